@@ -1,0 +1,109 @@
+import type { ImageRef, ScoringModel, Split } from './contracts.js';
+import type { Matrix, Vector } from './matrix.js';
+import type { Random } from './random.js';
+
+/** What the host lends a scorer. Built-in scorers get nothing more than this. */
+export interface ScorerContext extends Reporter {
+  /** How many threads the user allows. No result may depend on it. */
+  readonly threads: number;
+  /** An entry of `encoders` in adapters.json. */
+  encoder(name: string): Promise<Encoder>;
+  /** Any ONNX file, by a path relative to adapters.json. */
+  graph(path: string): Promise<Graph>;
+  /** Preprocessed images, [images, channels, height, width]. `input` is the graph input that they are meant for. */
+  pixels(images: readonly ImageRef[], preprocess: Preprocess, input?: TensorInfo): Promise<Tensor>;
+  /** Classes to learn from, where the dataset has them. Read them inside `fitted`: a bundle has no dataset. */
+  split(name: 'train' | 'val'): Promise<Split | undefined>;
+  /** Another entry of `scorers` in adapters.json. */
+  scorer(name: string): Promise<ScoringModel>;
+  /** A stream that follows from the fit seed and the purpose alone. */
+  random(purpose: string): Random;
+  /**
+   * The bytes that `fit` returns, from the cache or a bundle where they are stored. The host fits again when
+   * the options, the fit seed, or an encoder, graph or split that this scorer used has changed. Put a version
+   * in `key`, and raise it when the meaning of the bytes changes.
+   */
+  fitted(key: string, fit: () => Promise<Uint8Array>): Promise<Uint8Array>;
+}
+
+/** Where slow work and doubts are reported. */
+export interface Reporter {
+  progress(label: string, total: number): Progress;
+  warn(message: string): void;
+}
+
+export interface Progress {
+  advance(steps: number): void;
+  /** Call it in a `finally`. */
+  finish(): void;
+}
+
+export const silentReporter: Reporter = {
+  progress: () => ({ advance() {}, finish() {} }),
+  warn() {},
+};
+
+export interface Encoder {
+  readonly name: string;
+  /** The shape of one embedding: [D] for a vector, [C, h, w] for a map. */
+  readonly shape: readonly number[];
+  /** The length of one embedding, flattened. */
+  readonly width: number;
+  /** Whether an embedding depends on its batch. Each call is then one batch, and nothing is cached. */
+  readonly batchStatistics: boolean;
+  /** One flattened row per image. The matrix is the caller's own. */
+  embed(images: readonly ImageRef[]): Promise<Matrix>;
+  /** `embed` without the copy. Other scorers share these vectors, so never write to them. */
+  borrow(images: readonly ImageRef[]): Promise<Vector[]>;
+}
+
+/** Values are float32 whatever the graph's element type; the host converts them. */
+export interface Tensor {
+  readonly shape: readonly number[];
+  readonly data: Float32Array;
+}
+
+export interface TensorInfo {
+  readonly name: string;
+  /** The ONNX element type, such as `float32` or `uint8`. */
+  readonly type: string;
+  /** `null` marks a dynamic axis. */
+  readonly shape: readonly (number | null)[];
+}
+
+export interface Graph {
+  readonly inputs: readonly TensorInfo[];
+  readonly outputs: readonly TensorInfo[];
+  run(inputs: Readonly<Record<string, Tensor>>): Promise<Record<string, Tensor>>;
+}
+
+/** The name of a preset, or the steps themselves. */
+export type Preprocess = string | PreprocessSteps;
+
+/** A side length, or [height, width]. */
+export type Size = number | readonly [number, number];
+
+/** In order of application. */
+export interface PreprocessSteps {
+  /** A preset that the other keys amend. */
+  readonly preset?: string;
+  /** Whether EXIF orientation is applied. Default true. */
+  readonly orient?: boolean;
+  /** What transparent pixels are laid on. `none` drops the alpha channel, as Pillow does. Default `white`. */
+  readonly background?: 'white' | 'black' | 'none';
+  /** Default: `gray` for a graph with one channel, else `rgb`. */
+  readonly color?: 'rgb' | 'bgr' | 'gray';
+  /** A centre crop before resizing. */
+  readonly preCrop?: Size;
+  /** The short side, or [height, width]. Default: the graph's size. */
+  readonly resize?: Size;
+  readonly filter?: 'bilinear' | 'bicubic' | 'lanczos' | 'nearest';
+  /** A centre crop after resizing. */
+  readonly crop?: Size;
+  readonly transpose?: boolean;
+  readonly scale?: 'unit' | 'min-max';
+  readonly invert?: boolean;
+  /** One value, or one per channel. */
+  readonly mean?: readonly number[];
+  readonly std?: readonly number[];
+}

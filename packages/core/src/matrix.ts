@@ -1,0 +1,60 @@
+/** Row-major numbers: the value at (row, column) is `data[row * cols + column]`. */
+export interface Matrix {
+  readonly rows: number;
+  readonly cols: number;
+  readonly data: Float32Array;
+}
+
+/** One embedding, or one row of a matrix. */
+export type Vector = Readonly<Float32Array>;
+
+/** A new matrix of zeros, or of `value(row, column)`. */
+export function matrix(rows: number, cols: number, value?: (row: number, col: number) => number): Matrix {
+  const data = new Float32Array(rows * cols);
+  if (value) {
+    for (let row = 0; row < rows; row++) {
+      for (let col = 0; col < cols; col++) data[row * cols + col] = value(row, col);
+    }
+  }
+  return { rows, cols, data };
+}
+
+/** The rows of a matrix, as views on its data. */
+export function rowsOf({ rows, cols, data }: Matrix): Float32Array[] {
+  return Array.from({ length: rows }, (_, row) => data.subarray(row * cols, (row + 1) * cols));
+}
+
+/** Copies vectors of one length into a matrix. */
+export function stack(vectors: readonly Vector[], cols: number = vectors[0]?.length ?? 0): Matrix {
+  const result = matrix(vectors.length, cols);
+  for (let row = 0; row < vectors.length; row++) result.data.set(vectors[row], row * cols);
+  return result;
+}
+
+export function toArrays(scores: Matrix): number[][] {
+  return rowsOf(scores).map((row) => Array.from(row));
+}
+
+/** The column of a row's largest value. The first wins a tie. */
+export function argmax({ cols, data }: Matrix, row: number): number {
+  const start = row * cols;
+  let best = 0;
+  for (let col = 1; col < cols; col++) if (data[start + col] > data[start + best]) best = col;
+  return best;
+}
+
+export function softmaxRows({ rows, cols, data }: Matrix): Matrix {
+  const result = matrix(rows, cols);
+  for (let start = 0; start < data.length; start += cols) {
+    const end = start + cols;
+    let top = data[start];
+    for (let i = start + 1; i < end; i++) if (data[i] > top) top = data[i];
+    let total = 0;
+    for (let i = start; i < end; i++) {
+      result.data[i] = Math.exp(data[i] - top);
+      total += result.data[i];
+    }
+    for (let i = start; i < end; i++) result.data[i] /= total;
+  }
+  return result;
+}
