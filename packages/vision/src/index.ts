@@ -1,1 +1,11 @@
-export {};
+export { type Dataset, type DatasetOptions, listImages, openDataset } from './datasets/dataset.js';
+export { readEpisodes, writeEpisodes } from './datasets/episode-file.js';
+export { type DecodeOptions, decodeImage } from './decode/decode.js';
+export { encodePng } from './decode/encode-png.js';
+export type { Raster } from './decode/raster.js';
+export { digestOf, imageFromBytes, imageFromFile, imageFromRaster, sourceOf } from './image-ref.js';
+export { BadImageError, digestSource, type ImageSource, readSource } from './image-source.js';
+export { loadPixels, viewOf } from './preprocess/pixels.js';
+export { type ImageInput, type PixelPlan, planPreprocess } from './preprocess/plan.js';
+export { PRESETS } from './preprocess/presets.js';
+export { resize } from './preprocess/resize.js';

@@ -1,0 +1,44 @@
+/** 8-bit pixels, row by row: grey, or interleaved RGB. */
+export interface Raster {
+  readonly width: number;
+  readonly height: number;
+  readonly channels: 1 | 3;
+  readonly data: Uint8Array;
+}
+
+/** Pillow's `convert("L")`: ITU-R 601 luma in 16-bit fixed point. */
+export function toGray(raster: Raster): Raster {
+  if (raster.channels === 1) return raster;
+  const rgb = raster.data;
+  const data = new Uint8Array(rgb.length / 3);
+  for (let i = 0, j = 0; i < data.length; i++, j += 3) {
+    data[i] = (rgb[j] * 19595 + rgb[j + 1] * 38470 + rgb[j + 2] * 7471 + 0x8000) >> 16;
+  }
+  return { ...raster, channels: 1, data };
+}
+
+/** EXIF's numbers for the turns that make a stored image upright. Rotations are anticlockwise. */
+export const TURNS = { transpose: 5, 90: 8, 180: 3, 270: 6 } as const;
+
+/** Applies an EXIF orientation from 2 to 8. Any other number leaves the raster as it is. */
+export function turn(raster: Raster, orientation: number): Raster {
+  if (!(orientation >= 2 && orientation <= 8)) return raster;
+  const { channels, data: from } = raster;
+  const stride = raster.width * channels;
+  const lastColumnFirst = [2, 3, 7, 8].includes(orientation);
+  const lastRowFirst = [3, 4, 6, 7].includes(orientation);
+  const start = (lastColumnFirst ? stride - channels : 0) + (lastRowFirst ? from.length - stride : 0);
+  const across = lastColumnFirst ? -channels : channels;
+  const down = lastRowFirst ? -stride : stride;
+  const [width, height, stepX, stepY] =
+    orientation >= 5
+      ? [raster.height, raster.width, down, across]
+      : [raster.width, raster.height, across, down];
+  const data = new Uint8Array(from.length);
+  for (let y = 0, to = 0; y < height; y++) {
+    for (let x = 0, at = start + y * stepY; x < width; x++, at += stepX) {
+      for (let c = 0; c < channels; c++) data[to++] = from[at + c];
+    }
+  }
+  return { width, height, channels, data };
+}

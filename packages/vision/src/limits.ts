@@ -1,0 +1,9 @@
+/** Well above real use. Past them, input is refused before it can fill the memory. */
+export const LIMITS = {
+  /** Room for a 200-megapixel phone photo. */
+  pixels: 250_000_000,
+  /** Of one file or zip entry. */
+  fileBytes: 2 ** 29,
+  /** In one folder tree or zip. */
+  files: 5_000_000,
+} as const;
