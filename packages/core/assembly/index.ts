@@ -1,7 +1,7 @@
 // Rows of float32, each `stride` bytes long and padded with zeros to a multiple of 32 bytes.
 
 /** Subtracts the row at `centre` from each row, in place. */
-export function subtract(rows: usize, count: i32, stride: usize, centre: usize): void {
+export function subtract(rows: usize, count: usize, stride: usize, centre: usize): void {
   for (let row = rows; row < rows + count * stride; row += stride) {
     for (let i: usize = 0; i < stride; i += 16) {
       v128.store(row + i, f32x4.sub(v128.load(row + i), v128.load(centre + i)));
@@ -10,7 +10,7 @@ export function subtract(rows: usize, count: i32, stride: usize, centre: usize):
 }
 
 /** Scales each row to unit length, in place. */
-export function normalize(rows: usize, count: i32, stride: usize): void {
+export function normalize(rows: usize, count: usize, stride: usize): void {
   for (let row = rows; row < rows + count * stride; row += stride) {
     const scale = f32x4.splat(1 / Mathf.max(Mathf.sqrt(dot(row, row, stride)), 1e-12));
     for (let i: usize = 0; i < stride; i += 16) v128.store(row + i, f32x4.mul(v128.load(row + i), scale));
@@ -18,7 +18,7 @@ export function normalize(rows: usize, count: i32, stride: usize): void {
 }
 
 /** out[query, key] = query · key */
-export function dots(queries: usize, rows: i32, keys: usize, cols: i32, stride: usize, out: usize): void {
+export function dots(queries: usize, rows: usize, keys: usize, cols: usize, stride: usize, out: usize): void {
   for (let query = queries; query < queries + rows * stride; query += stride) {
     for (let key = keys; key < keys + cols * stride; key += stride, out += 4) {
       store<f32>(out, dot(query, key, stride));
@@ -29,9 +29,9 @@ export function dots(queries: usize, rows: i32, keys: usize, cols: i32, stride: 
 /** out[query, key] = −‖query − key‖², summed directly: the expanded form cancels badly in float32. */
 export function closeness(
   queries: usize,
-  rows: i32,
+  rows: usize,
   keys: usize,
-  cols: i32,
+  cols: usize,
   stride: usize,
   out: usize,
 ): void {

@@ -7,7 +7,7 @@ export interface ScorerContext extends Reporter {
   /** How many threads the user allows. No result may depend on it. */
   readonly threads: number;
   /** An entry of `encoders` in adapters.json. */
-  encoder(name: string): Promise<Encoder>;
+  encoder(name: string, changes?: EncoderChanges): Promise<Encoder>;
   /** Any ONNX file, by a path relative to adapters.json. */
   graph(path: string): Promise<Graph>;
   /** Preprocessed images, [images, channels, height, width]. `input` is the graph input that they are meant for. */
@@ -42,6 +42,14 @@ export const silentReporter: Reporter = {
   progress: () => ({ advance() {}, finish() {} }),
   warn() {},
 };
+
+/** What a scorer may ask of an encoder beyond its entry in adapters.json. */
+export interface EncoderChanges {
+  /** Averages a map over its positions, before it is stored. An entry's own `pool` comes first. */
+  readonly pool?: 'mean';
+  /** Averages each embedding with that of the mirror image. */
+  readonly flip?: boolean;
+}
 
 export interface Encoder {
   readonly name: string;
