@@ -1,0 +1,71 @@
+import { argmax, type Format, InputError, type Matrix, matrix, pack, unpack } from '@fewfold/core';
+import { type Settings, wavesPerRound } from './options.js';
+import type { Scaler } from './scaler.js';
+import { scoreWaves, type Waves } from './waves.js';
+
+const FORMAT: Format = { name: 'GBRFF model', version: 1 };
+
+export type Label = string | number;
+
+export interface Model {
+  readonly settings: Settings;
+  readonly scaler: Scaler;
+  /** One per class, or only that of class 1 where there are two classes. */
+  readonly classifiers: readonly Waves[];
+}
+
+/** What format 1 holds. */
+export interface NamedModel extends Model {
+  readonly classes: readonly Label[];
+}
+
+/** [rows, classes]: half the log-odds of each class against the rest, after the first `rounds` rounds. */
+export function scoresOf(model: Model, rows: Matrix, rounds = model.settings.rounds): Matrix {
+  const count = rounds * wavesPerRound(model.settings);
+  const columns = model.classifiers.map((waves) => scoreWaves(waves, model.scaler, rows, count));
+  if (columns.length === 1) columns.unshift(columns[0].map((score) => -score));
+  return matrix(rows.rows, columns.length, (row, col) => columns[col][row]);
+}
+
+/** The best class of each row. Of two classes, a score of exactly zero goes to the second, as in the paper. */
+export function classesOf(scores: Matrix): Uint32Array {
+  return new Uint32Array(scores.rows).map((_, row) =>
+    scores.cols === 2 ? Number(scores.data[2 * row + 1] >= 0) : argmax(scores, row),
+  );
+}
+
+/** The probability at which a score minimises the expected exponential loss. */
+export function probabilityOf(score: number): number {
+  return 1 / (1 + Math.exp(-2 * score));
+}
+
+export function saveModel(model: NamedModel): Uint8Array {
+  return pack(FORMAT, model);
+}
+
+export function loadModel(bytes: Uint8Array): NamedModel {
+  const model = unpack<NamedModel>(FORMAT, bytes);
+  if (!isSound(model)) throw new InputError(`this ${FORMAT.name} is damaged. Fit and save it again.`);
+  return model;
+}
+
+/** The kernels trust these lengths. */
+function isSound(model: Partial<NamedModel> | undefined): boolean {
+  const { settings, scaler, classifiers, classes } = model ?? {};
+  if (!settings || !scaler || !Array.isArray(classifiers) || !Array.isArray(classes)) return false;
+  const [count, cols] = [settings.rounds * wavesPerRound(settings), scaler.mean?.length];
+  const holds = (array: unknown, length: number) =>
+    array instanceof Float32Array && array.length === length && array.every(Number.isFinite);
+  return (
+    holds(scaler.mean, cols) &&
+    holds(scaler.scale, cols) &&
+    classes.length === Math.max(2, classifiers.length) &&
+    classifiers.every(
+      ({ bias, omegas, phases, amplitudes }: Waves) =>
+        Number.isFinite(bias) &&
+        holds(omegas, count * cols) &&
+        holds(phases, count) &&
+        holds(amplitudes, count),
+    )
+  );
+}
