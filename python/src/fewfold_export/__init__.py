@@ -1,0 +1,9 @@
+"""Exports a PyTorch few-shot classifier for fewfold: ONNX graphs, adapters.json entries and probes."""
+
+from .encoder import Encoder, export_encoder
+from .errors import ExportError
+from .from_easyfsl import export_easyfsl
+from .scorer import export_scorer
+from .wrap import Wrap
+
+__all__ = ["Encoder", "ExportError", "Wrap", "export_easyfsl", "export_encoder", "export_scorer"]
