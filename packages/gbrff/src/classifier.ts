@@ -1,6 +1,6 @@
 import { type Matrix, softmaxRows } from '@fewfold/core';
-import { examplesOf, matrixOf, type Rows } from './inputs.js';
-import { classesOf, type Label, loadModel, type NamedModel, saveModel, scoresOf } from './model.js';
+import { examplesOf, type Label, matrixOf, type Rows } from './inputs.js';
+import { classesOf, loadModel, type NamedModel, saveModel, scoresOf } from './model.js';
 import { type GbrffOptions, settingsOf } from './options.js';
 import { fitModel } from './trainer.js';
 

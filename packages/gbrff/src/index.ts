@@ -1,3 +1,6 @@
 export { fitGbrff, type GbrffClassifier, loadGbrff } from './classifier.js';
-export { GBRFF_VARIANTS, type GbrffOptions, type GbrffVariant } from './options.js';
+export { type Examples, examplesOf } from './inputs.js';
+export { GBRFF_VARIANTS, type GbrffOptions, type GbrffVariant, settingsOf } from './options.js';
 export { gbrffPlugin } from './plugin.js';
+export type { TrialResult } from './trial.js';
+export { runTrials } from './trials.js';

@@ -1,9 +1,16 @@
 import { InputError, type Matrix, matrix } from '@fewfold/core';
-import type { Label } from './model.js';
-import type { Examples } from './trainer.js';
+
+export type Label = string | number;
 
 /** A matrix, or one array of numbers per row. */
 export type Rows = Matrix | readonly ArrayLike<number>[];
+
+/** Rows, and the class of each as a number below `classes`. */
+export interface Examples {
+  readonly rows: Matrix;
+  readonly labels: Uint32Array;
+  readonly classes: number;
+}
 
 /** Checks that every value is a finite float32, and that each row has `width` of them where that is given. */
 export function matrixOf(rows: Rows, width?: number): Matrix {

@@ -1,11 +1,10 @@
 import { argmax, type Format, InputError, type Matrix, matrix, pack, unpack } from '@fewfold/core';
+import type { Examples, Label } from './inputs.js';
 import { type Settings, wavesPerRound } from './options.js';
 import type { Scaler } from './scaler.js';
 import { scoreWaves, type Waves } from './waves.js';
 
 const FORMAT: Format = { name: 'GBRFF model', version: 1 };
-
-export type Label = string | number;
 
 export interface Model {
   readonly settings: Settings;
@@ -32,6 +31,10 @@ export function classesOf(scores: Matrix): Uint32Array {
   return new Uint32Array(scores.rows).map((_, row) =>
     scores.cols === 2 ? Number(scores.data[2 * row + 1] >= 0) : argmax(scores, row),
   );
+}
+
+export function countCorrect(model: Model, { rows, labels }: Examples, rounds?: number): number {
+  return classesOf(scoresOf(model, rows, rounds)).filter((guess, row) => guess === labels[row]).length;
 }
 
 /** The probability at which a score minimises the expected exponential loss. */

@@ -1,6 +1,7 @@
-import { createRandom, type Matrix } from '@fewfold/core';
+import { createRandom } from '@fewfold/core';
 import { boost } from './boost.js';
 import { learntFrequency, learntPhase } from './cosine-learners.js';
+import type { Examples } from './inputs.js';
 import { learntLandmark, randomLandmark } from './landmark-learners.js';
 import type { Model } from './model.js';
 import { type Settings, wavesPerRound } from './options.js';
@@ -15,13 +16,6 @@ const WEAK_LEARNERS = {
   'gbrff1.5': learntPhase,
   gbrff2: learntFrequency,
 };
-
-/** Rows, and the class of each as a number below `classes`. */
-export interface Examples {
-  readonly rows: Matrix;
-  readonly labels: Uint32Array;
-  readonly classes: number;
-}
 
 /**
  * Standardises the examples once, for any number of fits that share `variant` and `frequencies`. Every class must
