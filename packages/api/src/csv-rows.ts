@@ -1,0 +1,79 @@
+import { readFile } from 'node:fs/promises';
+import { InputError, messageOf, unknownName } from '@fewfold/core';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+/** How far down a header is looked for. */
+const PREAMBLE = 50;
+
+/** A row's trimmed cells, and its number as a spreadsheet shows it. */
+export interface CsvRow {
+  readonly number: number;
+  readonly cells: readonly string[];
+}
+
+export interface Csv {
+  readonly delimiter: string;
+  readonly header: readonly string[];
+  /** The rows below the header, without the blank ones. */
+  readonly rows: readonly CsvRow[];
+}
+
+/** Reads a CSV file as spreadsheets save it. The header is the widest early row that names the column `known`. */
+export async function readCsv(path: string, known: string): Promise<Csv> {
+  const { parse } = await import('csv-parse/sync');
+  const text = decode(await readBytes(path)).replace(/\r\n?/g, '\n');
+  const rowsOf = (delimiter: string, options: object): CsvRow[] =>
+    parse(text, { delimiter, relax_column_count: true, relax_quotes: true, ltrim: delimiter !== '\t', ...options })
+      .map((cells, index) => ({ number: index + 1, cells: cells.map((cell) => cell.trim()) }))
+      .filter(({ cells }) => cells.some(Boolean));
+
+  const candidates = DELIMITERS.flatMap((delimiter) =>
+    rowsOf(delimiter, { to: PREAMBLE, skip_records_with_error: true }).map((row) => ({ ...row, delimiter })),
+  ).sort((a, b) => b.cells.filter(Boolean).length - a.cells.filter(Boolean).length);
+  if (candidates.length === 0) throw new InputError('the file is empty.');
+  const header = candidates.find(({ cells }) => columnsNamed(cells, known).length > 0);
+  if (!header) {
+    const widest = candidates.filter(({ delimiter }) => delimiter === candidates[0].delimiter);
+    const names = widest.find(({ cells }) => cells.filter((cell) => /\p{L}/u.test(cell)).length > 1)?.cells;
+    if (!names) throw new InputError(`no row names a column "${known}". Add a header row that names each column.`);
+    throw new InputError(unknownName('column', known, names.filter(Boolean)));
+  }
+  try {
+    const rows = rowsOf(header.delimiter, {}).filter(({ number }) => number > header.number);
+    return { delimiter: header.delimiter, header: header.cells, rows };
+  } catch (cause) {
+    throw new InputError(`this is not valid CSV (${messageOf(cause)}). Save it again as CSV.`, { cause });
+  }
+}
+
+/** The columns with exactly this name, or else those that have it in another letter case. */
+export function columnsNamed(header: readonly string[], name: string): number[] {
+  const matching = (fold: (text: string) => string) =>
+    header.flatMap((cell, col) => (fold(cell) === fold(name.trim().normalize()) ? [col] : []));
+  const exact = matching((text) => text);
+  return exact.length > 0 ? exact : matching((text) => text.toLowerCase());
+}
+
+async function readBytes(path: string): Promise<Buffer> {
+  const bytes = await readFile(path).catch((cause: NodeJS.ErrnoException) => {
+    const reasons: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'this is a folder' };
+    throw new InputError(`${reasons[cause.code ?? ''] ?? messageOf(cause)}. Give the path of a CSV file.`, { cause });
+  });
+  if (['504b0304', 'd0cf11e0'].includes(bytes.toString('hex', 0, 4))) {
+    throw new InputError('this is a workbook or an archive. Save the sheet as CSV.');
+  }
+  return bytes;
+}
+
+/** UTF-16 shows in its mark or its zero bytes. What is not UTF-8 either is taken for Excel's Western code page. */
+function decode(bytes: Buffer): string {
+  const mark = bytes.toString('hex', 0, 2);
+  const decodeAs = (encoding: string) => new TextDecoder(encoding, { fatal: true }).decode(bytes).normalize();
+  try {
+    if (mark === 'fffe' || bytes[1] === 0) return decodeAs('utf-16le');
+    if (mark === 'feff' || bytes[0] === 0) return decodeAs('utf-16be');
+    return decodeAs('utf-8');
+  } catch {
+    return decodeAs('windows-1252');
+  }
+}

@@ -1,0 +1,146 @@
+import { availableParallelism } from 'node:os';
+import { InputError, type Reporter, silentReporter, unknownName } from '@fewfold/core';
+import {
+  type Examples,
+  examplesOf,
+  GBRFF_VARIANTS,
+  type GbrffOptions,
+  type GbrffVariant,
+  runTrials,
+  settingsOf,
+  type TrialResult,
+} from '@fewfold/gbrff';
+import { readTable, type TableLayout } from './csv-table.js';
+
+/** One to test on, and two so that every fold of a grid search has the class. */
+const FEWEST_ROWS = 3;
+
+export interface TabularOptions extends TableLayout, Omit<GbrffOptions, 'variant' | 'seed'> {
+  /** A CSV file with a header row. */
+  readonly data: string;
+  /** Default `['gbrff2']`. */
+  readonly methods?: readonly GbrffVariant[];
+  /** Stratified 70/30 splits. Default 20. */
+  readonly splits?: number;
+  /** Chooses each method's parameters by 5-fold grid search on each split's training rows. Given ones stay. */
+  readonly tune?: boolean;
+  /** Tunes on a sample of about this many training rows. Implies `tune`. */
+  readonly tuneRows?: number;
+  /** Draws the splits and folds. Default 0. */
+  readonly seed?: number;
+  /** Draws the frequencies and landmarks. Default 0. */
+  readonly fitSeed?: number;
+  readonly threads?: number;
+  readonly reporter?: Reporter;
+}
+
+export interface TabularMethod {
+  /** The mean over splits. */
+  readonly accuracy: number;
+  /** The population standard deviation over splits. They share rows, so it gives no confidence interval. */
+  readonly sd: number;
+  /** Means over splits, each on one thread. */
+  readonly fitSeconds: number;
+  readonly tuneSeconds: number;
+  readonly byRounds: readonly { readonly rounds: number; readonly accuracy: number }[];
+  readonly bySplit: readonly Pick<TrialResult, 'accuracy' | 'parameters'>[];
+}
+
+export interface TabularResult {
+  readonly version: 1;
+  readonly rows: number;
+  readonly features: number;
+  /** The number of rows of each class. */
+  readonly classes: Readonly<Record<string, number>>;
+  readonly splits: number;
+  readonly tuned: boolean;
+  readonly methods: Readonly<Partial<Record<GbrffVariant, TabularMethod>>>;
+}
+
+/** Measures PBRFF and the GBRFF variants on a table, by the protocol of their paper. All meet the same splits. */
+export async function tabular(options: TabularOptions): Promise<TabularResult> {
+  const { splits = 20, seed = 0, threads = availableParallelism(), reporter = silentReporter } = options;
+  for (const [name, value] of Object.entries({ splits, threads, tuneRows: options.tuneRows ?? 1 })) {
+    if (!(Number.isInteger(value) && value >= 1)) {
+      throw new InputError(`${name} must be a whole number from 1 up, not ${value}.`);
+    }
+  }
+  const methods = methodsOf(options.methods);
+  const { rounds, frequencies, gamma, lambda, beta, cost, fitSeed } = options;
+  const given = { rounds, frequencies, gamma, lambda, beta, cost, seed: fitSeed };
+  const checkpoints = checkpointsUpTo(settingsOf(given, 1).rounds);
+  const { examples, classes } = await loadExamples(options, reporter);
+  const tuneRows = options.tuneRows ?? (options.tune ? Number.POSITIVE_INFINITY : 0);
+
+  const shared = { examples, splitSeed: seed, tuneRows, checkpoints };
+  const trials = methods.flatMap((variant) =>
+    Array.from({ length: splits }, (_, split) => ({ ...shared, options: { ...given, variant }, split })),
+  );
+  const progress = reporter.progress(tuneRows ? 'Tuning and fitting' : 'Fitting', trials.length);
+  const results = await runTrials(trials, threads, progress).finally(() => progress.finish());
+  return {
+    version: 1,
+    rows: examples.rows.rows,
+    features: examples.rows.cols,
+    classes,
+    splits,
+    tuned: tuneRows > 0,
+    methods: Object.fromEntries(
+      methods.map((name, m) => [name, summarise(results.slice(m * splits, (m + 1) * splits), checkpoints)]),
+    ),
+  };
+}
+
+function methodsOf(names: readonly GbrffVariant[] = ['gbrff2']): GbrffVariant[] {
+  const unknown = names.length === 0 ? '' : names.find((name) => !GBRFF_VARIANTS.includes(name));
+  if (unknown !== undefined) throw new InputError(unknownName('method', unknown, GBRFF_VARIANTS));
+  return [...new Set(names)];
+}
+
+/** 1, 2, 5, 10, 20, 50, … and `rounds` itself. */
+function checkpointsUpTo(rounds: number): number[] {
+  const series = [1, 10, 100, 1e3, 1e4].flatMap((decade) => [decade, 2 * decade, 5 * decade]);
+  return [...series.filter((count) => count < rounds), rounds];
+}
+
+async function loadExamples(options: TabularOptions, reporter: Reporter) {
+  try {
+    const { features, labels } = await readTable(options.data, options, (message) => reporter.warn(message));
+    const examples: Examples = examplesOf(features, labels);
+    const counts = new Map<string, number>();
+    for (const label of labels.toSorted()) counts.set(label, (counts.get(label) ?? 0) + 1);
+    checkClasses(counts, options.label, reporter);
+    return { examples, classes: Object.fromEntries(counts) };
+  } catch (cause) {
+    throw cause instanceof InputError ? new InputError(`${options.data}: ${cause.message}`, { cause }) : cause;
+  }
+}
+
+function checkClasses(counts: ReadonlyMap<string, number>, column: string, reporter: Reporter): void {
+  const spellings = new Map<string | number, string>();
+  for (const [name, count] of counts) {
+    if (count < FEWEST_ROWS) {
+      throw new InputError(
+        `class "${name}" has ${count} of the ${FEWEST_ROWS} rows that a class needs. Correct or delete it, ` +
+          `or check that column "${column}" holds classes: it has ${counts.size} different values.`,
+      );
+    }
+    const meaning = Number.isNaN(Number(name)) ? name.toLowerCase() : Number(name);
+    if (spellings.has(meaning)) reporter.warn(`"${spellings.get(meaning)}" and "${name}" count as two classes.`);
+    spellings.set(meaning, name);
+  }
+}
+
+function summarise(results: readonly TrialResult[], checkpoints: readonly number[]): TabularMethod {
+  const mean = (of: (result: TrialResult) => number) =>
+    results.reduce((sum, result) => sum + of(result), 0) / results.length;
+  const accuracy = mean((result) => result.accuracy);
+  return {
+    accuracy,
+    sd: Math.sqrt(mean((result) => (result.accuracy - accuracy) ** 2)),
+    fitSeconds: mean((result) => result.fitSeconds),
+    tuneSeconds: mean((result) => result.tuneSeconds),
+    byRounds: checkpoints.map((rounds, i) => ({ rounds, accuracy: mean((result) => result.curve[i]) })),
+    bySplit: results.map(({ accuracy, parameters }) => ({ accuracy, parameters })),
+  };
+}
