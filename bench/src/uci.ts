@@ -4,7 +4,10 @@ import { parseArgs } from 'node:util';
 import { printFindings } from './uci/findings.js';
 import { printTable } from './uci/table.js';
 
-const { positionals, values } = parseArgs({ allowPositionals: true, options: { threads: { type: 'string' } } });
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { threads: { type: 'string' } },
+});
 const [part] = positionals;
 if (!process.env.FEWFOLD_SHARED || ![undefined, 'table', 'findings'].includes(part)) {
   console.error('Usage: FEWFOLD_SHARED=FOLDER npm run bench:uci -- [table | findings] [--threads N]');

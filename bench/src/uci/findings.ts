@@ -1,4 +1,4 @@
-import type { TabularOptions } from '@fewfold/api';
+import type { TabularMethod, TabularOptions } from '@fewfold/api';
 import { FIFTEEN, METHODS, mean, measure, percent, printHeader, printRow } from './sets.js';
 
 const SPLITS = 10;
@@ -7,7 +7,7 @@ const BUDGETS = [20, 100, 200, 1000];
 /** The supplement's comparisons, with default parameters, as means over the 15 sets. */
 export async function printFindings(threads: number | undefined): Promise<void> {
   const overSets = async (options: Partial<TabularOptions>) => {
-    const results = [];
+    const results: TabularMethod[] = [];
     for (const set of FIFTEEN) results.push(...(await measure(set, { ...options, splits: SPLITS, threads })));
     return {
       rounds: results[0].byRounds.map(({ rounds }) => rounds),
@@ -16,7 +16,10 @@ export async function printFindings(threads: number | undefined): Promise<void> 
     };
   };
 
-  const rows: [string, Partial<TabularOptions>][] = METHODS.map((name) => [name.toUpperCase(), { methods: [name] }]);
+  const rows: [string, Partial<TabularOptions>][] = METHODS.map((name) => [
+    name.toUpperCase(),
+    { methods: [name] },
+  ]);
   rows.splice(3, 0, ['GBRFF1, K = 1', { methods: ['gbrff1'], frequencies: 1 }]);
   for (const [index, [name, options]] of rows.entries()) {
     const { rounds, curve, milliseconds } = await overSets(options);
@@ -26,7 +29,14 @@ export async function printFindings(threads: number | undefined): Promise<void> 
 
   printHeader(['GBRFF1, T × K', ...BUDGETS]);
   for (const frequencies of [1, 10, 20]) {
-    const { rounds, curve } = await overSets({ methods: ['gbrff1'], frequencies, rounds: 1000 / frequencies });
-    printRow([`K = ${frequencies}`, ...BUDGETS.map((budget) => percent(curve[rounds.indexOf(budget / frequencies)]))]);
+    const { rounds, curve } = await overSets({
+      methods: ['gbrff1'],
+      frequencies,
+      rounds: 1000 / frequencies,
+    });
+    printRow([
+      `K = ${frequencies}`,
+      ...BUDGETS.map((budget) => percent(curve[rounds.indexOf(budget / frequencies)])),
+    ]);
   }
 }

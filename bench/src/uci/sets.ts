@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type TabularOptions, tabular } from '@fewfold/api';
+import { type TabularMethod, type TabularOptions, tabular } from '@fewfold/api';
 
 /** Test accuracy in % of PBRFF, GBRFF1 and GBRFF2: Gautheron et al., ECML-PKDD 2020, Table 2. */
 export const PUBLISHED: Record<string, readonly (number | undefined)[]> = {
@@ -27,7 +27,7 @@ export const FIFTEEN = Object.keys(PUBLISHED).slice(0, 15);
 export const METHODS = ['pbrff', 'gbrff0.5', 'gbrff1', 'gbrff1.5', 'gbrff2'] as const;
 
 /** Each method's result on one set, in the order of `options.methods`. */
-export async function measure(set: string, options: Partial<TabularOptions>) {
+export async function measure(set: string, options: Partial<TabularOptions>): Promise<TabularMethod[]> {
   const data = join(process.env.FEWFOLD_SHARED ?? '', 'data', 'uci', `${set}.csv`);
   return Object.values((await tabular({ ...options, data, label: 'label' })).methods);
 }

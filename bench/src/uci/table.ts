@@ -16,7 +16,9 @@ export async function printTable(threads: number | undefined): Promise<void> {
     accuracies.push(results.map(({ accuracy }) => accuracy));
     if (set !== FIFTEEN.at(-1)) continue;
     const ourMeans = METHODS.map((_, m) => percent(mean(accuracies.map((row) => row[m])), 2));
-    const paperMeans = published.map((_, m) => mean(FIFTEEN.map((name) => PUBLISHED[name][m] ?? 0)).toFixed(1));
+    const paperMeans = published.map((_, m) =>
+      mean(FIFTEEN.map((name) => PUBLISHED[name][m] ?? 0)).toFixed(1),
+    );
     printRow(['Mean of these 15', ...ourMeans, ...paperMeans].map((cell) => `**${cell}**`));
   }
 }

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { InputError, messageOf, unknownName } from '@fewfold/core';
+import { fileFault, InputError, messageOf, unknownName } from '@fewfold/core';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** How far down a header is looked for. */
@@ -23,7 +23,13 @@ export async function readCsv(path: string, known: string): Promise<Csv> {
   const { parse } = await import('csv-parse/sync');
   const text = decode(await readBytes(path)).replace(/\r\n?/g, '\n');
   const rowsOf = (delimiter: string, options: object): CsvRow[] =>
-    parse(text, { delimiter, relax_column_count: true, relax_quotes: true, ltrim: delimiter !== '\t', ...options })
+    parse(text, {
+      delimiter,
+      relax_column_count: true,
+      relax_quotes: true,
+      ltrim: delimiter !== '\t',
+      ...options,
+    })
       .map((cells, index) => ({ number: index + 1, cells: cells.map((cell) => cell.trim()) }))
       .filter(({ cells }) => cells.some(Boolean));
 
@@ -35,7 +41,8 @@ export async function readCsv(path: string, known: string): Promise<Csv> {
   if (!header) {
     const widest = candidates.filter(({ delimiter }) => delimiter === candidates[0].delimiter);
     const names = widest.find(({ cells }) => cells.filter((cell) => /\p{L}/u.test(cell)).length > 1)?.cells;
-    if (!names) throw new InputError(`no row names a column "${known}". Add a header row that names each column.`);
+    if (!names)
+      throw new InputError(`no row names a column "${known}". Add a header row that names each column.`);
     throw new InputError(unknownName('column', known, names.filter(Boolean)));
   }
   try {
@@ -55,9 +62,8 @@ export function columnsNamed(header: readonly string[], name: string): number[] 
 }
 
 async function readBytes(path: string): Promise<Buffer> {
-  const bytes = await readFile(path).catch((cause: NodeJS.ErrnoException) => {
-    const reasons: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'this is a folder' };
-    throw new InputError(`${reasons[cause.code ?? ''] ?? messageOf(cause)}. Give the path of a CSV file.`, { cause });
+  const bytes = await readFile(path).catch((cause) => {
+    throw new InputError(`${fileFault(cause)}. Give the path of a CSV file.`, { cause });
   });
   if (['504b0304', 'd0cf11e0'].includes(bytes.toString('hex', 0, 4))) {
     throw new InputError('this is a workbook or an archive. Save the sheet as CSV.');

@@ -21,7 +21,11 @@ export interface Table {
 }
 
 /** Reads numeric features and one label per row. Nothing is guessed or filled in: a bad cell is an error. */
-export async function readTable(path: string, layout: TableLayout, warn: (message: string) => void): Promise<Table> {
+export async function readTable(
+  path: string,
+  layout: TableLayout,
+  warn: (message: string) => void,
+): Promise<Table> {
   const csv = await readCsv(path, layout.label);
   if (csv.rows.length === 0) throw new InputError('there are no rows below the header.');
   const [label, twin] = columnsNamed(csv.header, layout.label);
@@ -37,7 +41,11 @@ export async function readTable(path: string, layout: TableLayout, warn: (messag
   };
   const origin = columns.map((col) => valueAt(csv.rows[0], col));
   return {
-    features: matrix(csv.rows.length, columns.length, (row, i) => valueAt(csv.rows[row], columns[i]) - origin[i]),
+    features: matrix(
+      csv.rows.length,
+      columns.length,
+      (row, i) => valueAt(csv.rows[row], columns[i]) - origin[i],
+    ),
     labels: csv.rows.map((row) => {
       if (row.cells[label]) return row.cells[label];
       throw new InputError(`${place(csv, row, label)} is empty. Give the row's class, or delete the row.`);
@@ -45,7 +53,12 @@ export async function readTable(path: string, layout: TableLayout, warn: (messag
   };
 }
 
-function featureColumns(csv: Csv, label: number, ignore: readonly string[], warn: (message: string) => void): number[] {
+function featureColumns(
+  csv: Csv,
+  label: number,
+  ignore: readonly string[],
+  warn: (message: string) => void,
+): number[] {
   const { header, rows } = csv;
   const width = header.findLastIndex(Boolean) + 1;
   const long = rows.find(({ cells }) => cells.findLastIndex(Boolean) >= width);
@@ -62,9 +75,12 @@ function featureColumns(csv: Csv, label: number, ignore: readonly string[], warn
   });
   // An unnamed column is nearly always a saved index, and the index of a sorted table gives the class away.
   for (let col = 0; col < width; col++) {
-    if (!header[col] && rows.some(({ cells }) => cells[col])) warn(`column ${col + 1} has no name, and is left out.`);
+    if (!header[col] && rows.some(({ cells }) => cells[col]))
+      warn(`column ${col + 1} has no name, and is left out.`);
   }
-  const columns = header.flatMap((name, col) => (name && col !== label && !ignored.includes(col) ? [col] : []));
+  const columns = header.flatMap((name, col) =>
+    name && col !== label && !ignored.includes(col) ? [col] : [],
+  );
   if (columns.length === 0) throw new InputError(`there is no feature column beside "${header[label]}".`);
   return columns;
 }

@@ -1,2 +1,2 @@
 export { fitGbrff, type GbrffClassifier, type GbrffOptions, loadGbrff } from '@fewfold/gbrff';
-export { type TabularOptions, type TabularResult, tabular } from './tabular.js';
+export { type TabularMethod, type TabularOptions, type TabularResult, tabular } from './tabular.js';

@@ -112,7 +112,9 @@ async function loadExamples(options: TabularOptions, reporter: Reporter) {
     checkClasses(counts, options.label, reporter);
     return { examples, classes: Object.fromEntries(counts) };
   } catch (cause) {
-    throw cause instanceof InputError ? new InputError(`${options.data}: ${cause.message}`, { cause }) : cause;
+    throw cause instanceof InputError
+      ? new InputError(`${options.data}: ${cause.message}`, { cause })
+      : cause;
   }
 }
 
@@ -126,7 +128,8 @@ function checkClasses(counts: ReadonlyMap<string, number>, column: string, repor
       );
     }
     const meaning = Number.isNaN(Number(name)) ? name.toLowerCase() : Number(name);
-    if (spellings.has(meaning)) reporter.warn(`"${spellings.get(meaning)}" and "${name}" count as two classes.`);
+    if (spellings.has(meaning))
+      reporter.warn(`"${spellings.get(meaning)}" and "${name}" count as two classes.`);
     spellings.set(meaning, name);
   }
 }
