@@ -1,5 +1,6 @@
 import type { Reporter } from './context.js';
 import type { Matrix } from './matrix.js';
+import type { PairList } from './pair-list.js';
 
 export interface FitSettings extends Reporter {
   readonly seed: number;
@@ -17,4 +18,6 @@ export interface BinaryLearner {
 export interface BinaryClassifier {
   /** The probability of class 1 for each row. A row's value does not depend on the other rows. */
   predict(rows: Matrix): Promise<Float32Array>;
+  /** A fast path that must equal `predict(differences(pairs))`. */
+  predictPairs?(pairs: PairList): Promise<Float32Array>;
 }

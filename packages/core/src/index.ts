@@ -16,6 +16,7 @@ export * from './logit-weights.js';
 export * from './matrix.js';
 export * from './memo.js';
 export * from './pack.js';
+export * from './pair-list.js';
 export * from './pair-scorer.js';
 export * from './paired-gain.js';
 export * from './plugin.js';

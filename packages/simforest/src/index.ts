@@ -1,1 +1,2 @@
-export {};
+export { extraTrees, type ForestOptions, randomForest } from './forest.js';
+export { type SimforestOptions, simforestPlugin } from './plugin.js';

@@ -1,0 +1,4 @@
+// The kernels allocate nothing and keep no state. Every `usize` is an address in the caller's workspace.
+export { runCircuit } from './circuit';
+export { growTree } from './grow';
+export { findRanges, quantiseRows } from './quantise';

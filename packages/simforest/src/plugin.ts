@@ -1,0 +1,44 @@
+// SimForest: An Efficient Plug-in to Boost Few-Shot Learning Performance. A random forest learns from pairs of
+// train images whether |f(a) − f(b)| is that of one class, and then compares each query with each class mean.
+import {
+  createPairScorer,
+  definePlugin,
+  type PairOptions,
+  pairOptions,
+  type ScorerType,
+} from '@fewfold/core';
+import { extraTrees, type ForestOptions, randomForest } from './forest.js';
+
+const LEARNERS = { 'random-forest': randomForest, 'extra-trees': extraTrees };
+
+export interface SimforestOptions extends PairOptions, ForestOptions {
+  readonly classifier: keyof typeof LEARNERS;
+}
+
+const count = (value: number, description: string) => ({
+  type: 'integer',
+  minimum: 1,
+  default: value,
+  description,
+});
+
+const simforest: ScorerType<SimforestOptions> = {
+  role: 'plugin',
+  options: {
+    required: ['encoder'],
+    properties: {
+      ...pairOptions,
+      classifier: {
+        enum: Object.keys(LEARNERS),
+        default: 'random-forest',
+        description: 'What learns whether a pair shares a class.',
+      },
+      trees: count(200, 'The number of trees.'),
+      maxFeatures: count(4, 'Candidate features for each split.'),
+      minLeaf: count(1, 'The least number of pairs in a leaf.'),
+    },
+  },
+  create: (options, context) => createPairScorer(options, LEARNERS[options.classifier](options), context),
+};
+
+export const simforestPlugin = definePlugin({ name: 'simforest', version: '1', scorers: { simforest } });

@@ -1,0 +1,57 @@
+import { type BinaryClassifier, differences, inLanes, rowsOf } from '@fewfold/core';
+import { checkWidth } from './checks.js';
+import { compileCircuit } from './circuit.js';
+import { placeGrid } from './grid.js';
+import { countOf, Inbox, type Rows } from './inbox.js';
+import { probabilityOf, readTrees, sumLeaves, type Trees } from './trees.js';
+import { oneAtATime, roundUp, spans, Workspace } from './workspace.js';
+
+/** The circuit takes as long for one row as for 512. Up to this many, walking is quicker. */
+const MOST_WALKED = 16;
+const ROWS_PER_JOB = 2048;
+
+export async function loadTrees(bytes: Uint8Array, threads: number): Promise<BinaryClassifier> {
+  const model = readTrees(bytes);
+  let runCircuit: ((rows: Rows) => Promise<Float32Array>) | undefined;
+  const predict = async (rows: Rows): Promise<Float32Array> => {
+    checkWidth(rows, model.grid.lows.length);
+    if (countOf(rows) <= MOST_WALKED) {
+      const vectors = rowsOf('vectors' in rows ? differences(rows) : rows);
+      return Float32Array.from(vectors, (row) => probabilityOf(model, sumLeaves(model, row)));
+    }
+    runCircuit ??= oneAtATime(circuitRunner(model, threads));
+    return runCircuit(rows);
+  };
+  return { predict, predictPairs: predict };
+}
+
+function circuitRunner(model: Trees, threads: number): (rows: Rows) => Promise<Float32Array> {
+  const workspace = new Workspace();
+  const { bins, lows } = model.grid;
+  const { offset, wireBytes, ...circuit } = compileCircuit(model);
+  const [gates, outputs] = [workspace.copy(circuit.gates), workspace.copy(circuit.outputs)];
+  const shared = [placeGrid(workspace, model.grid), roundUp(lows.length, 16), bins, gates, outputs];
+  const createLane = () => ({
+    inbox: new Inbox(workspace, ROWS_PER_JOB, lows.length),
+    wires: workspace.array(Uint8Array, wireBytes),
+    sums: workspace.array(Int32Array, ROWS_PER_JOB),
+    scratch: workspace.array(Uint8Array, 16384),
+  });
+  const lanes: ReturnType<typeof createLane>[] = [];
+  return async (rows) => {
+    const probabilities = new Float32Array(countOf(rows));
+    const jobs = spans(probabilities.length, ROWS_PER_JOB);
+    const laneCount = Math.min(threads, jobs.length);
+    await inLanes(jobs, laneCount, async ([start, end], lane) => {
+      lanes[lane] ??= createLane();
+      const { inbox, wires, sums, scratch } = lanes[lane];
+      inbox.fill(rows, start, end);
+      sums.fill(offset);
+      await workspace.run(lane, laneCount, 'runCircuit', [
+        [inbox.operands, end - start, ...shared, outputs.length / 3, wires, sums, scratch],
+      ]);
+      for (let row = start; row < end; row++) probabilities[row] = probabilityOf(model, sums[row - start]);
+    });
+    return probabilities;
+  };
+}

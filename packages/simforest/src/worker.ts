@@ -1,0 +1,21 @@
+import { serve } from '@fewfold/core';
+import { bindKernels, type KernelName } from './kernels.js';
+
+interface Job {
+  readonly module: WebAssembly.Module;
+  readonly memory: WebAssembly.Memory;
+  readonly name: KernelName;
+  readonly calls: readonly number[][];
+}
+
+// Binding takes microseconds, so a worker keeps nothing between jobs and nothing has to be released.
+const methods = {
+  run({ module, memory, name, calls }: Job): number[] {
+    const kernel = bindKernels(module, memory)[name];
+    return calls.map((args) => kernel(...args));
+  },
+};
+
+export type WorkerMethods = typeof methods;
+
+serve(methods);

@@ -1,0 +1,85 @@
+import { InputError, threadOf } from '@fewfold/core';
+import { bindKernels, type KernelName, type Kernels, kernelModule } from './kernels.js';
+import type { WorkerMethods } from './worker.js';
+
+const PAGE = 65536;
+const CACHE_LINE = 64;
+/** Kernels hold addresses in signed 32-bit words. */
+const MOST_BYTES = 2 ** 31;
+const WORKER = new URL('../dist/worker.js', import.meta.url);
+
+interface ArrayType<T> {
+  readonly BYTES_PER_ELEMENT: number;
+  new (buffer: ArrayBuffer, byteOffset: number, length: number): T;
+}
+
+/** A number, or an array of the workspace, which the kernel gets as its address. */
+export type Argument = number | ArrayBufferView;
+
+/** Memory that this thread, the workers and the kernels all see. It is freed when it is no longer referred to. */
+export class Workspace {
+  readonly #memory = new WebAssembly.Memory({ initial: 1, maximum: MOST_BYTES / PAGE, shared: true });
+  readonly #kernels: Kernels = bindKernels(kernelModule(), this.#memory);
+  #used = PAGE;
+
+  /** A new array of zeros. A kernel may read up to a cache line past its end. */
+  array<T>(Type: ArrayType<T>, length: number): T {
+    const start = this.#used;
+    const end = start + (Math.ceil((length * Type.BYTES_PER_ELEMENT) / CACHE_LINE) + 1) * CACHE_LINE;
+    if (end > MOST_BYTES) {
+      throw new InputError('the classifier would need over 2 GiB. Use fewer pairs, trees or threads.');
+    }
+    this.#used = end;
+    const missing = end - this.#memory.buffer.byteLength;
+    if (missing > 0) this.#memory.grow(Math.ceil(missing / PAGE));
+    return new Type(this.#memory.buffer, start, length);
+  }
+
+  copy<T extends Float32Array | Int32Array | Uint8Array>(source: T): T {
+    const array = this.array(source.constructor as ArrayType<T>, source.length);
+    array.set(source);
+    return array;
+  }
+
+  /** Calls a kernel on this thread. */
+  call(name: KernelName, ...args: Argument[]): number {
+    return this.#kernels[name](...args.map(addressOf));
+  }
+
+  /** Calls a kernel once for each list of arguments: on the lane's worker, or here if there is only one lane. */
+  async run(lane: number, lanes: number, name: KernelName, calls: readonly Argument[][]): Promise<number[]> {
+    if (lanes === 1) return calls.map((args) => this.call(name, ...args));
+    return threadOf<WorkerMethods>(WORKER, lane).call('run', {
+      module: kernelModule(),
+      memory: this.#memory,
+      name,
+      calls: calls.map((args) => args.map(addressOf)),
+    });
+  }
+}
+
+function addressOf(argument: Argument): number {
+  return typeof argument === 'number' ? argument : argument.byteOffset;
+}
+
+export function roundUp(count: number, multiple: number): number {
+  return Math.ceil(count / multiple) * multiple;
+}
+
+/** Cuts [0, count) into [start, end) spans of at most `size`. */
+export function spans(count: number, size: number): [start: number, end: number][] {
+  return Array.from({ length: Math.ceil(count / size) }, (_, i) => [
+    i * size,
+    Math.min(count, (i + 1) * size),
+  ]);
+}
+
+/** Makes overlapping calls take turns, because they would share one set of arrays. */
+export function oneAtATime<In, Out>(work: (input: In) => Promise<Out>): (input: In) => Promise<Out> {
+  let previous: Promise<unknown> = Promise.resolve();
+  return (input) => {
+    const result = previous.then(() => work(input));
+    previous = result.catch(() => undefined);
+    return result;
+  };
+}
