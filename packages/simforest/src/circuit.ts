@@ -75,16 +75,20 @@ export function compileCircuit({ grid, trees }: Trees): Circuit {
   return { gates: gates.subarray(0, used), outputs: Int32Array.from(outputs), offset, wireBytes };
 }
 
-/** Writes each leaf as `least` plus the weights of the planes in which it is set. */
+/**
+ * Writes each leaf as `least` plus the weights of the planes in which it is set. The greatest value has a plane of
+ * its own, so that one mixed leaf among pure ones adds gates only along its path.
+ */
 function planesOf(nodes: Int32Array): { least: number; planes: Plane[] } {
   const values = new Set<number>();
   for (let at = 0; at < nodes.length; at += 2) if (nodes[at + 1] === 0) values.add(nodes[at]);
-  const least = Math.min(...values);
-  const range = Math.max(...values) - least;
-  if (values.size <= 2) return { least, planes: [{ weight: range, isSet: (leaf) => leaf > least }] };
-  const planes = Array.from({ length: 32 - Math.clz32(range) }, (_, bit) => ({
-    weight: 1 << bit,
-    isSet: (leaf: number) => ((leaf - least) & (1 << bit)) !== 0,
-  }));
+  const [least, greatest] = [Math.min(...values), Math.max(...values)];
+  values.delete(greatest);
+  const planes: Plane[] = [{ weight: greatest - least, isSet: (leaf) => leaf === greatest }];
+  const bits = [...values].reduce((union, value) => union | (value - least), 0);
+  for (let weight = 1; weight <= bits; weight *= 2) {
+    if (bits & weight)
+      planes.push({ weight, isSet: (leaf) => leaf < greatest && ((leaf - least) & weight) > 0 });
+  }
   return { least, planes };
 }
