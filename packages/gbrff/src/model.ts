@@ -62,7 +62,8 @@ function isSound(model: Partial<NamedModel> | undefined): boolean {
   return (
     holds(scaler.mean, cols) &&
     holds(scaler.scale, cols) &&
-    classes.length === Math.max(2, classifiers.length) &&
+    classes.length >= 2 &&
+    classifiers.length === (classes.length === 2 ? 1 : classes.length) &&
     classifiers.every(
       ({ bias, omegas, phases, amplitudes }: Waves) =>
         Number.isFinite(bias) &&
