@@ -1,0 +1,70 @@
+/** Finds TensorFlow.js's native backend. It is an optional peer, and this is the only place that loads it. */
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+import util from 'node:util';
+import { InputError, messageOf } from '@fewfold/core';
+import type * as tfjs from '@tensorflow/tfjs-core';
+
+export type TensorFlow = typeof tfjs;
+
+/** The members of tfjs-node's backend that its declarations leave out. */
+export interface NativeBackend {
+  readonly isUsingGpuDevice: boolean;
+  readonly binding: Readonly<Record<'TF_FLOAT' | 'TF_ATTR_TYPE' | 'TF_ATTR_FLOAT' | 'TF_ATTR_BOOL', number>>;
+  executeMultipleOutputs(
+    op: string,
+    attributes: readonly { name: string; type: number; value: unknown }[],
+    inputs: readonly tfjs.Tensor[],
+    outputs: number,
+  ): tfjs.Tensor[];
+}
+
+const PACKAGES = ['@tensorflow/tfjs-node-gpu', '@tensorflow/tfjs-node'];
+
+const INSTALL = `Install it beside fewfold or in this folder:
+  npm install @tensorflow/tfjs-node        # on the CPU
+  npm install @tensorflow/tfjs-node-gpu    # on an NVIDIA GPU`;
+
+export function nativeBackendOf(tf: TensorFlow): NativeBackend {
+  return tf.backend() as unknown as NativeBackend;
+}
+
+/** TensorFlow reads `threads` when it first loads, and keeps to it for the life of the process. */
+export function loadTensorFlow(threads: number): TensorFlow {
+  const found = PACKAGES.flatMap(locate);
+  if (found.length === 0) {
+    throw new InputError(`pretrain needs TensorFlow.js, which is not installed. ${INSTALL}`);
+  }
+  process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
+  process.env.TF_NUM_INTRAOP_THREADS ??= String(threads);
+  process.env.TF_NUM_INTEROP_THREADS ??= '1';
+  // tfjs-node 4.22 calls these. Node 22 warns of both, and Node 23 removed the second.
+  Object.assign(util, {
+    isArray: Array.isArray,
+    isNullOrUndefined: (value: unknown) => value === null || value === undefined,
+  });
+  const failures: string[] = [];
+  for (const path of found) {
+    try {
+      return createRequire(import.meta.url)(path);
+    } catch (error) {
+      failures.push(`  ${path}: ${messageOf(error).split('\n')[0]}`);
+    }
+  }
+  throw new InputError(
+    `TensorFlow.js is installed but does not load; its install script may not have run.\n` +
+      `${failures.join('\n')}\n${INSTALL}`,
+  );
+}
+
+/** Looks from fewfold's own place, then from the working directory. Node adds NODE_PATH to both. */
+function locate(name: string): string[] {
+  for (const from of [import.meta.url, resolve('package.json')]) {
+    try {
+      return [createRequire(from).resolve(name)];
+    } catch {
+      // Not there; try the next place.
+    }
+  }
+  return [];
+}
