@@ -6,15 +6,16 @@ from torch import Tensor, nn
 
 from .config import Destination
 from .errors import ExportError
-from .graph import Signature, export_graph, run
+from .graph import export_graph, run
 from .modes import inference_copy
 from .preprocess import describe
 from .probe import Transform, draw_image, encoder_probe, pixels
+from .trace import Signature
 from .wrap import Wrap
 
 Preprocess = str | Mapping[str, object]
 
-SIGNATURE = Signature({"images": ["batch"]}, {"embeddings": ["batch"]}, rows_are_independent=True)
+SIGNATURE = Signature({"images": ["batch"]}, {"embeddings": ["batch"]})
 
 
 @dataclass(frozen=True)

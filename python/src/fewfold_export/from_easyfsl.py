@@ -4,7 +4,6 @@ Exported as it stands, such a model takes only queries: its support set is froze
 """
 
 import copy
-import warnings
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from torch import Tensor, nn
 
 from .encoder import Encoder, Preprocess, export_encoder
 from .errors import ExportError
+from .full_context import FullContext
 from .probe import Transform
 from .scorer import export_scorer
 from .wrap import Wrap
@@ -69,35 +69,3 @@ def _scores(original: Any, support: Tensor, queries: Tensor) -> Tensor:
     model.process_support_set(support.flatten(0, 1), labels)
     scores: Tensor = model(queries)
     return scores
-
-
-class FullContext(nn.Module):
-    """MatchingNet's full context embeddings: (support [S, D], query [Q, D]) -> the same shapes."""
-
-    def __init__(self, lstm: nn.Module, cell: nn.Module) -> None:
-        super().__init__()
-        self.lstm = lstm
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # TorchScript is deprecated, and the only way to a real loop
-            self.attend = torch.jit.script(AttentionLoop(copy.deepcopy(cell)))  # type: ignore[attr-defined]
-
-    def forward(self, support: Tensor, query: Tensor) -> tuple[Tensor, Tensor]:
-        forwards, backwards = self.lstm(support[None])[0][0].chunk(2, dim=1)
-        support = support + forwards + backwards
-        return support, self.attend(support, query)
-
-
-class AttentionLoop(nn.Module):
-    """One LSTM step per support image. Traced, it would always take as many steps as in the example."""
-
-    def __init__(self, cell: nn.Module) -> None:
-        super().__init__()
-        self.cell = cell
-
-    def forward(self, support: Tensor, query: Tensor) -> Tensor:
-        hidden, memory = query, torch.zeros_like(query)
-        for _ in range(support.size(0)):
-            read = (hidden @ support.t()).softmax(dim=1) @ support
-            hidden, memory = self.cell(torch.cat((query, read), dim=1), (hidden, memory))
-            hidden = hidden + query
-        return hidden

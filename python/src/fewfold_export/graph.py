@@ -1,9 +1,6 @@
-"""Turns a module into an ONNX graph, and proves that the graph computes the same at other sizes."""
+"""Exports a module, and proves that the graph computes the same at other sizes."""
 
-import io
-import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
 import onnx
 import onnxruntime
@@ -11,21 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from .errors import ExportError
+from .full_context import FullContext
 from .modes import inference_copy
 from .portable import make_portable
+from .trace import Signature, trace
 
-OPSET = 17
 TOLERANCE = 1e-3  # of the largest output
-
-
-@dataclass(frozen=True)
-class Signature:
-    """A graph's tensors, each with the names of its leading, dynamic axes."""
-
-    inputs: Mapping[str, Sequence[str]]
-    outputs: Mapping[str, Sequence[str]]
-    rows_are_independent: bool
-    advice: str = "look for a size that forward() turns into a Python number, with len(), int() or range()"
+FROZEN_SIZE = "look for a size that forward() turns into a Python number, with len(), int() or range()"
 
 
 def export_graph(
@@ -34,46 +23,38 @@ def export_graph(
     signature: Signature,
     examples: Sequence[Sequence[Tensor]],
     batch_statistics: bool,
+    advice: str = FROZEN_SIZE,
 ) -> bytes:
-    """Traces on the first example and verifies on all: a tracer freezes sizes without any error."""
-    original = inference_copy(module, batch_statistics)
-    expected = [run(label, original, inputs, len(signature.outputs)) for inputs in examples]
-    graph = _trace(label, make_portable(original), signature, examples[0], expected[0])
-
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4  # failures are raised; no need to print them too
-    options.intra_op_num_threads = torch.get_num_threads()
-    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-    def fault(inputs: Sequence[Tensor], wanted: Sequence[Tensor]) -> str | None:
-        feed = {name: tensor.numpy() for name, tensor in zip(signature.inputs, inputs, strict=True)}
-        try:
-            actual = [torch.from_numpy(array) for array in session.run(None, feed)]
-        except Exception as error:  # ONNX Runtime's errors have no narrower base
-            return f"fails ({error})"
-        return next(filter(None, map(_difference, actual, wanted)), None)
+    """Traces on the first example and verifies on all: an exporter freezes sizes without any error."""
+    model = inference_copy(module, batch_statistics)
+    expected = [run(label, model, inputs, len(signature.outputs)) for inputs in examples]
+    convert: Callable[..., onnx.ModelProto] = FullContext.to_onnx if isinstance(model, FullContext) else trace
+    try:
+        graph = _serialise(convert(make_portable(model), signature, examples[0]), signature, expected[0])
+    except RuntimeError as error:
+        raise ExportError(f"{label}: PyTorch cannot export it: {error}") from error
 
     for inputs, wanted in zip(examples, expected, strict=True):
-        if problem := fault(inputs, wanted):
-            raise ExportError(f"{label}: on {_shapes(inputs)} the graph {problem}; {signature.advice}")
-    if signature.rows_are_independent and not batch_statistics:
-        alone = [tensor[:1] for tensor in examples[0]]
-        if problem := fault(alone, [tensor[:1] for tensor in expected[0]]):
-            raise ExportError(
-                f"{label}: on one row of a batch the graph {problem}; "
-                "pass batch_statistics=True if the rows of a batch are meant to affect each other"
-            )
+        if fault := _fault(graph, inputs, wanted):
+            raise ExportError(f"{label}: on {shapes(inputs)} the graph {fault}; {advice}")
+    # Unless told not to, fewfold batches the rows of a graph's only input as it sees fit.
+    rebatched = len(signature.inputs) == 1 and not batch_statistics
+    if rebatched and (fault := _fault(graph, [examples[0][0][:1]], [expected[0][0][:1]])):
+        raise ExportError(
+            f"{label}: on one row of a batch the graph {fault}; "
+            "pass batch_statistics=True if the rows of a batch are meant to affect each other"
+        )
     return graph
 
 
 @torch.no_grad()
 def run(label: str, module: nn.Module, inputs: Sequence[Tensor], count: int = 1) -> list[Tensor]:
     """The module's `count` outputs."""
-    advice = "use Wrap(module, lambda module, x: ...) to call it another way"
+    advice = "Wrap(module, lambda module, x: ...) calls it another way"
     try:
         result = module(*(tensor.clone() for tensor in inputs))  # forward() may work in place
     except (RuntimeError, TypeError) as error:
-        raise ExportError(f"{label} fails on {_shapes(inputs)} ({error}); {advice}") from error
+        raise ExportError(f"{label} fails on {shapes(inputs)} ({error}); {advice}") from error
     outputs = list(result) if isinstance(result, tuple) else [result]
     if len(outputs) != count or not all(isinstance(output, Tensor) for output in outputs):
         wanted = "one tensor" if count == 1 else f"{count} tensors"
@@ -83,45 +64,32 @@ def run(label: str, module: nn.Module, inputs: Sequence[Tensor], count: int = 1)
     return outputs
 
 
-def _trace(
-    label: str, module: nn.Module, signature: Signature, inputs: Sequence[Tensor], outputs: Sequence[Tensor]
-) -> bytes:
-    tensors = {**signature.inputs, **signature.outputs}
-    file = io.BytesIO()
-    try:
-        # The tracer warns of what might go wrong, and verification finds what did. It is used because it
-        # acts alike in every PyTorch since 2.4, is quick, and exports scripted loops.
-        with warnings.catch_warnings(), torch.no_grad():
-            warnings.simplefilter("ignore")
-            torch.onnx.export(
-                module,
-                tuple(tensor.clone() for tensor in inputs),
-                file,  # type: ignore[arg-type]
-                input_names=list(signature.inputs),
-                output_names=list(signature.outputs),
-                dynamic_axes={name: dict(enumerate(axes)) for name, axes in tensors.items()},
-                opset_version=OPSET,
-                dynamo=False,
-            )
-    except RuntimeError as error:
-        raise ExportError(f"{label}: PyTorch cannot export it: {error}") from error
+def shapes(tensors: Sequence[Tensor]) -> str:
+    return " and ".join(str(list(tensor.shape)) for tensor in tensors)
 
-    # The tracer often loses track of the fixed sizes of an output, and fewfold reads them from the graph.
-    model = onnx.load_from_string(file.getvalue())
-    for info, (name, axes), output in zip(
-        model.graph.output, signature.outputs.items(), outputs, strict=True
-    ):
+
+def _serialise(model: onnx.ModelProto, signature: Signature, outputs: Sequence[Tensor]) -> bytes:
+    """States the outputs' fixed sizes, which fewfold reads and the exporter often loses track of."""
+    del model.graph.output[:]
+    for (name, axes), output in zip(signature.outputs.items(), outputs, strict=True):
         shape: list[str | int] = [*axes, *output.shape[len(axes) :]]
-        info.CopyFrom(onnx.helper.make_tensor_value_info(name, info.type.tensor_type.elem_type, shape))
+        model.graph.output.append(onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape))
     return bytes(model.SerializeToString())
 
 
-def _difference(actual: Tensor, wanted: Tensor) -> str | None:
-    if actual.shape != wanted.shape:
-        return f"gives {_shapes([actual])} where PyTorch gives {_shapes([wanted])}"
-    error = (actual - wanted).abs().max().item()
-    return None if error <= TOLERANCE * wanted.abs().max() else f"differs from PyTorch by {error:.2g}"
-
-
-def _shapes(tensors: Sequence[Tensor]) -> str:
-    return " and ".join(str(list(tensor.shape)) for tensor in tensors)
+def _fault(graph: bytes, inputs: Sequence[Tensor], expected: Sequence[Tensor]) -> str | None:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4  # failures are raised; no need to print them too
+    options.intra_op_num_threads = torch.get_num_threads()
+    try:
+        session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        feed = {info.name: tensor.numpy() for info, tensor in zip(session.get_inputs(), inputs, strict=True)}
+        outputs = [torch.from_numpy(array) for array in session.run(None, feed)]
+    except Exception as error:  # ONNX Runtime's errors have no narrower base
+        return f"fails ({error})"
+    for actual, wanted in zip(outputs, expected, strict=True):
+        if actual.shape != wanted.shape:
+            return f"gives {shapes([actual])} where PyTorch gives {shapes([wanted])}"
+        if not (gap := (actual - wanted).abs().max()) <= TOLERANCE * wanted.abs().max():  # NaN fails too
+            return f"differs from PyTorch by {gap:.2g}"
+    return None

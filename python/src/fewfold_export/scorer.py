@@ -56,7 +56,7 @@ def export_scorer(
     files: dict[str, tuple[str, bytes]] = {}
     if head is not None:
         support = way * shot if way and shot else None
-        graph = export_head(f"the head of {label}", type, head, encoder.shape, batch_statistics, support)
+        graph = export_head(f"the head of {label}", type, head, encoder, batch_statistics, support)
         files["head"] = (f"{name}-head.onnx", graph)
     if reference is not None:
         with (
