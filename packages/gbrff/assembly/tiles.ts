@@ -87,3 +87,10 @@ export function correlate(x: usize, tiles: usize, cols: usize, weights: usize, s
   }
   total(sums, cols);
 }
+
+/** a = |a − b|. Both have room for `length` rounded up to a multiple of 4. */
+export function difference(a: usize, b: usize, length: usize): void {
+  for (let at: usize = 0; at < length * 4; at += 16) {
+    v128.store(a + at, f32x4.abs(f32x4.sub(v128.load(a + at), v128.load(b + at))));
+  }
+}

@@ -66,10 +66,9 @@ export function fourier(x: usize, tiles: usize, cols: usize, omegas: usize, coun
   }
 }
 
-/** scores += Σⱼ amplitudeⱼ · cos(ωⱼ · x − phaseⱼ) */
+/** scores[16] += Σⱼ amplitudeⱼ · cos(ωⱼ · x − phaseⱼ) */
 export function addWaves(
-  x: usize,
-  tiles: usize,
+  tile: usize,
   cols: usize,
   omegas: usize,
   phases: usize,
@@ -77,18 +76,15 @@ export function addWaves(
   count: usize,
   scores: usize,
 ): void {
-  for (let t: usize = 0; t < tiles; t++) {
-    for (let j: usize = 0; j < count; j++) {
-      const angles = inline.always(anglesOf(x + t * cols * COLUMN, cols, omegas, j, count));
-      const phase = splat(phases, j);
-      const amplitude = splat(amplitudes, j);
-      for (let at: usize = 0; at < COLUMN; at += 16) {
-        const angle = f32x4.sub(v128.load(angles + at), phase);
-        const turns = inline.always(halfTurns(angle));
-        const wave = inline.always(cos(remainder(angle, turns), turns));
-        v128.store(scores + at, mulAdd(wave, amplitude, v128.load(scores + at)));
-      }
+  for (let j: usize = 0; j < count; j++) {
+    const angles = inline.always(anglesOf(tile, cols, omegas, j, count));
+    const phase = splat(phases, j);
+    const amplitude = splat(amplitudes, j);
+    for (let at: usize = 0; at < COLUMN; at += 16) {
+      const angle = f32x4.sub(v128.load(angles + at), phase);
+      const turns = inline.always(halfTurns(angle));
+      const wave = inline.always(cos(remainder(angle, turns), turns));
+      v128.store(scores + at, mulAdd(wave, amplitude, v128.load(scores + at)));
     }
-    scores += COLUMN;
   }
 }

@@ -9,6 +9,7 @@ type Kernels = Record<
   | 'combine'
   | 'correlate'
   | 'cosineLoss'
+  | 'difference'
   | 'fourier'
   | 'heapStart'
   | 'linearLoss'

@@ -57,7 +57,7 @@ describe.each(GBRFF_VARIANTS.filter((variant) => variant !== 'pbrff'))('%s', (va
       classifiers: [waves],
       scaler,
     } = fitModel(examplesOf(rows, y), settingsOf({ variant, rounds: 10 }, 2));
-    const scores = scoreWaves(waves, scaler, rows, waves.phases.length);
+    const scores = scoreWaves(waves, scaler, rows);
     const loss = mean(Array.from(scores, (score, i) => Math.exp(-y[i] * score)));
     const start = (2 * Math.sqrt(y.length - 1)) / y.length;
     expect(loss).toBeLessThan(0.9 * start);

@@ -18,11 +18,7 @@ const cases = problems.map(({ rows, omegas, frequencies }) => {
 it('scores rows as a plain sum of cosines does', () => {
   fc.assert(
     fc.property(cases, ({ rows, scaler, waves }) => {
-      expectClose(
-        scoreWaves(waves, scaler, rows, waves.phases.length),
-        plainScores(waves, scaler, rows),
-        1e-5,
-      );
+      expectClose(scoreWaves(waves, scaler, rows), plainScores(waves, scaler, rows), 1e-5);
     }),
   );
 });
@@ -30,7 +26,7 @@ it('scores rows as a plain sum of cosines does', () => {
 it('gives a row the same bits alone as in any batch', () => {
   fc.assert(
     fc.property(cases, ({ rows, scaler, waves }) => {
-      const score = (batch: typeof rows) => [...scoreWaves(waves, scaler, batch, waves.phases.length)];
+      const score = (batch: typeof rows) => [...scoreWaves(waves, scaler, batch)];
       expect(rowsOf(rows).flatMap((row) => score(stack([row])))).toEqual(score(rows));
     }),
   );

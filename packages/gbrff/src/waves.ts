@@ -1,4 +1,4 @@
-import type { Matrix } from '@fewfold/core';
+import type { Matrix, PairList } from '@fewfold/core';
 import { type Arena, createArena, roundUp, TILE } from './arena.js';
 import type { Scaler } from './scaler.js';
 
@@ -20,16 +20,18 @@ export function silentWaves(count: number, cols: number): Omit<Waves, 'bias'> {
   };
 }
 
-/** Scoring is synchronous, so all models of a thread take turns in one arena. */
-let shared:
-  | Arena<'mean' | 'scale' | 'omegas' | 'phases' | 'amplitudes' | 'rows' | 'tile' | 'scores'>
-  | undefined;
+type ScoringArena = Arena<
+  keyof Scaler | 'omegas' | 'phases' | 'amplitudes' | 'rows' | 'others' | 'tile' | 'scores'
+>;
 
-function arenaFor(count: number, cols: number): NonNullable<typeof shared> {
+/** Scoring is synchronous, so all models of a thread take turns in one arena. */
+let shared: ScoringArena | undefined;
+
+function arenaFor(count: number, cols: number): ScoringArena {
   if (!shared || shared.phases.length < count || shared.mean.length < cols) {
     const tile = TILE * cols;
     const waves = { omegas: count * cols, phases: count, amplitudes: count };
-    shared = createArena({ mean: cols, scale: cols, ...waves, rows: tile, tile, scores: TILE });
+    shared = createArena({ mean: cols, scale: cols, ...waves, rows: tile, others: tile, tile, scores: TILE });
   }
   return shared;
 }
@@ -39,8 +41,40 @@ export function scoreWaves(
   waves: Waves,
   scaler: Scaler,
   { rows, cols, data }: Matrix,
-  count: number,
+  count = waves.phases.length,
 ): Float32Array {
+  return scoreTiles(waves, scaler, count, rows, (arena, start, size) => {
+    arena.rows.set(data.subarray(start * cols, (start + size) * cols));
+  });
+}
+
+/** `scoreWaves` of the rows |a − b|, which exist only one tile at a time. */
+export function scorePairs(waves: Waves, scaler: Scaler, { vectors, left, right }: PairList): Float32Array {
+  const cols = scaler.mean.length;
+  return scoreTiles(
+    waves,
+    scaler,
+    waves.phases.length,
+    left.length,
+    ({ kernels, rows, others }, start, size) => {
+      for (let i = 0; i < size; i++) {
+        rows.set(vectors[left[start + i]], i * cols);
+        others.set(vectors[right[start + i]], i * cols);
+      }
+      kernels.difference(rows.byteOffset, others.byteOffset, size * cols);
+    },
+  );
+}
+
+/** `writeRows` puts `size` rows, from row `start` on, into `arena.rows`. */
+function scoreTiles(
+  waves: Waves,
+  scaler: Scaler,
+  count: number,
+  rows: number,
+  writeRows: (arena: ScoringArena, start: number, size: number) => void,
+): Float32Array {
+  const cols = scaler.mean.length;
   const arena = arenaFor(waves.phases.length, cols);
   const { kernels, mean, scale, omegas, phases, amplitudes, tile, scores } = arena;
   mean.set(scaler.mean);
@@ -49,14 +83,13 @@ export function scoreWaves(
   phases.set(waves.phases);
   amplitudes.set(waves.amplitudes);
   const result = new Float32Array(roundUp(rows, TILE));
-  for (let row = 0; row < rows; row += TILE) {
-    const size = Math.min(TILE, rows - row);
-    arena.rows.set(data.subarray(row * cols, (row + size) * cols));
+  for (let start = 0; start < rows; start += TILE) {
+    const size = Math.min(TILE, rows - start);
+    writeRows(arena, start, size);
     kernels.loadTiles(arena.rows.byteOffset, size, cols, mean.byteOffset, scale.byteOffset, tile.byteOffset);
     scores.fill(waves.bias);
     kernels.addWaves(
       tile.byteOffset,
-      1,
       cols,
       omegas.byteOffset,
       phases.byteOffset,
@@ -64,7 +97,7 @@ export function scoreWaves(
       count,
       scores.byteOffset,
     );
-    result.set(scores, row);
+    result.set(scores, start);
   }
   return result.subarray(0, rows);
 }

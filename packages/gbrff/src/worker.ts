@@ -1,7 +1,20 @@
-import { serve } from '@fewfold/core';
+import { type Matrix, type PairList, rowsOf, serve } from '@fewfold/core';
+import type { Scaler } from './scaler.js';
 import { runTrial } from './trial.js';
+import { scorePairs, type Waves } from './waves.js';
 
-const methods = { runTrial };
+interface PairJob extends Omit<PairList, 'vectors'> {
+  readonly waves: Waves;
+  readonly scaler: Scaler;
+  readonly vectors: Matrix;
+}
+
+const methods = {
+  runTrial,
+  scorePairs: ({ waves, scaler, vectors, left, right }: PairJob) =>
+    scorePairs(waves, scaler, { vectors: rowsOf(vectors), left, right }),
+};
+
 export type WorkerMethods = typeof methods;
 
 serve(methods);

@@ -1,0 +1,38 @@
+import type { BinaryLearner, PairList } from '@fewfold/core';
+import { examplesOf } from './inputs.js';
+import { loadModel, probabilityOf, saveModel } from './model.js';
+import { type GbrffOptions, settingsOf } from './options.js';
+import { scorePairsInThreads } from './threads.js';
+import { fitModel } from './trainer.js';
+import { scorePairs, scoreWaves } from './waves.js';
+
+/** Fewer pairs are scored in less time than a thread takes to start. */
+const PAIRS_FOR_THREADS = 8192;
+
+/** Any variant, as core's pair scorer takes it. A fit uses one thread, since each round waits for the last. */
+export function gbrffLearner(options: GbrffOptions): BinaryLearner {
+  return {
+    async fit(rows, labels, { seed, progress }) {
+      const examples = examplesOf(rows, labels);
+      const settings = settingsOf({ ...options, seed }, rows.cols);
+      const bar = progress(`Fitting ${settings.variant}`, settings.rounds);
+      try {
+        return saveModel({ classes: examples.names, ...fitModel(examples, settings, () => bar.advance(1)) });
+      } finally {
+        bar.finish();
+      }
+    },
+    async load(bytes, threads) {
+      const { scaler, classifiers } = loadModel(bytes);
+      const [waves] = classifiers;
+      const score = (pairs: PairList) =>
+        threads > 1 && pairs.left.length >= PAIRS_FOR_THREADS
+          ? scorePairsInThreads(waves, scaler, pairs, threads)
+          : scorePairs(waves, scaler, pairs);
+      return {
+        predict: async (rows) => scoreWaves(waves, scaler, rows).map(probabilityOf),
+        predictPairs: async (pairs) => (await score(pairs)).map(probabilityOf),
+      };
+    },
+  };
+}

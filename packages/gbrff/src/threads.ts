@@ -1,0 +1,62 @@
+import { inLanes, type PairList, type Progress, threadOf } from '@fewfold/core';
+import type { Scaler } from './scaler.js';
+import { runTrial, type Trial, type TrialResult } from './trial.js';
+import type { Waves } from './waves.js';
+import type { WorkerMethods } from './worker.js';
+
+const PAIRS_PER_CALL = 4096;
+
+const worker = (lane: number) => threadOf<WorkerMethods>(new URL('../dist/worker.js', import.meta.url), lane);
+
+/** Spreads trials over threads. Only their timings depend on how many there are. */
+export function runTrials(
+  trials: readonly Trial[],
+  threads: number,
+  progress: Progress,
+): Promise<TrialResult[]> {
+  return inLanes(trials, threads, async (trial, lane) => {
+    const result = threads > 1 ? await worker(lane).call('runTrial', trial) : runTrial(trial);
+    progress.advance(1);
+    return result;
+  });
+}
+
+/** `scorePairs`, with a run of pairs for each thread in turn. */
+export async function scorePairsInThreads(
+  waves: Waves,
+  scaler: Scaler,
+  pairs: PairList,
+  threads: number,
+): Promise<Float32Array> {
+  const cols = scaler.mean.length;
+  const scores = new Float32Array(pairs.left.length);
+  const starts = Array.from(
+    { length: Math.ceil(scores.length / PAIRS_PER_CALL) },
+    (_, i) => i * PAIRS_PER_CALL,
+  );
+  await inLanes(starts, threads, async (start, lane) => {
+    // The run's vectors are renumbered from 0, and go over in shared memory.
+    const places = new Map<number, number>();
+    const [left, right] = [pairs.left, pairs.right].map((side) =>
+      side.subarray(start, start + PAIRS_PER_CALL).map((vector) => {
+        if (!places.has(vector)) places.set(vector, places.size);
+        return places.get(vector) ?? 0;
+      }),
+    );
+    const data = takeBuffer(places.size * cols);
+    for (const [vector, place] of places) data.set(pairs.vectors[vector], place * cols);
+    const vectors = { rows: places.size, cols, data };
+    scores.set(await worker(lane).call('scorePairs', { waves, scaler, vectors, left, right }), start);
+    spare.push(data.buffer);
+  });
+  return scores;
+}
+
+/** Shared memory is freed only once every thread has collected it, so it is used again. */
+const spare: SharedArrayBuffer[] = [];
+
+function takeBuffer(length: number): Float32Array<SharedArrayBuffer> {
+  const buffer = spare.pop();
+  const fits = buffer && buffer.byteLength >= 4 * length;
+  return new Float32Array(fits ? buffer : new SharedArrayBuffer(2 * 4 * length), 0, length);
+}
