@@ -18,6 +18,8 @@ export interface Table {
   /** Each feature less its first value, so that float32 keeps the differences between timestamps and the like. */
   readonly features: Matrix;
   readonly labels: readonly string[];
+  /** Each row's number as a spreadsheet shows it. */
+  readonly rowNumbers: readonly number[];
 }
 
 /** Reads numeric features and one label per row. Nothing is guessed or filled in: a bad cell is an error. */
@@ -37,7 +39,7 @@ export async function readTable(
     if (!cell) throw new InputError(`${place(csv, row, col)} is empty. Fill it in, or delete the row.`);
     const value = parseNumber(cell, mark);
     if (Math.abs(value) <= LARGEST) return value;
-    throw new InputError(`${place(csv, row, col)}: "${cell}" ${faultOf(cell, mark)}`);
+    throw new InputError(`${place(csv, row, col)}: ${JSON.stringify(cell)} ${faultOf(cell, mark)}`);
   };
   const origin = columns.map((col) => valueAt(csv.rows[0], col));
   return {
@@ -50,6 +52,7 @@ export async function readTable(
       if (row.cells[label]) return row.cells[label];
       throw new InputError(`${place(csv, row, label)} is empty. Give the row's class, or delete the row.`);
     }),
+    rowNumbers: csv.rows.map(({ number }) => number),
   };
 }
 
@@ -110,5 +113,5 @@ function faultOf(cell: string, mark: DecimalMark): string {
 }
 
 function place({ header }: Csv, row: CsvRow, col: number): string {
-  return `row ${row.number}, column "${header[col]}"`;
+  return `row ${row.number}, column ${JSON.stringify(header[col])}`;
 }

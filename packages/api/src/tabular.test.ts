@@ -71,6 +71,7 @@ it.each<[Partial<TabularOptions>, string]>([
   [{ data: blobs(['fox', 'fox', 'fox']) }, 'two classes or more'],
   [{ label: 'x', ignore: ['kind'] }, 'check that column "x" holds classes: it has 120 different values'],
   [{ methods: ['gbrf2' as never] }, 'unknown method "gbrf2". Did you mean "gbrff2"?'],
+  [{ data: blobs(['fox', 'fox', 'fxo', 'fox']) }, 'row 4: class "fxo" has only 1 of the 3 rows'],
   [{ splits: 0 }, 'splits must be a whole number'],
   [{ lambda: -1 }, 'lambda must be a number from 0'],
 ])('refuses bad options %#', async (changes, message) => {

@@ -1,7 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { InputError, type Reporter, silentReporter, unknownName } from '@fewfold/core';
 import {
-  type Examples,
   examplesOf,
   GBRFF_VARIANTS,
   type GbrffOptions,
@@ -10,7 +9,7 @@ import {
   settingsOf,
   type TrialResult,
 } from '@fewfold/gbrff';
-import { readTable, type TableLayout } from './csv-table.js';
+import { readTable, type Table, type TableLayout } from './csv-table.js';
 
 /** One to test on, and two so that every fold of a grid search has the class. */
 const FEWEST_ROWS = 3;
@@ -105,12 +104,11 @@ function checkpointsUpTo(rounds: number): number[] {
 
 async function loadExamples(options: TabularOptions, reporter: Reporter) {
   try {
-    const { features, labels } = await readTable(options.data, options, (message) => reporter.warn(message));
-    const examples: Examples = examplesOf(features, labels);
-    const counts = new Map<string, number>();
-    for (const label of labels.toSorted()) counts.set(label, (counts.get(label) ?? 0) + 1);
-    checkClasses(counts, options.label, reporter);
-    return { examples, classes: Object.fromEntries(counts) };
+    const table = await readTable(options.data, options, (message) => reporter.warn(message));
+    return {
+      classes: countClasses(table, options.label, reporter),
+      examples: examplesOf(table.features, table.labels),
+    };
   } catch (cause) {
     throw cause instanceof InputError
       ? new InputError(`${options.data}: ${cause.message}`, { cause })
@@ -118,20 +116,27 @@ async function loadExamples(options: TabularOptions, reporter: Reporter) {
   }
 }
 
-function checkClasses(counts: ReadonlyMap<string, number>, column: string, reporter: Reporter): void {
+function countClasses(
+  { labels, rowNumbers }: Table,
+  column: string,
+  reporter: Reporter,
+): Record<string, number> {
+  const counts = new Map<string, number>();
+  for (const label of labels.toSorted()) counts.set(label, (counts.get(label) ?? 0) + 1);
   const spellings = new Map<string | number, string>();
-  for (const [name, count] of counts) {
+  for (const [label, count] of counts) {
+    const name = JSON.stringify(label);
     if (count < FEWEST_ROWS) {
       throw new InputError(
-        `class "${name}" has ${count} of the ${FEWEST_ROWS} rows that a class needs. Correct or delete it, ` +
-          `or check that column "${column}" holds classes: it has ${counts.size} different values.`,
+        `row ${rowNumbers[labels.indexOf(label)]}: class ${name} has only ${count} of the ${FEWEST_ROWS} rows it needs. ` +
+          `Correct it, or check that column "${column}" holds classes: it has ${counts.size} different values.`,
       );
     }
-    const meaning = Number.isNaN(Number(name)) ? name.toLowerCase() : Number(name);
-    if (spellings.has(meaning))
-      reporter.warn(`"${spellings.get(meaning)}" and "${name}" count as two classes.`);
+    const meaning = Number.isNaN(Number(label)) ? label.toLowerCase() : Number(label);
+    if (spellings.has(meaning)) reporter.warn(`${spellings.get(meaning)} and ${name} count as two classes.`);
     spellings.set(meaning, name);
   }
+  return Object.fromEntries(counts);
 }
 
 function summarise(results: readonly TrialResult[], checkpoints: readonly number[]): TabularMethod {

@@ -1,5 +1,5 @@
 export { fitGbrff, type GbrffClassifier, loadGbrff } from './classifier.js';
-export { type Examples, examplesOf } from './inputs.js';
+export { examplesOf } from './inputs.js';
 export { GBRFF_VARIANTS, type GbrffOptions, type GbrffVariant, settingsOf } from './options.js';
 export { gbrffPlugin } from './plugin.js';
 export { runTrials } from './threads.js';
