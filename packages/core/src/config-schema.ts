@@ -55,7 +55,10 @@ const encoderSchema = {
     input: text('The name of the image input, where the graph has several.'),
     output: text('The name of the output to use, where the graph has several.'),
     batchStatistics: flag('The graph normalises by its batch, so nothing is cached or re-batched.'),
-    pool: choice(['cls', 'mean'], 'Keep the first token, or average the tokens or the positions of a map.'),
+    pool: choice(
+      ['cls', 'mean', 'flatten'],
+      'Keep the first token, average the tokens or a map, or keep all.',
+    ),
     flip: flag('Average each embedding with that of the mirror image.'),
     probe,
   },

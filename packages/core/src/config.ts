@@ -22,7 +22,7 @@ export interface EncoderConfig {
   readonly output?: string;
   readonly batchStatistics?: boolean;
   /** `cls` keeps the first token of [T, D]. `mean` averages tokens, or the positions of a [C, h, w] map. */
-  readonly pool?: 'cls' | 'mean';
+  readonly pool?: 'cls' | 'mean' | 'flatten';
   /** Averages each embedding with that of the mirror image. */
   readonly flip?: boolean;
   readonly probe?: string;

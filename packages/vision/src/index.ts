@@ -1,10 +1,24 @@
+export { Cache, type CacheUsage } from './cache/cache.js';
+export type { EmbeddingStore } from './cache/embedding-store.js';
 export { type Dataset, type DatasetOptions, listImages, openDataset } from './datasets/dataset.js';
 export { readEpisodes, writeEpisodes } from './datasets/episode-file.js';
 export { type DecodeOptions, decodeImage } from './decode/decode.js';
 export { encodePng } from './decode/encode-png.js';
 export type { Raster } from './decode/raster.js';
+export type { EncoderStores, OnnxEncoder } from './encoder/encoder.js';
 export { digestOf, imageFromBytes, imageFromFile, imageFromRaster, sourceOf } from './image-ref.js';
 export { BadImageError, digestSource, type ImageSource, readSource } from './image-source.js';
+export { ModelResources } from './model-resources.js';
+export { type ImageFeed, imageFeed } from './onnx/image-input.js';
+export {
+  bytesOfModel,
+  type ModelBytes,
+  type ModelFile,
+  modelFromBytes,
+  modelFromFile,
+} from './onnx/model-file.js';
+export { type Signature, shapeText } from './onnx/session.js';
+export { findDamaged } from './pixel-loader.js';
 export { loadPixels, viewOf } from './preprocess/pixels.js';
 export { type ImageInput, type PixelPlan, planPreprocess } from './preprocess/plan.js';
 export { PRESETS } from './preprocess/presets.js';

@@ -1,0 +1,143 @@
+import {
+  type ByteStore,
+  type Encoder,
+  type EncoderConfig,
+  type Fingerprinted,
+  fingerprintOf,
+  type ImageRef,
+  InputError,
+  meanOf,
+  pack,
+  type Reporter,
+  rowsOf,
+  stack,
+  type Tensor,
+  UnsupportedTaskError,
+  unpack,
+  type Vector,
+} from '@fewfold/core';
+import type { EmbeddingStore } from '../cache/embedding-store.js';
+import { sourceOf } from '../image-ref.js';
+import type { Model } from '../onnx/model.js';
+import type { PixelLoader } from '../pixel-loader.js';
+import { Embeddings } from './embeddings.js';
+import { type Inspection, inspectEncoder } from './inspect.js';
+
+/** Raise it when the same model, preprocessing and image come to give another embedding. */
+const INSPECTION = { name: 'encoder inspection', version: 1 };
+
+/** Where an encoder's work is kept between runs. */
+export interface EncoderStores {
+  readonly bytes?: ByteStore;
+  embeddings(fingerprint: string): EmbeddingStore;
+}
+
+export interface EncoderEnvironment {
+  readonly pixels: PixelLoader;
+  readonly reporter: Reporter;
+  readonly stores?: EncoderStores;
+}
+
+export interface OnnxEncoder extends Encoder, Fingerprinted {
+  readonly inspection: Inspection;
+}
+
+/** `mirror` gives the embeddings of the mirror images. */
+export async function openEncoder(
+  name: string,
+  model: Model,
+  config: EncoderConfig,
+  environment: EncoderEnvironment,
+  mirror = false,
+): Promise<OnnxEncoder> {
+  const { pixels, reporter, stores } = environment;
+  const inspection = await inspected(model, config, stores?.bytes);
+  const { wiring, shape, batchSize, fixedBatch } = inspection;
+  const fingerprint = fingerprintOf([
+    INSPECTION,
+    model.fingerprint,
+    wiring,
+    mirror,
+    !!config.batchStatistics,
+  ]);
+  const width = shape.reduce((product, size) => product * size, 1);
+
+  const vectorsOf = ({ data }: Tensor, images: readonly ImageRef[]): Vector[] => {
+    for (let i = 0; i < data.length; i++) {
+      if (Number.isFinite(data[i])) continue;
+      const image = sourceOf(images[Math.floor(i / width)]).name;
+      throw new InputError(
+        `encoder "${name}" returned ${data[i]} for image ${image}. Check its weights and "preprocess".`,
+      );
+    }
+    return rowsOf({ rows: images.length, cols: width, data });
+  };
+
+  const asOneBatch = async (images: readonly ImageRef[]): Promise<Vector[]> => {
+    if (fixedBatch && images.length !== batchSize) {
+      throw new UnsupportedTaskError(
+        `encoder "${name}" uses batch statistics with a fixed batch of ${batchSize}, and this task has a batch ` +
+          `of ${images.length}. Export it with a dynamic batch axis.`,
+      );
+    }
+    const job = {
+      wiring,
+      batching: { size: images.length, pad: false },
+      images: await pixels.images(images, wiring),
+    };
+    return vectorsOf(await model.use((thread, id) => thread.call('embedPixels', { id, ...job })), images);
+  };
+
+  const embeddings = new Embeddings(
+    {
+      label: `embedding ${mirror ? 'mirror images ' : ''}with ${name}`,
+      jobSize: batchSize === 1 ? 4 : 2 * batchSize,
+      lanes: 2 * model.settings.threads, // so that a worker's next job is waiting when it ends one
+      async compute(images, stored) {
+        // A kernel may round differently at another batch size, and a warm cache must equal a cold one.
+        const batching = { size: batchSize, pad: fixedBatch || stored };
+        const job = { wiring, batching, sources: images.map(sourceOf), mirror };
+        return vectorsOf(await model.use((thread, id) => thread.call('embed', { id, ...job })), images);
+      },
+    },
+    reporter,
+    stores?.embeddings(fingerprint),
+  );
+
+  const batchStatistics = config.batchStatistics ?? false;
+  const borrow = batchStatistics ? asOneBatch : (images: readonly ImageRef[]) => embeddings.of(images);
+  return withCopies({ name, shape, width, batchStatistics, fingerprint, inspection, borrow });
+}
+
+/** The mean of two encoders' embeddings: of each image, and of its mirror image. */
+export function flipAveraged(plain: OnnxEncoder, mirrored: OnnxEncoder): OnnxEncoder {
+  if (plain.batchStatistics)
+    throw new UnsupportedTaskError('"flip" cannot be combined with "batchStatistics".');
+  const means = new WeakMap<ImageRef, Vector>();
+  return withCopies({
+    ...plain,
+    fingerprint: fingerprintOf([plain.fingerprint, mirrored.fingerprint]),
+    async borrow(images) {
+      const missing = images.filter((image) => !means.has(image));
+      if (missing.length > 0) {
+        const [left, right] = [await plain.borrow(missing), await mirrored.borrow(missing)];
+        for (const [i, image] of missing.entries()) means.set(image, meanOf([left[i], right[i]]));
+      }
+      return images.map((image) => means.get(image) as Vector);
+    },
+  });
+}
+
+function withCopies(encoder: Omit<OnnxEncoder, 'embed'>): OnnxEncoder {
+  return { ...encoder, embed: async (images) => stack(await encoder.borrow(images), encoder.width) };
+}
+
+/** Stored, so that a run whose embeddings are all cached never starts ONNX Runtime. */
+async function inspected(model: Model, config: EncoderConfig, store?: ByteStore): Promise<Inspection> {
+  const key = fingerprintOf([INSPECTION, model.fingerprint, config]);
+  const stored = store?.get(key);
+  if (stored) return unpack(INSPECTION, stored);
+  const inspection = await inspectEncoder(model, config);
+  store?.set(key, pack(INSPECTION, inspection));
+  return inspection;
+}

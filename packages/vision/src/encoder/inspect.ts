@@ -1,0 +1,94 @@
+import { createRandom, type EncoderConfig, InputError, type TensorInfo, unknownName } from '@fewfold/core';
+import { imageFeed } from '../onnx/image-input.js';
+import type { Model } from '../onnx/model.js';
+import { shapeText } from '../onnx/session.js';
+import type { Wiring } from './embed-batch.js';
+
+/** What is learnt of an encoder by reading its graph and running it on noise. */
+export interface Inspection {
+  readonly wiring: Wiring;
+  /** The shape of one embedding. */
+  readonly shape: readonly number[];
+  readonly batchSize: number;
+  /** Whether the graph takes no other batch size. */
+  readonly fixedBatch: boolean;
+}
+
+/** An embedding that moves by more than this share with its neighbour in the batch uses batch statistics. */
+const BATCH_STATISTICS = 0.05;
+/** Below that, and above rounding, lies dynamic quantisation, which is repeatable one image at a time. */
+const ROUNDING = 1e-5;
+
+export async function inspectEncoder(model: Model, config: EncoderConfig): Promise<Inspection> {
+  const { inputs, outputs } = await model.signature();
+  if (inputs.length !== 1) {
+    throw new InputError(
+      `an encoder takes images alone, and ${model.file.label} takes ${inputs.map(describe).join(' and ')}. ` +
+        'For a graph that takes a whole episode, use the scorer type "episode".',
+    );
+  }
+  const input = pick('input', inputs, config.input);
+  if (input.shape.length > 4) throw new InputError(`its input ${describe(input)} is not a batch of images.`);
+  const output = pick('output', outputs, config.output).name;
+  const wiring: Wiring = {
+    ...imageFeed(config.preprocess ?? {}, input),
+    input: input.name,
+    output,
+    pool: config.pool,
+  };
+  const { channels, height, width, raw } = wiring.plan;
+  const fixed = input.shape[0] ?? undefined;
+  // On a CPU, large images gain nothing from a batch.
+  const batchSize = fixed ?? (model.settings.device === 'cpu' && height * width > 96 * 96 ? 1 : 16);
+
+  const random = createRandom(0, 'inspection');
+  const noise = (low: number, high: number): Float32Array =>
+    new Float32Array(channels * height * width).map(
+      () => (raw ? 255 : 1) * (low + (high - low) * random.next()),
+    );
+  const image = noise(0, 1);
+  const batching = { size: fixed ?? 2, pad: true };
+  const beside = (neighbour: Float32Array) =>
+    model.use((thread, id) =>
+      thread.call('embedPixels', { id, wiring, batching, images: [image, neighbour] }),
+    );
+  const [first, second] = [await beside(noise(0, 0.2)), await beside(noise(0.5, 1))];
+  const drift = relativeDistance(
+    ...([first, second].map(({ data }) => data.subarray(0, data.length / 2)) as Pair),
+  );
+  if (drift > BATCH_STATISTICS && !config.batchStatistics) {
+    throw new InputError(
+      'an image\'s embedding depends on the others in its batch. Set "batchStatistics": true on this encoder, ' +
+        'or export the model in evaluation mode.',
+    );
+  }
+  return {
+    wiring,
+    shape: first.shape.slice(1),
+    batchSize: fixed ?? (drift > ROUNDING ? 1 : batchSize),
+    fixedBatch: fixed !== undefined,
+  };
+}
+
+function pick(side: 'input' | 'output', tensors: readonly TensorInfo[], name?: string): TensorInfo {
+  if (name === undefined && tensors.length > 1) {
+    throw new InputError(
+      `its graph has several ${side}s: ${tensors.map(describe).join(', ')}. Name one as "${side}".`,
+    );
+  }
+  const tensor = name === undefined ? tensors[0] : tensors.find((each) => each.name === name);
+  if (tensor) return tensor;
+  const known = tensors.map((each) => each.name);
+  throw new InputError(unknownName(side, name ?? '', known));
+}
+
+function describe({ name, shape }: TensorInfo): string {
+  return `"${name}" ${shapeText(shape)}`;
+}
+
+type Pair = [Float32Array, Float32Array];
+
+function relativeDistance(a: Float32Array, b: Float32Array): number {
+  const difference = a.reduce((sum, value, i) => sum + (value - b[i]) ** 2, 0);
+  return Math.sqrt(difference / (a.reduce((sum, value) => sum + value ** 2, 0) || 1));
+}

@@ -1,0 +1,91 @@
+import {
+  type Config,
+  type EncoderChanges,
+  type EncoderConfig,
+  entryOf,
+  type Fingerprinted,
+  type Graph,
+  type ImageRef,
+  InputError,
+  memo,
+  type Preprocess,
+  type Reporter,
+  type Resources,
+  type Tensor,
+  type TensorInfo,
+  unknownName,
+} from '@fewfold/core';
+import { type EncoderStores, flipAveraged, type OnnxEncoder, openEncoder } from './encoder/encoder.js';
+import { sourceOf } from './image-ref.js';
+import { imageFeed } from './onnx/image-input.js';
+import { Model, type RuntimeSettings } from './onnx/model.js';
+import type { ModelFile } from './onnx/model-file.js';
+import { PixelLoader } from './pixel-loader.js';
+
+export interface ModelSettings extends RuntimeSettings {
+  readonly encoders: Config['encoders'];
+  readonly reporter: Reporter;
+  readonly stores?: EncoderStores;
+  /** Finds the file that a configuration calls `path`. */
+  locate(path: string, revision?: string): Promise<ModelFile>;
+}
+
+/** The part of a scorer's context that is about models and pixels. Everything opens on first use, and once. */
+export class ModelResources implements Omit<Resources, 'split' | 'splitFingerprint'> {
+  readonly #models = new Map<string, Promise<Model>>();
+  readonly #encoders = new Map<string, Promise<OnnxEncoder>>();
+  readonly #pixels: PixelLoader;
+
+  constructor(private readonly settings: ModelSettings) {
+    this.#pixels = new PixelLoader(settings.threads);
+  }
+
+  readonly encoder = async (name: string, changes: EncoderChanges = {}): Promise<OnnxEncoder> => {
+    const { encoders, reporter, stores } = this.settings;
+    const entry = entryOf(encoders, name);
+    if (!entry) throw new InputError(unknownName('encoder', name, Object.keys(encoders ?? {})));
+    const config: EncoderConfig = { ...entry, pool: entry.pool ?? changes.pool };
+    const view = (which: 'plain' | 'mirror' | 'both'): Promise<OnnxEncoder> =>
+      memo(this.#encoders, `${name}:${config.pool}:${which}`, async () => {
+        if (which === 'both') return flipAveraged(await view('plain'), await view('mirror'));
+        const model = await this.model(config.path, config.revision);
+        return openEncoder(
+          name,
+          model,
+          config,
+          { pixels: this.#pixels, reporter, stores },
+          which === 'mirror',
+        );
+      });
+    if (entry.preprocess === undefined) {
+      reporter.warn(
+        `encoder "${name}" has no "preprocess", so pixels are only scaled. If that is right, give {}.`,
+      );
+    }
+    try {
+      return await view(entry.flip || changes.flip ? 'both' : 'plain');
+    } catch (cause) {
+      if (!(cause instanceof InputError)) throw cause;
+      throw new (cause.constructor as typeof InputError)(`encoder "${name}": ${cause.message}`, { cause });
+    }
+  };
+
+  readonly graph = async (path: string): Promise<Graph & Fingerprinted> => (await this.model(path)).graph();
+
+  readonly pixels = async (
+    images: readonly ImageRef[],
+    preprocess: Preprocess,
+    input?: TensorInfo,
+  ): Promise<Tensor> => this.#pixels.tensor(images, imageFeed(preprocess, input));
+
+  readonly nameOf = (image: ImageRef): string => sourceOf(image).name;
+
+  model(path: string, revision?: string): Promise<Model> {
+    const { locate, device, threads } = this.settings;
+    return memo(
+      this.#models,
+      `${path}@${revision}`,
+      async () => new Model(await locate(path, revision), { device, threads }),
+    );
+  }
+}

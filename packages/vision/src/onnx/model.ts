@@ -1,0 +1,61 @@
+import { type Fingerprinted, fingerprintOf, type Graph, memo } from '@fewfold/core';
+import { onWorker, type VisionThread } from '../workers.js';
+import type { ModelFile } from './model-file.js';
+import type { Signature } from './session.js';
+
+export interface RuntimeSettings {
+  /** An ONNX Runtime execution provider. */
+  readonly device: string;
+  readonly threads: number;
+}
+
+type Loaded = Map<VisionThread, Promise<Signature>>;
+
+let models = 0;
+
+/** Workers outlive models, so a model that nobody holds any more gives its sessions back. */
+const forgotten = new FinalizationRegistry(({ id, loaded }: { id: number; loaded: Loaded }) => {
+  for (const thread of loaded.keys()) thread.call('release', id).catch(() => {});
+});
+
+/** An ONNX file, loaded into each worker thread that comes to need it. */
+export class Model implements Fingerprinted {
+  readonly fingerprint: string;
+  readonly #id = models++;
+  readonly #loaded: Loaded = new Map();
+
+  constructor(
+    readonly file: ModelFile,
+    readonly settings: RuntimeSettings,
+  ) {
+    this.fingerprint = fingerprintOf([file.fingerprint, settings.device]);
+    forgotten.register(this, { id: this.#id, loaded: this.#loaded });
+  }
+
+  signature(): Promise<Signature> {
+    return onWorker(1, (thread) => this.#load(thread));
+  }
+
+  /** Runs a job on a worker that has this model under `id`. */
+  use<T>(job: (thread: VisionThread, id: number) => Promise<T>): Promise<T> {
+    return onWorker(this.settings.threads, async (thread) => {
+      await this.#load(thread);
+      return job(thread, this.#id);
+    });
+  }
+
+  async graph(): Promise<Graph & Fingerprinted> {
+    return {
+      ...(await this.signature()),
+      fingerprint: this.fingerprint,
+      run: (inputs) => this.use((thread, id) => thread.call('run', { id, inputs })),
+    };
+  }
+
+  #load(thread: VisionThread): Promise<Signature> {
+    const { file, settings } = this;
+    return memo(this.#loaded, thread, () =>
+      thread.call('open', { id: this.#id, file, device: settings.device }),
+    );
+  }
+}

@@ -1,0 +1,77 @@
+import { createRequire } from 'node:module';
+import { InputError, messageOf, once, unknownName } from '@fewfold/core';
+import type * as Ort from 'onnxruntime-common';
+import type { ModelFile } from './model-file.js';
+
+type Runtime = typeof Ort & { listSupportedBackends(): { name: string }[] };
+
+const DEVICES = ['cpu', 'cuda', 'tensorrt', 'webgpu', 'coreml', 'dml', 'qnn'];
+
+/** npm drops onnxruntime-node when its CUDA download fails, so a CPU copy for Linux x64 ships with fewfold. */
+export const runtime: () => Runtime = once(() => {
+  const require = createRequire(import.meta.url);
+  const failures: string[] = [];
+  for (const name of ['onnxruntime-node', '../vendor/ort/dist/index.js']) {
+    try {
+      const ort: Runtime = require(name);
+      ort.env.logLevel = 'fatal'; // errors reach us as exceptions
+      return ort;
+    } catch (error) {
+      failures.push(messageOf(error).split('\n')[0]);
+    }
+  }
+  throw new InputError(
+    `ONNX Runtime does not load on ${process.platform} ${process.arch}: ${failures[0]}. ` +
+      'Run "npm install onnxruntime-node".',
+  );
+});
+
+/** One thread per session: images are shared out between workers, so no sum's order depends on their number. */
+export async function createSession(
+  { label, source }: ModelFile,
+  device: string,
+): Promise<Ort.InferenceSession> {
+  if (!DEVICES.includes(device)) throw new InputError(unknownName('device', device, DEVICES));
+  const { InferenceSession, listSupportedBackends } = runtime();
+  const cannotStart = (reason: string): InputError =>
+    new InputError(`the device "${device}" cannot start: ${reason}. Mend that, or use --device cpu.`);
+  if (!listSupportedBackends().some(({ name }) => name === device)) {
+    throw cannotStart(`ONNX Runtime has no such provider on ${process.platform} ${process.arch}`);
+  }
+  const create = (provider: string): Promise<Ort.InferenceSession> => {
+    const options: Ort.InferenceSession.SessionOptions = {
+      executionProviders: [provider],
+      intraOpNumThreads: 1,
+      interOpNumThreads: 1,
+      logSeverityLevel: 4,
+    };
+    return typeof source === 'string'
+      ? InferenceSession.create(source, options)
+      : InferenceSession.create(source.graph, { ...options, externalData: source.weights });
+  };
+  try {
+    return await create(device);
+  } catch (error) {
+    const reason = reasonOf(error);
+    const loadsOnCpu = device !== 'cpu' && (await create('cpu').then(Boolean, () => false));
+    if (loadsOnCpu) throw cannotStart(reason);
+    throw new InputError(`cannot load the model ${label}: ${reason}.${adviceOn(reason)}`);
+  }
+}
+
+/** ONNX Runtime's message on one line, without the places in its own source. */
+export function reasonOf(error: unknown): string {
+  return messageOf(error)
+    .replace(/^Load model from .* failed:/, '')
+    .replace(/\S+\.(?:cc|h|cpp):\d+ .*?\)(?: const)? (?=[A-Z[])/g, '')
+    .replace(/\s+/g, ' ')
+    .replace(/^ |[ .]+$/g, '');
+}
+
+function adviceOn(reason: string): string {
+  if (/IR version|opset/i.test(reason))
+    return ' It is too new for this ONNX Runtime: export it with opset 17.';
+  if (/Could not find an implementation/.test(reason))
+    return ' If its weights are float64, export it as float32.';
+  return '';
+}
