@@ -28,6 +28,7 @@ export * from './scorer-names.js';
 export * from './scorers.js';
 export * from './similarity.js';
 export * from './statistics.js';
+export * from './train-mean.js';
 export * from './validate.js';
 export * from './validation.js';
 export * from './vectors.js';

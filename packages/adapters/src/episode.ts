@@ -1,0 +1,197 @@
+// Any model exported as one graph for a whole episode. Such a graph answers wrongly, and with no error, when its
+// rows come in another order or number than it was traced with. So all of that is declared, and held to.
+import {
+  byClass,
+  chunks,
+  type Graph,
+  type ImageRef,
+  InputError,
+  matrix,
+  type Preprocess,
+  preprocessSchema,
+  type ScoreKind,
+  type ScorerType,
+  type ScoringModel,
+  type SupportSet,
+  type Tensor,
+  type TensorInfo,
+  UnsupportedTaskError,
+} from '@fewfold/core';
+import { concurrently } from './concurrently.js';
+import { requireSize, runByPosition, wrongInputs } from './head.js';
+import * as option from './options.js';
+
+interface Options {
+  readonly path: string;
+  readonly preprocess: Preprocess;
+  readonly scoreKind: ScoreKind;
+  readonly order: 'class-major' | 'shot-major';
+  readonly way?: number;
+  readonly shot?: number;
+  readonly totalQueries?: number;
+  readonly batchStatistics: boolean;
+  readonly orderSensitive: boolean;
+}
+
+export const episode: ScorerType<Options> = {
+  role: 'baseline',
+  options: {
+    required: ['path', 'preprocess', 'scoreKind'],
+    properties: {
+      path: option.head('support and query images, stacked or apart, and perhaps labels → [queries, way]'),
+      preprocess: preprocessSchema,
+      scoreKind: { enum: ['logits', 'probabilities', 'similarities'], description: 'What the output means.' },
+      order: {
+        enum: ['class-major', 'shot-major'],
+        default: 'class-major',
+        description: 'The order of the support rows: A A B B, or A B A B.',
+      },
+      way: option.way,
+      shot: option.shot,
+      totalQueries: { type: 'integer', minimum: 1, description: 'The number of queries that is baked in.' },
+      batchStatistics: { type: 'boolean', default: false, description: 'Queries affect each other.' },
+      orderSensitive: {
+        type: 'boolean',
+        default: false,
+        description: 'The order of the support images matters.',
+      },
+    },
+  },
+  async create(options, context) {
+    const graph = await context.graph(options.path);
+    const inputs = rolesOf(graph);
+    const { way, shot, totalQueries } = bakedIn(graph, inputs, options);
+    const pixels = async (images: ImageRef[], input: TensorInfo, rows = [images.length]): Promise<Tensor> => {
+      const { shape, data } = await context.pixels(images, options.preprocess, input);
+      return { shape: [...leading(input.shape.length - 3, rows), ...shape.slice(1)], data };
+    };
+
+    const run = async (support: SupportSet, queries: ImageRef[]): Promise<Float32Array> => {
+      const fed = new Map<TensorInfo, Tensor>();
+      const [images, labels] = [support.images as ImageRef[], support.labels];
+      if (inputs.query) {
+        const grid = isGrid(inputs) ? [support.way, images.length / support.way] : undefined;
+        fed.set(inputs.support, await pixels(images, inputs.support, grid));
+        fed.set(inputs.query, await pixels(queries, inputs.query));
+      } else fed.set(inputs.support, await pixels([...images, ...queries], inputs.support));
+      if (inputs.labels) fed.set(inputs.labels, labelTensor(labels, support.way, inputs.labels));
+      const [scores] = await runByPosition(
+        graph,
+        graph.inputs.map((input) => fed.get(input) as Tensor),
+      );
+      requireSize(
+        scores,
+        queries.length * support.way,
+        `[${queries.length} queries, ${support.way} classes]`,
+      );
+      return scores.data;
+    };
+
+    const { batchStatistics, orderSensitive } = options;
+    const model: ScoringModel = {
+      scoreKind: options.scoreKind,
+      traits: {
+        way,
+        shot,
+        orderSensitive,
+        equalShots: !inputs.labels,
+        transductive: batchStatistics,
+        totalQueries: batchStatistics ? totalQueries : undefined,
+      },
+      async adapt(given) {
+        const rows = inputs.labels && inputs.support.shape.at(-4);
+        if (rows && rows !== given.images.length) {
+          throw new UnsupportedTaskError(
+            `it takes exactly ${rows} support images, not ${given.images.length}.`,
+          );
+        }
+        const support = options.order === 'shot-major' ? shotMajor(given) : given;
+        return {
+          async score(queries) {
+            const size = totalQueries ?? queries.length;
+            const scores = matrix(queries.length, support.way);
+            for (const [i, batch] of chunks(queries, size).entries()) {
+              const padded = Array.from({ length: size }, (_, row) => batch[row] ?? batch[0]);
+              const data = await run(support, padded);
+              scores.data.set(data.subarray(0, batch.length * support.way), i * size * support.way);
+            }
+            return scores;
+          },
+        };
+      },
+    };
+    return concurrently(model, context);
+  },
+};
+
+/** With no `query`, `support` takes the support images and then the queries, stacked. */
+interface Inputs {
+  readonly support: TensorInfo;
+  readonly query?: TensorInfo;
+  readonly labels?: TensorInfo;
+}
+
+function rolesOf(graph: Graph): Inputs {
+  const images = graph.inputs.filter(({ shape }) => shape.length >= 4);
+  const others = graph.inputs.filter(({ shape }) => shape.length < 4);
+  if (images.length < 1 || images.length > 2 || others.length > 1) {
+    throw wrongInputs(graph, 'one stack of images, or support, query and perhaps labels');
+  }
+  const [support, query] = /query|queries/i.test(images[0].name) ? images.toReversed() : images;
+  return { support, query, labels: others[0] };
+}
+
+/** Whether the support comes as [way, shot, C, H, W], and not as rows behind an axis of episodes. */
+function isGrid({ support, query, labels }: Inputs): boolean {
+  return !labels && query !== undefined && support.shape.length === query.shape.length + 1;
+}
+
+/** What the user declared, and what the graph's fixed axes add to it. */
+function bakedIn(
+  graph: Graph,
+  inputs: Inputs,
+  options: Options,
+): Pick<Options, 'way' | 'shot' | 'totalQueries'> {
+  const [scoreRows, scoreCols] = [-2, -1].map((axis) => graph.outputs[0].shape.at(axis) ?? undefined);
+  const agree = (key: 'way' | 'shot' | 'totalQueries', inGraph?: number): number | undefined => {
+    if (!inGraph || !options[key] || inGraph === options[key]) return options[key] ?? inGraph;
+    throw new InputError(`"${key}" is ${options[key]}, but the graph was exported with ${inGraph}.`);
+  };
+  const way = agree('way', scoreCols);
+  const totalQueries = agree('totalQueries', inputs.query?.shape.at(-4) ?? scoreRows);
+  const rows = inputs.support.shape.at(-4) ?? undefined;
+  const supportRows = inputs.query ? rows : rows && totalQueries && rows - totalQueries;
+  const perClass = isGrid(inputs) ? rows : supportRows && way && supportRows / way;
+  const shot = inputs.labels ? options.shot : agree('shot', perClass);
+  if (!inputs.labels && !isGrid(inputs) && !(way && shot)) {
+    throw new InputError(
+      'its graph takes no labels, so its way and shot are baked in. Give "way" and "shot".',
+    );
+  }
+  return { way, shot, totalQueries };
+}
+
+/** `rows`, behind as many axes of length 1 as make `rank`. */
+function leading(rank: number, rows: number[]): number[] {
+  return [...new Array(Math.max(0, rank - rows.length)).fill(1), ...rows];
+}
+
+/** Class indices as [S] or, for integers, [1, S]; one-hot rows as [S, way] or [1, S, way]. */
+function labelTensor(labels: readonly number[], way: number, { type, shape }: TensorInfo): Tensor {
+  const oneHot = shape.length === 3 || (shape.length === 2 && type.startsWith('float'));
+  if (!oneHot) return { shape: leading(shape.length, [labels.length]), data: Float32Array.from(labels) };
+  const { data } = matrix(labels.length, way, (row, label) => Number(labels[row] === label));
+  return { shape: leading(shape.length, [labels.length, way]), data };
+}
+
+function shotMajor(support: SupportSet): SupportSet {
+  const rows = byClass([...support.images.keys()], support).flatMap((all) =>
+    all.map((row, shot) => ({ row, shot })),
+  );
+  const order = rows.sort((a, b) => a.shot - b.shot).map(({ row }) => row);
+  return {
+    way: support.way,
+    images: order.map((i) => support.images[i]),
+    labels: order.map((i) => support.labels[i]),
+  };
+}

@@ -1,0 +1,134 @@
+// Matching Networks (Vinyals et al., 2016). A query attends to every support image, and a class's score is the
+// attention that its images get. With full context embeddings, a head first rewrites both sides with LSTMs.
+import {
+  type Distance,
+  type Graph,
+  type Matrix,
+  matrix,
+  rowsOf,
+  type ScorerType,
+  type ScoringModel,
+  type SupportSet,
+  similarity,
+  softmaxRows,
+  stack,
+  UnsupportedTaskError,
+  type Vector,
+} from '@fewfold/core';
+import { concurrently } from './concurrently.js';
+import { requireSize, requireWidth, runByPosition, wrongInputs } from './head.js';
+import * as option from './options.js';
+
+/** Three public implementations go by this name, and they are three different classifiers. */
+const VARIANTS = {
+  knagg: {
+    distance: 'cosine',
+    scoreKind: 'probabilities',
+    vote: (likeness: Matrix, support: SupportSet) => sumByClass(softmaxRows(likeness), support),
+  },
+  'sha-lab': { distance: 'projection', scoreKind: 'logits', vote: sumByClass },
+  easyfsl: {
+    distance: 'projection',
+    scoreKind: 'logits',
+    vote(likeness: Matrix, support: SupportSet): Matrix {
+      const attention = sumByClass(softmaxRows(likeness), support);
+      return { ...attention, data: attention.data.map((share) => Math.log(share + 1e-6)) };
+    },
+  },
+} as const;
+
+interface Options {
+  readonly encoder: string;
+  readonly variant: keyof typeof VARIANTS;
+  readonly distance?: Distance;
+  readonly temperature: number;
+  readonly head?: string;
+  readonly way?: number;
+  readonly shot?: number;
+}
+
+export const matchingnet: ScorerType<Options> = {
+  role: 'baseline',
+  options: {
+    required: ['encoder'],
+    properties: {
+      encoder: option.encoder,
+      variant: {
+        enum: Object.keys(VARIANTS),
+        default: 'knagg',
+        description: 'Whose arithmetic the model uses.',
+      },
+      distance: option.distance(),
+      temperature: option.temperature,
+      head: option.head('full context embeddings, (support [S, D], query [Q, D]) → both in context'),
+      way: option.way,
+      shot: option.shot,
+    },
+  },
+  async create(options, context) {
+    const encoder = await context.encoder(options.encoder);
+    const head = options.head === undefined ? undefined : await context.graph(options.head);
+    if (head && (head.inputs.length !== 2 || head.outputs.length < 2)) {
+      throw wrongInputs(head, 'support [S, D] and query [Q, D], and give both back');
+    }
+    for (const { shape } of head?.inputs ?? []) requireWidth(shape.at(-1), encoder.width, encoder);
+    const { scoreKind, vote, distance } = VARIANTS[options.variant];
+    const metric = { distance: options.distance ?? distance, temperature: options.temperature };
+    const { way, shot } = options;
+    const model: ScoringModel = {
+      scoreKind,
+      traits: { transductive: encoder.batchStatistics, orderSensitive: head !== undefined, way, shot },
+      async adapt(support) {
+        const shots = await encoder.borrow(support.images);
+        return {
+          async score(images) {
+            const embedded = await encoder.borrow(images);
+            const [keys, queries] = head ? await inContext(head, shots, embedded) : [shots, embedded];
+            return vote(similarity(queries, keys, metric), support);
+          },
+        };
+      },
+    };
+    return head ? concurrently(model, context) : model;
+  },
+};
+
+async function inContext(head: Graph, shots: Vector[], queries: Vector[]): Promise<[Vector[], Vector[]]> {
+  const [fixedShots, fixedQueries] = head.inputs.map(({ shape }) => shape.at(-2));
+  if (fixedShots && fixedShots !== shots.length) {
+    throw new UnsupportedTaskError(
+      `its head takes exactly ${fixedShots} support images, not ${shots.length}.`,
+    );
+  }
+  // Queries do not affect each other, so a head with a fixed number takes them in turns, the last one padded.
+  const size = fixedQueries ?? queries.length;
+  let [keys, rewritten]: Vector[][] = [[], []];
+  for (let start = 0; start < queries.length; start += size) {
+    const sides = [
+      stack(shots),
+      stack(Array.from({ length: size }, (_, i) => queries[start + i] ?? queries[0])),
+    ];
+    const outputs = await runByPosition(
+      head,
+      sides.map(({ rows, cols, data }, i) => ({
+        shape: [1, rows, cols].slice(-head.inputs[i].shape.length),
+        data,
+      })),
+    );
+    const [support, batch] = sides.map((side, i) => {
+      requireSize(outputs[i], side.data.length, `[${side.rows}, ${side.cols}]`);
+      return rowsOf({ ...side, data: outputs[i].data });
+    });
+    [keys, rewritten] = [support, rewritten.concat(batch)];
+  }
+  return [keys, rewritten.slice(0, queries.length)];
+}
+
+/** [queries, support images] → [queries, way] */
+function sumByClass({ rows, cols, data }: Matrix, { labels, way }: SupportSet): Matrix {
+  const sums = matrix(rows, way);
+  for (let row = 0; row < rows; row++) {
+    for (let col = 0; col < cols; col++) sums.data[row * way + labels[col]] += data[row * cols + col];
+  }
+  return sums;
+}

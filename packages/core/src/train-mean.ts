@@ -1,0 +1,24 @@
+import type { Encoder, ScorerContext } from './context.js';
+import { flatten } from './episodes.js';
+import type { Vector } from './matrix.js';
+import { pack, unpack } from './pack.js';
+import { meanOf } from './vectors.js';
+
+const FORMAT = { name: 'train mean', version: 1 };
+
+/** The error of a mean of this many embeddings is under 2% of their spread. More would only cost time. */
+const MOST_IMAGES = 4096;
+
+/** The mean embedding of the train images, where there are any. Batch statistics centre by themselves. */
+export async function trainMean(encoder: Encoder, context: ScorerContext): Promise<Vector | undefined> {
+  if (encoder.batchStatistics) return undefined;
+  const bytes = await context.fitted('train-mean/1', async () => {
+    const images = flatten(((await context.split('train')) ?? []).map((each) => each.images));
+    const drawn = context.random('train mean').sample(images.length, Math.min(images.length, MOST_IMAGES));
+    return pack(
+      FORMAT,
+      drawn.length === 0 ? null : meanOf(await encoder.borrow(drawn.map((i) => images[i]))),
+    );
+  });
+  return unpack<Vector | null>(FORMAT, bytes) ?? undefined;
+}
