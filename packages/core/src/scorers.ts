@@ -9,7 +9,7 @@ import { FusionFitter } from './fusion-fitter.js';
 import { blaming, guard, refusal, type Suspect } from './guard.js';
 import { createRandom } from './random.js';
 import type { Provider, Registry } from './registry.js';
-import type { Resources } from './resources.js';
+import type { Fingerprinted, Resources } from './resources.js';
 import { type Recipe, recipeOf } from './scorer-names.js';
 
 /** What scorers are built from. */
@@ -83,8 +83,8 @@ export class Scorers {
   }
 
   /** The encoders that the scorer uses, itself or through others. */
-  async encodersOf(scorer: Scorer): Promise<Encoder[]> {
-    const encoders = new Set<Encoder>();
+  async encodersOf(scorer: Scorer): Promise<(Encoder & Fingerprinted)[]> {
+    const encoders = new Set<Encoder & Fingerprinted>();
     for (const input of (await this.family(scorer)).flatMap(({ trace }) => trace.inputs)) {
       if (input.kind === 'encoder')
         encoders.add(await this.host.resources.encoder(input.name, input.changes));

@@ -1,0 +1,97 @@
+import {
+  type Comparison,
+  type ComparisonRun,
+  createRandom,
+  InputError,
+  runComparison,
+  type Scorers,
+} from '@fewfold/core';
+import { writeEpisodes } from '@fewfold/vision';
+import { type CommonOptions, listOf, type Names } from '../workspace/options.js';
+import { openWorkspace, type Workspace } from '../workspace/workspace.js';
+import { type EpisodeOptions, type EpisodeSet, episodeSets } from './episode-sets.js';
+import { planRun, type Wishes } from './lineup.js';
+
+export interface CompareOptions extends CommonOptions, EpisodeOptions {
+  /** Default: every baseline that can run the task. */
+  readonly baseline?: Names;
+  /** Fused together with each baseline. `auto` chooses on `val`. Default: every plug-in that can run the task. */
+  readonly with?: Names;
+  /** Default: `mean`, and `calibrated` where there is a `val`. */
+  readonly fusion?: Names;
+  /** Writes the episodes to this file. */
+  readonly saveEpisodes?: string;
+  /** A fraction. `gate.passed` says whether the lower end of every ensemble's class interval reaches it. */
+  readonly minGain?: number;
+}
+
+/** Scores baselines, plug-ins and their ensembles on the same test episodes, and measures each paired gain. */
+export async function compare(options: CompareOptions = {}): Promise<Comparison> {
+  const { minGain, saveEpisodes } = options;
+  if (minGain !== undefined && !(Math.abs(minGain) < 1)) {
+    throw new InputError(`min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);
+  }
+  const workspace = await openWorkspace(options);
+  const wishes = wishesOf(workspace, options);
+  const sets = await episodeSets(workspace, options);
+  if (saveEpisodes !== undefined)
+    writeEpisodes(
+      saveEpisodes,
+      sets.flatMap((set) => [...set]),
+    );
+
+  const runs: ComparisonRun[] = [];
+  for (const set of sets) runs.push(await compareOn(workspace, set, wishes));
+  const { seed, fitSeed, reporter } = workspace;
+  const gate = minGain === undefined ? {} : { gate: { minGain, passed: reaches(runs, minGain) } };
+  return { version: 1, runs, seed, fitSeed, ...gate, warnings: reporter.warnings };
+}
+
+async function compareOn(workspace: Workspace, set: EpisodeSet, wishes: Wishes): Promise<ComparisonRun> {
+  const { reporter, data, seed } = workspace;
+  const scorers = workspace.scorers(set.shape);
+  const [trial] = set;
+  const plan = await planRun(scorers, wishes, trial);
+  if (plan.ensembles.some(({ fusion }) => fusion.parameters.length > 0)) await warnOfLowerWay(scorers);
+  const images = set.images();
+  await scorers.prepare(plan.built, images);
+  const { unsplit, ...given } = await data.dataset();
+  const fittedOn = unsplit && plan.built.length > 1 ? await data.splits(set.shape.way) : given;
+  data.warnOfCopies(images, fittedOn);
+  const random = createRandom(seed, 'query order');
+  const { episodes, classes, ...results } = await runComparison(plan, set, {
+    ...reporter,
+    count: set.count,
+    random,
+  });
+  return { ...set.shape, episodes, classes, skipped: plan.skipped, ...results };
+}
+
+/** Checks every name before any work is done. */
+function wishesOf(workspace: Workspace, options: CompareOptions): Wishes {
+  const [baselines, plugins, fusions] = [options.baseline, options.with, options.fusion].map((names) =>
+    names === undefined ? undefined : listOf(names),
+  );
+  const auto = plugins?.includes('auto');
+  if (auto && plugins?.length !== 1)
+    throw new InputError('"auto" chooses the plug-ins itself, so name no others with it.');
+  if (fusions?.length === 0) throw new InputError('name at least one fusion rule.');
+  const scorers = workspace.scorers({ way: 0, shot: 0, query: 0 });
+  for (const name of [...(baselines ?? []), ...(auto ? [] : (plugins ?? []))]) scorers.recipe(name);
+  for (const name of fusions ?? []) workspace.registry.fusionRule(name);
+  return { baselines, plugins: auto ? 'auto' : plugins, fusions };
+}
+
+async function warnOfLowerWay({ fusions, task, host }: Scorers): Promise<void> {
+  const way = (await fusions.validation())?.shape.way ?? task.way;
+  if (way < task.way)
+    host.reporter.warn(`val has only ${way} usable classes, so fusion is fitted on ${way}-way episodes.`);
+}
+
+/** With no ensemble there is no gain, so the gate fails. */
+function reaches(runs: readonly ComparisonRun[], minGain: number): boolean {
+  return runs.every(
+    ({ ensembles }) =>
+      ensembles.length > 0 && ensembles.every(({ gain, gainClassCi95 }) => gain - gainClassCi95 >= minGain),
+  );
+}

@@ -1,0 +1,76 @@
+import {
+  createRandom,
+  type Episode,
+  type ImageRef,
+  InputError,
+  imagesOf,
+  memo,
+  sampleEpisodes,
+  shapeOf,
+  type TaskShape,
+  usableClasses,
+} from '@fewfold/core';
+import { readEpisodes } from '@fewfold/vision';
+import { imagesIn } from '../workspace/data.js';
+import { wholeNumber } from '../workspace/options.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+export interface EpisodeOptions {
+  /** Default 5. */
+  readonly way?: number;
+  /** One run per shot. Default 1. */
+  readonly shot?: number | readonly number[];
+  /** Queries per class. Default 15. */
+  readonly query?: number;
+  /** Default 1000. */
+  readonly episodes?: number;
+  /** Frozen episodes to use in place of the four above. They give one run per way and shot. */
+  readonly episodesFile?: string;
+}
+
+/** The episodes of one run. They can be gone through any number of times, and are the same each time. */
+export interface EpisodeSet extends Iterable<Episode> {
+  readonly shape: TaskShape;
+  readonly count: number;
+  images(): ImageRef[];
+}
+
+export async function episodeSets(workspace: Workspace, options: EpisodeOptions): Promise<EpisodeSet[]> {
+  if (options.episodesFile !== undefined) {
+    const clash = (['way', 'shot', 'query', 'episodes'] as const).find((key) => options[key] !== undefined);
+    if (clash) throw new InputError(`an episode file fixes the task, so --${clash} cannot be given with it.`);
+    return groupByShape(readEpisodes(options.episodesFile, await workspace.data.dataset()));
+  }
+  const way = wholeNumber('way', options.way ?? 5, 2);
+  const query = wholeNumber('query', options.query ?? 15, 1);
+  const count = wholeNumber('episodes', options.episodes ?? 1000, 1);
+  const shots = [...new Set([options.shot ?? 1].flat())].map((shot) => wholeNumber('shot', shot, 1));
+  const { test } = await workspace.data.splits(way);
+  if (!test)
+    throw new InputError('the dataset has no "test" split. Add one, or give class folders with no splits.');
+  return shots.map((shot) => {
+    const shape = { way, shot, query };
+    const classes = usableClasses(test, 'test', shape, workspace.reporter.warn);
+    const draw = () => sampleEpisodes(classes, shape, count, createRandom(workspace.seed, 'test episodes'));
+    return {
+      shape,
+      count,
+      [Symbol.iterator]: draw,
+      images: () => imagesOf(draw(), imagesIn(classes).length),
+    };
+  });
+}
+
+export function groupByShape(episodes: readonly Episode[]): EpisodeSet[] {
+  const groups = new Map<string, Episode[]>();
+  for (const episode of episodes) {
+    const { way, shot } = shapeOf(episode);
+    memo(groups, `${way}/${shot}`, () => []).push(episode);
+  }
+  return [...groups.values()].map((group) => ({
+    shape: shapeOf(group[0]),
+    count: group.length,
+    [Symbol.iterator]: () => group.values(),
+    images: () => imagesOf(group),
+  }));
+}

@@ -1,0 +1,112 @@
+import {
+  createRandom,
+  type DataSource,
+  divideClasses,
+  fingerprintOf,
+  flatten,
+  type ImageRef,
+  InputError,
+  listSome,
+  memo,
+  once,
+  type Reporter,
+  type Split,
+} from '@fewfold/core';
+import { type Dataset, digestOf, findDamaged, openDataset, sourceOf } from '@fewfold/vision';
+
+export type SplitName = 'train' | 'val' | 'test';
+export type Splits = Partial<Record<SplitName, Split>>;
+
+export interface DataSettings {
+  readonly fitSeed: number;
+  readonly threads: number;
+  readonly reporter: Reporter;
+  readonly maxPerClass?: number;
+  readonly skipDamaged?: boolean;
+}
+
+export function imagesIn(split: Split = []): ImageRef[] {
+  return flatten(split.map(({ images }) => images));
+}
+
+/** A workspace's dataset. It is opened on first use, so a command that needs none runs without one. */
+export class Data {
+  readonly #splits = new Map<number, Promise<Splits>>();
+  readonly #fingerprints = new Map<Split, string>();
+
+  constructor(
+    readonly source: DataSource | undefined,
+    private readonly settings: DataSettings,
+  ) {}
+
+  readonly dataset: () => Promise<Dataset> = once(async () => {
+    if (this.source === undefined) {
+      throw new InputError('there is no dataset. Name one as "data" in the configuration, or with --data.');
+    }
+    const { reporter, maxPerClass, skipDamaged } = this.settings;
+    const dataset = await openDataset(this.source, { warn: reporter.warn, maxPerClass });
+    return skipDamaged ? this.#withoutDamaged(dataset) : dataset;
+  });
+
+  /** A dataset with no splits is divided by the fit seed, with room for `way` classes in test and val. */
+  splits(way: number): Promise<Splits> {
+    return memo(this.#splits, way, async () => {
+      const dataset = await this.dataset();
+      if (!dataset.unsplit) return dataset;
+      const { fitSeed, reporter } = this.settings;
+      const splits = divideClasses(dataset.unsplit, way, createRandom(fitSeed, 'class split'));
+      const names = splits.test.map(({ name }) => name);
+      reporter.warn(
+        `the dataset has no splits, so fit seed ${fitSeed} divided its classes into ${splits.train?.length} train, ` +
+          `${splits.val?.length ?? 0} val and ${names.length} test (${listSome(names, 8)}). A model that was ` +
+          'trained on those test classes will look better than it is.',
+      );
+      return splits;
+    });
+  }
+
+  /** A hash of the images' content, class by class. Names are left out: they change no result. */
+  fingerprint(split: Split = []): string {
+    return memo(this.#fingerprints, split, () =>
+      fingerprintOf(split.map(({ images }) => images.map(digestOf))),
+    );
+  }
+
+  /** Warns of test images that equal each other, or an image of a split that something was fitted on. */
+  warnOfCopies(tested: readonly ImageRef[], { train, val }: Splits): void {
+    const { warn } = this.settings.reporter;
+    const byContent = new Map<string, ImageRef>();
+    const copiesAmong = (images: readonly ImageRef[], remember: boolean): string[] =>
+      images.flatMap((image) => {
+        const twin = byContent.get(digestOf(image));
+        if (!twin && remember) byContent.set(digestOf(image), image);
+        if (twin === image) return [sourceOf(image).name];
+        return twin ? [`${sourceOf(twin).name} = ${sourceOf(image).name}`] : [];
+      });
+    const twins = copiesAmong(tested, true);
+    if (twins.length > 0)
+      warn(`some test images are identical, which can inflate accuracy: ${listSome(twins, 2)}.`);
+    for (const [name, split] of Object.entries({ train, val })) {
+      const shared = split && this.#fingerprints.has(split) ? copiesAmong(imagesIn(split), false) : [];
+      if (shared.length > 0)
+        warn(`some test images are also in ${name}, which can inflate accuracy: ${listSome(shared, 2)}.`);
+    }
+  }
+
+  async #withoutDamaged(dataset: Dataset): Promise<Dataset> {
+    const { reporter, threads } = this.settings;
+    const parts = (['train', 'val', 'test', 'unsplit'] as const).filter((part) => dataset[part]);
+    const images = parts.flatMap((part) => imagesIn(dataset[part]));
+    const progress = reporter.progress('looking for damaged images', images.length);
+    const damaged = await findDamaged(images, threads, progress.advance).finally(() => progress.finish());
+    for (const fault of damaged.values()) reporter.warn(`skipping a damaged image: ${fault}`);
+    const sound = (split: Split = []): Split =>
+      split
+        .map(({ name, images }) => ({ name, images: images.filter((image) => !damaged.has(image)) }))
+        .filter(({ images }) => images.length > 0);
+    return {
+      image: (path) => dataset.image(path),
+      ...Object.fromEntries(parts.map((part) => [part, sound(dataset[part])])),
+    };
+  }
+}

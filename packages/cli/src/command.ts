@@ -1,0 +1,60 @@
+// What every command shares. The library is imported only once one runs, so that --help is instant.
+import type * as Api from '@fewfold/api';
+import { Command, InvalidArgumentError } from 'commander';
+import { terminalReporter } from './terminal/reporter.js';
+
+export const EXIT = { failure: 1, input: 2, gate: 3 } as const;
+
+/** A command with the flags that all of them take. */
+export function command(name: string, description: string): Command {
+  return new Command(name)
+    .description(description)
+    .optionsGroup('Common options:')
+    .option('--config <file>', 'the configuration (default: ./adapters.json)')
+    .option('--seed <n>', 'draws the test episodes (default: 0)', integer)
+    .option('--fit-seed <n>', 'drives all that is fitted (default: 0)', integer)
+    .option('--threads <n>', 'worker threads (default: the cores, 8 at most)', integer)
+    .option('--device <name>', 'cpu, cuda or another ONNX Runtime provider (default: cpu)')
+    .option('--cache-dir <folder>', 'where embeddings and fitted state are kept (default: ~/.cache/fewfold)')
+    .option('--json', 'print one JSON document')
+    .optionsGroup('Options:');
+}
+
+/** Adds the flags of a command that reads the dataset. */
+export function withData(command: Command): Command {
+  return command
+    .option('--data <path>', "a dataset to use in place of the configuration's")
+    .option('--max-per-class <n>', 'keep only the first images of each class', integer)
+    .option('--skip-damaged', 'leave out damaged images instead of stopping');
+}
+
+/** Calls the library with the flags, and prints the result as JSON or as the lines that `render` gives. */
+export async function run<Flags extends object, Result>(
+  flags: Flags & { readonly json?: boolean },
+  call: (api: typeof Api, options: Flags & { readonly reporter: Api.Reporter }) => Promise<Result>,
+  render: (result: Result) => readonly string[],
+): Promise<Result> {
+  const result = await call(await import('@fewfold/api'), { ...flags, reporter: terminalReporter() });
+  process.stdout.write(`${flags.json ? JSON.stringify(result) : render(result).join('\n')}\n`);
+  return result;
+}
+
+export function integer(text: string): number {
+  if (!/^\d+$/.test(text.trim())) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+export function integers(text: string): number[] {
+  return text.split(',').map(integer);
+}
+
+export function decimal(text: string): number {
+  if (text.trim() === '' || !Number.isFinite(Number(text)))
+    throw new InvalidArgumentError('It must be a number.');
+  return Number(text);
+}
+
+/** For a list that may be joined by commas, given several times, or both. */
+export function names(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, text];
+}

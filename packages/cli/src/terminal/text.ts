@@ -1,0 +1,35 @@
+export const COLUMNS = 100;
+
+/** Names come from files, so control and direction characters are shown as escapes and never obeyed. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** Breaks a paragraph at spaces. Lines after the first get `indent`. */
+export function wrap(text: string, columns = COLUMNS, indent = ''): string[] {
+  const lines: string[] = [];
+  const pieces = new RegExp(`[^ ]{1,${columns - indent.length}}`, 'gu');
+  // A figure stays on one line with its interval.
+  for (const word of printable(text).replaceAll(' ± ', '\0').match(pieces) ?? ['']) {
+    const [line, next] = [lines.at(-1), word.replaceAll('\0', ' ± ')];
+    if (line !== undefined && line.length + 1 + next.length <= columns) lines[lines.length - 1] += ` ${next}`;
+    else lines.push(line === undefined ? next : indent + next);
+  }
+  return lines;
+}
+
+/** A fraction in per cent, or in points. */
+export function percent(fraction: number, digits = 2): string {
+  return (100 * fraction).toFixed(digits).replace(/^-(?=[0.]+$)/, '');
+}
+
+export function signed(fraction: number): string {
+  return percent(fraction).replace(/^(?!-)/, '+');
+}
+
+export function count(number: number, noun: string, plural = `${noun}s`): string {
+  return `${number.toLocaleString('en')} ${number === 1 ? noun : plural}`;
+}
