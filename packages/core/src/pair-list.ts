@@ -19,22 +19,47 @@ export function differences({ vectors, left, right }: PairList): Matrix {
   return result;
 }
 
-/** Within each group, every vector of the first list against every vector of the second, in row-major order. */
-export function crossPairs(groups: readonly (readonly [readonly Vector[], readonly Vector[]])[]): PairList {
-  const count = groups.reduce((sum, [rows, cols]) => sum + rows.length * cols.length, 0);
+/** Queries, each to be compared with every one of some class means. */
+export interface Cross {
+  readonly queries: readonly Vector[];
+  readonly means: readonly Vector[];
+}
+
+/** Every (query, mean) of each cross in turn, in row-major order. */
+export function crossPairs(crosses: readonly Cross[]): PairList {
+  const count = crosses.reduce((sum, { queries, means }) => sum + queries.length * means.length, 0);
   const [left, right] = [new Int32Array(count), new Int32Array(count)];
   const vectors: Vector[] = [];
   let pair = 0;
-  for (const [rows, cols] of groups) {
-    const first = vectors.length;
-    for (const col of cols) vectors.push(col);
-    for (const row of rows) {
-      for (let col = 0; col < cols.length; col++, pair++) {
+  for (const { queries, means } of crosses) {
+    const firstMean = vectors.length;
+    for (const mean of means) vectors.push(mean);
+    for (const query of queries) {
+      for (let mean = 0; mean < means.length; mean++, pair++) {
         left[pair] = vectors.length;
-        right[pair] = first + col;
+        right[pair] = firstMean + mean;
       }
-      vectors.push(row);
+      vectors.push(query);
     }
   }
   return { vectors, left, right };
+}
+
+/** Regroups crosses into batches of at most `size` pairs, or of one query where that has more. Keeps the order. */
+export function* batchesOf(crosses: readonly Cross[], size: number): Generator<Cross[]> {
+  let batch: Cross[] = [];
+  let room = size;
+  for (const { queries, means } of crosses) {
+    for (let start = 0; start < queries.length; ) {
+      if (room < means.length && batch.length > 0) {
+        yield batch;
+        [batch, room] = [[], size];
+      }
+      const taken = queries.slice(start, start + Math.max(1, Math.floor(room / means.length)));
+      batch.push({ queries: taken, means });
+      start += taken.length;
+      room -= taken.length * means.length;
+    }
+  }
+  if (batch.length > 0) yield batch;
 }

@@ -1,5 +1,11 @@
 // Our extension of the GBRFF paper, which is about tables: its classifiers judge whether two embeddings share a class.
-import { createPairScorer, definePlugin, type PairOptions, pairOptions } from '@fewfold/core';
+import {
+  createPairScorer,
+  definePlugin,
+  type PairOptions,
+  pairOptions,
+  tunedPairOptions,
+} from '@fewfold/core';
 import { gbrffLearner } from './learner.js';
 import { GBRFF_VARIANTS, type GbrffOptions, numberOptions } from './options.js';
 
@@ -21,6 +27,7 @@ export const gbrffPlugin = definePlugin({
           ...numberOptions,
         },
       },
+      variants: { tuned: tunedPairOptions },
       create(options: PairOptions & GbrffOptions, context) {
         const { variant, rounds, frequencies, gamma, lambda, beta, cost } = options;
         const learner = gbrffLearner({ variant, rounds, frequencies, gamma, lambda, beta, cost });

@@ -6,6 +6,7 @@ import {
   type PairOptions,
   pairOptions,
   type ScorerType,
+  tunedPairOptions,
 } from '@fewfold/core';
 import { extraTrees, type ForestOptions, randomForest } from './forest.js';
 
@@ -38,6 +39,7 @@ const simforest: ScorerType<SimforestOptions> = {
       minLeaf: count(1, 'The least number of pairs in a leaf.'),
     },
   },
+  variants: { tuned: { ...tunedPairOptions, classifier: 'extra-trees', maxFeatures: 2, minLeaf: 20 } },
   create: (options, context) => createPairScorer(options, LEARNERS[options.classifier](options), context),
 };
 

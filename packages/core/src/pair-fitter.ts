@@ -1,0 +1,69 @@
+import type { BinaryLearner } from './binary-classifier.js';
+import type { Encoder, ScorerContext } from './context.js';
+import type { ImageRef } from './contracts.js';
+import { UnsupportedTaskError } from './errors.js';
+import { fromFloat16Bits, toFloat16Bits } from './float16.js';
+import type { Vector } from './matrix.js';
+import { PairFeatures, type TrainStatistics } from './pair-features.js';
+import type { PairOptions } from './pair-options.js';
+import { samplePairs } from './pair-sampler.js';
+import { meanOf } from './vectors.js';
+
+/** Bounds the time and memory that `summary` features take on a dataset with thousands of classes. */
+const MOST_LANDMARKS = 256;
+
+export interface PairModel extends TrainStatistics {
+  readonly classifier: Uint8Array;
+}
+
+/** Reads only the train images that the pairs hold, so its cost does not grow with the dataset. */
+export async function fitPairModel(
+  { pairs: count, features: kind = 'differences', normalize, maxShot = 1, precision }: PairOptions,
+  learner: BinaryLearner,
+  encoder: Encoder,
+  context: ScorerContext,
+): Promise<PairModel> {
+  const train = (await context.split('train'))?.filter(({ images }) => images.length >= 2) ?? [];
+  if (train.length < 2) {
+    throw new UnsupportedTaskError(
+      'it needs training data: a "train" split with at least two classes of two images or more.',
+    );
+  }
+  const pairs = samplePairs(train, count, maxShot, context.random('pairs'));
+  const images = [...new Set(pairs.flatMap(({ query, support }) => [query, ...support]))];
+  const raw = await encoder.borrow(images);
+  const centre = normalize ? meanOf(raw) : undefined;
+  const embeddings = new Map(
+    new PairFeatures(kind, { centre }).prepare(raw).map((vector, i) => [images[i], vector]),
+  );
+  const embeddingsOf = (refs: readonly ImageRef[]) =>
+    refs.flatMap((image): Vector | [] => embeddings.get(image) ?? []);
+
+  const drawn = train
+    .map((_, label) => label)
+    .filter((label) => train[label].images.some((image) => embeddings.has(image)));
+  const chosen =
+    kind === 'summary' ? context.random('landmarks').shuffle(drawn).slice(0, MOST_LANDMARKS) : [];
+  const landmarks = chosen.map((label) => meanOf(embeddingsOf(train[label].images)));
+  const rows = new PairFeatures(kind, { landmarks }).trainingRows(
+    {
+      queries: embeddingsOf(pairs.map(({ query }) => query)),
+      means: pairs.map(({ support }) => meanOf(embeddingsOf(support))),
+    },
+    (pair) => pairs[pair].classes.map((label) => chosen.indexOf(label)),
+  );
+  if (precision === 'float16') {
+    // Half precision has no finite number above 65504.
+    rows.data.set(
+      rows.data.map((value) => fromFloat16Bits(toFloat16Bits(Math.max(-65504, Math.min(value, 65504))))),
+    );
+  }
+  const { threads, progress, warn } = context;
+  const seed = context.random('classifier').int(2 ** 32);
+  const labels = Uint8Array.from(pairs, ({ isSame }) => Number(isSame));
+  return {
+    centre,
+    landmarks,
+    classifier: await learner.fit(rows, labels, { seed, threads, progress, warn }),
+  };
+}
