@@ -5,6 +5,7 @@ export * from './config.js';
 export * from './config-schema.js';
 export * from './context.js';
 export * from './contracts.js';
+export * from './csv.js';
 export * from './ensemble.js';
 export * from './episodes.js';
 export * from './errors.js';
