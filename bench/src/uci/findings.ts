@@ -18,9 +18,9 @@ export async function printFindings(threads: number | undefined): Promise<void> 
 
   const rows: [string, Partial<TabularOptions>][] = METHODS.map((name) => [
     name.toUpperCase(),
-    { methods: [name] },
+    { method: name },
   ]);
-  rows.splice(3, 0, ['GBRFF1, K = 1', { methods: ['gbrff1'], frequencies: 1 }]);
+  rows.splice(3, 0, ['GBRFF1, K = 1', { method: 'gbrff1', frequencies: 1 }]);
   for (const [index, [name, options]] of rows.entries()) {
     const { rounds, curve, milliseconds } = await overSets(options);
     if (index === 0) printHeader(['Rounds T', ...rounds, 'Fit at 100, ms']);
@@ -30,7 +30,7 @@ export async function printFindings(threads: number | undefined): Promise<void> 
   printHeader(['GBRFF1, T × K', ...BUDGETS]);
   for (const frequencies of [1, 10, 20]) {
     const { rounds, curve } = await overSets({
-      methods: ['gbrff1'],
+      method: 'gbrff1',
       frequencies,
       rounds: 1000 / frequencies,
     });

@@ -26,7 +26,7 @@ export const FIFTEEN = Object.keys(PUBLISHED).slice(0, 15);
 
 export const METHODS = ['pbrff', 'gbrff0.5', 'gbrff1', 'gbrff1.5', 'gbrff2'] as const;
 
-/** Each method's result on one set, in the order of `options.methods`. */
+/** Each method's result on one set, in the order of `options.method`. */
 export async function measure(set: string, options: Partial<TabularOptions>): Promise<TabularMethod[]> {
   const data = join(process.env.FEWFOLD_SHARED ?? '', 'data', 'uci', `${set}.csv`);
   return Object.values((await tabular({ ...options, data, label: 'label' })).methods);

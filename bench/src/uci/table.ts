@@ -10,7 +10,7 @@ export async function printTable(threads: number | undefined): Promise<void> {
   const accuracies: number[][] = [];
   for (const [set, published] of Object.entries(PUBLISHED)) {
     const effort = LARGE.includes(set) ? { splits: 4, tuneRows: 1500 } : { splits: 20, tune: true };
-    const results = await measure(set, { methods: METHODS, threads, ...effort });
+    const results = await measure(set, { method: METHODS, threads, ...effort });
     const ours = results.map(({ accuracy, sd }) => `${percent(accuracy)} ± ${percent(sd)}`);
     printRow([set, ...ours, ...published.map((value) => value?.toFixed(1) ?? '-')]);
     accuracies.push(results.map(({ accuracy }) => accuracy));

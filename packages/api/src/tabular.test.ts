@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createRandom, silentReporter } from '@fewfold/core';
+import { createRandom } from '@fewfold/core';
 import { describe, expect, it } from 'vitest';
 import { scratch } from '../../../test/support/scratch.js';
 import { SHARED, shared } from '../../../test/support/shared.js';
@@ -29,9 +29,9 @@ const withoutTimes = (result: TabularResult) =>
   JSON.stringify(result, (key, value) => (key.endsWith('Seconds') ? undefined : value));
 
 it('reports accuracy per method, by split and by number of rounds', async () => {
-  const { methods, ...rest } = await tabular({ ...options, methods: ['gbrff2', 'pbrff'] });
+  const { methods, ...rest } = await tabular({ ...options, method: 'gbrff2,pbrff' });
   const classes = { elk: 40, fox: 40, owl: 40 };
-  expect(rest).toEqual({ version: 1, rows: 120, features: 2, classes, splits: 3, tuned: false });
+  expect(rest).toEqual({ version: 1, rows: 120, features: 2, classes, splits: 3, tuned: false, warnings: [] });
   expect(Object.keys(methods)).toEqual(['gbrff2', 'pbrff']);
   for (const { accuracy, byRounds, bySplit } of Object.values(methods)) {
     expect(accuracy).toBeGreaterThan(0.8);
@@ -44,7 +44,7 @@ it('reports accuracy per method, by split and by number of rounds', async () => 
 
 it.each(['gbrff2', 'pbrff'] as const)("has on %s's curve what fewer rounds would give", async (method) => {
   const run = async (rounds: number) =>
-    (await tabular({ ...options, methods: [method], rounds })).methods[method];
+    (await tabular({ ...options, method, rounds })).methods[method];
   expect((await run(30))?.byRounds[1].accuracy).toBe((await run(2))?.accuracy);
 });
 
@@ -58,10 +58,8 @@ it('gives the same figures on any number of threads, and others for another seed
 });
 
 it('tunes on the smallest table that it accepts, and warns of two spellings of a class', async () => {
-  const warnings: string[] = [];
-  const reporter = { ...silentReporter, warn: (message: string) => warnings.push(message) };
   const data = blobs(repeat(['Fox', 'fox'], 3));
-  const { methods } = await tabular({ ...options, data, rounds: 3, tuneRows: 1, reporter });
+  const { methods, warnings } = await tabular({ ...options, data, rounds: 3, tuneRows: 1 });
   expect(methods.gbrff2?.accuracy).toBeGreaterThanOrEqual(0.5);
   expect(warnings).toEqual(['"Fox" and "fox" count as two classes.']);
 });
@@ -70,7 +68,7 @@ it.each<[Partial<TabularOptions>, string]>([
   [{ data: 'absent.csv' }, 'absent.csv: there is no such file'],
   [{ data: blobs(['fox', 'fox', 'fox']) }, 'two classes or more'],
   [{ label: 'x', ignore: ['kind'] }, 'check that column "x" holds classes: it has 120 different values'],
-  [{ methods: ['gbrf2' as never] }, 'unknown method "gbrf2". Did you mean "gbrff2"?'],
+  [{ method: ['gbrf2'] }, 'unknown method "gbrf2". Did you mean "gbrff2"?'],
   [{ data: blobs(['fox', 'fox', 'fxo', 'fox']) }, 'row 4: class "fxo" has only 1 of the 3 rows'],
   [{ splits: 0 }, 'splits must be a whole number'],
   [{ lambda: -1 }, 'lambda must be a number from 0'],
@@ -86,7 +84,7 @@ describe.skipIf(!SHARED)('on wdbc, with default parameters', () => {
     "%s is within a point of the authors' program",
     async (method, expected) => {
       const data = shared('data/uci/wdbc.csv');
-      const { methods } = await tabular({ data, label: 'label', methods: [method as never], threads: 1 });
+      const { methods } = await tabular({ data, label: 'label', method, threads: 1 });
       expect(Math.abs(Object.values(methods)[0].accuracy - expected)).toBeLessThan(0.01);
     },
   );

@@ -1,5 +1,4 @@
-import { availableParallelism } from 'node:os';
-import { InputError, type Reporter, silentReporter, unknownName } from '@fewfold/core';
+import { InputError, type Reporter, unknownName } from '@fewfold/core';
 import {
   examplesOf,
   GBRFF_VARIANTS,
@@ -9,16 +8,17 @@ import {
   settingsOf,
   type TrialResult,
 } from '@fewfold/gbrff';
-import { readTable, type Table, type TableLayout } from './csv-table.js';
+import { readTable, type Table, type TableLayout } from './csv/table.js';
+import { collecting, listOf, type Names, type RunOptions, threadsOf, wholeNumber } from './workspace/options.js';
 
 /** One to test on, and two so that every fold of a grid search has the class. */
 const FEWEST_ROWS = 3;
 
-export interface TabularOptions extends TableLayout, Omit<GbrffOptions, 'variant' | 'seed'> {
+export interface TabularOptions extends TableLayout, Pick<RunOptions, 'threads' | 'reporter'>, Omit<GbrffOptions, 'variant' | 'seed'> {
   /** A CSV file with a header row. */
   readonly data: string;
-  /** Default `['gbrff2']`. */
-  readonly methods?: readonly GbrffVariant[];
+  /** Any of `pbrff`, `gbrff0.5`, `gbrff1`, `gbrff1.5` and `gbrff2`. Default `gbrff2`. */
+  readonly method?: Names;
   /** Stratified 70/30 splits. Default 20. */
   readonly splits?: number;
   /** Chooses each method's parameters by 5-fold grid search on each split's training rows. Given ones stay. */
@@ -29,8 +29,6 @@ export interface TabularOptions extends TableLayout, Omit<GbrffOptions, 'variant
   readonly seed?: number;
   /** Draws the frequencies and landmarks. Default 0. */
   readonly fitSeed?: number;
-  readonly threads?: number;
-  readonly reporter?: Reporter;
 }
 
 export interface TabularMethod {
@@ -54,24 +52,23 @@ export interface TabularResult {
   readonly splits: number;
   readonly tuned: boolean;
   readonly methods: Readonly<Partial<Record<GbrffVariant, TabularMethod>>>;
+  readonly warnings: readonly string[];
 }
 
 /** Measures PBRFF and the GBRFF variants on a table, by the protocol of their paper. All meet the same splits. */
 export async function tabular(options: TabularOptions): Promise<TabularResult> {
-  const { splits = 20, seed = 0, threads = availableParallelism(), reporter = silentReporter } = options;
-  for (const [name, value] of Object.entries({ splits, threads, tuneRows: options.tuneRows ?? 1 })) {
-    if (!(Number.isInteger(value) && value >= 1)) {
-      throw new InputError(`${name} must be a whole number from 1 up, not ${value}.`);
-    }
-  }
-  const methods = methodsOf(options.methods);
+  const methods = methodsOf(options.method ?? 'gbrff2');
+  const splits = wholeNumber('splits', options.splits ?? 20, 1);
+  const splitSeed = wholeNumber('seed', options.seed ?? 0, 0);
+  const threads = threadsOf(options);
+  const tuneRows = tuneRowsOf(options);
+  const reporter = collecting(options.reporter);
   const { rounds, frequencies, gamma, lambda, beta, cost, fitSeed } = options;
   const given = { rounds, frequencies, gamma, lambda, beta, cost, seed: fitSeed };
   const checkpoints = checkpointsUpTo(settingsOf(given, 1).rounds);
   const { examples, classes } = await loadExamples(options, reporter);
-  const tuneRows = options.tuneRows ?? (options.tune ? Number.POSITIVE_INFINITY : 0);
 
-  const shared = { examples, splitSeed: seed, tuneRows, checkpoints };
+  const shared = { examples, splitSeed, tuneRows, checkpoints };
   const trials = methods.flatMap((variant) =>
     Array.from({ length: splits }, (_, split) => ({ ...shared, options: { ...given, variant }, split })),
   );
@@ -87,13 +84,22 @@ export async function tabular(options: TabularOptions): Promise<TabularResult> {
     methods: Object.fromEntries(
       methods.map((name, m) => [name, summarise(results.slice(m * splits, (m + 1) * splits), checkpoints)]),
     ),
+    warnings: reporter.warnings,
   };
 }
 
-function methodsOf(names: readonly GbrffVariant[] = ['gbrff2']): GbrffVariant[] {
-  const unknown = names.length === 0 ? '' : names.find((name) => !GBRFF_VARIANTS.includes(name));
-  if (unknown !== undefined) throw new InputError(unknownName('method', unknown, GBRFF_VARIANTS));
-  return [...new Set(names)];
+function methodsOf(names: Names): GbrffVariant[] {
+  const list = listOf(names);
+  return (list.length > 0 ? list : ['']).map((name) => {
+    const variant = GBRFF_VARIANTS.find((known) => known === name);
+    if (!variant) throw new InputError(unknownName('method', name, GBRFF_VARIANTS));
+    return variant;
+  });
+}
+
+function tuneRowsOf({ tune, tuneRows }: TabularOptions): number {
+  if (tuneRows !== undefined) return wholeNumber('tuneRows', tuneRows, 1);
+  return tune ? Number.POSITIVE_INFINITY : 0;
 }
 
 /** 1, 2, 5, 10, 20, 50, … and `rounds` itself. */

@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, toArrays } from '@fewfold/core';
 import { expect, it } from 'vitest';
-import { scratch } from '../../../test/support/scratch.js';
-import { parseNumber } from './csv-numbers.js';
-import { readTable, type TableLayout } from './csv-table.js';
+import { scratch } from '../../../../test/support/scratch.js';
+import { parseNumber } from './numbers.js';
+import { readTable, type TableLayout } from './table.js';
 
 const file = join(scratch(), 'table.csv');
 

@@ -1,6 +1,7 @@
 import { InputError, type Matrix, matrix, unknownName } from '@fewfold/core';
-import { type DecimalMark, markOf, parseNumber } from './csv-numbers.js';
-import { type Csv, type CsvRow, columnsNamed, readCsv } from './csv-rows.js';
+import { listOf, type Names } from '../workspace/options.js';
+import { type DecimalMark, markOf, parseNumber } from './numbers.js';
+import { type Csv, type CsvRow, columnsNamed, readCsv } from './rows.js';
 
 /** Differences of two such values still fit in float32. */
 const LARGEST = 1e37;
@@ -9,7 +10,7 @@ export interface TableLayout {
   /** The column that holds each row's class. */
   readonly label: string;
   /** Columns that are not features, such as ids. */
-  readonly ignore?: readonly string[];
+  readonly ignore?: Names;
   /** Needed only where no number shows which mark the file uses. */
   readonly decimal?: DecimalMark;
 }
@@ -28,11 +29,14 @@ export async function readTable(
   layout: TableLayout,
   warn: (message: string) => void,
 ): Promise<Table> {
+  if (![undefined, '.', ','].includes(layout.decimal)) {
+    throw new InputError(`the decimal mark must be "." or ",", not "${layout.decimal}".`);
+  }
   const csv = await readCsv(path, layout.label);
   if (csv.rows.length === 0) throw new InputError('there are no rows below the header.');
   const [label, twin] = columnsNamed(csv.header, layout.label);
   if (twin !== undefined) throw new InputError(`two columns are named "${layout.label}". Rename one.`);
-  const columns = featureColumns(csv, label, layout.ignore ?? [], warn);
+  const columns = featureColumns(csv, label, listOf(layout.ignore ?? []), warn);
   const mark = layout.decimal ?? decimalMark(csv, columns);
   const valueAt = (row: CsvRow, col: number): number => {
     const cell = row.cells[col];
