@@ -31,7 +31,15 @@ const withoutTimes = (result: TabularResult) =>
 it('reports accuracy per method, by split and by number of rounds', async () => {
   const { methods, ...rest } = await tabular({ ...options, method: 'gbrff2,pbrff' });
   const classes = { elk: 40, fox: 40, owl: 40 };
-  expect(rest).toEqual({ version: 1, rows: 120, features: 2, classes, splits: 3, tuned: false, warnings: [] });
+  expect(rest).toEqual({
+    version: 1,
+    rows: 120,
+    features: 2,
+    classes,
+    splits: 3,
+    tuned: false,
+    warnings: [],
+  });
   expect(Object.keys(methods)).toEqual(['gbrff2', 'pbrff']);
   for (const { accuracy, byRounds, bySplit } of Object.values(methods)) {
     expect(accuracy).toBeGreaterThan(0.8);
@@ -43,8 +51,7 @@ it('reports accuracy per method, by split and by number of rounds', async () => 
 });
 
 it.each(['gbrff2', 'pbrff'] as const)("has on %s's curve what fewer rounds would give", async (method) => {
-  const run = async (rounds: number) =>
-    (await tabular({ ...options, method, rounds })).methods[method];
+  const run = async (rounds: number) => (await tabular({ ...options, method, rounds })).methods[method];
   expect((await run(30))?.byRounds[1].accuracy).toBe((await run(2))?.accuracy);
 });
 

@@ -9,12 +9,22 @@ import {
   type TrialResult,
 } from '@fewfold/gbrff';
 import { readTable, type Table, type TableLayout } from './csv/table.js';
-import { collecting, listOf, type Names, type RunOptions, threadsOf, wholeNumber } from './workspace/options.js';
+import {
+  collecting,
+  listOf,
+  type Names,
+  type RunOptions,
+  threadsOf,
+  wholeNumber,
+} from './workspace/options.js';
 
 /** One to test on, and two so that every fold of a grid search has the class. */
 const FEWEST_ROWS = 3;
 
-export interface TabularOptions extends TableLayout, Pick<RunOptions, 'threads' | 'reporter'>, Omit<GbrffOptions, 'variant' | 'seed'> {
+export interface TabularOptions
+  extends TableLayout,
+    Pick<RunOptions, 'threads' | 'reporter'>,
+    Omit<GbrffOptions, 'variant' | 'seed'> {
   /** A CSV file with a header row. */
   readonly data: string;
   /** Any of `pbrff`, `gbrff0.5`, `gbrff1`, `gbrff1.5` and `gbrff2`. Default `gbrff2`. */

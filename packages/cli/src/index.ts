@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { EXIT } from './command.js';
 import { compareCommand, demoCommand } from './commands/compare.js';
 import { scoreCommand } from './commands/score.js';
+import { tabularCommand } from './commands/tabular.js';
 import { printable } from './terminal/text.js';
 
 /** Runs the command line, and sets the exit status. `example` is the path of the embedded configuration. */
@@ -22,6 +23,7 @@ export async function main(args: readonly string[], example: string): Promise<vo
     demoCommand(example),
     compareCommand(),
     scoreCommand(),
+    tabularCommand(),
   ];
   for (const command of commands) program.addCommand(command.exitOverride());
   try {
