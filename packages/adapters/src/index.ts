@@ -4,11 +4,12 @@ import { deepset } from './deepset.js';
 import { episode } from './episode.js';
 import { feat } from './feat.js';
 import { infopatch } from './infopatch.js';
+import { linear } from './linear.js';
 import { matchingnet } from './matchingnet.js';
 import { protonet } from './protonet.js';
 import { relationnet } from './relationnet.js';
 
 export const adaptersPlugin: Plugin = definePlugin({
   name: 'adapters',
-  scorers: { protonet, matchingnet, relationnet, feat, deepset, infopatch, episode, centroid },
+  scorers: { protonet, matchingnet, relationnet, feat, deepset, infopatch, episode, centroid, linear },
 });

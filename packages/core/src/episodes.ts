@@ -1,4 +1,4 @@
-import type { ImageRef, Split, SupportSet, TaskShape } from './contracts.js';
+import type { ImageRef, Split, SupportSet, Task, TaskShape } from './contracts.js';
 import { InputError, listSome } from './errors.js';
 import type { Random } from './random.js';
 
@@ -61,6 +61,11 @@ export function supportSet(classes: readonly (readonly ImageRef[])[]): SupportSe
   return { way: classes.length, images: flatten(classes), labels: labelsOf(classes) };
 }
 
+/** An episode's task, with the queries still class by class. */
+export function taskOf({ support, queries }: Episode): Task {
+  return { support: supportSet(support), queries: flatten(queries) };
+}
+
 /** The class of each item of `flatten(classes)`. */
 export function labelsOf(classes: readonly (readonly unknown[])[]): number[] {
   const labels: number[] = [];
@@ -86,12 +91,20 @@ export function imagesOf(episodes: Iterable<Episode>, most: number = Number.POSI
 }
 
 /** The way, and the median shot and query count, of an episode whose classes may be unequal. */
-export function shapeOf({ support, queries }: Pick<Episode, 'support' | 'queries'>): TaskShape {
+export function shapeOf({
+  support,
+  queries,
+}: Record<'support' | 'queries', readonly (readonly unknown[])[]>): TaskShape {
   return { way: support.length, shot: medianLength(support), query: medianLength(queries) };
 }
 
 function medianLength(lists: readonly (readonly unknown[])[]): number {
   return lists.map(({ length }) => length).sort((a, b) => a - b)[(lists.length - 1) >> 1] ?? 0;
+}
+
+/** A pair classifier needs two train classes beside the test classes. */
+export function canDivide(classes: Split, way: number): boolean {
+  return classes.length >= way + 2;
 }
 
 /** Divides classes in the usual proportions, 64 : 16 : 20, giving test and then val at least `way`. */
@@ -100,14 +113,14 @@ export function divideClasses(
   way: number,
   random: Random,
 ): { train?: Split; val?: Split; test: Split } {
-  if (classes.length < way + 2) {
+  if (!canDivide(classes, way)) {
     throw new InputError(
       `the dataset has no splits, and its ${classes.length} classes are too few to divide for a ${way}-way ` +
         'task. Use "fewfold evaluate --support DIR", which keeps every class and holds out images, or lower --way.',
     );
   }
   const test = Math.max(way, Math.round(0.2 * classes.length));
-  const spare = classes.length - test - 2; // a pair classifier needs two train classes
+  const spare = classes.length - test - 2;
   const val = spare < 2 ? 0 : Math.min(spare, Math.max(way, Math.round(0.16 * classes.length)));
   const order = random.sample(classes.length, classes.length);
   const part = (from: number, to?: number): Split =>

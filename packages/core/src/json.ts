@@ -1,4 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type * as Jsonc from 'jsonc-parser';
 import { InputError, messageOf } from './errors.js';
 
 /** Reads a user's JSON file. `what` names it in messages, as in "configuration". */
@@ -8,11 +10,7 @@ export function readJson(path: string, what: string, maxBytes: number = 2 ** 28)
     return JSON.parse(text);
   } catch (error) {
     if (text.trim() === '') throw new InputError(`the ${what} ${path} is empty.`);
-    const [cause] = messageOf(error).split(/ in JSON at| at position|, (?:\.\.\.)?"/);
-    throw new InputError(
-      `the ${what} ${path} is not valid JSON${placeOf(error, text)}: ${cause}. ` +
-        'JSON allows no comments, single quotes or trailing commas.',
-    );
+    throw new InputError(`the ${what} ${path} is not valid JSON${faultIn(text)}.`, { cause: error });
   }
 }
 
@@ -49,9 +47,18 @@ export function fileFault(error: unknown): string {
   return faults[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
 }
 
-function placeOf(error: unknown, text: string): string {
-  const position = /position (\d+)/.exec(messageOf(error))?.[1];
-  if (position === undefined) return '';
-  const lines = text.slice(0, Number(position)).split('\n');
-  return ` at line ${lines.length}, column ${lines[lines.length - 1].length + 1}`;
+/** V8 does not always say where JSON goes wrong, so a second parser is asked. */
+function faultIn(text: string): string {
+  const { parse, printParseErrorCode } = createRequire(import.meta.url)('jsonc-parser') as typeof Jsonc;
+  const errors: Jsonc.ParseError[] = [];
+  parse(text, errors, { disallowComments: true });
+  if (errors.length === 0) return '';
+  const before = text.slice(0, errors[0].offset);
+  const lines = before.split('\n');
+  const isTrailingComma = before.trimEnd().endsWith(',') && /[}\]]/.test(text[before.length]);
+  const words = printParseErrorCode(errors[0].error)
+    .replace(/\B[A-Z]/g, ' $&')
+    .toLowerCase();
+  const place = `line ${lines.length}, column ${lines[lines.length - 1].length + 1}`;
+  return ` at ${place}: ${isTrailingComma ? 'a comma before this bracket must go' : words}`;
 }

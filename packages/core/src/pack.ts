@@ -17,19 +17,21 @@ export interface Format {
 export function pack(format: Format, value: unknown): Uint8Array {
   const arrays: Uint8Array[] = [];
   let offset = 0;
-  const document = { format: format.name, version: format.version, value };
-  const header = JSON.stringify(document, function (this: Record<string, unknown>, key, item: unknown) {
-    const original = this[key]; // `item` has been through a Buffer's toJSON
-    if (!ArrayBuffer.isView(original)) return item;
-    const name = (Object.keys(ARRAY_TYPES) as ArrayName[]).find(
-      (type) => original instanceof ARRAY_TYPES[type],
-    );
-    if (!name) throw new TypeError(`cannot store a ${original.constructor.name}`);
-    const stub: ArrayStub = { $array: name, offset, length: original.byteLength };
-    arrays.push(new Uint8Array(original.buffer, original.byteOffset, original.byteLength));
-    offset += original.byteLength;
+  // Not a JSON.stringify replacer: that runs after a Buffer's toJSON has copied it into a plain array.
+  const withStubs = (item: unknown): unknown => {
+    if (typeof item !== 'object' || item === null) return item;
+    if (Array.isArray(item)) return item.map(withStubs);
+    if (!ArrayBuffer.isView(item)) {
+      return Object.fromEntries(Object.entries(item).map(([key, each]) => [key, withStubs(each)]));
+    }
+    const name = (Object.keys(ARRAY_TYPES) as ArrayName[]).find((type) => item instanceof ARRAY_TYPES[type]);
+    if (!name) throw new TypeError(`cannot store a ${item.constructor.name}`);
+    const stub: ArrayStub = { $array: name, offset, length: item.byteLength };
+    arrays.push(new Uint8Array(item.buffer, item.byteOffset, item.byteLength));
+    offset += item.byteLength;
     return stub;
-  });
+  };
+  const header = JSON.stringify({ format: format.name, version: format.version, value: withStubs(value) });
   const length = Buffer.alloc(4);
   length.writeUInt32LE(Buffer.byteLength(header));
   return Buffer.concat([length, Buffer.from(header), ...arrays]);

@@ -15,6 +15,8 @@ import { type Recipe, recipeOf } from './scorer-names.js';
 /** What scorers are built from. */
 export interface Host {
   readonly config: Config;
+  /** Where given, these stand for their names, and the configuration is not consulted. A bundle has them. */
+  readonly recipes?: readonly Recipe[];
   readonly registry: Registry;
   readonly resources: Resources;
   readonly fitted: FittedState;
@@ -53,7 +55,10 @@ export class Scorers {
   }
 
   recipe(name: string): Recipe {
-    return recipeOf(name, this.host.config, this.host.registry.types, this.task.shot);
+    const { recipes, config, registry } = this.host;
+    return (
+      recipes?.find((each) => each.name === name) ?? recipeOf(name, config, registry.types, this.task.shot)
+    );
   }
 
   async get(name: string): Promise<Scorer> {

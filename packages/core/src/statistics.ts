@@ -66,3 +66,11 @@ export function areaUnderRoc(positives: readonly number[], negatives: readonly n
   }
   return wins / (positives.length * negatives.length);
 }
+
+/** Wilson's 95% interval for a share, which stays honest near 0 and 1 and for few trials. */
+export function wilsonInterval(successes: number, trials: number): [number, number] {
+  const z2 = 1.959964 ** 2;
+  const centre = (successes + z2 / 2) / (trials + z2);
+  const half = Math.sqrt((z2 * successes * (trials - successes)) / trials + z2 ** 2 / 4) / (trials + z2);
+  return [Math.max(0, centre - half), Math.min(1, centre + half)];
+}

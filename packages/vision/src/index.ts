@@ -6,9 +6,17 @@ export { type DecodeOptions, decodeImage } from './decode/decode.js';
 export { encodePng } from './decode/encode-png.js';
 export type { Raster } from './decode/raster.js';
 export type { EncoderStores, OnnxEncoder } from './encoder/encoder.js';
-export { digestOf, imageFromBytes, imageFromFile, imageFromRaster, sourceOf } from './image-ref.js';
+export {
+  digestOf,
+  imageFromBytes,
+  imageFromFile,
+  imageFromRaster,
+  imageFromSource,
+  sourceOf,
+} from './image-ref.js';
 export { BadImageError, digestSource, type ImageSource, readSource } from './image-source.js';
 export { ModelResources } from './model-resources.js';
+export { fetchFromHub, isHubPath } from './onnx/hub.js';
 export { type ImageFeed, imageFeed } from './onnx/image-input.js';
 export {
   bytesOfModel,

@@ -80,11 +80,25 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
 
   readonly nameOf = (image: ImageRef): string => sourceOf(image).name;
 
+  /** The encoders that have run a graph themselves, so far. An average over flips is made of two of them. */
+  async openedEncoders(): Promise<OnnxEncoder[]> {
+    return Promise.all(
+      [...this.#encoders].filter(([key]) => !key.endsWith(':both')).map(([, encoder]) => encoder),
+    );
+  }
+
+  /** The files that have been opened so far, each under the path and revision that it was asked for by. */
+  async openedFiles(): Promise<{ path: string; revision?: string; file: ModelFile }[]> {
+    return Promise.all(
+      [...this.#models].map(async ([key, model]) => ({ ...JSON.parse(key), file: (await model).file })),
+    );
+  }
+
   model(path: string, revision?: string): Promise<Model> {
     const { locate, device, threads } = this.settings;
     return memo(
       this.#models,
-      `${path}@${revision}`,
+      JSON.stringify({ path, revision }),
       async () => new Model(await locate(path, revision), { device, threads }),
     );
   }

@@ -12,6 +12,8 @@ export interface Inspection {
   readonly batchSize: number;
   /** Whether the graph takes no other batch size. */
   readonly fixedBatch: boolean;
+  /** Whether an embedding was seen to depend on the rest of its batch. */
+  readonly dependsOnBatch: boolean;
 }
 
 /** An embedding that moves by more than this share with its neighbour in the batch uses batch statistics. */
@@ -67,6 +69,7 @@ export async function inspectEncoder(model: Model, config: EncoderConfig): Promi
     shape: first.shape.slice(1),
     batchSize: fixed ?? (drift > ROUNDING ? 1 : batchSize),
     fixedBatch: fixed !== undefined,
+    dependsOnBatch: drift > BATCH_STATISTICS,
   };
 }
 

@@ -37,6 +37,10 @@ export function bytesOfModel({ source }: ModelFile): ModelBytes {
   return typeof source === 'string' ? readModel(source) : source;
 }
 
+export function weightFilesOf(label: string, graph: Uint8Array): string[] {
+  return [...externalSizes(label, graph).keys()];
+}
+
 function fingerprintOfModel({ graph, weights }: ModelBytes): string {
   return fingerprintOf([sha256(graph), weights.map(({ data }) => sha256(data))]);
 }
@@ -54,8 +58,6 @@ function readModel(path: string): ModelBytes {
 function withWeights(label: string, graph: Uint8Array, read: (name: string) => Uint8Array): ModelBytes {
   const weights = [...externalSizes(label, graph)].map(([path, size]) => {
     const which = `the external weight file "${path}" of ${label}`;
-    if (/^[/\\]|(^|[/\\])\.\.([/\\]|$)/.test(path))
-      throw new InputError(`${which} lies outside the model's folder.`);
     let data: Uint8Array;
     try {
       data = read(path);
@@ -108,6 +110,9 @@ function externalSizes(label: string, bytes: Uint8Array): Map<string, number> {
   } catch (cause) {
     throw new InputError(`${label} is not an ONNX model. ${guessAt(bytes)}`, { cause });
   }
+  const outside = [...sizes.keys()].find((path) => /^[/\\]|(^|[/\\])\.\.([/\\]|$)/.test(path));
+  if (outside)
+    throw new InputError(`the external weight file "${outside}" of ${label} lies outside its folder.`);
   return sizes;
 }
 
