@@ -1,3 +1,4 @@
+export type { Calibration, CheckResult } from '@fewfold/core';
 export {
   type Breakdown,
   type Comparison,
@@ -40,7 +41,22 @@ export {
   type Vector,
 } from '@fewfold/core';
 export { fitGbrff, type GbrffClassifier, type GbrffOptions, loadGbrff } from '@fewfold/gbrff';
+export { type AddOptions, type AddResult, add } from './add.js';
+export { type BundleOptions, type BundleResult, bundle, type Classifier, loadBundle } from './bundle.js';
+export { type CacheOptions, type CacheResult, cache } from './cache.js';
+export { type CheckOptions, type CheckReport, check, checkScorer, type ScorerChecks } from './check/check.js';
+export type { Classification } from './classify/support-classifier.js';
 export { type CompareOptions, compare } from './compare/compare.js';
+export { type EmbedOptions, type EmbedResult, embed } from './embed.js';
+export { type EvaluateOptions, type Evaluation, evaluate } from './evaluate.js';
+export { type InitOptions, type InitResult, init } from './init.js';
+export {
+  type Prediction,
+  type Predictions,
+  type PredictOptions,
+  predict,
+  predictionsCsv,
+} from './predict.js';
 export { type ScoreOptions, type Scores, score } from './score.js';
 export { type TabularMethod, type TabularOptions, type TabularResult, tabular } from './tabular.js';
 export type { CommonOptions } from './workspace/options.js';

@@ -1,7 +1,15 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { EXIT } from './command.js';
+import { addCommand } from './commands/add.js';
+import { bundleCommand } from './commands/bundle.js';
+import { cacheCommand } from './commands/cache.js';
+import { checkCommand } from './commands/check.js';
 import { compareCommand, demoCommand } from './commands/compare.js';
+import { embedCommand } from './commands/embed.js';
+import { evaluateCommand } from './commands/evaluate.js';
+import { initCommand } from './commands/init.js';
+import { predictCommand } from './commands/predict.js';
 import { scoreCommand } from './commands/score.js';
 import { tabularCommand } from './commands/tabular.js';
 import { printable } from './terminal/text.js';
@@ -22,6 +30,14 @@ export async function main(args: readonly string[], example: string): Promise<vo
     // In the order of --help.
     demoCommand(example),
     compareCommand(),
+    addCommand(),
+    checkCommand(),
+    initCommand(),
+    evaluateCommand(),
+    predictCommand(),
+    bundleCommand(),
+    embedCommand(),
+    cacheCommand(),
     scoreCommand(),
     tabularCommand(),
   ];

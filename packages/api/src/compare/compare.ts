@@ -55,9 +55,7 @@ async function compareOn(workspace: Workspace, set: EpisodeSet, wishes: Wishes):
   if (plan.ensembles.some(({ fusion }) => fusion.parameters.length > 0)) await warnOfLowerWay(scorers);
   const images = set.images();
   await scorers.prepare(plan.built, images);
-  const { unsplit, ...given } = await data.dataset();
-  const fittedOn = unsplit && plan.built.length > 1 ? await data.splits(set.shape.way) : given;
-  data.warnOfCopies(images, fittedOn);
+  await data.warnOfCopies(images, set.shape.way);
   const random = createRandom(seed, 'query order');
   const { episodes, classes, ...results } = await runComparison(plan, set, {
     ...reporter,

@@ -5,14 +5,13 @@ import {
   controlsOf,
   type Entrant,
   type Episode,
-  flatten,
   InputError,
   type Lineup,
   type PlannedEnsemble,
   type Scorer,
   type Scorers,
   scoreTask,
-  supportSet,
+  taskOf,
   UnsupportedTaskError,
 } from '@fewfold/core';
 
@@ -37,11 +36,7 @@ export async function planRun(scorers: Scorers, wishes: Wishes, trial: Episode):
     for (const name of named ?? configured.filter((each) => roleOf(scorers, each, wishes) === role)) {
       try {
         const scorer = await scorers.runnable(name);
-        if (!named)
-          await scoreTask(scorer.model, {
-            support: supportSet(trial.support),
-            queries: flatten(trial.queries),
-          });
+        if (!named) await scoreTask(scorer.model, taskOf(trial));
         taken.push(scorer);
       } catch (error) {
         if (named || !(error instanceof UnsupportedTaskError)) throw error;

@@ -1,4 +1,5 @@
 import {
+  canDivide,
   createRandom,
   type DataSource,
   divideClasses,
@@ -65,6 +66,13 @@ export class Data {
     });
   }
 
+  /** `splits`, for work that can do without them: no dataset, or too few classes to divide, gives none. */
+  async splitsIfAny(way: number): Promise<Splits> {
+    if (this.source === undefined) return {};
+    const { unsplit } = await this.dataset();
+    return unsplit && !canDivide(unsplit, way) ? {} : this.splits(way);
+  }
+
   /** A hash of the images' content, class by class. Names are left out: they change no result. */
   fingerprint(split: Split = []): string {
     return memo(this.#fingerprints, split, () =>
@@ -73,7 +81,8 @@ export class Data {
   }
 
   /** Warns of test images that equal each other, or an image of a split that something was fitted on. */
-  warnOfCopies(tested: readonly ImageRef[], { train, val }: Splits): void {
+  async warnOfCopies(tested: readonly ImageRef[], way: number): Promise<void> {
+    const { train, val } = this.#fingerprints.size > 0 ? await this.splitsIfAny(way) : ({} as Splits);
     const { warn } = this.settings.reporter;
     const byContent = new Map<string, ImageRef>();
     const copiesAmong = (images: readonly ImageRef[], remember: boolean): string[] =>

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import {
   type Config,
   cachedState,
@@ -16,7 +16,14 @@ import {
   validateConfig,
   validateScorers,
 } from '@fewfold/core';
-import { Cache, ModelResources, modelFromFile } from '@fewfold/vision';
+import {
+  Cache,
+  type EncoderStores,
+  fetchFromHub,
+  isHubPath,
+  ModelResources,
+  modelFromFile,
+} from '@fewfold/vision';
 import { Data } from './data.js';
 import { type CommonOptions, collecting, threadsOf, wholeNumber } from './options.js';
 import { importPlugin, registryWith } from './plugins.js';
@@ -83,28 +90,22 @@ export class Workspace {
     return resolve(dirname(this.path), path);
   }
 
-  /** Models that keep their embeddings in `cache`, or nowhere. */
-  modelsWith(cache?: Cache): ModelResources {
+  /** Models that keep their embeddings in `stores`. */
+  modelsWith(stores: EncoderStores): ModelResources {
     const { threads, device, reporter } = this;
-    const locate = async (path: string) => modelFromFile(this.resolve(path));
-    return new ModelResources({
-      encoders: this.config.encoders,
-      threads,
-      device,
-      reporter,
-      stores: cache,
-      locate,
-    });
+    const hub = join(this.cache.folder, 'hub');
+    const locate = async (path: string, revision = 'main') =>
+      modelFromFile(isHubPath(path) ? await fetchFromHub(path, revision, hub, reporter) : this.resolve(path));
+    return new ModelResources({ encoders: this.config.encoders, threads, device, reporter, stores, locate });
   }
 
   /** The configuration's scorers, for tasks of one shape. */
-  scorers(task: TaskShape, using: { models?: ModelResources; fitted?: FittedState } = {}): Scorers {
-    const { config, registry, reporter, fitSeed, threads, data } = this;
-    const { models = this.models, fitted = cachedState(this.cache.bytes) } = using;
+  scorers(task: TaskShape, fitted: FittedState = cachedState(this.cache.bytes)): Scorers {
+    const { config, registry, reporter, fitSeed, threads, data, models } = this;
     const split = async (name: 'train' | 'val'): Promise<Split | undefined> => {
       if (name !== 'train' && name !== 'val')
         throw new InputError(`a scorer may read "train" and "val", not "${name}".`);
-      return data.source === undefined ? undefined : (await data.splits(task.way))[name];
+      return (await data.splitsIfAny(task.way))[name];
     };
     const { encoder, graph, pixels, nameOf } = models;
     const splitFingerprint = async (name: 'train' | 'val') => data.fingerprint(await split(name));

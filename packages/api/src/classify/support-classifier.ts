@@ -1,0 +1,108 @@
+import {
+  argmax,
+  type Calibration,
+  calibrated,
+  type ImageRef,
+  InputError,
+  type Scorer,
+  type Scorers,
+  type Split,
+  supportSet,
+  type TaskClassifier,
+  type Threshold,
+  unknownName,
+} from '@fewfold/core';
+import type { ModelResources } from '@fewfold/vision';
+
+export interface Classification {
+  /** The best class, or null for "none of these". */
+  readonly label: string | null;
+  readonly probabilities: Readonly<Record<string, number>>;
+}
+
+/** True for the fitted threshold, or the least probability that the best class must have. */
+export type Reject = boolean | number;
+
+/** What a classifier is made of, apart from its classes. A bundle holds the same. */
+export interface Parts {
+  readonly scorers: Scorers;
+  readonly scorer: Scorer;
+  readonly models: ModelResources;
+  readonly fitted: ReadonlyMap<string, Uint8Array>;
+  readonly calibration: Calibration;
+}
+
+/** A scorer that has learnt one support set. It never changes: other classes make another. */
+export class SupportClassifier {
+  private constructor(
+    readonly parts: Parts,
+    readonly classes: Split,
+    private readonly task: TaskClassifier,
+  ) {}
+
+  static async adapt(parts: Parts, classes: Split): Promise<SupportClassifier> {
+    const task = await parts.scorer.model.adapt(supportSet(classes.map(({ images }) => images)));
+    return new SupportClassifier(parts, classes, task);
+  }
+
+  async classify(images: readonly ImageRef[], reject: Reject = false): Promise<Classification[]> {
+    const threshold = this.threshold(reject);
+    if (images.length === 0) return [];
+    const { scorer, calibration } = this.parts;
+    const scores = await this.task.score(images);
+    const probabilities = calibrated(scorer.model.scoreKind, scores, calibration);
+    const measure = threshold?.on === 'score' ? scores : probabilities;
+    return images.map((_, row) => {
+      const [start, best] = [row * scores.cols, argmax(scores, row)];
+      const isStranger = threshold !== undefined && measure.data[start + best] < threshold.value;
+      return {
+        label: isStranger ? null : this.classes[best].name,
+        probabilities: Object.fromEntries(
+          this.classes.map(({ name }, i) => [name, probabilities.data[start + i]]),
+        ),
+      };
+    });
+  }
+
+  threshold(reject: Reject): Threshold | undefined {
+    if (reject === false) return undefined;
+    if (reject !== true) {
+      if (reject >= 0 && reject <= 1) return { on: 'probability', value: reject };
+      throw new InputError(`the threshold of "reject" is a probability, from 0 to 1, not ${reject}.`);
+    }
+    const { threshold, source } = this.parts.calibration;
+    if (threshold) return threshold;
+    const reason =
+      source === 'none'
+        ? 'there is no val split, and no support image can be held out'
+        : 'the scorer did not tell known classes from unknown ones';
+    throw new InputError(
+      `no threshold for "none of these" could be fitted: ${reason}. Give one, as in --reject 0.6.`,
+    );
+  }
+
+  with(name: string, images: readonly ImageRef[]): Promise<SupportClassifier> {
+    if (typeof name !== 'string' || name === '') throw new InputError('a class needs a name.');
+    if (this.classes.some((each) => each.name === name)) {
+      throw new InputError(`there is a class "${name}" already. Remove it first to replace it.`);
+    }
+    if (images.length === 0) throw new InputError(`the class "${name}" needs at least one image.`);
+    return SupportClassifier.adapt(this.parts, [...this.classes, { name, images }]);
+  }
+
+  without(name: string): Promise<SupportClassifier> {
+    const rest = this.classes.filter((each) => each.name !== name);
+    if (rest.length === this.classes.length) {
+      throw new InputError(
+        unknownName(
+          'class',
+          name,
+          this.classes.map((each) => each.name),
+        ),
+      );
+    }
+    if (rest.length === 0)
+      throw new InputError(`"${name}" is the last class. Add another before you remove it.`);
+    return SupportClassifier.adapt(this.parts, rest);
+  }
+}

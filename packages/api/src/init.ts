@@ -1,0 +1,67 @@
+import { basename, resolve } from 'node:path';
+import type { EncoderConfig } from '@fewfold/core';
+import { isHubPath } from '@fewfold/vision';
+import { type AddOptions, inferEncoder, preprocessOf } from './add.js';
+import { openSupport } from './classify/support.js';
+import { editConfig, pathFrom, withAdditions } from './workspace/edit-config.js';
+import type { CommonOptions } from './workspace/options.js';
+import { DEFAULT_CONFIG, openWorkspace } from './workspace/workspace.js';
+
+export interface InitOptions
+  extends CommonOptions,
+    Pick<AddOptions, 'preset' | 'preprocess' | 'output' | 'pool' | 'revision' | 'force'> {
+  /** A folder with a folder of images for each class. */
+  readonly support: string;
+  /** An ONNX encoder to use in place of DINOv2-small. It needs `preset` or `preprocess`. */
+  readonly encoder?: string;
+}
+
+export interface InitResult {
+  readonly version: 1;
+  readonly config: string;
+  /** How many images each class has. */
+  readonly classes: Readonly<Record<string, number>>;
+  readonly encoder: EncoderConfig;
+  readonly scorers: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/** DINOv2-small (Oquab et al., 2023; Apache-2.0), in Xenova's float32 export. */
+const DINOV2: EncoderConfig = {
+  path: 'hf:Xenova/dinov2-small/onnx/model.onnx',
+  revision: 'c2bb04a51fab207c420665f1946016107bffc701',
+  preprocess: 'dinov2',
+  output: 'last_hidden_state',
+  pool: 'cls',
+};
+
+/**
+ * Writes a configuration for someone with a folder of photos and no model. The photos are not named as its `data`:
+ * they are the support set, and nothing may be fitted on images that `evaluate` holds out.
+ */
+export async function init(options: InitOptions): Promise<InitResult> {
+  const config = options.config ?? DEFAULT_CONFIG;
+  const workspace = await openWorkspace({ ...options, config }, withAdditions(config, {}));
+  const classes = await openSupport(options.support, workspace);
+  let [name, encoder] = ['dinov2-small', DINOV2];
+  if (options.encoder !== undefined) {
+    const path = isHubPath(options.encoder) ? options.encoder : pathFrom(config, options.encoder);
+    name = basename(path)
+      .replace(/\.onnx$/i, '')
+      .replace(/[:,]/g, '-');
+    encoder = await inferEncoder(workspace, { ...options, path, preprocess: preprocessOf(options) }, []);
+  }
+  const scorers = {
+    centroid: { type: 'centroid', encoder: name },
+    linear: { type: 'linear', encoder: name },
+  };
+  await editConfig(config, { encoders: { [name]: encoder }, scorers }, options.force);
+  return {
+    version: 1,
+    config: resolve(config),
+    classes: Object.fromEntries(classes.map((each) => [each.name, each.images.length])),
+    encoder,
+    scorers: Object.keys(scorers),
+    warnings: workspace.reporter.warnings,
+  };
+}

@@ -1,0 +1,85 @@
+import type { AddOptions, AddResult } from '@fewfold/api';
+import { type Command, InvalidArgumentError } from 'commander';
+import { command, decimal, integer, run } from '../command.js';
+import { COLUMNS, printable, wrap } from '../terminal/text.js';
+
+/** Flags that become options of the scorer. */
+const OPTIONS = [
+  'distance',
+  'temperature',
+  'variant',
+  'scoreKind',
+  'order',
+  'way',
+  'shot',
+  'totalQueries',
+] as const;
+
+type Flags = Omit<AddOptions, 'model'> &
+  Partial<Record<(typeof OPTIONS)[number], unknown>> & { set?: object };
+
+export function addCommand(): Command {
+  const add = command('add', 'write an ONNX model into adapters.json')
+    .argument('<model>', 'the encoder, or a whole-episode graph')
+    .requiredOption(
+      '--type <type>',
+      'protonet, matchingnet, relationnet, feat, deepset, infopatch, episode, simforest, …',
+    )
+    .option('--name <name>', 'the name of the scorer (default: the type)')
+    .option('--head <file>', 'the head of a relationnet, feat, deepset or matchingnet')
+    .option('--data <path>', 'the dataset, for a configuration that has none');
+  return withEncoder(add)
+    .optionsGroup('Options of the scorer:')
+    .option('--distance <name>', 'squared-euclidean, euclidean, cosine, dot or projection')
+    .option('--temperature <number>', 'divides the scores', decimal)
+    .option('--variant <name>', 'for matchingnet: knagg, sha-lab or easyfsl')
+    .option('--score-kind <kind>', 'for episode: logits, probabilities or similarities')
+    .option('--order <order>', 'for episode: class-major or shot-major')
+    .option('--way <n>', 'the way that is baked in', integer)
+    .option('--shot <n>', 'the shot that is baked in', integer)
+    .option('--total-queries <n>', 'the number of queries that is baked in', integer)
+    .option('--set <key=value>', 'any other option, as in --set pool=mean', setting)
+    .action(async (model: string, flags: Flags) => {
+      const given = OPTIONS.filter((key) => flags[key] !== undefined).map((key) => [key, flags[key]]);
+      const options = { ...Object.fromEntries(given), ...flags.set };
+      await run({ ...flags, model, options }, (api, all) => api.add(all), addLines);
+    });
+}
+
+/** The flags that describe an encoder. */
+export function withEncoder(command: Command): Command {
+  return command
+    .option('--preset <name>', 'the preprocessing of a known repository, such as imagenet')
+    .option('--preprocess <json>', 'the preprocessing steps, as in \'{"mean": [0.5], "std": [0.5]}\'', json)
+    .option('--output <name>', 'the output to use, where the graph has several')
+    .option('--pool <how>', "for an encoder's tokens or maps: cls, mean or flatten")
+    .option('--revision <commit>', 'the revision of an hf: path')
+    .option('--force', 'replace entries of the same name');
+}
+
+function json(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError('It must be JSON, in single quotes.');
+  }
+}
+
+function setting(text: string, earlier: object = {}): object {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!key) throw new InvalidArgumentError('It must be key=value.');
+  return { ...earlier, [key]: /^(true$|false$|-?[\d.]+(e-?\d+)?$|[[{"])/.test(value) ? json(value) : value };
+}
+
+function addLines({ config, inferred, encoders = {}, scorers = {} }: AddResult): string[] {
+  const entries = (kind: string, all: object) =>
+    Object.entries(all).map(([name, entry]) => printable(`  ${kind} "${name}": ${JSON.stringify(entry)}`));
+  return [
+    'Inferred:',
+    ...inferred.flatMap((note) => wrap(note, COLUMNS - 2, '  ').map((line) => `  ${line}`)),
+    `Wrote to ${printable(config)}:`,
+    ...entries('encoder', encoders),
+    ...entries('scorer', scorers),
+    printable(`Next: fewfold check ${Object.keys(scorers)[0]}`),
+  ];
+}

@@ -1,0 +1,24 @@
+import type { BundleOptions, BundleResult } from '@fewfold/api';
+import type { Command } from 'commander';
+import { command, run, withData } from '../command.js';
+import { count, megabytes, wrap } from '../terminal/text.js';
+import { calibrationNote } from './predict.js';
+
+export function bundleCommand(): Command {
+  return withData(
+    command('bundle', 'save a classifier as one self-contained file')
+      .option('--scorer <name>', 'a scorer or an ensemble')
+      .requiredOption('--support <folder>', 'a folder of examples for each class')
+      .requiredOption('--out <file>', 'the file to write'),
+  ).action(async (flags: BundleOptions) => {
+    await run(flags, (api, options) => api.bundle(options), bundleLines);
+  });
+}
+
+function bundleLines({ out, bytes, scorer, classes, calibration, fusion, plugins }: BundleResult): string[] {
+  return [
+    `Wrote ${out} (${megabytes(bytes)}): ${scorer} with ${count(classes.length, 'class', 'classes')}.`,
+    calibrationNote(calibration, fusion),
+    ...(plugins.length > 0 ? [`Whoever opens it must pass the plug-ins ${plugins.join(', ')}.`] : []),
+  ].flatMap((line) => wrap(line));
+}

@@ -1,0 +1,35 @@
+import type { InitOptions, InitResult } from '@fewfold/api';
+import type { Command } from 'commander';
+import { command, run } from '../command.js';
+import { count, printable } from '../terminal/text.js';
+import { withEncoder } from './add.js';
+
+export function initCommand(): Command {
+  return withEncoder(
+    command('init', 'write a configuration for a folder of photos')
+      .argument('<folder>', 'a folder of photos for each class')
+      .option('--encoder <file>', 'an ONNX encoder (default: DINOv2-small, from the Hugging Face hub)'),
+  ).action(async (support: string, flags: Omit<InitOptions, 'support'>) => {
+    await run(
+      { ...flags, support },
+      (api, options) => api.init(options),
+      (result) => initLines(result, support),
+    );
+  });
+}
+
+function initLines({ config, classes, encoder, scorers }: InitResult, folder: string): string[] {
+  const sizes = Object.values(classes);
+  const support = /^[\w./-]+$/.test(folder) ? folder : JSON.stringify(folder);
+  return [
+    `Found ${count(
+      sizes.reduce((sum, size) => sum + size),
+      'image',
+    )} in ${sizes.length} classes.`,
+    `Wrote ${config}, with the scorers ${scorers.join(' and ')}.`,
+    `The encoder is ${encoder.path}${encoder.path.startsWith('hf:') ? ', downloaded on first use' : ''}.`,
+    'Next:',
+    `  fewfold evaluate --support ${support}`,
+    `  fewfold predict --scorer linear --support ${support} IMAGE…`,
+  ].map(printable);
+}

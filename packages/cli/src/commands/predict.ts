@@ -1,0 +1,72 @@
+import type { Calibration, Predictions, PredictOptions } from '@fewfold/api';
+import { type Command, Option } from 'commander';
+import { command, names, run, withData } from '../command.js';
+import { table } from '../terminal/table.js';
+import { percent, wrap } from '../terminal/text.js';
+
+type Flags = Omit<PredictOptions, 'images' | 'reject'> & {
+  reject?: string | true;
+  plugin?: string[];
+  csv?: true;
+};
+
+export function predictCommand(): Command {
+  return withData(
+    command('predict', 'name images from a few examples of each class')
+      .argument('[images...]', 'image files, and folders of them')
+      .option('--scorer <name>', 'a scorer or an ensemble')
+      .option('--support <folder>', 'a folder of examples for each class')
+      .option('--bundle <file>', 'a bundle, in place of those two and the configuration')
+      .option('--plugin <module>', 'a plug-in that the bundle needs', names)
+      .option(
+        '--reject [probability]',
+        'answer "none of these" below the fitted threshold, or below this one',
+      )
+      .addOption(new Option('--csv', 'print CSV').conflicts('json')),
+  ).action(async (paths: string[], { reject, plugin, csv, ...flags }: Flags) => {
+    // In "--reject a.jpg" the flag has taken an image for its value.
+    const tookImage = typeof reject === 'string' && !Number.isFinite(Number(reject));
+    const images = tookImage ? [reject, ...paths] : paths;
+    const threshold = typeof reject === 'string' ? tookImage || Number(reject) : reject;
+    const { predictionsCsv } = await import('@fewfold/api');
+    await run(
+      { ...flags, images, reject: threshold, pluginModules: plugin },
+      (api, options) => api.predict(options),
+      csv ? (result) => [predictionsCsv(result).slice(0, -1)] : predictionLines,
+    );
+  });
+}
+
+function predictionLines({ predictions, calibration, fusion }: Predictions): string[] {
+  const rows = predictions.map(({ file, label, probabilities }) => {
+    const ranked = Object.entries(probabilities).sort(([, a], [, b]) => b - a);
+    const others = ranked.filter(([name]) => name !== label).slice(0, 2);
+    return [
+      file,
+      label ?? '(none of these)',
+      label === null ? '' : `${percent(probabilities[label], 1)}%`,
+      others.map(([name, probability]) => `${name} ${percent(probability, 1)}%`).join(', '),
+    ];
+  });
+  return [
+    ...table(['Image', 'Class', 'Probability', 'Next'], rows, 'llrl'),
+    '',
+    ...wrap(calibrationNote(calibration, fusion)),
+  ];
+}
+
+export function calibrationNote({ source, threshold }: Calibration, fusion?: string): string {
+  const basis = {
+    val: 'calibrated on val',
+    support: 'calibrated on folds of the support set',
+    none: 'uncalibrated',
+  };
+  return [
+    fusion && `The ensemble uses ${fusion} fusion.`,
+    `Probabilities are ${basis[source]}.`,
+    threshold &&
+      `"None of these" means a best ${threshold.on} below ${Number(threshold.value.toPrecision(3))}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
