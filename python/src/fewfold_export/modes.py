@@ -32,7 +32,8 @@ def inference_copy(module: nn.Module, batch_statistics: bool) -> nn.Module:
 def borrowed(module: nn.Module, batch_statistics: bool) -> Iterator[None]:
     """Puts the module itself in test mode, then restores its modes and its running statistics."""
     modes = {part: part.training for part in module.modules()}
-    buffers = [(buffer, buffer.clone()) for buffer in module.buffers()]
+    norms = [part for part in modes if isinstance(part, _BatchNorm)]
+    buffers = [(buffer, buffer.clone()) for norm in norms for buffer in norm.buffers()]
     _set_mode(module, batch_statistics)
     with torch.no_grad():
         try:
