@@ -96,8 +96,8 @@ class MatchingNet(nn.Module):
 
     def forward(self, support: Tensor, queries: Tensor) -> Tensor:
         keys = self.g(self.encoder(support.flatten(0, 1)))
-        cosines = functional.normalize(self.f(keys, self.encoder(queries))) @ functional.normalize(keys).T
-        return cosines.softmax(dim=1).view(len(queries), len(support), -1).sum(dim=2)
+        distances = torch.cdist(self.f(keys, self.encoder(queries)), keys).square()
+        return (-distances).softmax(dim=1).view(len(queries), len(support), -1).sum(dim=2)
 
 
 class RelationEncoder(nn.Sequential):

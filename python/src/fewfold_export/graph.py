@@ -31,15 +31,16 @@ def export_graph(
     convert: Callable[..., onnx.ModelProto] = FullContext.to_onnx if isinstance(model, FullContext) else trace
     try:
         graph = _serialise(convert(make_portable(model), signature, examples[0]), signature, expected[0])
-    except RuntimeError as error:
-        raise ExportError(f"{label}: PyTorch cannot export it: {error}") from error
+        session = _load(graph)
+    except Exception as error:  # neither the exporters' errors nor ONNX Runtime's have a narrower base
+        raise ExportError(f"{label} cannot be written as an ONNX graph that loads: {error}") from error
 
     for inputs, wanted in zip(examples, expected, strict=True):
-        if fault := _fault(graph, inputs, wanted):
+        if fault := _fault(session, inputs, wanted):
             raise ExportError(f"{label}: on {shapes(inputs)} the graph {fault}; {advice}")
     # Unless told not to, fewfold batches the rows of a graph's only input as it sees fit.
     rebatched = len(signature.inputs) == 1 and not batch_statistics
-    if rebatched and (fault := _fault(graph, [examples[0][0][:1]], [expected[0][0][:1]])):
+    if rebatched and (fault := _fault(session, [examples[0][0][:1]], [expected[0][0][:1]])):
         raise ExportError(
             f"{label}: on one row of a batch the graph {fault}; "
             "pass batch_statistics=True if the rows of a batch are meant to affect each other"
@@ -77,15 +78,20 @@ def _serialise(model: onnx.ModelProto, signature: Signature, outputs: Sequence[T
     return bytes(model.SerializeToString())
 
 
-def _fault(graph: bytes, inputs: Sequence[Tensor], expected: Sequence[Tensor]) -> str | None:
+def _load(graph: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # failures are raised; no need to print them too
     options.intra_op_num_threads = torch.get_num_threads()
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _fault(
+    session: onnxruntime.InferenceSession, inputs: Sequence[Tensor], expected: Sequence[Tensor]
+) -> str | None:
     try:
-        session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         feed = {info.name: tensor.numpy() for info, tensor in zip(session.get_inputs(), inputs, strict=True)}
         outputs = [torch.from_numpy(array) for array in session.run(None, feed)]
-    except Exception as error:  # ONNX Runtime's errors have no narrower base
+    except Exception as error:
         return f"fails ({error})"
     for actual, wanted in zip(outputs, expected, strict=True):
         if actual.shape != wanted.shape:
