@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
-import { InputError, messageOf } from '@fewfold/core';
+import { fileFault, InputError } from '@fewfold/core';
 import { readZipEntry, type ZipEntry } from './datasets/zip-entry.js';
 import type { Raster } from './decode/raster.js';
 import { LIMITS } from './limits.js';
@@ -28,14 +28,11 @@ export function badImage(source: ImageSource, cause: unknown): BadImageError {
   return new BadImageError(`cannot read image "${source.name}"${where}: ${reasonOf(cause)}`, { cause });
 }
 
-const SYSTEM_REASONS: Record<string, string> = {
-  ENOENT: 'there is no such file. Check the path.',
-  EACCES: 'permission is denied.',
-  ELOOP: 'it is a symbolic link that leads back to itself.',
-};
-
+/** A sentence for any failure to read a file. */
 export function reasonOf(error: unknown): string {
-  return SYSTEM_REASONS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+  const { code, path } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT' && path?.includes('\ufffd')) return 'its name is not UTF-8. Rename it.';
+  return fileFault(error).replace(/\.?$/, '.');
 }
 
 /** The encoded bytes; for a raster, its pixels. */
@@ -88,4 +85,9 @@ function checkSize(bytes: number): void {
   if (bytes <= LIMITS.fileBytes) return;
   const [size, limit] = [bytes, LIMITS.fileBytes].map((count) => Math.ceil(count / 2 ** 20));
   throw new Error(`it holds ${size} MiB, and the limit is ${limit} MiB. Shrink it or remove it.`);
+}
+
+/** A view, not a copy. A `Buffer` that is sent to a worker thread arrives as a plain `Uint8Array`. */
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }

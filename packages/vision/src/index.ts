@@ -1,10 +1,11 @@
 export { Cache, type CacheUsage } from './cache/cache.js';
 export type { EmbeddingStore } from './cache/embedding-store.js';
-export { type Dataset, type DatasetOptions, listImages, openDataset } from './datasets/dataset.js';
+export { type Dataset, type DatasetOptions, openDataset } from './datasets/dataset.js';
 export { readEpisodes, writeEpisodes } from './datasets/episode-file.js';
+export { listImages } from './datasets/list-images.js';
 export { type DecodeOptions, decodeImage } from './decode/decode.js';
-export { encodePng } from './decode/encode-png.js';
 export type { Raster } from './decode/raster.js';
+export { encodePng } from './decode/sharp.js';
 export type { EncoderStores, OnnxEncoder } from './encoder/encoder.js';
 export {
   digestOf,

@@ -2,6 +2,8 @@
 export const LIMITS = {
   /** Room for a 200-megapixel phone photo. */
   pixels: 250_000_000,
+  /** An image's width or height. JPEG can hold no more. */
+  side: 65_535,
   /** Of one file or zip entry. */
   fileBytes: 2 ** 29,
   /** In one folder tree or zip. */

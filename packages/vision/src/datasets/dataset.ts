@@ -1,76 +1,122 @@
-import { readdirSync, statSync } from 'node:fs';
-import { join, posix } from 'node:path';
-import { type ImageRef, InputError, type Split } from '@fewfold/core';
-import { imageFromFile, imageFromSource } from '../image-ref.js';
-import type { ImageSource } from '../image-source.js';
-import { listZip } from './zip-directory.js';
+import { posix } from 'node:path';
+import { type ImageRef, InputError, listSome, memo, once, type Split } from '@fewfold/core';
+import { imageFromSource } from '../image-ref.js';
+import type { Classes, Warn } from './folder.js';
+import { type Layout, readLayout } from './layout.js';
+import { ROTATED_CLASS } from './list-layouts.js';
+import { byName, cleanPath, SPLITS, type SplitName, suffixesOf } from './names.js';
 
 export interface Dataset {
   readonly train?: Split;
   readonly val?: Split;
   readonly test?: Split;
-  /** Class folders with no splits. The caller divides them. */
+  /** Classes that come with no splits. The caller divides them. */
   readonly unsplit?: Split;
-  /** The image that an episode file, or `sourceOf(ref).name`, calls `path`. */
+  /** The image that an episode file, or `sourceOf(ref).name`, calls `path`. `maxPerClass` hides none from it. */
   image(path: string): ImageRef;
 }
 
 export interface DatasetOptions {
   warn(message: string): void;
+  /** Keeps the first images of each class, by name. */
   readonly maxPerClass?: number;
 }
 
+type SplitPaths = Readonly<Partial<Record<SplitName, string>>>;
+
+/** Lists a dataset in any layout of docs/datasets.md. No image is decoded. */
 export async function openDataset(
-  data: string | { train?: string; val?: string; test?: string },
-  { maxPerClass }: DatasetOptions,
+  data: string | SplitPaths,
+  { warn, maxPerClass }: DatasetOptions,
 ): Promise<Dataset> {
-  const sources =
-    typeof data === 'string'
-      ? list(data)
-      : Object.entries(data).flatMap(([split, path]) =>
-          list(path).map((source) => ({ ...source, name: `${split}/${source.name}` })),
-        );
+  const layout = typeof data === 'string' ? await readLayout(data, warn) : await readSplitPaths(data, warn);
+  const where = typeof data === 'string' ? data : Object.values(data).filter(Boolean).join(', ');
   const refs = new Map<string, ImageRef>();
-  const splits: Record<string, Map<string, ImageRef[]>> = {};
-  for (const source of sources) {
-    const ref = imageFromSource(source);
-    refs.set(source.name, ref);
-    const [, split = 'unsplit', name] =
-      /^(?:(train|val|test)\/)?(.*)$/s.exec(posix.dirname(source.name)) ?? [];
-    splits[split] ??= new Map();
-    if (!splits[split].get(name)?.push(ref)) splits[split].set(name, [ref]);
+  const repeated = new Set<string>();
+  const toSplit = (classes: Classes): Split =>
+    Array.from(classes, ([name, sources]) => {
+      const images: ImageRef[] = [];
+      for (const [i, source] of sources.sort(byName).entries()) {
+        if (refs.has(source.name)) repeated.add(source.name);
+        if (source.name !== sources[i - 1]?.name)
+          images.push(memo(refs, source.name, () => imageFromSource(source)));
+      }
+      return { name, images: images.slice(0, maxPerClass) };
+    }).sort(byName);
+
+  const filled = Object.entries(layout).filter(([, classes]) => classes.size > 0);
+  if (filled.length === 0) throw new InputError(`the dataset ${where} lists no images.`);
+  const splits = Object.fromEntries(filled.map(([split, classes]) => [split, toSplit(classes)]));
+  warnOfSharedClasses(layout, warn);
+  if (repeated.size > 0) {
+    warn(
+      `the dataset lists images more than once, which can inflate accuracy: ${listSome([...repeated], 3)}.`,
+    );
   }
-  const classesOf = (classes: Map<string, ImageRef[]>) =>
-    [...classes.keys()].sort().map((name) => ({ name, images: classes.get(name)?.slice(0, maxPerClass) }));
-  return {
-    ...Object.fromEntries(Object.entries(splits).map(([split, classes]) => [split, classesOf(classes)])),
-    image(path) {
-      const ref = refs.get(path);
-      if (!ref) throw new InputError(`the dataset has no image "${path}".`);
-      return ref;
-    },
-  };
+  return { ...splits, image: imageFinder(refs, where) };
 }
 
-export async function listImages(paths: readonly string[]): Promise<ImageRef[]> {
-  return paths.flatMap((path) =>
-    statSync(path).isDirectory()
-      ? list(path).map(({ name }) => imageFromFile(join(path, name)))
-      : [imageFromFile(path)],
+/** Images are named as if each path were a split folder of one dataset. */
+async function readSplitPaths(paths: SplitPaths, warn: Warn): Promise<Layout> {
+  const layout: Layout = {};
+  for (const split of SPLITS) {
+    const path = paths[split];
+    if (path === undefined) continue;
+    const found = await readLayout(path, warn);
+    const classes = found[split] ?? (Object.keys(found).length === 1 ? Object.values(found)[0] : undefined);
+    if (!classes)
+      throw new InputError(`${path} has no ${split} split, only ${Object.keys(found).join(' and ')}.`);
+    for (const [name, sources] of classes) {
+      const isNamed = found[split] && sources.every((source) => source.name.startsWith(`${split}/`));
+      if (!isNamed)
+        classes.set(
+          name,
+          sources.map((source) => ({ ...source, name: `${split}/${source.name}` })),
+        );
+    }
+    layout[split] = classes;
+  }
+  return layout;
+}
+
+function warnOfSharedClasses(layout: Layout, warn: Warn): void {
+  const upright = SPLITS.map(
+    (split) => new Set(Array.from(layout[split]?.keys() ?? [], (name) => name.replace(ROTATED_CLASS, ''))),
   );
+  for (const [a, b] of [
+    [0, 1],
+    [0, 2],
+    [1, 2],
+  ]) {
+    const shared = [...upright[a]].filter((name) => upright[b].has(name));
+    if (shared.length > 0) {
+      warn(
+        `the ${SPLITS[a]} and ${SPLITS[b]} splits share classes, so accuracy on new classes may be overstated: ` +
+          `${listSome(shared, 5)}.`,
+      );
+    }
+  }
 }
 
-function list(path: string): ImageSource[] {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) throw new InputError(`there is no dataset at ${path}. Check the path.`);
-  const sources: ImageSource[] = stats.isDirectory()
-    ? readdirSync(path, { recursive: true, encoding: 'utf8' }).map((name) => ({
-        kind: 'file',
-        name,
-        path: join(path, name),
-      }))
-    : listZip(path);
-  return sources
-    .filter(({ name }) => /\.(png|jpe?g)$/i.test(name))
-    .sort((a, b) => (a.name < b.name ? -1 : 1));
+/** A path may also start above the dataset's root, or below it, as long as it fits one image only. */
+function imageFinder(refs: ReadonlyMap<string, ImageRef>, where: string): Dataset['image'] {
+  const namesByEnd = once(() => {
+    const names = new Map<string, string[]>();
+    for (const name of refs.keys()) {
+      for (const end of suffixesOf(name)) memo(names, end, () => []).push(name);
+    }
+    return names;
+  });
+  return (path) => {
+    const exact = refs.get(path);
+    if (exact) return exact;
+    const clean = cleanPath(path);
+    const whole = suffixesOf(clean).find((name) => refs.has(name));
+    const names = whole ? [whole] : (namesByEnd().get(clean) ?? []);
+    if (names.length === 1) return refs.get(names[0]) as ImageRef;
+    if (names.length > 1)
+      throw new InputError(`"${path}" could be any of ${listSome(names, 3)}. Give the whole path.`);
+    const [example] = namesByEnd().get(posix.basename(clean)) ?? refs.keys();
+    throw new InputError(`the dataset ${where} has no image "${path}". Its paths look like "${example}".`);
+  };
 }

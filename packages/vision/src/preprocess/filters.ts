@@ -7,12 +7,13 @@ export type Filter = NonNullable<PreprocessSteps['filter']>;
 /** Weights are fixed-point numbers with this many binary places. */
 export const PRECISION = 22;
 
-/** Output pixel `i` of one axis is the sum over `k < counts[i]` of `weights[i * span + k] * input[starts[i] + k]`. */
+/**
+ * One record of `stride` numbers for each output pixel of an axis: the first input pixel that it draws on, how
+ * many it draws on, and their weights, padded with zeros to a multiple of four.
+ */
 export interface Taps {
-  readonly span: number;
-  readonly starts: Int32Array;
-  readonly counts: Int32Array;
-  readonly weights: Int32Array;
+  readonly stride: number;
+  readonly data: Int32Array;
 }
 
 const sinc = (x: number) => (x === 0 ? 1 : Math.sin(x * Math.PI) / (x * Math.PI));
@@ -33,8 +34,8 @@ export function tapsOf(from: number, to: number, filter: Filter): Taps {
   const scale = from / to;
   const stretch = Math.max(scale, 1); // a wider filter when shrinking is what prevents aliasing
   const support = reach * stretch;
-  const taps = emptyTaps(to, Math.ceil(support) * 2 + 1);
-  const exact = new Float64Array(taps.span);
+  const { stride, data } = emptyTaps(to, Math.ceil(support) * 2 + 1);
+  const exact = new Float64Array(stride);
   for (let i = 0; i < to; i++) {
     const centre = (i + 0.5) * scale;
     const start = Math.max(0, Math.trunc(centre - support + 0.5));
@@ -45,29 +46,27 @@ export function tapsOf(from: number, to: number, filter: Filter): Taps {
       exact[k] = distance < reach ? at(distance) : 0;
       total += exact[k];
     }
+    data[i * stride] = start;
+    data[i * stride + 1] = count;
     for (let k = 0; k < count; k++) {
-      taps.weights[i * taps.span + k] = (exact[k] / total) * 2 ** PRECISION + (exact[k] < 0 ? -0.5 : 0.5);
+      data[i * stride + 2 + k] = Math.trunc(
+        (exact[k] / total) * 2 ** PRECISION + (exact[k] < 0 ? -0.5 : 0.5),
+      );
     }
-    taps.starts[i] = start;
-    taps.counts[i] = count;
   }
-  return taps;
+  return { stride, data };
 }
 
 function nearestTaps(from: number, to: number): Taps {
-  const taps = emptyTaps(to, 1);
+  const { stride, data } = emptyTaps(to, 1);
   const step = from / to;
-  for (let i = 0, position = step * 0.5; i < to; i++, position += step) taps.starts[i] = position;
-  taps.counts.fill(1);
-  taps.weights.fill(2 ** PRECISION);
-  return taps;
+  for (let i = 0, position = step * 0.5; i < to; i++, position += step) {
+    data.set([Math.floor(position), 1, 2 ** PRECISION], i * stride);
+  }
+  return { stride, data };
 }
 
-function emptyTaps(length: number, span: number): Taps {
-  return {
-    span,
-    starts: new Int32Array(length),
-    counts: new Int32Array(length),
-    weights: new Int32Array(length * span),
-  };
+function emptyTaps(length: number, mostWeights: number): Taps {
+  const stride = 2 + Math.ceil(mostWeights / 4) * 4;
+  return { stride, data: new Int32Array(length * stride) };
 }

@@ -1,7 +1,8 @@
-import { InputError } from '@fewfold/core';
+import { InputError, memo } from '@fewfold/core';
 import { decodeImage } from '../decode/decode.js';
 import { type Raster, TURNS, toGray, turn } from '../decode/raster.js';
-import type { ImageSource } from '../image-source.js';
+import { badImage, type ImageSource } from '../image-source.js';
+import { LIMITS } from '../limits.js';
 import { type HeightWidth, type PixelPlan, resizedSize } from './plan.js';
 import { resize } from './resize.js';
 
@@ -10,15 +11,14 @@ const { fround } = Math;
 /** The model's input for one image: [channels, height, width]. */
 export async function loadPixels(source: ImageSource, plan: PixelPlan): Promise<Float32Array> {
   const raster = await loadShaped(source, plan);
-  const levels = levelsOf(raster, plan);
+  const tables = tablesOf(raster, plan);
+  const { data, channels } = raster;
   const area = plan.height * plan.width;
   const pixels = new Float32Array(plan.channels * area);
-  const { data, channels: step } = raster;
   for (let c = 0; c < plan.channels; c++) {
-    const [mean, std] = [fround(plan.mean[c]), fround(plan.std[c])];
-    const table = levels.map((level) => (plan.raw ? Math.round(level * 255) : fround(level - mean) / std));
-    for (let i = 0, at = bandOf(c, raster, plan); i < area; i++, at += step)
-      pixels[c * area + i] = table[data[at]];
+    const table = tables[c];
+    let at = channels === 1 ? 0 : plan.color === 'bgr' ? 2 - c : c;
+    for (let i = c * area; at < data.length; i++, at += channels) pixels[i] = table[data[at]];
   }
   return pixels;
 }
@@ -40,6 +40,12 @@ async function loadShaped(source: ImageSource, plan: PixelPlan): Promise<Raster>
   if (plan.preCrop) raster = centreCrop(raster, plan.preCrop);
   if (plan.resize) {
     const [height, width] = resizedSize([raster.height, raster.width], plan.resize);
+    if (height * width > LIMITS.pixels) {
+      throw badImage(
+        source,
+        `it is so long and thin that resizing gives ${width}x${height} pixels. Crop it.`,
+      );
+    }
     raster = resize(raster, width, height, plan.filter);
   }
   if (plan.crop) raster = centreCrop(raster, plan.crop);
@@ -73,25 +79,28 @@ function cropOffset(size: number, crop: number): number {
   return size > crop && (size - crop) % 2 === 1 ? half + (half % 2) : half;
 }
 
-/** What each of the 256 levels becomes in [0, 1], in float32 as PyTorch computes it. */
-function levelsOf({ data }: Raster, plan: PixelPlan): Float32Array {
-  let [low, high] = [0, 255];
-  if (plan.scale === 'min-max') {
-    [low, high] = [255, 0];
-    for (let i = 0; i < data.length; i++) {
-      if (data[i] < low) low = data[i];
-      if (data[i] > high) high = data[i];
-    }
+const unitTables = new WeakMap<PixelPlan, Float32Array[]>();
+
+/** For each channel, what each of the 256 levels becomes. */
+function tablesOf({ data }: Raster, plan: PixelPlan): Float32Array[] {
+  if (plan.scale === 'unit') return memo(unitTables, plan, () => tabulate(0, 255, plan));
+  let [low, high] = [255, 0];
+  for (let i = 0; i < data.length; i++) {
+    if (data[i] < low) low = data[i];
+    if (data[i] > high) high = data[i];
   }
-  const levels = new Float32Array(256);
-  for (let level = low; level <= high; level++) {
-    const unit = fround((level - low) / (high - low || 1)); // a blank image has no range, and becomes 0
-    levels[level] = plan.invert ? 1 - unit : unit;
-  }
-  return levels;
+  return tabulate(low, high, plan);
 }
 
-function bandOf(channel: number, raster: Raster, plan: PixelPlan): number {
-  if (raster.channels === 1) return 0;
-  return plan.color === 'bgr' ? 2 - channel : channel;
+/** Rounds to float32 after each step, as PyTorch does. */
+function tabulate(low: number, high: number, { mean, std, invert, raw }: PixelPlan): Float32Array[] {
+  return mean.map((_, c) => {
+    const table = new Float32Array(256);
+    for (let level = low; level <= high; level++) {
+      const unit = fround((level - low) / (high - low || 1)); // a blank image has no range, and becomes 0
+      const value = invert ? fround(1 - unit) : unit;
+      table[level] = raw ? Math.round(value * 255) : fround(value - fround(mean[c])) / fround(std[c]);
+    }
+    return table;
+  });
 }

@@ -1,4 +1,5 @@
 import { InputError, type Preprocess, type PreprocessSteps, type Size, unknownName } from '@fewfold/core';
+import { LIMITS } from '../limits.js';
 import { PRESETS } from './presets.js';
 
 export type HeightWidth = readonly [height: number, width: number];
@@ -89,6 +90,11 @@ function planGeometry(steps: PreprocessSteps, input: ImageInput) {
         `"preprocess" gives ${height}x${width}. Change "${crop ? 'crop' : 'resize'}".`,
     );
   }
+  if ([size, preCrop, pairOf(resize)].some((pair) => pair && pair[0] * pair[1] > LIMITS.pixels)) {
+    throw new InputError(
+      `a size in "preprocess" is too large: the limit is ${LIMITS.pixels / 1e6} megapixels.`,
+    );
+  }
   return { height, width, preCrop, resize, crop };
 }
 
@@ -112,7 +118,7 @@ function sizeBeforeCrop(
   );
 }
 
-function pairOf(size: Size | undefined): HeightWidth | null {
+function pairOf(size: Size | null | undefined): HeightWidth | null {
   return typeof size === 'number' ? [size, size] : (size ?? null);
 }
 
