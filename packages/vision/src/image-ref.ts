@@ -67,10 +67,19 @@ export function digestOf(ref: ImageRef): string {
   return SourcedRef.digestOf(ref);
 }
 
+let hashed = { text: '', lanes: lanesOf('') };
+
 /** Two multiplicative lanes, crossed and finished as in MurmurHash3. SHA-256 would double a listing's time. */
 function hash53(text: string, offset: number, rotation = 0): number {
-  let a = avalanche(offset ^ 0x243f6a88);
-  let b = avalanche(Math.floor(offset / 2 ** 32) * 360 + rotation + 0x13198a2e);
+  if (text !== hashed.text) hashed = { text, lanes: lanesOf(text) }; // the entries of a zip share its path
+  const high = Math.floor(offset / 2 ** 32) * 360 + rotation;
+  const a = avalanche(avalanche(hashed.lanes[0] ^ offset) + hashed.lanes[1] + high);
+  const b = avalanche(avalanche(hashed.lanes[1] + high) + a);
+  return (b >>> 11) * 2 ** 32 + (a >>> 0);
+}
+
+function lanesOf(text: string): [number, number] {
+  let [a, b] = [0x243f6a88, 0x13198a2e];
   for (let i = 0; i < text.length; i++) {
     const code = text.charCodeAt(i);
     a = Math.imul(a ^ code, 0x9e3779b1);
@@ -78,9 +87,7 @@ function hash53(text: string, offset: number, rotation = 0): number {
     b = Math.imul(b ^ code, 0x85ebca77);
     b ^= b >>> 13;
   }
-  a = avalanche(a + avalanche(b));
-  b = avalanche(b + a);
-  return (a >>> 11) * 2 ** 32 + (b >>> 0);
+  return [a, b];
 }
 
 function avalanche(value: number): number {

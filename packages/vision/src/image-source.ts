@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
 import { fileFault, InputError } from '@fewfold/core';
 import { readZipEntry, type ZipEntry } from './datasets/zip-entry.js';
@@ -62,10 +62,9 @@ export function readBytes(source: ImageSource): Uint8Array {
 
 /** SHA-256, in hexadecimal, of the content and the rotation. For an unrotated file it equals `sha256sum`. */
 export function digestSource(source: ImageSource): string {
-  const hash = createHash('sha256').update(readSource(source));
-  if (source.kind === 'raster') hash.update(`/${source.raster.width}x${source.raster.height}`);
-  if (source.rotation) hash.update(`/rot${source.rotation}`);
-  return hash.digest('hex');
+  const content = hash('sha256', readSource(source));
+  const shape = source.kind === 'raster' ? `/${source.raster.width}x${source.raster.height}` : '';
+  return shape || source.rotation ? hash('sha256', `${content}${shape}/${source.rotation ?? 0}`) : content;
 }
 
 function readFile(path: string): Uint8Array {

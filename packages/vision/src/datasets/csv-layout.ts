@@ -18,7 +18,7 @@ export async function readCsvLayout(file: TextFile, root: Folder): Promise<Class
   for (const { row, image, label } of await readRows(file)) {
     const source = find(cleanPath(image), label);
     if (source) memo(classes, label, () => []).push(source);
-    else missing.push(`"${image}" (row ${row})`);
+    else missing.push(`"${image}" of class "${label}" (row ${row})`);
   }
   if (missing.length > 0) {
     throw new InputError(

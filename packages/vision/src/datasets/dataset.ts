@@ -36,10 +36,12 @@ export async function openDataset(
   const toSplit = (classes: Classes): Split =>
     Array.from(classes, ([name, sources]) => {
       const images: ImageRef[] = [];
-      for (const [i, source] of sources.sort(byName).entries()) {
-        if (refs.has(source.name)) repeated.add(source.name);
-        if (source.name !== sources[i - 1]?.name)
-          images.push(memo(refs, source.name, () => imageFromSource(source)));
+      for (const source of sources.sort(byName)) {
+        const known = refs.get(source.name);
+        const ref = known ?? imageFromSource(source);
+        if (known) repeated.add(source.name);
+        else refs.set(source.name, ref);
+        if (ref !== images.at(-1)) images.push(ref);
       }
       return { name, images: images.slice(0, maxPerClass) };
     }).sort(byName);

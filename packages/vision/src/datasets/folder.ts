@@ -84,10 +84,15 @@ export function* walk(place: Place): Generator<Place> {
 /** The images directly inside, named by their path from the root. */
 export function imagesIn({ path, folder }: Place): ImageSource[] {
   const images: ImageSource[] = [];
-  for (const [name, source] of folder.files) {
-    if (isImage(name, source)) images.push({ ...source, name: joinPath(path, name) });
-  }
+  folder.files.forEach((source, name) => {
+    if (isImage(name, source)) images.push(renamed(source, joinPath(path, name)));
+  });
   return images;
+}
+
+/** An entry of a zip with no wrapping folder has the right name already, and copying it is a listing's main cost. */
+function renamed(source: ImageSource, name: string): ImageSource {
+  return source.name === name ? source : { ...source, name };
 }
 
 export function hasOwnImages(folder: Folder): boolean {

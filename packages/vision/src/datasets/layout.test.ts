@@ -136,7 +136,7 @@ it('class folders have no splits, even where one class is called train and a not
 
 it('an EasySet file may name folders above it, or by absolute paths', async () => {
   const elsewhere = writeFolder({ '1.png': 'far' });
-  const spec = JSON.stringify({ class_names: ['a', 7], class_roots: ['photos/a', elsewhere] });
+  const spec = JSON.stringify({ class_names: [' a ', 7], class_roots: ['photos/a', elsewhere] });
   const root = writeFolder({ 'photos/a/1.png': 'near', 'specs/mine.json': spec });
   expect((await open(join(root, 'specs/mine.json'))).contents).toEqual({ unsplit: ['7: far', 'a: near'] });
 });
@@ -161,7 +161,10 @@ it.each<[Files, string]>([
   [{ 'val/a/1.png': '', 'valid/b/1.png': '' }, 'could be the val split'],
   [{ ...flat, 'test.csv': 'a.jpg,owl' }, 'test.csv has no header'],
   [{ ...flat, 'test.csv': 'filename,label' }, 'lists no images'],
-  [{ ...flat, 'test.csv': 'Title\nfilename,label\n\ngone.jpg,owl' }, 'not there: "gone.jpg" (row 4)'],
+  [
+    { ...flat, 'test.csv': 'Title\nfilename,label\n\ngone.jpg,owl' },
+    'not there: "gone.jpg" of class "owl" (row 4)',
+  ],
   [{ ...flat, 'test.csv': 'filename,label\na.jpg' }, 'row 2 of'],
   [{ ...flat, 'test.csv': 'filename,label\n"a.jpg,owl' }, 'is not valid CSV'],
   [{ 'test.json': '{"class_names": [' }, 'is not valid JSON'],

@@ -24,7 +24,7 @@ export function readEasySet(file: TextFile, root: Folder): Classes {
     const path = cleanPath(roots[i]);
     const above = ['..', '../..', '../../..'].map((up) => joinPath(up, path));
     const place = firstWithImages(root, [path, ...above, ...suffixesOf(path)]);
-    if (place) classes.set(toNfc(name), (classes.get(toNfc(name)) ?? []).concat(imagesIn(place)));
+    if (place) classes.set(name, (classes.get(name) ?? []).concat(imagesIn(place)));
     else missing.push(`"${roots[i]}"`);
   }
   refuseMissing(file, missing, `Give paths from ${root.location}.`);
@@ -36,13 +36,15 @@ function parseEasySet({ location, text }: TextFile): { names: string[]; roots: s
   try {
     document = JSON.parse(text);
   } catch (cause) {
-    throw new InputError(`${location} is not valid JSON: ${messageOf(cause)}.`, { cause });
+    throw new InputError(`${location} is not valid JSON: ${messageOf(cause).replace(/\s+/g, ' ')}.`, {
+      cause,
+    });
   }
   const [names, roots] = [document?.class_names, document?.class_roots];
   const holds = (list: unknown, types: string[]): list is string[] =>
     Array.isArray(list) && list.every((item) => types.includes(typeof item));
   if (holds(names, ['string', 'number']) && holds(roots, ['string']) && names.length === roots.length) {
-    return { names: names.map(String), roots };
+    return { names: names.map((name) => toNfc(String(name).trim())), roots };
   }
   throw new InputError(
     `${location} is not an EasySet file. It needs "class_names" and "class_roots", two lists of one length.`,

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { flatten, type Samples } from './samples.js';
 
 /** About where sharp's speed has paid for its fixed cost. */
-const MOST_PIXELS = 2 ** 17;
+const MOST_PIXELS = 200_000;
 const CODEC = '@jsquash/jpeg/codec/dec/mozjpeg_dec';
 const [BASELINE, PROGRESSIVE, START_OF_SCAN, APP1] = [0xc0, 0xc2, 0xda, 0xe1];
 
