@@ -1,4 +1,4 @@
-// The CPU time of listing, hashing and preprocessing images, for docs/datasets.md and docs/preprocessing.md.
+// The CPU time of listing, hashing and preprocessing images, for docs/preprocessing.md.
 // Usage: npm run bench:images
 import { join } from 'node:path';
 import type { ImageRef, Preprocess } from '@fewfold/core';
