@@ -41,6 +41,7 @@ export {
   type Vector,
 } from '@fewfold/core';
 export { fitGbrff, type GbrffClassifier, type GbrffOptions, loadGbrff } from '@fewfold/gbrff';
+export { type AttentionMap, type LimeMap, latexTable, markdownTable } from '@fewfold/report';
 export { type AddOptions, type AddResult, add } from './add.js';
 export { type BundleOptions, type BundleResult, bundle, type Classifier, loadBundle } from './bundle.js';
 export { type CacheOptions, type CacheResult, cache } from './cache.js';
@@ -49,6 +50,7 @@ export type { Classification } from './classify/support-classifier.js';
 export { type CompareOptions, compare } from './compare/compare.js';
 export { type EmbedOptions, type EmbedResult, embed } from './embed.js';
 export { type EvaluateOptions, type Evaluation, evaluate } from './evaluate.js';
+export { type ExplainedScore, type ExplainOptions, type Explanation, explain } from './explain.js';
 export { type InitOptions, type InitResult, init } from './init.js';
 export {
   type Prediction,

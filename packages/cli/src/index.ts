@@ -8,6 +8,7 @@ import { checkCommand } from './commands/check.js';
 import { compareCommand, demoCommand } from './commands/compare.js';
 import { embedCommand } from './commands/embed.js';
 import { evaluateCommand } from './commands/evaluate.js';
+import { explainCommand } from './commands/explain.js';
 import { initCommand } from './commands/init.js';
 import { predictCommand } from './commands/predict.js';
 import { scoreCommand } from './commands/score.js';
@@ -39,6 +40,7 @@ export async function main(args: readonly string[], example: string): Promise<vo
     embedCommand(),
     cacheCommand(),
     scoreCommand(),
+    explainCommand(),
     tabularCommand(),
   ];
   for (const command of commands) program.addCommand(command.exitOverride());

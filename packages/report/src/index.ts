@@ -1,1 +1,11 @@
-export {};
+export { type Answerer, ensembleOf, scorerOf } from './evidence/answers.js';
+export type { UsedEncoder } from './evidence/projections.js';
+export { type Study, studiesOf } from './evidence/study.js';
+export { type AttentionMap, attention } from './explain/attention.js';
+export { drawFigure, type Figure } from './explain/figure.js';
+export { type LimeMap, lime, MOST_SEGMENTS } from './explain/lime.js';
+export type { Judge } from './explain/masking.js';
+export { workingImage } from './explain/working-image.js';
+export { type Provenance, type Report, renderReport } from './report.js';
+export { latexTable } from './tables/latex.js';
+export { markdownTable } from './tables/markdown.js';

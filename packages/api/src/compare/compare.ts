@@ -2,6 +2,7 @@ import {
   type Comparison,
   type ComparisonRun,
   createRandom,
+  type EpisodeObserver,
   InputError,
   runComparison,
   type Scorers,
@@ -11,16 +12,16 @@ import { type CommonOptions, listOf, type Names } from '../workspace/options.js'
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type EpisodeOptions, type EpisodeSet, episodeSets } from './episode-sets.js';
 import { planRun, type Wishes } from './lineup.js';
+import { checkOutputsOf, type OutputOptions, withOutputs } from './outputs.js';
+import type { PlannedRun } from './planned-run.js';
 
-export interface CompareOptions extends CommonOptions, EpisodeOptions {
+export interface CompareOptions extends CommonOptions, EpisodeOptions, OutputOptions {
   /** Default: every baseline that can run the task. */
   readonly baseline?: Names;
   /** Fused together with each baseline. `auto` chooses on `val`. Default: every plug-in that can run the task. */
   readonly with?: Names;
   /** Default: `mean`, and `calibrated` where there is a `val`. */
   readonly fusion?: Names;
-  /** Writes the episodes to this file. */
-  readonly saveEpisodes?: string;
   /** A fraction. `gate.passed` says whether the lower end of every ensemble's class interval reaches it. */
   readonly minGain?: number;
 }
@@ -33,6 +34,7 @@ export async function compare(options: CompareOptions = {}): Promise<Comparison>
   }
   const workspace = await openWorkspace(options);
   const wishes = wishesOf(workspace, options);
+  checkOutputsOf(workspace, options);
   const sets = await episodeSets(workspace, options);
   if (saveEpisodes !== undefined)
     writeEpisodes(
@@ -40,19 +42,30 @@ export async function compare(options: CompareOptions = {}): Promise<Comparison>
       sets.flatMap((set) => [...set]),
     );
 
-  const runs: ComparisonRun[] = [];
-  for (const set of sets) runs.push(await compareOn(workspace, set, wishes));
-  const { seed, fitSeed, reporter } = workspace;
-  const gate = minGain === undefined ? {} : { gate: { minGain, passed: reaches(runs, minGain) } };
-  return { version: 1, runs, seed, fitSeed, ...gate, warnings: reporter.warnings };
+  const planned: PlannedRun[] = [];
+  for (const set of sets) planned.push(await planFor(workspace, set, wishes));
+  return withOutputs(workspace, options, planned, async (observers) => {
+    const runs: ComparisonRun[] = [];
+    for (const [i, run] of planned.entries()) runs.push(await measure(workspace, run, observers[i]));
+    const { seed, fitSeed, reporter } = workspace;
+    const gate = minGain === undefined ? {} : { gate: { minGain, passed: reaches(runs, minGain) } };
+    return { version: 1, runs, seed, fitSeed, ...gate, warnings: [...reporter.warnings] };
+  });
 }
 
-async function compareOn(workspace: Workspace, set: EpisodeSet, wishes: Wishes): Promise<ComparisonRun> {
-  const { reporter, data, seed } = workspace;
+async function planFor(workspace: Workspace, set: EpisodeSet, wishes: Wishes): Promise<PlannedRun> {
   const scorers = workspace.scorers(set.shape);
   const [trial] = set;
   const plan = await planRun(scorers, wishes, trial);
   if (plan.ensembles.some(({ fusion }) => fusion.parameters.length > 0)) await warnOfLowerWay(scorers);
+  return { set, scorers, plan };
+}
+
+async function measure(
+  { reporter, data, seed }: Workspace,
+  { set, scorers, plan }: PlannedRun,
+  observers: readonly EpisodeObserver[],
+): Promise<ComparisonRun> {
   const images = set.images();
   await scorers.prepare(plan.built, images);
   await data.warnOfCopies(images, set.shape.way);
@@ -61,6 +74,7 @@ async function compareOn(workspace: Workspace, set: EpisodeSet, wishes: Wishes):
     ...reporter,
     count: set.count,
     random,
+    observers,
   });
   return { ...set.shape, episodes, classes, skipped: plan.skipped, ...results };
 }

@@ -3,6 +3,13 @@ import type { Command } from 'commander';
 import { command, decimal, EXIT, integer, integers, names, run, withData } from '../command.js';
 import { comparisonLines } from '../terminal/comparison.js';
 
+/** A table's flag with no file is `true`, and prints it. */
+interface Flags extends Omit<CompareOptions, 'markdown' | 'latex'> {
+  readonly markdown?: string | true;
+  readonly latex?: string | true;
+  readonly json?: boolean;
+}
+
 export function compareCommand(): Command {
   return comparing(command('compare', 'measure whether plug-ins improve a few-shot model')).action(
     runCompare,
@@ -11,7 +18,7 @@ export function compareCommand(): Command {
 
 /** `example` is the configuration that ships with fewfold. */
 export function demoCommand(example: string): Command {
-  return comparing(command('demo', 'run compare on the embedded example')).action((flags: CompareOptions) =>
+  return comparing(command('demo', 'run compare on the embedded example')).action((flags: Flags) =>
     runCompare({ config: example, ...flags }),
   );
 }
@@ -27,6 +34,10 @@ function comparing(command: Command): Command {
     .option('--episodes <n>', 'test episodes (default: 1000)', integer)
     .option('--episodes-file <file>', 'use frozen episodes')
     .option('--save-episodes <file>', 'write the episodes')
+    .option('--report <file>', 'write a self-contained HTML report')
+    .option('--markdown [file]', 'write the table as Markdown, or print it')
+    .option('--latex [file]', 'write the table as LaTeX, or print it')
+    .option('--per-query <file>', 'write every answer to every query as CSV')
     .option(
       '--min-gain <fraction>',
       'exit with status 3 unless every class interval starts at or above it',
@@ -35,8 +46,24 @@ function comparing(command: Command): Command {
   return withData(command);
 }
 
-async function runCompare(flags: CompareOptions): Promise<void> {
-  const { gate } = await run(flags, (api, options) => api.compare(options), comparisonLines);
+async function runCompare(flags: Flags): Promise<void> {
+  const { compare, InputError, latexTable, markdownTable } = await import('@fewfold/api');
+  const tables = { markdown: markdownTable, latex: latexTable };
+  const printed = (['markdown', 'latex'] as const).filter((format) => flags[format] === true);
+  if (flags.json && printed.length > 0) {
+    throw new InputError(
+      `--json and --${printed[0]} would both print to standard output. Give --${printed[0]} a file.`,
+    );
+  }
+  const fileOf = (flag?: string | true) => (flag === true ? undefined : flag);
+  const { gate } = await run(
+    { ...flags, markdown: fileOf(flags.markdown), latex: fileOf(flags.latex) },
+    (_, options) => compare(options),
+    (result) =>
+      printed.length > 0
+        ? [printed.map((format) => tables[format](result).trimEnd()).join('\n\n')]
+        : comparisonLines(result),
+  );
   if (!gate || gate.passed) return;
   process.stderr.write(
     `gate failed: not every ensemble's class interval starts at or above ${gate.minGain}.\n`,

@@ -1,0 +1,78 @@
+import { type Comparison, type EpisodeObserver, memo, writeAtomically } from '@fewfold/core';
+import { latexTable, markdownTable, renderReport, studiesOf, type UsedEncoder } from '@fewfold/report';
+import { checkOutputs } from '../output-paths.js';
+import type { Workspace } from '../workspace/workspace.js';
+import type { CompareOptions } from './compare.js';
+import { perQueryObservers } from './per-query.js';
+import type { PlannedRun } from './planned-run.js';
+import { provenanceOf } from './provenance.js';
+import { writeStreamed } from './streamed-file.js';
+
+/** Files to write. None of them changes the result. */
+export interface OutputOptions {
+  /** One self-contained HTML page. */
+  readonly report?: string;
+  /** What `markdownTable` gives. */
+  readonly markdown?: string;
+  /** What `latexTable` gives. */
+  readonly latex?: string;
+  /** A CSV with every scorer's answer to every query. */
+  readonly perQuery?: string;
+  /** The episodes, for `episodesFile`. */
+  readonly saveEpisodes?: string;
+}
+
+export function checkOutputsOf({ path, data }: Workspace, options: CompareOptions): void {
+  const { report, markdown, latex, perQuery, saveEpisodes, episodesFile } = options;
+  checkOutputs(
+    {
+      '--report': report,
+      '--markdown': markdown,
+      '--latex': latex,
+      '--per-query': perQuery,
+      '--save-episodes': saveEpisodes,
+    },
+    [path, episodesFile, typeof data.source === 'string' ? data.source : undefined],
+  );
+}
+
+/** Calls `measure` with each run's observers, and writes the files that were asked for. */
+export async function withOutputs(
+  workspace: Workspace,
+  options: CompareOptions,
+  runs: readonly PlannedRun[],
+  measure: (observers: readonly EpisodeObserver[][]) => Promise<Comparison>,
+): Promise<Comparison> {
+  const { report, markdown, latex, perQuery } = options;
+  const studies = runs.map(({ plan }) => (report ? studiesOf(plan, workspace.seed) : []));
+  const observers = studies.map((all) => all.map((study): EpisodeObserver => study.add.bind(study)));
+  const comparison = await (perQuery
+    ? writeStreamed(perQuery, (append) =>
+        measure(perQueryObservers(runs, append).map((observer, run) => [observer, ...observers[run]])),
+      )
+    : measure(observers));
+  if (markdown) writeAtomically(markdown, markdownTable(comparison));
+  if (latex) writeAtomically(latex, latexTable(comparison));
+  if (report) {
+    const page = await renderReport({
+      comparison,
+      runs: runs.map(({ set }, run) => ({ episodes: set, studies: studies[run] })),
+      encoders: await encodersOf(runs),
+      provenance: await provenanceOf(workspace, options, runs),
+    });
+    writeAtomically(report, page);
+  }
+  return comparison;
+}
+
+/** Each encoder once, by its name. */
+async function encodersOf(runs: readonly PlannedRun[]): Promise<UsedEncoder[]> {
+  const used = new Map<string, UsedEncoder & { users: string[] }>();
+  for (const { scorers, plan } of runs) {
+    for (const scorer of plan.built) {
+      for (const encoder of await scorers.encodersOf(scorer))
+        memo(used, encoder.name, () => ({ encoder, users: [] })).users.push(scorer.name);
+    }
+  }
+  return [...used.values()];
+}

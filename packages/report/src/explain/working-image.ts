@@ -1,0 +1,38 @@
+import { type PixelPlan, type Raster, resize } from '@fewfold/vision';
+
+/** The least short side that a photo is shrunk to, so that its panel stays sharp. */
+const SHORT_SIDE = 256;
+
+/**
+ * The image that is occluded hundreds of times: as small as it can be while the scorer's encoders see the same
+ * in it. `plans` are theirs.
+ */
+export function workingImage(image: Raster, plans: readonly PixelPlan[]): Raster {
+  // A crop before any resizing counts in the file's own pixels, so that image can be cut but not shrunk.
+  const windows = plans.flatMap(({ preCrop, resize, crop }) => {
+    const window = preCrop ?? (resize === null ? crop : null);
+    return window ? [window] : [];
+  });
+  if (windows.length > 0) {
+    const most = (axis: number): number => Math.max(...windows.map((window) => window[axis]));
+    return windows.length === plans.length ? centre(image, most(0), most(1)) : image;
+  }
+  const side = Math.max(SHORT_SIDE, ...plans.flatMap(({ resize }) => resize ?? []));
+  const scale = Math.min(1, side / Math.min(image.width, image.height));
+  const [width, height] = [image.width, image.height].map((length) => Math.round(length * scale));
+  return resize(image, width, height, plans[0]?.filter ?? 'bilinear');
+}
+
+/** Margins are multiples of two, which leaves the rounding of a later centre crop as it was. */
+function centre(image: Raster, leastHeight: number, leastWidth: number): Raster {
+  const [top, left] = [image.height - leastHeight, image.width - leastWidth].map(
+    (spare) => 2 * Math.floor(Math.max(0, spare) / 4),
+  );
+  const [height, width, { channels }] = [image.height - 2 * top, image.width - 2 * left, image];
+  const data = new Uint8Array(height * width * channels);
+  for (let y = 0; y < height; y++) {
+    const start = ((top + y) * image.width + left) * channels;
+    data.set(image.data.subarray(start, start + width * channels), y * width * channels);
+  }
+  return { width, height, channels, data };
+}

@@ -1,0 +1,57 @@
+import type { Comparison } from '@fewfold/core';
+import { project } from '../evidence/projections.js';
+import { type Markup, markup } from '../markup.js';
+import type { Report } from '../report.js';
+import { listed } from '../text.js';
+import { calibration } from './calibration.js';
+import { classes } from './classes.js';
+import { embeddings } from './embeddings.js';
+import { examples } from './examples.js';
+import { accuracy, breakdown } from './figures.js';
+import { gains } from './gains.js';
+import { repeat } from './repeat.js';
+import { STYLE } from './style.js';
+import { subjectsOf } from './subjects.js';
+import { Thumbnails } from './thumbnails.js';
+
+export async function page(report: Report): Promise<Markup> {
+  const { comparison, encoders, provenance } = report;
+  const { runs, seed, warnings } = comparison;
+  const subjects = subjectsOf(report);
+  const fused = subjects.filter(({ study }) => study.hasEnsemble);
+  const thumbnails = new Thumbnails();
+  const sections = [
+    accuracy(runs),
+    fused.length > 0 && breakdown(runs.filter(({ ensembles }) => ensembles.length > 0)),
+    classes(subjects, thumbnails),
+    calibration(subjects),
+    fused.length > 0 && examples(fused, thumbnails),
+    encoders.length > 0 && embeddings(await project(encoders, report.runs[0].episodes, seed)),
+    repeat(report),
+  ].filter((section) => section !== false);
+  const title = titleOf(comparison);
+  return markup`<!doctype html>
+    <html lang="en"><head><meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <link rel="icon" href="data:,">
+    <title>${title}</title><style>${STYLE}${await thumbnails.styles()}</style></head>
+    <body><header><p class="note">fewfold report on ${provenance.dataset}</p><h1>${title}</h1>
+    ${gains(comparison)}
+    ${warnings.length > 0 && markup`<aside><b>Warnings</b><ul>${warnings.map((each) => markup`<li>${each}</li>`)}</ul></aside>`}
+    </header>
+    <nav>${sections.map(({ id, title }) => markup`<a href="#${id}">${title}</a>`)}</nav>
+    <main>${sections.map(
+      ({ id, title, lead, body }) =>
+        markup`<section id="${id}"><h2>${title}</h2><p class="lead">${lead}</p>${body}</section>`,
+    )}</main></body></html>
+    `;
+}
+
+function titleOf({ runs }: Comparison): string {
+  const ensembles = runs.flatMap((run) => run.ensembles);
+  if (ensembles.length === 0) return `Accuracy of ${listed(runs.flatMap((run) => Object.keys(run.scorers)))}`;
+  const teams = new Set(ensembles.map((each) => each.with.join(' + ')));
+  const baselines = listed(ensembles.map(({ baseline }) => baseline));
+  return `Does ${teams.size === 1 ? [...teams][0] : 'a plug-in'} improve ${baselines}?`;
+}

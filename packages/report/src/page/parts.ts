@@ -1,0 +1,77 @@
+// The pieces that every section of the page is made of.
+import { type PlotOptions, plot, type Plot as Rendered } from '@observablehq/plot';
+import { parseHTML } from 'linkedom';
+import { type Content, Markup, markup } from '../markup.js';
+import { change, points } from '../text.js';
+
+/** The style sheet gives each a light and a dark value. */
+export const INK = {
+  baseline: 'var(--baseline)',
+  ensemble: 'var(--ensemble)',
+  control: 'var(--control)',
+  good: 'var(--good)',
+  bad: 'var(--bad)',
+  rule: 'var(--faint)',
+} as const;
+
+/** Of a study's answerers, in their order. */
+export const SIDES = [
+  { label: 'Baseline', ink: INK.baseline },
+  { label: 'Ensemble', ink: INK.ensemble },
+] as const;
+
+const { document } = parseHTML('<html></html>');
+
+/** An Observable Plot as inline SVG. `description` is what a screen reader says in its place. */
+export function chart(description: string, options: PlotOptions): Markup {
+  const svg: Element & Rendered = plot({ ...options, document, className: 'plot' });
+  svg.querySelector('style')?.remove();
+  svg.setAttribute('role', 'img');
+  svg.setAttribute('aria-label', description);
+  // A hundredth of a pixel is precise enough, and halves the size. Text between tags is left alone.
+  const tidy = (tag: string): string => tag.replace(/(\.\d\d)\d{4,}/g, '$1');
+  return new Markup(svg.outerHTML.replace(/<[^>]+>/g, tidy));
+}
+
+export interface Section {
+  readonly id: string;
+  readonly title: string;
+  /** How to read it. */
+  readonly lead: Content;
+  readonly body: Content;
+}
+
+export function legend(entries: readonly { readonly label: string; readonly ink: string }[]): Markup {
+  const keys = entries.map(({ label, ink }) => markup`<li><i style="background:${ink}"></i>${label}</li>`);
+  return markup`<ul class="legend">${keys}</ul>`;
+}
+
+/** The first `words` columns hold text, and the others figures. */
+export function table(header: readonly Content[], rows: readonly (readonly Content[])[], words = 1): Markup {
+  const head = header.map((cell) => markup`<th scope="col">${cell}</th>`);
+  const body = rows.map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</tr>`);
+  return markup`<div class="scroll" tabindex="0"><table class="words-${words}">
+    <thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
+}
+
+export function withInterval(figure: string, halfWidth: number): Markup {
+  return markup`${figure} <small>± ${points(halfWidth)}</small>`;
+}
+
+export function coloured(difference: number, digits: number): Markup {
+  const text = change(difference, digits);
+  return markup`<span class="${['harms', '', 'helps'][Math.sign(Number(text)) + 1]}">${text}</span>`;
+}
+
+/** A name that may wrap after the slashes of a path. */
+export function path(name: string): Content {
+  return name.split(/(?<=[/_])/).map((part, i) => (i === 0 ? part : markup`<wbr>${part}`));
+}
+
+/** One panel for each subject. Where there are several, all but the first start closed. */
+export function panels(all: readonly { readonly title: string; readonly body: Content }[]): Content {
+  return all.map(
+    ({ title, body }, i) =>
+      markup`<details class="panel"${i === 0 && ' open'}><summary>${title}</summary>${body}</details>`,
+  );
+}

@@ -1,0 +1,41 @@
+import type { EnsembleResult, TaskShape } from '@fewfold/core';
+
+/** A fraction in per cent, or in points. */
+export function points(fraction: number, digits = 2): string {
+  const size = (100 * Math.abs(fraction)).toFixed(digits);
+  return fraction < 0 && Number(size) > 0 ? `-${size}` : size;
+}
+
+export function change(fraction: number, digits = 2): string {
+  const text = points(fraction, digits);
+  return text.startsWith('-') ? text : `+${text}`;
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return [count.toLocaleString('en'), count === 1 ? one : many].join(' ');
+}
+
+/** "a, b, and c", each once. */
+export function listed(items: readonly string[]): string {
+  return new Intl.ListFormat('en').format(new Set(items));
+}
+
+export function taskName({ way, shot }: TaskShape): string {
+  return `${way}-way ${shot}-shot`;
+}
+
+export function teamName(ensemble: Pick<EnsembleResult, 'baseline' | 'with'>): string {
+  return [ensemble.baseline, ...ensemble.with].join(' + ');
+}
+
+/** Names come from files. A line break or a change of direction in one would rearrange what stands around it. */
+export function inert(text: string): string {
+  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\ufffe\uffff]/gu, '\ufffd');
+}
+
+/** Cuts out the middle, since paths differ at their ends. */
+export function shortened(text: string, most: number): string {
+  const letters = [...inert(text)];
+  if (letters.length > most) letters.splice((most - 1) >> 1, letters.length - most + 1, '…');
+  return letters.join('');
+}
