@@ -25,6 +25,7 @@ export * from './memo.js';
 export * from './pack.js';
 export { crossPairs, differences, type PairList } from './pair-list.js';
 export * from './pair-options.js';
+export { samplePairs } from './pair-sampler.js';
 export * from './pair-scorer.js';
 export * from './paired-gain.js';
 export * from './plugin.js';
