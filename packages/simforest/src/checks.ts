@@ -1,13 +1,19 @@
 import { InputError, type Matrix } from '@fewfold/core';
 import { countOf, type Rows } from './inbox.js';
 
-export function checkTrainingSet({ rows, cols }: Matrix, labels: Uint8Array): void {
+export function checkTrainingSet({ rows, cols, data }: Matrix, labels: Uint8Array): void {
   if (rows === 0 || cols === 0) throw new InputError('a classifier needs at least one row and one column.');
   if (labels.length !== rows) {
     throw new InputError(`there are ${rows} rows but ${labels.length} labels. Give one label for each row.`);
   }
   const wrong = labels.findIndex((label) => label > 1);
   if (wrong >= 0) throw new InputError(`row ${wrong} has the label ${labels[wrong]}. Labels must be 0 or 1.`);
+  for (let at = 0; at < data.length; at++) {
+    if (Number.isFinite(data[at])) continue;
+    throw new InputError(
+      `row ${Math.floor(at / cols)}, column ${at % cols} is ${data[at]}. Values must be finite.`,
+    );
+  }
 }
 
 export function checkWidth(rows: Rows, fitted: number): void {
@@ -15,5 +21,14 @@ export function checkWidth(rows: Rows, fitted: number): void {
   const cols = 'vectors' in rows ? rows.vectors[0].length : rows.cols;
   if (cols !== fitted) {
     throw new InputError(`the classifier was fitted on ${fitted} columns, and these rows have ${cols}.`);
+  }
+}
+
+/** For callers who have not come through the options' schema. */
+export function checkCounts(options: Readonly<Record<string, number>>): void {
+  for (const [name, value] of Object.entries(options)) {
+    if (!Number.isInteger(value) || value < 1 || value >= 2 ** 31) {
+      throw new InputError(`"${name}" must be a whole number from 1 to 2147483647, not ${value}.`);
+    }
   }
 }

@@ -2,7 +2,7 @@
 // scikit-learn's rules: Gini impurity, fresh candidate columns at every split, constant columns not counted among
 // them, and a probability that is the mean over the trees of the leaf's share of class 1.
 import { type BinaryLearner, createRandom, inLanes } from '@fewfold/core';
-import { checkTrainingSet } from './checks.js';
+import { checkCounts, checkTrainingSet } from './checks.js';
 import { binRows } from './grid.js';
 import { loadTrees } from './tree-classifier.js';
 import { saveTrees } from './trees.js';
@@ -32,12 +32,13 @@ export function extraTrees(options: ForestOptions = {}): BinaryLearner {
 }
 
 function forest({ trees = 200, maxFeatures = 4, minLeaf = 1 }: ForestOptions, extra: boolean): BinaryLearner {
+  checkCounts({ trees, maxFeatures, minLeaf });
   return {
     load: loadTrees,
     async fit(data, labels, settings) {
       checkTrainingSet(data, labels);
       const { rows, cols } = data;
-      const progress = settings.progress('Growing trees', trees);
+      const progress = settings.progress('growing trees', trees);
       try {
         const { workspace, grid, columns, stride } = await binRows(data, settings.threads);
         const shared = [columns, stride, workspace.copy(labels), rows, cols, grid.bins];

@@ -8,12 +8,22 @@ import {
   type ScorerType,
   tunedPairOptions,
 } from '@fewfold/core';
+import { adaboost } from './adaboost.js';
 import { extraTrees, type ForestOptions, randomForest } from './forest.js';
+import { mlRandomForest } from './ml-random-forest.js';
+import { mlp } from './mlp.js';
 
-const LEARNERS = { 'random-forest': randomForest, 'extra-trees': extraTrees };
+const LEARNERS = {
+  'random-forest': randomForest,
+  'extra-trees': extraTrees,
+  adaboost,
+  mlp,
+  'ml-random-forest': mlRandomForest,
+};
 
 export interface SimforestOptions extends PairOptions, ForestOptions {
   readonly classifier: keyof typeof LEARNERS;
+  readonly epochs?: number;
 }
 
 const count = (value: number, description: string) => ({
@@ -34,9 +44,10 @@ const simforest: ScorerType<SimforestOptions> = {
         default: 'random-forest',
         description: 'What learns whether a pair shares a class.',
       },
-      trees: count(200, 'The number of trees.'),
-      maxFeatures: count(4, 'Candidate features for each split.'),
-      minLeaf: count(1, 'The least number of pairs in a leaf.'),
+      trees: count(200, 'The number of trees, or of stumps for "adaboost".'),
+      maxFeatures: count(4, 'Candidate features for each split, or for each tree in "ml-random-forest".'),
+      minLeaf: count(1, 'The least number of pairs in a leaf of "random-forest" or "extra-trees".'),
+      epochs: count(5, 'Passes over the pairs, for "mlp".'),
     },
   },
   variants: { tuned: { ...tunedPairOptions, classifier: 'extra-trees', maxFeatures: 2, minLeaf: 20 } },
