@@ -38,13 +38,20 @@ function pointsForward(nodes: Int32Array): boolean {
 /** Walks one row down every tree: the plain version of the circuit, and the quickest for a few rows. */
 export function sumLeaves({ grid, trees }: Trees, row: Vector): number {
   const bins = binsOf(row, grid);
-  let sum = 0;
-  for (const nodes of trees) {
-    let at = 0;
-    while (nodes[at + 1] > 0) at += 2 * (nodes[at + 1] + Number(bins[nodes[at] >> 8] >= (nodes[at] & 255)));
-    sum += nodes[at];
+  // All trees take one step in turn, so that their cache misses overlap.
+  const places = new Int32Array(trees.length);
+  for (let steps = 1; steps > 0; ) {
+    steps = 0;
+    for (let tree = 0; tree < trees.length; tree++) {
+      const word = trees[tree][places[tree]];
+      const step = trees[tree][places[tree] + 1];
+      if (step === 0) continue;
+      const goesRight = ((word & 255) - 1 - bins[word >> 8]) >>> 31;
+      places[tree] += 2 * (step + goesRight);
+      steps++;
+    }
   }
-  return sum;
+  return trees.reduce((sum, nodes, tree) => sum + nodes[places[tree]], 0);
 }
 
 export function probabilityOf({ divisor, link }: Trees, sum: number): number {
