@@ -1,72 +1,84 @@
-// The SimForest paper's classifier table, on CIFAR-FS with `resnet18`. Prints Markdown.
-// Usage: FEWFOLD_SHARED=FOLDER npm run bench:classifiers -- [--episodes 2000] [--threads 1]
+// Pair classifiers alone on CIFAR-FS: the SimForest paper's table, or the steps to the tuned variant. Prints Markdown.
+// Usage: FEWFOLD_SHARED=FOLDER npm run bench:classifiers -- [paper | tuning] [--episodes 1000] [--threads 1]
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { compare } from '@fewfold/api';
-import { flatten, type ScorerContext, type ScorerType } from '@fewfold/core';
-import { gbrffPlugin } from '@fewfold/gbrff';
-import { simforestPlugin } from '@fewfold/simforest';
-import { countOf, hardware, runMain, shared } from './harness/environment.js';
+import {
+  createRandom,
+  entryOf,
+  flatten,
+  InputError,
+  type ScorerContext,
+  type ScorerType,
+  sampleEpisodes,
+  silentReporter,
+  unknownName,
+} from '@fewfold/core';
+import { openDataset, writeEpisodes } from '@fewfold/vision';
+import { TABLES } from './harness/classifier-tables.js';
+import { countOf, hardware, runMain, shared, withBench } from './harness/environment.js';
 import { timed } from './harness/row.js';
 import { duration, markdownTable } from './harness/table.js';
 
-const ENCODER = 'resnet18';
-const { simforest, gbrff } = { ...simforestPlugin.scorers, ...gbrffPlugin.scorers };
-
-const CLASSIFIERS: readonly [title: string, type: ScorerType, options?: object][] = [
-  ['`random-forest`', simforest],
-  ['`random-forest`, `float16`', simforest, { precision: 'float16' }],
-  ['`extra-trees`', simforest, { classifier: 'extra-trees' }],
-  ['`adaboost`', simforest, { classifier: 'adaboost' }],
-  ['`mlp`', simforest, { classifier: 'mlp' }],
-  ['`mlp`, `concatenation`', simforest, { classifier: 'mlp', features: 'concatenation' }],
-  [
-    '`ml-random-forest`, 500 pairs, 100 trees',
-    simforest,
-    { classifier: 'ml-random-forest', pairs: 500, trees: 100 },
-  ],
-  ['`gbrff`', gbrff],
-  ['`simforest:tuned`', simforest, simforest.variants?.tuned],
-  ['`gbrff:tuned`', gbrff, gbrff.variants?.tuned],
-];
-
 await runMain(async () => {
-  const { values } = parseArgs({
-    options: { episodes: { type: 'string', default: '2000' }, threads: { type: 'string', default: '1' } },
+  const {
+    positionals: [tableName = 'paper'],
+    values,
+  } = parseArgs({
+    allowPositionals: true,
+    options: { episodes: { type: 'string', default: '1000' }, threads: { type: 'string', default: '1' } },
   });
   const [episodes, threads] = [countOf('episodes', values.episodes), countOf('threads', values.threads)];
-  const entries = CLASSIFIERS.map(([title, type, options], i) => ({
+  const table = entryOf(TABLES, tableName);
+  if (!table) throw new InputError(unknownName('table', tableName, Object.keys(TABLES)));
+  const { encoder, split } = table;
+  const entries = table.rows.map(([title, type, options], i) => ({
     title,
     name: `timed${i}`,
     ...withStopwatch(type, options),
   }));
-  const { runs } = await compare({
-    config: shared('models/cifar-fs/adapters.json'),
-    plugins: [{ name: 'timed', scorers: Object.fromEntries(entries.map(({ name, type }) => [name, type])) }],
-    baseline: `centroid:${ENCODER}`,
-    with: entries.map(({ name }) => `${name}:${ENCODER}`),
-    fusion: 'mean',
-    shot: [1, 5],
-    episodes,
-    threads,
-  });
+  const { runs } = await withBench(threads, async ({ scratch }) =>
+    compare({
+      config: shared('models/cifar-fs/adapters.json'),
+      plugins: [
+        { name: 'timed', scorers: Object.fromEntries(entries.map(({ name, type }) => [name, type])) },
+      ],
+      baseline: `centroid:${encoder}`,
+      with: entries.map(({ name }) => `${name}:${encoder}`),
+      fusion: 'mean',
+      episodesFile: await drawEpisodes(join(scratch, 'episodes.json'), split, episodes),
+      threads,
+    }),
+  );
   const accuracies = (name: string) =>
-    runs.map(({ scorers }) => {
-      const { accuracy, ci95 } = scorers[`${name}:${ENCODER}`];
-      return `${(100 * accuracy).toFixed(1)} ± ${(100 * (ci95 ?? 0)).toFixed(1)}`;
-    });
+    runs.map(({ scorers }) => (100 * scorers[`${name}:${encoder}`].accuracy).toFixed(1));
   const rows = entries.map(({ title, name, seconds }) => [title, ...accuracies(name), duration(seconds())]);
   rows.push(['`centroid`, the control', ...accuracies('centroid'), '']);
   console.log(markdownTable(['Classifier', '1-shot', '5-shot', 'Training'], rows));
-  console.log(`\n5-way test episodes: ${episodes}. Threads: ${threads}. ${hardware()}.`);
+  const widest = Math.max(
+    ...runs.flatMap(({ scorers }) => Object.values(scorers).map(({ ci95 }) => ci95 ?? 0)),
+  );
+  console.log(
+    `\n${encoder}, ${episodes} 5-way ${split} episodes, 95% intervals up to ±${(100 * widest).toFixed(1)}. ` +
+      `Threads: ${threads}. ${hardware()}.`,
+  );
 });
+
+async function drawEpisodes(path: string, split: 'val' | 'test', count: number): Promise<string> {
+  const classes = (await openDataset(shared('data/cifar-fs.zip'), silentReporter))[split] ?? [];
+  const draw = (shot: number) =>
+    sampleEpisodes(classes, { way: 5, shot, query: 15 }, count, createRandom(0, `${split} episodes`));
+  writeEpisodes(path, [...draw(1), ...draw(5)]);
+  return path;
+}
 
 /** The type with the options fixed. It fits once, past the cache; the time covers pairs, features and classifier. */
 function withStopwatch(type: ScorerType, changes?: object): { type: ScorerType; seconds(): number } {
   let fit: { seconds: number; result: Uint8Array } | undefined;
-  const create = (options: object, context: ScorerContext) => {
+  const create = (options: { encoder: string }, context: ScorerContext) => {
     const fitted: ScorerContext['fitted'] = async (_key, work) => {
       const train = (await context.split('train')) ?? [];
-      await (await context.encoder(ENCODER)).borrow(flatten(train.map(({ images }) => images)));
+      await (await context.encoder(options.encoder)).borrow(flatten(train.map(({ images }) => images)));
       fit ??= await timed(work);
       return fit.result;
     };

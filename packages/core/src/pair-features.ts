@@ -4,6 +4,13 @@ import type { PairOptions } from './pair-options.js';
 import { type Side, SUMMARY_WIDTH, sidesOf, summarise } from './pair-summary.js';
 import { unit } from './vectors.js';
 
+type Kind = NonNullable<PairOptions['features']>;
+
+/** The length of a row, for embeddings of the given length. */
+export function widthOf(kind: Kind, embedding: number): number {
+  return { differences: embedding, concatenation: 2 * embedding, summary: SUMMARY_WIDTH }[kind];
+}
+
 /** What the features need to know of the train classes. */
 export interface TrainStatistics {
   /** The mean embedding, where embeddings are normalised. */
@@ -19,14 +26,9 @@ export class PairFeatures {
   readonly #sides = new WeakMap<Vector, Side>();
 
   constructor(
-    readonly kind: NonNullable<PairOptions['features']>,
+    readonly kind: Kind,
     readonly statistics: TrainStatistics,
   ) {}
-
-  /** The length of a row, for embeddings of the given length. */
-  width(embedding: number): number {
-    return { differences: embedding, concatenation: 2 * embedding, summary: SUMMARY_WIDTH }[this.kind];
-  }
 
   /** The embeddings as they are to be averaged and compared. */
   prepare(embeddings: Vector[]): Vector[] {

@@ -1,16 +1,18 @@
 import type { BinaryLearner } from './binary-classifier.js';
 import type { Encoder, ScorerContext } from './context.js';
 import type { ImageRef } from './contracts.js';
-import { UnsupportedTaskError } from './errors.js';
+import { InputError, UnsupportedTaskError } from './errors.js';
 import { fromFloat16Bits, toFloat16Bits } from './float16.js';
 import type { Vector } from './matrix.js';
-import { PairFeatures, type TrainStatistics } from './pair-features.js';
+import { PairFeatures, type TrainStatistics, widthOf } from './pair-features.js';
 import type { PairOptions } from './pair-options.js';
 import { samplePairs } from './pair-sampler.js';
 import { meanOf } from './vectors.js';
 
 /** Bounds the time and memory that `summary` features take on a dataset with thousands of classes. */
 const MOST_LANDMARKS = 256;
+/** 4 GiB of float32, the largest array that every supported Node can hold. */
+const MOST_VALUES = 2 ** 30;
 
 export interface PairModel extends TrainStatistics {
   readonly classifier: Uint8Array;
@@ -27,6 +29,12 @@ export async function fitPairModel(
   if (train.length < 2) {
     throw new UnsupportedTaskError(
       'it needs training data: a "train" split with at least two classes of two images or more.',
+    );
+  }
+  if (count * widthOf(kind, encoder.width) > MOST_VALUES) {
+    throw new InputError(
+      `${count} pairs of embeddings of length ${encoder.width} would take over 4 GiB. Lower "pairs", or use an ` +
+        'encoder with shorter embeddings.',
     );
   }
   const pairs = samplePairs(train, count, maxShot, context.random('pairs'));

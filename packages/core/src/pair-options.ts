@@ -13,6 +13,7 @@ export const pairOptions = {
   pairs: {
     type: 'integer',
     minimum: 2,
+    maximum: 2_000_000,
     default: 12800,
     description: 'Training pairs, half of them same-class.',
   },

@@ -168,6 +168,13 @@ describe('createPairScorer', () => {
     expect([...learner.seen[0].data, ...scores.data].filter((value) => !Number.isFinite(value))).toEqual([]);
   });
 
+  it('refuses more pairs than memory can hold, before it embeds any', async () => {
+    const context = contextWith(train, { encoder: async () => ({ width: 100_000 }) as Encoder });
+    await expect(createPairScorer(options({ pairs: 12800 }), spy(), context)).rejects.toThrow(
+      /Lower "pairs"/,
+    );
+  });
+
   it('is skipped, with a reason, without two train classes of two images', async () => {
     for (const split of [undefined, classes([5, 1])]) {
       await expect(createPairScorer(options({}), spy(), contextWith(split))).rejects.toThrow(

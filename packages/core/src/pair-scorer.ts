@@ -4,7 +4,7 @@ import type { ImageRef, ScoringModel } from './contracts.js';
 import { InputError } from './errors.js';
 import { type Matrix, matrix } from './matrix.js';
 import { type Format, pack, unpack } from './pack.js';
-import { PairFeatures } from './pair-features.js';
+import { PairFeatures, widthOf } from './pair-features.js';
 import { fitPairModel, type PairModel } from './pair-fitter.js';
 import { batchesOf, type Cross, crossPairs } from './pair-list.js';
 import type { PairOptions } from './pair-options.js';
@@ -40,7 +40,7 @@ export async function createPairScorer(
     }
     const scores = new Float32Array(count);
     let used = 0;
-    for (const batch of batchesOf(crosses, BATCH_VALUES / features.width(encoder.width))) {
+    for (const batch of batchesOf(crosses, BATCH_VALUES / widthOf(features.kind, encoder.width))) {
       const part = await classifier.predict(features.rows(batch));
       scores.set(part, used);
       used += part.length;

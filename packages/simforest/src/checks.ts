@@ -1,8 +1,13 @@
 import { InputError, type Matrix } from '@fewfold/core';
 import { countOf, type Rows } from './inbox.js';
 
+/** The kernels hold a row's index in 24 bits. */
+const MOST_ROWS = 2 ** 24;
+const MOST_COUNT = 100_000;
+
 export function checkTrainingSet({ rows, cols, data }: Matrix, labels: Uint8Array): void {
   if (rows === 0 || cols === 0) throw new InputError('a classifier needs at least one row and one column.');
+  if (rows > MOST_ROWS) throw new InputError(`a classifier takes up to ${MOST_ROWS} rows, not ${rows}.`);
   if (labels.length !== rows) {
     throw new InputError(`there are ${rows} rows but ${labels.length} labels. Give one label for each row.`);
   }
@@ -24,11 +29,10 @@ export function checkWidth(rows: Rows, fitted: number): void {
   }
 }
 
-/** For callers who have not come through the options' schema. */
 export function checkCounts(options: Readonly<Record<string, number>>): void {
   for (const [name, value] of Object.entries(options)) {
-    if (!Number.isInteger(value) || value < 1 || value >= 2 ** 31) {
-      throw new InputError(`"${name}" must be a whole number from 1 to 2147483647, not ${value}.`);
+    if (!Number.isInteger(value) || value < 1 || value > MOST_COUNT) {
+      throw new InputError(`"${name}" must be a whole number from 1 to ${MOST_COUNT}, not ${value}.`);
     }
   }
 }

@@ -8,7 +8,6 @@ import { oneAtATime, roundUp, spans, Workspace } from './workspace.js';
 
 /** The circuit takes as long for one row as for 512. Up to this many, walking is quicker. */
 const MOST_WALKED = 16;
-const ROWS_PER_JOB = 2048;
 
 export async function loadTrees(bytes: Uint8Array, threads: number): Promise<BinaryClassifier> {
   const model = readTrees(bytes);
@@ -31,16 +30,18 @@ function circuitRunner(model: Trees, threads: number): (rows: Rows) => Promise<F
   const { offset, wireBytes, ...circuit } = compileCircuit(model);
   const [gates, outputs] = [workspace.copy(circuit.gates), workspace.copy(circuit.outputs)];
   const shared = [placeGrid(workspace, model.grid), roundUp(lows.length, 16), bins, gates, outputs];
+  // Jobs are whole blocks of the circuit: enough to repay a message to a worker, and fewer when rows are long.
+  const rowsPerJob = lows.length > 2048 ? 512 : 2048;
   const createLane = () => ({
-    inbox: new Inbox(workspace, ROWS_PER_JOB, lows.length),
+    inbox: new Inbox(workspace, rowsPerJob, lows.length),
     wires: workspace.array(Uint8Array, wireBytes),
-    sums: workspace.array(Int32Array, ROWS_PER_JOB),
+    sums: workspace.array(Int32Array, rowsPerJob),
     scratch: workspace.array(Uint8Array, 16384),
   });
   const lanes: ReturnType<typeof createLane>[] = [];
   return async (rows) => {
     const probabilities = new Float32Array(countOf(rows));
-    const jobs = spans(probabilities.length, ROWS_PER_JOB);
+    const jobs = spans(probabilities.length, rowsPerJob);
     const laneCount = Math.min(threads, jobs.length);
     await inLanes(jobs, laneCount, async ([start, end], lane) => {
       lanes[lane] ??= createLane();
