@@ -59,7 +59,8 @@ export function mlRandomForest({
           const forest = new RandomForestClassifier({ ...ONE_TREE, seed: random.int(2 ** 31) });
           forest.train(select(data, columns), Array.from(labels));
           progress.advance(1);
-          return { columns, forest: forest.toJSON() };
+          // `toJSON` alone leaves class instances inside.
+          return { columns, forest: JSON.parse(JSON.stringify(forest)) };
         });
         return pack(FORMAT, { cols, trees: grown } satisfies Saved);
       } finally {
