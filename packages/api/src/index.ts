@@ -59,6 +59,13 @@ export {
   predict,
   predictionsCsv,
 } from './predict.js';
+export {
+  type PretrainEpoch,
+  type Pretrained,
+  type PretrainOptions,
+  type PretrainPlan,
+  pretrain,
+} from './pretrain.js';
 export { type ScoreOptions, type Scores, score } from './score.js';
 export { type TabularMethod, type TabularOptions, type TabularResult, tabular } from './tabular.js';
 export type { CommonOptions } from './workspace/options.js';

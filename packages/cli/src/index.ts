@@ -11,6 +11,7 @@ import { evaluateCommand } from './commands/evaluate.js';
 import { explainCommand } from './commands/explain.js';
 import { initCommand } from './commands/init.js';
 import { predictCommand } from './commands/predict.js';
+import { pretrainCommand } from './commands/pretrain.js';
 import { scoreCommand } from './commands/score.js';
 import { tabularCommand } from './commands/tabular.js';
 import { printable } from './terminal/text.js';
@@ -41,6 +42,7 @@ export async function main(args: readonly string[], example: string): Promise<vo
     cacheCommand(),
     scoreCommand(),
     explainCommand(),
+    pretrainCommand(),
     tabularCommand(),
   ];
   for (const command of commands) program.addCommand(command.exitOverride());
