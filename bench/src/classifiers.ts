@@ -1,5 +1,5 @@
 // Pair classifiers alone on CIFAR-FS: the SimForest paper's table, or the steps to the tuned variant. Prints Markdown.
-// Usage: FEWFOLD_SHARED=FOLDER npm run bench:classifiers -- [paper | tuning] [--episodes 1000] [--threads 1]
+// Usage: FEWFOLD_SHARED=FOLDER npm run bench:classifiers -- [paper | tuning] [--episodes 500] [--threads 1]
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { compare } from '@fewfold/api';
@@ -26,7 +26,7 @@ await runMain(async () => {
     values,
   } = parseArgs({
     allowPositionals: true,
-    options: { episodes: { type: 'string', default: '1000' }, threads: { type: 'string', default: '1' } },
+    options: { episodes: { type: 'string', default: '500' }, threads: { type: 'string', default: '1' } },
   });
   const [episodes, threads] = [countOf('episodes', values.episodes), countOf('threads', values.threads)];
   const table = entryOf(TABLES, tableName);

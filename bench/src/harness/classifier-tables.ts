@@ -23,9 +23,9 @@ export const TABLES: Readonly<Record<string, Table>> = {
       ['`mlp`', simforest, { classifier: 'mlp' }],
       ['`mlp`, `concatenation`', simforest, { classifier: 'mlp', features: 'concatenation' }],
       [
-        '`ml-random-forest`, 500 pairs, 100 trees',
+        '`ml-random-forest`, 1,000 pairs, 50 trees',
         simforest,
-        { classifier: 'ml-random-forest', pairs: 500, trees: 100 },
+        { classifier: 'ml-random-forest', pairs: 1000, trees: 50 },
       ],
       ['`gbrff`', gbrff],
       ['`simforest:tuned`', simforest, tuned],

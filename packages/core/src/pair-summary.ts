@@ -3,7 +3,6 @@
 // class is close to many images, so that its cosines deserve a discount ("hubness": Radovanović et al., 2010).
 import { type Matrix, matrix, rowsOf, type Vector } from './matrix.js';
 import { similarity } from './similarity.js';
-import { unit } from './vectors.js';
 
 /** Profile k weighs a train class by exp(2^k × cosine): the first heeds all classes, the last the nearest few. */
 const PROFILES = 4;
@@ -33,9 +32,7 @@ export function sidesOf(
     const skipped = hidden(index);
     const cosines = skipped.length > 0 ? all.filter((_, landmark) => !skipped.includes(landmark)) : all;
     const vector = vectors[index];
-    let squares = 0;
-    for (let i = 0; i < vector.length; i++) squares += vector[i] * vector[i];
-    return { vector, length: Math.sqrt(squares), hubness: hubnessOf(cosines), profiles: profilesOf(cosines) };
+    return { vector, length: lengthOf(vector), hubness: hubnessOf(cosines), profiles: profilesOf(cosines) };
   });
 }
 
@@ -71,11 +68,25 @@ function hubnessOf(cosines: Vector): number {
 }
 
 function profilesOf(cosines: Vector): Vector[] {
-  const weights = cosines.map(Math.exp);
-  return Array.from({ length: PROFILES }, () => {
-    const mean = weights.reduce((sum, weight) => sum + weight, 0) / weights.length;
-    const profile = unit(weights.map((weight) => weight - mean));
-    for (let i = 0; i < weights.length; i++) weights[i] *= weights[i];
-    return profile;
-  });
+  const { length } = cosines;
+  const weights = new Float32Array(PROFILES * length);
+  for (let i = 0; i < length; i++) weights[i] = Math.exp(cosines[i]);
+  for (let i = length; i < weights.length; i++) weights[i] = weights[i - length] * weights[i - length];
+  return rowsOf({ rows: PROFILES, cols: length, data: weights }).map(standardise);
+}
+
+/** Centres the values and scales them to unit length, in place. */
+function standardise(values: Float32Array): Float32Array {
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += values[i];
+  for (let i = 0; i < values.length; i++) values[i] -= sum / values.length;
+  const scale = 1 / Math.max(lengthOf(values), 1e-12);
+  for (let i = 0; i < values.length; i++) values[i] *= scale;
+  return values;
+}
+
+function lengthOf(vector: Vector): number {
+  let squares = 0;
+  for (let i = 0; i < vector.length; i++) squares += vector[i] * vector[i];
+  return Math.sqrt(squares);
 }

@@ -80,12 +80,20 @@ export function compileCircuit({ grid, trees }: Trees): Circuit {
  * its own, so that one mixed leaf among pure ones adds gates only along its path.
  */
 function planesOf(nodes: Int32Array): { least: number; planes: Plane[] } {
-  const values = new Set<number>();
-  for (let at = 0; at < nodes.length; at += 2) if (nodes[at + 1] === 0) values.add(nodes[at]);
-  const [least, greatest] = [Math.min(...values), Math.max(...values)];
-  values.delete(greatest);
+  // Breadth first, the last node is a leaf.
+  const last = nodes[nodes.length - 2];
+  let least = last;
+  let greatest = last;
+  for (let at = 0; at < nodes.length; at += 2) {
+    const value = nodes[at + 1] === 0 ? nodes[at] : last;
+    least = Math.min(least, value);
+    greatest = Math.max(greatest, value);
+  }
+  let bits = 0;
+  for (let at = 0; at < nodes.length; at += 2) {
+    if (nodes[at + 1] === 0 && nodes[at] < greatest) bits |= nodes[at] - least;
+  }
   const planes: Plane[] = [{ weight: greatest - least, isSet: (leaf) => leaf === greatest }];
-  const bits = [...values].reduce((union, value) => union | (value - least), 0);
   for (let weight = 1; weight <= bits; weight *= 2) {
     if (bits & weight)
       planes.push({ weight, isSet: (leaf) => leaf < greatest && ((leaf - least) & weight) > 0 });

@@ -8,7 +8,7 @@ interface Job {
   readonly calls: readonly number[][];
 }
 
-// Binding takes microseconds, so a worker keeps nothing between jobs and nothing has to be released.
+// Binding takes microseconds, so a worker keeps no state between jobs.
 const methods = {
   run({ module, memory, name, calls }: Job): number[] {
     const kernel = bindKernels(module, memory)[name];

@@ -16,14 +16,25 @@ interface ArrayType<T> {
 /** A number, or an array of the workspace, which the kernel gets as its address. */
 export type Argument = number | ArrayBufferView;
 
-/** Memory that this thread, the workers and the kernels all see. It is freed when it is no longer referred to. */
+// Shared memory is freed only when every thread that has seen it collects its garbage, which a worker that makes
+// none may never do. So the memory of a workspace that is gone serves the next one.
+const spare: WebAssembly.Memory[] = [];
+const recycler = new FinalizationRegistry<WebAssembly.Memory>((memory) => spare.push(memory));
+const owners = new WeakMap<object, Workspace>();
+
+/** Memory that this thread, the workers and the kernels all see. It lasts as long as any array made by it. */
 export class Workspace {
-  readonly #memory = new WebAssembly.Memory({ initial: 1, maximum: MOST_BYTES / PAGE, shared: true });
+  readonly #memory =
+    spare.pop() ?? new WebAssembly.Memory({ initial: 1, maximum: MOST_BYTES / PAGE, shared: true });
   readonly #kernels: Kernels = bindKernels(kernelModule(), this.#memory);
   #used = PAGE;
 
+  constructor() {
+    recycler.register(this, this.#memory);
+  }
+
   /** A new array of zeros. A kernel may read up to a cache line past its end. */
-  array<T>(Type: ArrayType<T>, length: number): T {
+  array<T extends object>(Type: ArrayType<T>, length: number): T {
     const start = this.#used;
     const end = start + (Math.ceil((length * Type.BYTES_PER_ELEMENT) / CACHE_LINE) + 1) * CACHE_LINE;
     if (end > MOST_BYTES) {
@@ -31,8 +42,11 @@ export class Workspace {
     }
     this.#used = end;
     const missing = end - this.#memory.buffer.byteLength;
+    new Uint8Array(this.#memory.buffer).fill(0, start, end);
     if (missing > 0) this.#memory.grow(Math.ceil(missing / PAGE));
-    return new Type(this.#memory.buffer, start, length);
+    const array = new Type(this.#memory.buffer, start, length);
+    owners.set(array, this);
+    return array;
   }
 
   copy<T extends Float32Array | Int32Array | Uint8Array>(source: T): T {
