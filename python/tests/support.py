@@ -78,7 +78,18 @@ def score(scorer: str, support: Sequence[Sequence[Image.Image]], queries: Sequen
     return torch.tensor(json.loads(result.stdout)["scores"][0])
 
 
-def assert_same_scores(actual: Tensor, expected: Tensor) -> None:
+def check(scorer: str) -> dict[str, str]:
+    """The status of each of `fewfold check`'s checks."""
+    result = fewfold("check", scorer, "--way", "2", "--json")
+    assert result.stdout, result.stderr
+    return {each["name"]: each["status"] for each in json.loads(result.stdout)["scorers"][0]["checks"]}
+
+
+def assert_uneven(expected: Tensor) -> None:
     spread = (expected - expected.mean(dim=1, keepdim=True)).abs() / (TOLERANCE * (1 + expected.abs()))
     assert spread.max() > 5, "the scores are too even to tell a right adapter from a wrong one"
+
+
+def assert_same_scores(actual: Tensor, expected: Tensor) -> None:
+    assert_uneven(expected)
     torch.testing.assert_close(actual, expected.float(), atol=TOLERANCE, rtol=TOLERANCE)

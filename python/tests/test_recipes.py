@@ -1,10 +1,8 @@
-"""Runs the code blocks of docs/export.md on made-up checkpoints, and has fewfold replay their probes."""
+"""Runs the code blocks of docs/export.md on made-up checkpoints, then `fewfold check` on what they wrote."""
 
-import base64
-import io
 import re
 from collections.abc import Callable
-from pathlib import Path
+from typing import Any
 
 import pytest
 import timm
@@ -12,12 +10,12 @@ import torch
 import transformers
 from easyfsl.methods import PrototypicalNetworks
 from easyfsl.modules import resnet12
-from PIL import Image
 from torch import Tensor, nn
 
 import models
-from fewfold_export.config import Destination
-from support import ROOT, assert_same_scores, randomised, read, score
+from fewfold_export import export_encoder, export_scorer
+from fewfold_export.preprocess import describe
+from support import ROOT, TRANSFORM, assert_uneven, check, randomised, read
 
 PAGE = (ROOT / "docs" / "export.md").read_text(encoding="utf-8")
 PRELUDE, *BLOCKS = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
@@ -78,10 +76,6 @@ def _no_downloads(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(transformers.AutoModel, "from_pretrained", lambda _: transformers.Dinov2Model(config))
 
 
-def decode(pngs: list[str]) -> list[Image.Image]:
-    return [Image.open(io.BytesIO(base64.b64decode(png))) for png in pngs]
-
-
 def scorer_of(block: str) -> str:
     [name] = re.findall(r'export_(?:scorer|easyfsl)\(\s*"(.+?)"', block)
     return str(name)
@@ -91,19 +85,22 @@ def scorer_of(block: str) -> str:
 def test_fewfold_reproduces_the_probes_of_each_recipe(block: str) -> None:
     for file in re.findall(r'torch\.load\("(.+?)"', block):
         torch.save(CHECKPOINTS[file](), file)
-    exec(PRELUDE + block, {})
+    variables: dict[str, Any] = {}
+    exec(PRELUDE + block, variables)
 
     name = scorer_of(block)
     entry = read("adapters.json")["scorers"][name]
-    if "probe" in entry:
-        probe = read(entry["probe"])
-        actual = score(name, [decode(shots) for shots in probe["support"]], decode(probe["queries"]))
-        assert_same_scores(actual, torch.tensor(probe["scores"]))
-    else:  # A plug-in would need train classes, so its encoder is seen through a ProtoNet.
-        probe = read(read("adapters.json")["encoders"][entry["encoder"]]["probe"])
-        Destination(Path("adapters.json"), Path()).enter(
-            "scorers", "plain", {"type": "protonet", "encoder": entry["encoder"], "distance": "euclidean"}
-        )
-        images, embeddings = decode(probe["images"]), torch.tensor(probe["embeddings"])
-        actual = score("plain", [[image] for image in images], images)
-        assert_same_scores(actual, -torch.cdist(embeddings, embeddings))
+    if entry["type"] == "simforest":  # It needs train classes, so a ProtoNet stands in on its encoder.
+        export_scorer(name, variables["encoder"], type="protonet")
+    else:
+        assert_uneven(torch.tensor(read(entry["probe"])["scores"]))
+    verdicts = check(name)
+    assert verdicts["probe"] == "passed"
+    assert "failed" not in verdicts.values()
+
+
+def test_a_probe_finds_preprocessing_that_is_not_the_models_own() -> None:
+    steps = {**describe(TRANSFORM), "filter": "bicubic"}
+    encoder = export_encoder("e", randomised(models.Conv4()), TRANSFORM, preprocess=steps)
+    export_scorer("s", encoder, type="protonet")
+    assert check("s")["probe"] == "failed"
