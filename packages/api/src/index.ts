@@ -1,5 +1,7 @@
 export type { Calibration, CheckResult } from '@fewfold/core';
 export {
+  type BinaryClassifier,
+  type BinaryLearner,
   type Breakdown,
   type Comparison,
   type ComparisonRun,
@@ -30,6 +32,7 @@ export {
   type ScoringModel,
   type Split,
   type SupportSet,
+  silentReporter,
   similarity,
   type Task,
   type TaskClassifier,
@@ -42,6 +45,14 @@ export {
 } from '@fewfold/core';
 export { fitGbrff, type GbrffClassifier, type GbrffOptions, loadGbrff } from '@fewfold/gbrff';
 export { type AttentionMap, type LimeMap, latexTable, markdownTable } from '@fewfold/report';
+export {
+  adaboost,
+  extraTrees,
+  type ForestOptions,
+  mlp,
+  mlRandomForest,
+  randomForest,
+} from '@fewfold/simforest';
 export { type AddOptions, type AddResult, add } from './add.js';
 export { type BundleOptions, type BundleResult, bundle, type Classifier, loadBundle } from './bundle.js';
 export { type CacheOptions, type CacheResult, cache } from './cache.js';

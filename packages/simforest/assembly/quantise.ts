@@ -4,36 +4,27 @@
 const ROUNDER: f32 = 12582912;
 
 /**
- * Each column's `kept` lowest and highest values, most extreme first, as [kept][width] matrices.
+ * Merges a row into each column's `kept` lowest and highest values: [kept][width], most extreme first.
  * `lowest` starts as +∞ and `highest` as −∞.
  */
-export function findRanges(
-  values: usize,
-  rows: i32,
-  width: i32,
-  kept: i32,
-  lowest: usize,
-  highest: usize,
-): void {
+export function keepExtremes(row: usize, width: i32, kept: i32, lowest: usize, highest: usize): void {
   const rowBytes = width * 4;
-  for (let row = 0; row < rows; row++) {
-    for (let at = 0; at < rowBytes; at += 16) {
-      let low = v128.load(values + row * rowBytes + at);
-      let high = low;
-      const last = at + (kept - 1) * rowBytes;
-      const isExtreme = v128.or(
-        f32x4.lt(low, v128.load(lowest + last)),
-        f32x4.gt(high, v128.load(highest + last)),
-      );
-      if (!v128.any_true(isExtreme)) continue;
-      for (let rank = at; rank <= last; rank += rowBytes) {
-        const heldLow = v128.load(lowest + rank);
-        const heldHigh = v128.load(highest + rank);
-        v128.store(lowest + rank, f32x4.pmin(heldLow, low));
-        v128.store(highest + rank, f32x4.pmax(heldHigh, high));
-        low = f32x4.pmax(heldLow, low);
-        high = f32x4.pmin(heldHigh, high);
-      }
+  for (let at = 0; at < rowBytes; at += 16) {
+    let low = v128.load(row + at);
+    let high = low;
+    const last = at + (kept - 1) * rowBytes;
+    const isExtreme = v128.or(
+      f32x4.lt(low, v128.load(lowest + last)),
+      f32x4.gt(high, v128.load(highest + last)),
+    );
+    if (!v128.any_true(isExtreme)) continue;
+    for (let rank = at; rank <= last; rank += rowBytes) {
+      const heldLow = v128.load(lowest + rank);
+      const heldHigh = v128.load(highest + rank);
+      v128.store(lowest + rank, f32x4.pmin(heldLow, low));
+      v128.store(highest + rank, f32x4.pmax(heldHigh, high));
+      low = f32x4.pmax(heldLow, low);
+      high = f32x4.pmin(heldHigh, high);
     }
   }
 }

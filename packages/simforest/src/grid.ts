@@ -80,7 +80,7 @@ function fitGrid(workspace: Workspace, { rows, cols, data }: Matrix): Grid {
     // Steps of a large prime meet no row twice, and no pattern in the order of the rows.
     const row = (i * 2654435761) % rows;
     values.set(data.subarray(row * cols, (row + 1) * cols));
-    workspace.call('findRanges', values, 1, width, kept, lowest, highest);
+    workspace.call('keepExtremes', values, width, kept, lowest, highest);
   }
   const grid = { bins, lows: new Float32Array(cols), scales: new Float32Array(cols) };
   for (let col = 0; col < cols; col++) {

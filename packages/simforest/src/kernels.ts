@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 
 /** The functions of assembly/index.ts. Their arguments are numbers and addresses. */
-export type KernelName = 'dense' | 'findRanges' | 'findStumps' | 'growTree' | 'quantiseRows' | 'runCircuit';
+export type KernelName = 'dense' | 'keepExtremes' | 'findStumps' | 'growTree' | 'quantiseRows' | 'runCircuit';
 export type Kernels = Record<KernelName, (...args: number[]) => number>;
 
 let compiled: WebAssembly.Module | undefined;
