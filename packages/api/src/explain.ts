@@ -16,7 +16,6 @@ import {
   type Judge,
   type LimeMap,
   lime,
-  MOST_SEGMENTS,
   workingImage,
 } from '@fewfold/report';
 import {
@@ -58,6 +57,9 @@ export interface ExplainedScore {
   /** One for each image, in the units of the score. */
   readonly maps: readonly (AttentionMap | LimeMap)[];
 }
+
+/** A regression needs more variants than it has superpixels. */
+const LEAST_SAMPLES = 200;
 
 type Method = (image: Raster, judge: Judge) => Promise<AttentionMap | LimeMap>;
 
@@ -103,8 +105,7 @@ export async function explain(options: ExplainOptions): Promise<Explanation> {
 
 function methodOf({ method = 'attention', samples }: ExplainOptions, seed: number): Method {
   if (method === 'lime') {
-    // A regression needs more variants than it has superpixels.
-    const count = wholeNumber('samples', samples ?? 1000, 2 * MOST_SEGMENTS);
+    const count = wholeNumber('samples', samples ?? 1000, LEAST_SAMPLES);
     return (image, judge) => lime(image, judge, count, createRandom(seed, 'lime'));
   }
   if (method !== 'attention') throw new InputError(unknownName('method', method, ['attention', 'lime']));
@@ -151,7 +152,7 @@ async function explainScore(
     maps.push(await weigh(image, { score: judge, progress }));
   }
   const largest = Math.max(...maps.flatMap(({ weights }) => weights.flat().map(Math.abs)));
-  if (Math.abs(score - workingScore) > largest) {
+  if (Math.abs(score - workingScore) > largest / 2 + 1e-4 * Math.abs(score)) {
     scorers.host.reporter.warn(
       `scorer "${scorer.name}" gives the images ${score.toPrecision(3)}, but ${workingScore.toPrecision(3)} at the ` +
         'smaller size that they were explained at, so its map may mislead.',

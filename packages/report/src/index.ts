@@ -3,7 +3,7 @@ export type { UsedEncoder } from './evidence/projections.js';
 export { type Study, studiesOf } from './evidence/study.js';
 export { type AttentionMap, attention } from './explain/attention.js';
 export { drawFigure, type Figure } from './explain/figure.js';
-export { type LimeMap, lime, MOST_SEGMENTS } from './explain/lime.js';
+export { type LimeMap, lime } from './explain/lime.js';
 export type { Judge } from './explain/masking.js';
 export { workingImage } from './explain/working-image.js';
 export { type Provenance, type Report, renderReport } from './report.js';

@@ -1,4 +1,4 @@
-import type { Comparison, Episode } from '@fewfold/core';
+import type { Comparison, Episode, Reporter } from '@fewfold/core';
 import type { UsedEncoder } from './evidence/projections.js';
 import type { Study } from './evidence/study.js';
 
@@ -27,7 +27,7 @@ export interface Provenance {
 }
 
 /** One HTML file that needs no script and no network. The plotting libraries load here, and nowhere else. */
-export async function renderReport(report: Report): Promise<string> {
+export async function renderReport(report: Report, reporter: Reporter): Promise<string> {
   const { page } = await import('./page/page.js');
-  return (await page(report)).source;
+  return (await page(report, reporter)).source;
 }

@@ -54,13 +54,13 @@ export async function withOutputs(
   if (markdown) writeAtomically(markdown, markdownTable(comparison));
   if (latex) writeAtomically(latex, latexTable(comparison));
   if (report) {
-    const page = await renderReport({
+    const contents = {
       comparison,
       runs: runs.map(({ set }, run) => ({ episodes: set, studies: studies[run] })),
       encoders: await encodersOf(runs),
       provenance: await provenanceOf(workspace, options, runs),
-    });
-    writeAtomically(report, page);
+    };
+    writeAtomically(report, await renderReport(contents, workspace.reporter));
   }
   return comparison;
 }

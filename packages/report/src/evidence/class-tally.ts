@@ -47,10 +47,10 @@ export class ClassTally {
     });
   }
 
-  /** The first answerer's hardest class comes first. */
+  /** Hardest first, for all answerers together: one's worst classes would flatter the other by chance alone. */
   get classes(): ClassTotals[] {
     const asked = [...this.#classes.values()].filter(({ queries }) => queries > 0);
-    return asked.sort((a, b) => a.right[0] / a.queries - b.right[0] / b.queries);
+    return asked.sort((a, b) => sum(a.right) / a.queries - sum(b.right) / b.queries);
   }
 
   /**
@@ -58,8 +58,7 @@ export class ClassTally {
    * that for these few in a second pass spares a table of all pairs.
    */
   mostConfused(most: number, episodes: Iterable<Episode>): (ConfusedPair & { queries: number })[] {
-    const total = ({ mistakes }: ConfusedPair): number => mistakes.reduce((sum, count) => sum + count);
-    const worst = [...this.#pairs.values()].sort((a, b) => total(b) - total(a)).slice(0, most);
+    const worst = [...this.#pairs.values()].sort((a, b) => sum(b.mistakes) - sum(a.mistakes)).slice(0, most);
     const pairs = worst.map((pair) => ({ ...pair, queries: 0 }));
     for (const { classes, queries } of episodes) {
       for (const pair of pairs) {
@@ -69,4 +68,8 @@ export class ClassTally {
     }
     return pairs;
   }
+}
+
+function sum(counts: readonly number[]): number {
+  return counts.reduce((total, count) => total + count);
 }

@@ -5,7 +5,9 @@ import {
   flatten,
   type ImageRef,
   labelsOf,
+  meanOf,
   UnsupportedTaskError,
+  unit,
 } from '@fewfold/core';
 import { tsne } from './tsne.js';
 
@@ -42,7 +44,10 @@ export async function project(
   for (const used of encoders) {
     try {
       const vectors = await used.encoder.borrow(images);
-      maps.push({ ...used, places: tsne(vectors, perplexity, createRandom(seed, 't-SNE')) });
+      // As the control compares them. Lengths vary widely in a classifier's embeddings, and would hide its classes.
+      const centre = meanOf(vectors);
+      const directions = vectors.map((vector) => unit(vector, centre));
+      maps.push({ ...used, places: tsne(directions, perplexity, createRandom(seed, 't-SNE')) });
     } catch (error) {
       if (!(error instanceof UnsupportedTaskError)) throw error;
       maps.push(used);

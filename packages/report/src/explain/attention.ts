@@ -4,6 +4,7 @@
 import { chunks } from '@fewfold/core';
 import type { Raster } from '@fewfold/vision';
 import { type Judge, scoreMasked } from './masking.js';
+import { gridOf } from './regions.js';
 
 /** Cells a side. It divides the usual sizes: 28, 84 and 224. */
 const GRID = 14;
@@ -14,17 +15,12 @@ export interface AttentionMap {
 }
 
 export async function attention(image: Raster, judge: Judge): Promise<AttentionMap> {
-  const { width, height } = image;
-  const [rows, cols] = [Math.min(GRID, height), Math.min(GRID, width)];
-  const labels = Int32Array.from({ length: width * height }, (_, pixel) => {
-    const [y, x] = [Math.floor(pixel / width) + 0.5, (pixel % width) + 0.5];
-    return Math.floor((y * rows) / height) * cols + Math.floor((x * cols) / width);
-  });
+  const [rows, cols] = [Math.min(GRID, image.height), Math.min(GRID, image.width)];
   const cells = Array.from({ length: rows * cols }, (_, cell) => [Math.floor(cell / cols), cell % cols]);
   const masks = cells.map(([y, x]) =>
     cells.map(([v, u]) => Number(Math.abs(v - y) > 1 || Math.abs(u - x) > 1)),
   );
-  const regions = { labels, count: cells.length };
+  const regions = gridOf(image, rows, cols);
   const [whole, ...hidden] = await scoreMasked(image, regions, [cells.map(() => 1), ...masks], judge);
   return {
     weights: chunks(

@@ -4,7 +4,7 @@ import { type Content, markup } from '../markup.js';
 import { shortened } from '../text.js';
 import type { AttentionMap } from './attention.js';
 import type { LimeMap } from './lime.js';
-import { attentionOverlay, type Colour, DIFFERENT, HEAT, limeOverlay, SAME } from './overlay.js';
+import { attentionOverlay, heatTint, limeOverlay, signedTint } from './overlay.js';
 
 export interface Figure {
   readonly method: 'attention' | 'lime';
@@ -58,14 +58,13 @@ async function svgOf({ method, originals, columns }: Figure): Promise<string> {
     groups.push([await column(shortened(scorer, 26), `score ${short(score)}`, panels), key(method, top)]);
   }
   const [width, height] = [GAP + groups.length * (PANEL + GAP), HEADER + 2 * ROW + 56];
-  const stops = (colours: readonly Colour[]) =>
-    colours.map(
-      (colour, i) => markup`<stop offset="${i / (colours.length - 1)}" stop-color="rgb(${colour.join()})"/>`,
-    );
-  const white: Colour = [245, 245, 245];
+  const stops = Array.from({ length: 21 }, (_, i) => {
+    const [colour, opacity] = method === 'lime' ? signedTint(i / 10 - 1) : heatTint(i / 20);
+    return markup`<stop offset="${i / 20}" stop-color="rgb(${colour.join()})" stop-opacity="${short(opacity)}"/>`;
+  });
   return markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"
     font-family="Helvetica, Arial, sans-serif" font-size="13" fill="#1a1f27">
-    <linearGradient id="key">${stops(method === 'lime' ? [DIFFERENT, white, SAME] : HEAT)}</linearGradient>
+    <linearGradient id="key">${stops}</linearGradient>
     <rect width="100%" height="100%" fill="#fff"/>
     <text x="${GAP}" y="30" font-size="17" font-weight="bold">${TITLES[method]}</text>
     ${groups.map((group, i) => markup`<g transform="translate(${GAP + i * (PANEL + GAP)})">${group}</g>`)}
@@ -99,7 +98,7 @@ function key(method: Figure['method'], top: number): Content {
       ? [`${short(-top)}: different`, `same class: +${short(top)}`]
       : ['0', `falls by ${short(top)}`];
   const y = HEADER + 2 * ROW;
-  return markup`<rect y="${y}" width="${PANEL}" height="10" fill="url(#key)"/>
+  return markup`<rect y="${y}" width="${PANEL}" height="10" fill="url(#key)" stroke="#ccd2da"/>
     <text y="${y + 28}">${low}</text><text x="${PANEL}" y="${y + 28}" text-anchor="end">${high}</text>`;
 }
 

@@ -3,10 +3,8 @@
 import { chunks, type Random } from '@fewfold/core';
 import type { Raster } from '@fewfold/vision';
 import { type Judge, scoreMasked } from './masking.js';
-import { felzenszwalb } from './superpixels.js';
+import { superpixels } from './superpixels.js';
 
-/** No superpixel is smaller than this share of the image, which also bounds their number. */
-export const MOST_SEGMENTS = 64;
 /** The authors' defaults. */
 const KERNEL_WIDTH = 0.25;
 const RIDGE = 1;
@@ -21,7 +19,7 @@ export interface LimeMap {
 }
 
 export async function lime(image: Raster, judge: Judge, samples: number, random: Random): Promise<LimeMap> {
-  const regions = felzenszwalb(image, { scale: 50, least: (image.width * image.height) / MOST_SEGMENTS });
+  const regions = superpixels(image);
   const masks = Array.from({ length: samples }, (_, sample) =>
     Array.from({ length: regions.count }, () => (sample === 0 ? 1 : random.int(2))),
   );

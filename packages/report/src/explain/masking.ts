@@ -1,17 +1,12 @@
 // What both methods share: an image is divided into regions, and is scored with some of them painted out.
 import { chunks, type Progress } from '@fewfold/core';
 import type { Raster } from '@fewfold/vision';
+import type { Regions } from './regions.js';
 
 export interface Judge {
   /** The pair's score with each of these in place of one of its images. */
   score(variants: readonly Raster[]): Promise<number[]>;
   progress(total: number): Progress;
-}
-
-export interface Regions {
-  readonly count: number;
-  /** The region of each pixel, row by row. */
-  readonly labels: Int32Array;
 }
 
 /** Variants that are held at once. */

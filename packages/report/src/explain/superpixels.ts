@@ -2,13 +2,27 @@
 // regions merge while the step between them is no larger than the steps within them, with an allowance that
 // shrinks as they grow.
 import type { Raster } from '@fewfold/vision';
-import type { Regions } from './masking.js';
+import { gridOf, type Regions, regionsBy } from './regions.js';
 
 export interface SegmentOptions {
   /** The paper's k, in levels of 255. Higher gives larger regions. */
   readonly scale: number;
   /** A region with fewer pixels joins a neighbour. */
   readonly least: number;
+}
+
+/** No region is smaller than one of this many equal parts. */
+const MOST_SEGMENTS = 150;
+
+/** A drawing is one stroke on one background, which would explain nothing, so its regions are cut by a grid. */
+export function superpixels(image: Raster): Regions {
+  const area = image.width * image.height;
+  const regions = felzenszwalb(image, { scale: 50, least: area / MOST_SEGMENTS });
+  const sizes = new Int32Array(regions.count);
+  for (const label of regions.labels) sizes[label]++;
+  if (Math.max(...sizes) <= area / 2) return regions;
+  const tiles = gridOf(image, 4, 4);
+  return regionsBy(area, (pixel) => regions.labels[pixel] * tiles.count + tiles.labels[pixel]);
 }
 
 export function felzenszwalb(image: Raster, { scale, least }: SegmentOptions): Regions {
@@ -34,13 +48,7 @@ export function felzenszwalb(image: Raster, { scale, least }: SegmentOptions): R
   mergeWhere((a, b, step) => step <= Math.min(inner[a] + scale / size[a], inner[b] + scale / size[b]));
   mergeWhere((a, b) => Math.min(size[a], size[b]) < least);
 
-  const numbers = new Map<number, number>();
-  const labels = Int32Array.from({ length: area }, (_, pixel) => {
-    const root = rootOf(pixel);
-    if (!numbers.has(root)) numbers.set(root, numbers.size);
-    return numbers.get(root) as number;
-  });
-  return { labels, count: numbers.size };
+  return regionsBy(area, rootOf);
 }
 
 /** Each pixel with its eight neighbours, each pair once. */

@@ -61,7 +61,7 @@ function panel({ study, episodes }: Subject, most: number, thumbnails: Thumbnail
         list(all.slice(0, hasEnsemble ? 5 : 15)),
       ];
   return markup`<div class="columns"><div><h4>Accuracy by class</h4>${overview}</div>
-    <div><h4>Most confused pairs</h4>${
+    <div><h4>Most confused pairs <small>mistakes, counted</small></h4>${
       pairs.length === 0
         ? markup`<p class="note">No query was answered wrongly.</p>`
         : markup`<div class="${all.some(({ name }) => name.length > 14) && 'long'}">${table(['Pair', 'Queries', ...sides], pairs)}</div><p class="note">The queries

@@ -35,8 +35,9 @@ export function embeddings({ classes, labels, perplexity, maps }: Projections): 
     id: 'embeddings',
     title: 'Embeddings',
     lead:
-      `The same ${labels.length} images of ${classes.length} test classes as each encoder arranges them, by t-SNE of ` +
-      `Euclidean distances at perplexity ${perplexity}. Which dots are neighbours has meaning; sizes and long distances have none.`,
+      `The same ${labels.length} images of ${classes.length} test classes as each encoder arranges them, by t-SNE ` +
+      `(perplexity ${perplexity}) of centred embeddings of unit length. Which dots are neighbours has meaning; ` +
+      'sizes and long distances have none.',
     body: markup`${legend(classes.map((label, i) => ({ label, ink: COLOURS[i] })))}<div class="tiles">${figures}</div>`,
   };
 }

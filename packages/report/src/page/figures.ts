@@ -36,8 +36,8 @@ export function accuracy(runs: readonly ComparisonRun[]): Section {
           2,
         ),
       run.ensembles.some(({ parameters }) => parameters.length > 0) &&
-        markup`<p class="note">In brackets is what the rule fitted on validation classes. For calibrated fusion, that
-          is a weight for each member's logits, which have scales of their own.
+        markup`<p class="note">In brackets: what was fitted on validation classes. Calibrated fusion weighs each
+          member's logits, whose scales differ.
           ${run.ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on those classes too.'}</p>`,
       run.skipped.map(({ name, reason }) => markup`<p class="note">Skipped ${name}: ${reason}</p>`),
     ]),

@@ -11,9 +11,7 @@ export function gains({ runs, gate }: Comparison): Content {
   const all = runs.flatMap((run) => [...run.ensembles, ...run.controlEnsembles]);
   const ends = all.flatMap(({ gain, gainClassCi95 }) => [gain - gainClassCi95, gain + gainClassCi95]);
   const marks = [0, gate?.minGain ?? 0];
-  const domain = [Math.min(-0.002, ...marks, ...ends), Math.max(0.002, ...marks, ...ends)].map(
-    (x) => 100 * x,
-  );
+  const domain = [Math.min(...marks, ...ends), Math.max(0.002, ...marks, ...ends)].map((x) => 100 * x);
   const keys = [
     { label: 'With the plug-ins', ink: INK.ensemble },
     ...(runs.some((run) => run.controlEnsembles.length > 0)
@@ -79,6 +77,6 @@ function card(run: ComparisonRun, domain: readonly number[], minGain?: number): 
   return markup`<article class="card ${outcomes.size === 1 ? [...outcomes][0] : 'unclear'}">
     <h2>${taskName(run)} <small>${counted(run.episodes, 'episode')} from ${run.classes} test classes,
       ${counted(run.query, 'query', 'queries')} per class</small></h2>
-    <p class="verdict">${run.verdict}</p>
+    <p class="verdict">${run.verdict.replaceAll(' ± ', '\u00a0±\u00a0')}</p>
     ${groups.length > 0 && markup`${groups}<div class="gain"><span></span>${axis}</div>`}</article>`;
 }

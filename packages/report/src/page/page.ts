@@ -1,4 +1,4 @@
-import type { Comparison } from '@fewfold/core';
+import type { Comparison, Reporter } from '@fewfold/core';
 import { project } from '../evidence/projections.js';
 import { type Markup, markup } from '../markup.js';
 import type { Report } from '../report.js';
@@ -14,7 +14,7 @@ import { STYLE } from './style.js';
 import { subjectsOf } from './subjects.js';
 import { Thumbnails } from './thumbnails.js';
 
-export async function page(report: Report): Promise<Markup> {
+export async function page(report: Report, reporter: Reporter): Promise<Markup> {
   const { comparison, encoders, provenance } = report;
   const { runs, seed, warnings } = comparison;
   const subjects = subjectsOf(report);
@@ -35,10 +35,10 @@ export async function page(report: Report): Promise<Markup> {
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <link rel="icon" href="data:,">
-    <title>${title}</title><style>${STYLE}${await thumbnails.styles()}</style></head>
+    <title>${title}</title><style>${STYLE}${await thumbnails.styles(reporter)}</style></head>
     <body><header><p class="note">fewfold report on ${provenance.dataset}</p><h1>${title}</h1>
     ${gains(comparison)}
-    ${warnings.length > 0 && markup`<aside><b>Warnings</b><ul>${warnings.map((each) => markup`<li>${each}</li>`)}</ul></aside>`}
+    ${warnings.length > 0 && warningBox(warnings)}
     </header>
     <nav>${sections.map(({ id, title }) => markup`<a href="#${id}">${title}</a>`)}</nav>
     <main>${sections.map(
@@ -46,6 +46,13 @@ export async function page(report: Report): Promise<Markup> {
         markup`<section id="${id}"><h2>${title}</h2><p class="lead">${lead}</p>${body}</section>`,
     )}</main></body></html>
     `;
+}
+
+function warningBox(warnings: readonly string[]): Markup {
+  const shown = warnings.slice(0, 8);
+  if (shown.length < warnings.length)
+    shown.push(`${warnings.length - shown.length} more are in the JSON below.`);
+  return markup`<aside><b>Warnings</b><ul>${shown.map((each) => markup`<li>${each}</li>`)}</ul></aside>`;
 }
 
 function titleOf({ runs }: Comparison): string {

@@ -50,7 +50,7 @@ export function legend(entries: readonly { readonly label: string; readonly ink:
 export function table(header: readonly Content[], rows: readonly (readonly Content[])[], words = 1): Markup {
   const head = header.map((cell) => markup`<th scope="col">${cell}</th>`);
   const body = rows.map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</tr>`);
-  return markup`<div class="scroll" tabindex="0"><table class="words-${words}">
+  return markup`<div class="scroll" tabindex="0"><table class="words-${words}${header.length > 4 && ' many'}">
     <thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }
 

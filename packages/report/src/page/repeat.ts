@@ -5,11 +5,12 @@ import type { Section } from './parts.js';
 export function repeat({ comparison, provenance }: Report): Section {
   const { command, config, hashes, versions } = provenance;
   const facts = { Seed: comparison.seed, 'Fit seed': comparison.fitSeed, ...versions };
+  const flags = command.split(/ (?=--)/).map((flag, i) => [i > 0 && ' ', markup`<span>${flag}</span>`]);
   return {
     id: 'repeat',
     title: 'Repeat this run',
     lead: 'The same command on the same files gives the same episodes and figures, with any number of threads.',
-    body: markup`<pre id="command">${command}</pre>${definitions(Object.entries(facts))}
+    body: markup`<pre id="command">${flags}</pre>${definitions(Object.entries(facts))}
       <h4>SHA-256</h4>${definitions([...hashes].map(([name, hash]) => [name, markup`<code>${hash}</code>`]))}
       <details><summary>The configuration</summary><pre>${json(config)}</pre></details>
       <details><summary>The results as JSON</summary><pre id="json">${json(comparison)}</pre></details>`,

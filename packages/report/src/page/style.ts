@@ -9,7 +9,7 @@ export const STYLE = markup`
 @media screen and (prefers-color-scheme: dark) {
   :root {
     --page: #12151a; --card: #1a1f26; --text: #e5e8ed; --muted: #9ea7b4; --line: #2d343e; --faint: #414a57;
-    --baseline: #939dab; --ensemble: #6ba3ff; --control: #eaa94a; --good: #52c78e; --bad: #f47d73;
+    --baseline: #858c97; --ensemble: #6ba3ff; --control: #eaa94a; --good: #52c78e; --bad: #f47d73;
   }
 }
 * { box-sizing: border-box; print-color-adjust: exact; }
@@ -25,7 +25,7 @@ p { margin: 6px 0; }
 small { color: var(--muted); font-size: 13px; font-weight: 400; }
 section { margin-top: 48px; }
 figure { margin: 0; }
-.lead { max-width: 80ch; color: var(--muted); }
+.lead { color: var(--muted); }
 .note { color: var(--muted); font-size: 13px; }
 .helps, .right { --outcome: var(--good); }
 .harms, .wrong { --outcome: var(--bad); }
@@ -44,6 +44,7 @@ figure { margin: 0; }
 .gain output { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 .judged, .judged > span small { font-weight: 700; }
 aside { margin-top: 16px; padding: 10px 16px; border: 1px solid var(--control); border-radius: 6px; font-size: 13px; }
+aside li::first-letter { text-transform: uppercase; }
 aside ul { margin: 2px 0; padding-left: 18px; }
 nav { display: flex; flex-wrap: wrap; gap: 4px 22px; margin-top: 24px; padding: 10px 0; border-block: 1px solid var(--line); }
 nav a { color: var(--ensemble); font-size: 14px; text-decoration: none; }
@@ -95,6 +96,7 @@ summary { padding: 8px 0; color: var(--ensemble); cursor: pointer; font-size: 14
 .choice .thumb:not(:only-child) { width: 30px; height: 30px; outline-width: 1px; }
 
 pre { margin: 12px 0; padding: 12px 16px; border-radius: 6px; background: var(--card); white-space: pre-wrap; }
+#command span { display: inline-block; }
 pre, code { font: 12.5px/1.5 ui-monospace, Menlo, Consolas, monospace; }
 dl { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 2fr); gap: 2px 16px; margin: 0; font-size: 14px; }
 dt { color: var(--muted); }
@@ -102,7 +104,7 @@ dd { margin: 0; }
 
 @media (max-width: 860px) {
   .gain { grid-template-columns: 1fr auto; }
-  .gain > span { padding: 6px 0 0; }
+  .gain > span, .gain output { padding: 6px 0 0; }
   .gain .plot { grid-area: 2 / 1 / 3 / 3; width: 100%; }
   .columns { grid-template-columns: 1fr; }
 }
@@ -115,6 +117,14 @@ dd { margin: 0; }
   .gain .plot { font-size: 15px; }
   table { font-size: 13px; }
   th, td { padding-left: 10px; }
+  /* A row of many figures gets a line for its name, so that none is out of sight. */
+  .many tr { display: flex; flex-wrap: wrap; padding: 6px 0; border-bottom: 1px solid var(--line); }
+  .many tr > * { flex: 1 1 0; min-width: 0; padding: 0; border: 0; white-space: normal; overflow-wrap: normal; }
+  .many tr > :first-child { flex-basis: 100%; }
+  .many td:first-child { font-weight: 600; }
+  .many th { font-size: 11px; }
+  .many small { display: block; font-size: 11px; }
+  .many th i { display: block; margin: 4px 0 2px auto; }
 }
 @media print {
   nav { display: none; }

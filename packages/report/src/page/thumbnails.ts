@@ -1,4 +1,4 @@
-import type { ImageRef } from '@fewfold/core';
+import type { ImageRef, Reporter } from '@fewfold/core';
 import { decodeImage, sourceOf } from '@fewfold/vision';
 import sharp from 'sharp';
 import { Markup, markup } from '../markup.js';
@@ -19,10 +19,16 @@ export class Thumbnails {
   }
 
   /** The rules for all that has been shown. */
-  async styles(): Promise<Markup> {
+  async styles(reporter: Reporter): Promise<Markup> {
     const rules: string[] = [];
-    for (const [image, number] of this.#numbers) {
-      rules.push(`.t${number}{${await declarations(image, BUDGET_BYTES / this.#numbers.size)}}`);
+    const progress = reporter.progress('thumbnails', this.#numbers.size);
+    try {
+      for (const [image, number] of this.#numbers) {
+        rules.push(`.t${number}{${await declarations(image, BUDGET_BYTES / this.#numbers.size)}}`);
+        progress.advance(1);
+      }
+    } finally {
+      progress.finish();
     }
     return new Markup(rules.join('\n'));
   }
