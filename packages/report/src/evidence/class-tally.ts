@@ -21,7 +21,7 @@ export class ClassTally {
   readonly #classes = new Map<string, ClassTotals>();
   readonly #pairs = new Map<string, ConfusedPair>();
 
-  add({ episode, labels }: Observed, answers: readonly Answers[]): void {
+  add({ episode, labels }: Pick<Observed, 'episode' | 'labels'>, answers: readonly Answers[]): void {
     const zeros = (): number[] => answers.map(() => 0);
     const totals = episode.classes.map((name, label) =>
       memo(this.#classes, name, () => ({

@@ -18,8 +18,10 @@ export function workingImage(image: Raster, plans: readonly PixelPlan[]): Raster
     return windows.length === plans.length ? centre(image, most(0), most(1)) : image;
   }
   const side = Math.max(SHORT_SIDE, ...plans.flatMap(({ resize }) => resize ?? []));
-  const scale = Math.min(1, side / Math.min(image.width, image.height));
-  const [width, height] = [image.width, image.height].map((length) => Math.round(length * scale));
+  const short = Math.min(image.width, image.height);
+  if (short <= side) return image;
+  // Rounded down, as the model's own resizing is, so that a crop after it falls in the same place.
+  const [width, height] = [image.width, image.height].map((length) => Math.floor((length * side) / short));
   return resize(image, width, height, plans[0]?.filter ?? 'bilinear');
 }
 

@@ -41,7 +41,9 @@ async function declarations(image: ImageRef, mostBytes: number): Promise<string>
     // A tiny image is shown enlarged, where its own pixels say more than a blur of them.
     const exact = side === longest && side <= SIDE / 2;
     const small = sharp(data, { raw }).resize(side, side, { fit: 'inside' });
-    const text = (await small.webp({ lossless: exact, quality: 80 }).toBuffer()).toString('base64');
+    const text = (await small.webp({ lossless: exact, quality: 80, effort: 1 }).toBuffer()).toString(
+      'base64',
+    );
     if (text.length <= mostBytes || side <= 16)
       return `background-image:url(data:image/webp;base64,${text})${exact ? ';image-rendering:pixelated' : ''}`;
   }
