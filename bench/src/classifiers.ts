@@ -17,7 +17,6 @@ import {
 import { openDataset, writeEpisodes } from '@fewfold/vision';
 import { TABLES } from './harness/classifier-tables.js';
 import { countOf, hardware, runMain, shared, withBench } from './harness/environment.js';
-import { timed } from './harness/row.js';
 import { duration, markdownTable } from './harness/table.js';
 
 await runMain(async () => {
@@ -54,7 +53,7 @@ await runMain(async () => {
     runs.map(({ scorers }) => (100 * scorers[`${name}:${encoder}`].accuracy).toFixed(1));
   const rows = entries.map(({ title, name, seconds }) => [title, ...accuracies(name), duration(seconds())]);
   rows.push(['`centroid`, the control', ...accuracies('centroid'), '']);
-  console.log(markdownTable(['Classifier', '1-shot', '5-shot', 'Training'], rows));
+  console.log(markdownTable(['Classifier', '1-shot', '5-shot', 'Training, CPU time'], rows));
   const widest = Math.max(
     ...runs.flatMap(({ scorers }) => Object.values(scorers).map(({ ci95 }) => ci95 ?? 0)),
   );
@@ -79,10 +78,17 @@ function withStopwatch(type: ScorerType, changes?: object): { type: ScorerType; 
     const fitted: ScorerContext['fitted'] = async (_key, work) => {
       const train = (await context.split('train')) ?? [];
       await (await context.encoder(options.encoder)).borrow(flatten(train.map(({ images }) => images)));
-      fit ??= await timed(work);
+      fit ??= await cpuTimed(work);
       return fit.result;
     };
     return type.create({ ...options, ...changes }, { ...context, fitted });
   };
   return { type: { ...type, create }, seconds: () => fit?.seconds ?? Number.NaN };
+}
+
+async function cpuTimed<T>(work: () => Promise<T>): Promise<{ seconds: number; result: T }> {
+  const start = process.cpuUsage();
+  const result = await work();
+  const { user, system } = process.cpuUsage(start);
+  return { seconds: (user + system) / 1e6, result };
 }

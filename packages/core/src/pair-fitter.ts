@@ -2,7 +2,6 @@ import type { BinaryLearner } from './binary-classifier.js';
 import type { Encoder, ScorerContext } from './context.js';
 import type { ImageRef } from './contracts.js';
 import { InputError, UnsupportedTaskError } from './errors.js';
-import { fromFloat16Bits, toFloat16Bits } from './float16.js';
 import type { Vector } from './matrix.js';
 import { PairFeatures, type TrainStatistics, widthOf } from './pair-features.js';
 import type { PairOptions } from './pair-options.js';
@@ -60,12 +59,7 @@ export async function fitPairModel(
     },
     (pair) => pairs[pair].classes.map((label) => chosen.indexOf(label)),
   );
-  if (precision === 'float16') {
-    // Half precision has no finite number above 65504.
-    rows.data.set(
-      rows.data.map((value) => fromFloat16Bits(toFloat16Bits(Math.max(-65504, Math.min(value, 65504))))),
-    );
-  }
+  if (precision === 'float16') roundToHalf(rows.data);
   const { threads, progress, warn } = context;
   const seed = context.random('classifier').int(2 ** 32);
   const labels = Uint8Array.from(pairs, ({ isSame }) => Number(isSame));
@@ -74,4 +68,18 @@ export async function fitPairModel(
     landmarks,
     classifier: await learner.fit(rows, labels, { seed, threads, progress, warn }),
   };
+}
+
+/** Rounds to the nearest finite half-precision numbers, in place, many times quicker than by way of their bits. */
+export function roundToHalf(values: Float32Array): void {
+  // Adding a number 2^42 times as large leaves a double ten bits after the point. Below 2^-14 the spacing is fixed.
+  const rounders = Float64Array.from(
+    { length: 256 },
+    (_, biased) => 1.5 * 2 ** (Math.max(biased - 127, -14) + 42),
+  );
+  const bits = new Int32Array(values.buffer, values.byteOffset, values.length);
+  for (let i = 0; i < values.length; i++) {
+    const rounder = rounders[(bits[i] >> 23) & 255];
+    values[i] = Math.max(-65504, Math.min(values[i] + rounder - rounder, 65504));
+  }
 }

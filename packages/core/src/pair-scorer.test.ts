@@ -7,6 +7,7 @@ import { supportSet } from './episodes.js';
 import { UnsupportedTaskError } from './errors.js';
 import { fromFloat16Bits, toFloat16Bits } from './float16.js';
 import { type Matrix, rowsOf, stack, toArrays, type Vector } from './matrix.js';
+import { roundToHalf } from './pair-fitter.js';
 import { batchesOf, crossPairs, differences } from './pair-list.js';
 import { type PairOptions, tunedPairOptions } from './pair-options.js';
 import { samplePairs } from './pair-sampler.js';
@@ -97,6 +98,21 @@ it('batches crosses within a size, without changing their pairs', () => {
       ]);
       expect(batches.flat()).toEqual([...differences(crossPairs(crosses)).data]);
       for (const { length } of batches) expect(length).toBeLessThanOrEqual(Math.max(size, 5));
+    }),
+  );
+});
+
+it('rounds to half precision as the conversion to bits does, ties and tiny values included', () => {
+  const ties = fc.tuple(fc.integer({ min: -4095, max: 4095 }), fc.integer({ min: -30, max: 3 }));
+  const value = fc.oneof(
+    fc.float({ min: -65504, max: 65504, noNaN: true }),
+    ties.map(([steps, power]) => steps * 2 ** power),
+  );
+  fc.assert(
+    fc.property(fc.array(value, { minLength: 50 }), (numbers) => {
+      const values = Float32Array.from(numbers);
+      roundToHalf(values);
+      expect([...values]).toEqual(numbers.map((each) => fromFloat16Bits(toFloat16Bits(each)) + 0));
     }),
   );
 });
