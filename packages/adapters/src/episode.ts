@@ -79,6 +79,13 @@ export const episode: ScorerType<Options> = {
         graph,
         graph.inputs.map((input) => fed.get(input) as Tensor),
       );
+      const answered = scores.data.length / support.way;
+      if (Number.isInteger(answered) && answered !== queries.length && !totalQueries) {
+        throw new InputError(
+          `its graph answers ${answered} queries when it is given ${queries.length}, so that number is baked in. ` +
+            `Set "totalQueries": ${answered}.`,
+        );
+      }
       requireSize(
         scores,
         queries.length * support.way,

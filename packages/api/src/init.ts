@@ -1,15 +1,12 @@
-import { basename, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { EncoderConfig } from '@fewfold/core';
-import { isHubPath } from '@fewfold/vision';
-import { type AddOptions, inferEncoder, preprocessOf } from './add.js';
 import { openSupport } from './classify/support.js';
+import { type EncoderOptions, inferEncoder, preprocessOf, stemOf } from './infer.js';
 import { editConfig, pathFrom, withAdditions } from './workspace/edit-config.js';
 import type { CommonOptions } from './workspace/options.js';
 import { DEFAULT_CONFIG, openWorkspace } from './workspace/workspace.js';
 
-export interface InitOptions
-  extends CommonOptions,
-    Pick<AddOptions, 'preset' | 'preprocess' | 'output' | 'pool' | 'revision' | 'force'> {
+export interface InitOptions extends CommonOptions, EncoderOptions {
   /** A folder with a folder of images for each class. */
   readonly support: string;
   /** An ONNX encoder to use in place of DINOv2-small. It needs `preset` or `preprocess`. */
@@ -45,10 +42,8 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const classes = await openSupport(options.support, workspace);
   let [name, encoder] = ['dinov2-small', DINOV2];
   if (options.encoder !== undefined) {
-    const path = isHubPath(options.encoder) ? options.encoder : pathFrom(config, options.encoder);
-    name = basename(path)
-      .replace(/\.onnx$/i, '')
-      .replace(/[:,]/g, '-');
+    const path = pathFrom(config, options.encoder);
+    name = stemOf(path);
     encoder = await inferEncoder(workspace, { ...options, path, preprocess: preprocessOf(options) }, []);
   }
   const scorers = {

@@ -50,7 +50,7 @@ const CHUNK = 256;
 export async function predict(options: PredictOptions): Promise<Predictions> {
   const reporter = collecting(options.reporter);
   const { reject = false } = options;
-  const images = await listImages(options.images);
+  const images = await listImages(options.images, reporter.warn);
   if (images.length === 0)
     throw new InputError('there are no images to name. Give image files, or folders of them.');
   const classifier = await openClassifier({ ...options, reporter });

@@ -135,15 +135,19 @@ export async function named(name: string, check: () => Promise<Finding>): Promis
   return { name, ...(await check().catch((error) => failed(messageOf(error)))) };
 }
 
-/** Passes when every value is within 0.002 + 0.002 × |expected|. */
+/** Passes when every value is within 0.002 + 0.002 × |expected|, or less where all the values are small. */
 export function compareScores(found: Matrix, expected: Matrix, fault: string, advice: string): Finding {
   if (found.rows !== expected.rows || found.cols !== expected.cols) {
     return failed(
       `${fault}: the shape is [${found.rows}, ${found.cols}], not [${expected.rows}, ${expected.cols}]. ${advice}`,
     );
   }
+  const scale = Math.min(
+    1,
+    expected.data.reduce((most, value) => Math.max(most, Math.abs(value)), 0),
+  );
   const at = expected.data.findIndex(
-    (value, i) => !(Math.abs(found.data[i] - value) <= 0.002 + 0.002 * Math.abs(value)),
+    (value, i) => !(Math.abs(found.data[i] - value) <= 0.002 * (scale + Math.abs(value))),
   );
   if (at < 0) return passed;
   return failed(

@@ -57,16 +57,18 @@ export class PairedGain {
 
   /**
    * Leaves out each class in turn, with every episode that has it. An episode is left out once for each of its
-   * classes, which would count the episodes' own noise `way` times, so its expected share is taken off.
+   * classes, which counts the episodes' own noise `way` times, so the expected noise is taken off. Half of that
+   * noise's standard error stays on: without it, few episodes over many classes cover only 90%.
    */
   #jackknife(classes: readonly ClassTotals[]): number {
     const { count, mean, variance } = this.#episodes;
-    let squares = 0;
+    let [squares, noise] = [0, 0];
     for (const { episodes, gain } of classes) {
-      const without = (mean * count - gain) / (count - episodes);
-      squares += (without - mean) ** 2 - variance * (1 / (count - episodes) - 1 / count);
+      squares += ((mean * count - gain) / (count - episodes) - mean) ** 2;
+      noise += variance * (1 / (count - episodes) - 1 / count);
     }
-    return Math.max(0, (squares * (classes.length - 1)) / classes.length);
+    const n = classes.length;
+    return Math.max(0, ((squares - noise * (1 - Math.sqrt(2 / n) / 2)) * (n - 1)) / n);
   }
 }
 

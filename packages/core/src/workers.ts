@@ -1,9 +1,9 @@
 import { parentPort, Worker } from 'node:worker_threads';
-import { InputError, messageOf, UnsupportedTaskError } from './errors.js';
+import { InputError, messageOf } from './errors.js';
 
 type Methods = Record<string, (argument: never) => unknown>;
 type Request = { id: number; method: string; argument: unknown };
-type Reply = { id: number; result?: unknown; error?: { name: string; message: string; stack?: string } };
+type Reply = { id: number; result?: unknown; error?: { isInput: boolean; message: string; stack?: string } };
 type Waiting = { resolve(result: unknown): void; reject(error: Error): void };
 
 /** The worker's side: answers the calls of a `Thread`. */
@@ -12,8 +12,12 @@ export function serve(methods: Methods): void {
     try {
       parentPort?.postMessage({ id, result: await methods[method](argument as never) } satisfies Reply);
     } catch (error) {
-      const { name = 'Error', stack } = error instanceof Error ? error : {};
-      parentPort?.postMessage({ id, error: { name, message: messageOf(error), stack } } satisfies Reply);
+      const fault = {
+        isInput: error instanceof InputError,
+        message: messageOf(error),
+        stack: (error as Error)?.stack,
+      };
+      parentPort?.postMessage({ id, error: fault } satisfies Reply);
     }
   });
 }
@@ -61,7 +65,7 @@ export class Thread<M extends Methods> {
     this.#waiting.delete(id);
     if (this.#waiting.size === 0) this.#worker.unref();
     if (error) {
-      const Type = { InputError, UnsupportedTaskError }[error.name] ?? Error;
+      const Type = error.isInput ? InputError : Error;
       waiting?.reject(Object.assign(new Type(error.message), { stack: error.stack }));
     } else waiting?.resolve(result);
   }

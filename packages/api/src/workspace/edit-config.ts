@@ -9,6 +9,7 @@ import {
   validateConfig,
   writeAtomically,
 } from '@fewfold/core';
+import { isHubPath } from '@fewfold/vision';
 import type { Node } from 'jsonc-parser';
 import { readConfig } from './workspace.js';
 
@@ -18,6 +19,7 @@ const EMPTY = '{\n  "version": 1\n}\n';
 
 /** How the configuration at `configPath` refers to a file. */
 export function pathFrom(configPath: string, file: string): string {
+  if (isHubPath(file)) return file;
   return relative(dirname(resolve(configPath)), resolve(file)).replaceAll(sep, '/') || '.';
 }
 

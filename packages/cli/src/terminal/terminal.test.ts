@@ -1,0 +1,40 @@
+import { afterEach, expect, it, vi } from 'vitest';
+import { terminalReporter } from './reporter.js';
+import { table } from './table.js';
+
+afterEach(() => {
+  vi.useRealTimers();
+  vi.unstubAllEnvs();
+});
+
+function outputOn(isTTY) {
+  vi.useFakeTimers();
+  vi.stubEnv('TERM', 'xterm');
+  let text = '';
+  const write = (more) => {
+    text += more;
+  };
+  const reporter = terminalReporter({ isTTY, columns: 80, write });
+  const progress = reporter.progress('work', 100);
+  vi.advanceTimersByTime(10_000);
+  progress.advance(25);
+  reporter.warn('mind \x1b[2J');
+  progress.finish();
+  return text;
+}
+
+it('draws a bar with the time left on a terminal, and clears it for a warning', () => {
+  expect(outputOn(true)).toBe(
+    '\r\x1b[K█████░░░░░░░░░░░░░░░ 25/100, 30 s left  work\r\x1b[Kwarning: mind \\u001b[2J\n',
+  );
+});
+
+it('writes only warnings into a pipe', () => {
+  expect(outputOn(false)).toBe('warning: mind \\u001b[2J\n');
+});
+
+it('wraps long names within 100 columns, and loses none of them', () => {
+  const lines = table(['Name', 'Figure'], [['x'.repeat(250), '12.34']], 'lr');
+  expect(Math.max(...lines.map(({ length }) => length))).toBe(100);
+  expect(lines.join('').match(/x/g)).toHaveLength(250);
+});

@@ -1,0 +1,43 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { matrix, rowsOf } from './matrix.js';
+import { createRandom } from './random.js';
+import { DISTANCES, similarity } from './similarity.js';
+
+const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
+const squared = (a, b) => a.reduce((sum, value, i) => sum + (value - b[i]) ** 2, 0);
+const PLAIN = {
+  'squared-euclidean': (q, k) => -squared(q, k),
+  euclidean: (q, k) => -Math.sqrt(squared(q, k)),
+  cosine: (q, k) => dot(q, k) / Math.sqrt(dot(q, q) * dot(k, k)),
+  dot,
+  projection: (q, k) => dot(q, k) / Math.sqrt(dot(k, k)),
+};
+
+it.each(DISTANCES)('the kernel for %s equals the plain formula', (distance) => {
+  const size = (max) => fc.integer({ min: 1, max });
+  fc.assert(
+    fc.property(fc.nat(), size(9), size(9), size(70), fc.boolean(), (seed, rows, cols, width, centred) => {
+      const random = createRandom(seed, '');
+      const [queries, keys, [centre]] = [rows, cols, 1].map((count) =>
+        rowsOf(matrix(count, width, () => random.normal())),
+      );
+      const found = similarity(queries, keys, {
+        distance,
+        temperature: 4,
+        centre: centred ? centre : undefined,
+      });
+      const moved = queries.map((query) => query.map((value, i) => value - (centred ? centre[i] : 0)));
+      const expected = moved.flatMap((query) =>
+        keys.map((key) => expect.closeTo(PLAIN[distance](query, key) / 4, 4)),
+      );
+      expect([...found.data]).toEqual(expected);
+    }),
+  );
+});
+
+it('gives a zero vector a cosine of 0', () => {
+  expect(similarity([new Float32Array(3)], [Float32Array.of(1, 2, 3)], { distance: 'cosine' }).data[0]).toBe(
+    0,
+  );
+});
