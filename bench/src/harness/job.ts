@@ -1,0 +1,27 @@
+// Runs one library call in a process of its own, so that it starts cold and its peak memory is its own.
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import type { CompareOptions, Comparison, EmbedOptions } from '@fewfold/api';
+import { type Measurement, timed } from './row.js';
+
+type Job = readonly ['compare', CompareOptions] | readonly ['embed', EmbedOptions];
+
+const SCRIPT = fileURLToPath(import.meta.url);
+
+/** As for the peers, the clock starts after the imports. Accuracy is the first ensemble's, or else the baseline's. */
+export async function inOwnProcess(
+  ...job: Job
+): Promise<Required<Omit<Measurement, 'accuracy'>> & Measurement> {
+  const { stdout } = await promisify(execFile)(process.execPath, [SCRIPT, JSON.stringify(job)]);
+  return JSON.parse(stdout);
+}
+
+if (process.argv[1] === SCRIPT) {
+  const [name, options]: Job = JSON.parse(process.argv[2]);
+  const api = await import('@fewfold/api');
+  const { seconds, result } = await timed<unknown>(() => api[name](options));
+  const [run] = (result as Partial<Comparison>).runs ?? [];
+  const accuracy = run && (run.ensembles[0] ?? Object.values(run.scorers)[0]).accuracy;
+  console.log(JSON.stringify({ seconds, accuracy, peakBytes: 1024 * process.resourceUsage().maxRSS }));
+}
