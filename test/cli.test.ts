@@ -1,0 +1,125 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Ajv } from 'ajv';
+import { describe, expect, it } from 'vitest';
+import { scratch } from './support/scratch.js';
+import { ROOT } from './support/shared.js';
+import { classes, fewfold, TOY_CONFIG, toyProject, write, writeClasses } from './support/toy.js';
+
+const toy = await toyProject();
+
+it('demo prints two baselines, the control and a verdict within 100 columns, and nothing else into a pipe', () => {
+  const { status, stdout, stderr } = fewfold(scratch(), 'demo', '--episodes', '100');
+  expect([status, stderr]).toEqual([0, '']);
+  for (const row of ['protonet', 'feat', 'simforest', 'gbrff', 'centroid:resnet6']) {
+    expect(stdout).toMatch(new RegExp(`^${row} +[a-z-]+ +[6-9]\\d\\.\\d\\d ± `, 'm'));
+  }
+  expect(stdout).toMatch(/^protonet \+ simforest \+ gbrff +calibrated .* \+\d/m);
+  expect(stdout).toMatch(/^With calibrated fusion, simforest \+ gbrff helps protonet/m);
+  expect(Math.max(...stdout.split('\n').map(({ length }) => length))).toBeLessThanOrEqual(100);
+});
+
+it('--min-gain exits with status 3 when the class interval starts below it', () => {
+  const gate = (least) =>
+    toy.run('compare', '--fusion', 'calibrated', '--episodes', '200', '--min-gain', least, '--json');
+  const [passed, failed] = [gate('0'), gate('0.5')];
+  expect([passed.status, failed.status]).toEqual([0, 3]);
+  expect(JSON.parse(failed.stdout).gate).toEqual({ minGain: 0.5, passed: false });
+});
+
+describe('bad input gets one message and exit status 2', async () => {
+  write(toy.path('text.onnx'), 'not a model');
+  write(toy.path('comma.json'), '{\n  "version": 1,\n}');
+  await writeClasses(toy.path('few'), classes('c', 4, 20));
+  const config = (changes) => ['--config', toy.amended(changes).config];
+  const encoder = (entry) => config({ encoders: { a: { ...TOY_CONFIG.encoders.a, ...entry } } });
+
+  it.each([
+    ['a missing configuration', ['--config', 'nowhere.json'], /no configuration at .*nowhere\.json/],
+    ['broken JSON', ['--config', 'comma.json'], /line 3, column 1: a comma/],
+    ['a newer format', config({ version: 2 }), /version 2.*Upgrade/],
+    ['a missing dataset', ['--data', 'nowhere'], /nowhere/],
+    [
+      'a missing model',
+      encoder({ path: 'gone.onnx' }),
+      /scorer "protonet": encoder "a": .*gone\.onnx: there is no such/,
+    ],
+    ['a file that is not ONNX', encoder({ path: 'text.onnx' }), /text\.onnx is not an ONNX model/],
+    [
+      'a misspelt key',
+      encoder({ preprocess: { maen: [0] } }),
+      /encoders\.a\.preprocess: unknown key "maen"\. Did you mean "mean"/,
+    ],
+    [
+      'a misspelt option',
+      config({ scorers: { p: { type: 'protonet', encodr: 'a' } } }),
+      /scorer "p".*Did you mean "encoder"/,
+    ],
+    ['a reserved name', config({ scorers: { auto: { type: 'protonet' } } }), /"auto" must be a name without/],
+    ['an unknown scorer', ['--baseline', 'protnet'], /unknown scorer "protnet"\. Did you mean "protonet"/],
+    ['an inherited name', ['--baseline', 'constructor'], /unknown scorer "constructor"/],
+    ['an unknown type', config({ scorers: { p: { type: 'protonett' } } }), /unknown type "protonett"/],
+    ['an unknown rule', ['--fusion', 'max'], /unknown fusion rule "max"/],
+    [
+      'a circle',
+      config({
+        scorers: { e: { type: 'ensemble', members: ['f'] }, f: { type: 'ensemble', members: ['e'] } },
+      }),
+      /depends on itself/,
+    ],
+    ['too few classes', ['--way', '11'], /needs 11 test classes, and there are 10/],
+    ['too few classes to divide', ['--data', 'few'], /4 classes are too few.*fewfold evaluate/],
+    ['too few images', ['--shot', '10'], /fewer than 25 images.*test10 \(20\)/],
+    ['a way of 1', ['--way', '1'], /way must be a whole number of at least 2/],
+    ['a word for a number', ['--episodes', 'many'], /--episodes.*whole number/],
+    ['an unknown device', ['--device', 'gpu'], /unknown device "gpu"/],
+    ['a device that cannot start', ['--device', 'qnn'], /the device "qnn" cannot start.*--device cpu/],
+    ['a missing plug-in', config({ plugins: ['no-such-package'] }), /plug-in "no-such-package".*installed/],
+  ])('%s', (_, flags, message) => {
+    const { status, stdout, stderr } = toy.run('compare', '--episodes', '2', ...flags);
+    expect(stderr).toMatch(message);
+    expect([status, stdout, stderr.trimEnd().split('\n').length]).toEqual([2, '', 1]);
+  });
+});
+
+describe('the published schema', () => {
+  const published = readFileSync(join(ROOT, 'adapters.schema.json'), 'utf8');
+
+  it('is up to date (npm run schema)', () => {
+    const path = join(scratch(), 'schema.json');
+    execFileSync(process.execPath, [join(ROOT, 'scripts/dist/write-schema.js'), path]);
+    expect(published).toBe(readFileSync(path, 'utf8'));
+  });
+
+  it('accepts the example, and refuses an option of another type', () => {
+    const accepts = new Ajv({ strict: false }).compile(JSON.parse(published));
+    expect(accepts(JSON.parse(readFileSync(join(ROOT, 'adapters.json'), 'utf8')))).toBe(true);
+    expect(accepts({ version: 1, scorers: { p: { type: 'protonet', encoder: 'a', trees: 5 } } })).toBe(false);
+  });
+});
+
+it('packages import only what the import table allows', () => {
+  const allowed = {
+    core: [],
+    vision: ['core'],
+    adapters: ['core'],
+    simforest: ['core'],
+    gbrff: ['core'],
+    pretrain: ['core', 'vision'],
+    report: ['core', 'vision'],
+    api: ['adapters', 'core', 'gbrff', 'pretrain', 'report', 'simforest', 'vision'],
+    cli: ['api'],
+  };
+  for (const name of readdirSync(join(ROOT, 'packages'))) {
+    const folder = join(ROOT, 'packages', name, 'src');
+    const files = readdirSync(folder, { recursive: true }).filter((file) =>
+      /(?<!\.test|testing)\.ts$/.test(file),
+    );
+    const text = files.map((file) => readFileSync(join(folder, file), 'utf8')).join('\n');
+    const imported = [...text.matchAll(/(?:from |import\()'@fewfold\/(\w+)/g)].map((match) => match[1]);
+    expect([name, imported.filter((each) => !allowed[name].includes(each))]).toEqual([name, []]);
+    expect(text).not.toMatch(/from '(\.\.\/)+\w+\/(src|dist)\//);
+    if (name === 'cli') expect(text).not.toMatch(/^import (?!type)[^;]*'@fewfold/m);
+  }
+});

@@ -1,0 +1,277 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { compare, matrix, score } from 'fewfold';
+import { describe, expect, it } from 'vitest';
+import { scratch } from './support/scratch.js';
+import {
+  classes,
+  pluginOf,
+  recorder,
+  scorersOf,
+  TOY_CONFIG,
+  toyEncoder,
+  toyProject,
+  write,
+  writeClasses,
+} from './support/toy.js';
+
+const toy = await toyProject();
+const quick = { ...toy.options, episodes: 100 };
+
+const blind = (value) => () => ({
+  scoreKind: 'logits',
+  adapt: async (support) => ({
+    score: async (queries) =>
+      matrix(queries.length, support.way, (row, label) => value({ support, queries, row, label })),
+  }),
+});
+
+describe('nothing leaks', () => {
+  const plugin = pluginOf({
+    'by-position': blind(({ queries, support, row, label }) =>
+      Number(Math.floor((row * support.way) / queries.length) === label),
+    ),
+    'by-nearest-id': blind(
+      ({ support, queries, row, label }) => -Math.log(Math.abs(support.images[label].id - queries[row].id)),
+    ),
+  });
+
+  it.each(Object.keys(plugin.scorers))(
+    'a scorer that goes %s scores chance and adds nothing',
+    async (name) => {
+      const options = { ...toy.amended({ scorers: scorersOf(plugin) }), plugins: [plugin] };
+      const [run] = (await compare({ ...options, baseline: 'protonet', with: name, episodes: 400 })).runs;
+      expect(run.scorers.protonet.accuracy).toBeGreaterThan(0.4);
+      expect(Math.abs(run.scorers[name].accuracy - 0.2)).toBeLessThan(0.025);
+      for (const { gain } of run.ensembles) expect(gain).toBeLessThan(0.005);
+      expect(run.ensembles.find(({ fusion }) => fusion === 'calibrated').gain).toBeGreaterThan(-0.005);
+    },
+  );
+
+  it('a model fused with itself gains zero, and the verdict says so', async () => {
+    const { runs, warnings } = await compare({ ...quick, baseline: 'protonet', with: 'protonet' });
+    expect(runs[0].ensembles.map(({ gain, gainCi95 }) => [gain, gainCi95])).toEqual([
+      [0, 0],
+      [0, 0],
+    ]);
+    expect(runs[0].verdict).toContain('does not help protonet');
+    expect(warnings.join()).toContain('share the encoder "a"');
+  });
+
+  it('a scorer cannot ask for the test classes', async () => {
+    const plugin = pluginOf({ peek: (context) => context.split('test') });
+    const options = { ...toy.amended({ scorers: scorersOf(plugin) }), plugins: [plugin] };
+    await expect(compare({ ...options, with: 'peek' })).rejects.toThrow('may read "train" and "val"');
+  });
+
+  it('what auto chooses and fits does not depend on the test images', async () => {
+    const data = toy.path('other-test');
+    for (const split of ['train', 'val'])
+      cpSync(toy.path('data', split), `${data}/${split}`, { recursive: true });
+    await writeClasses(`${data}/test`, classes('other', 6, 20));
+    const choice = async (more) => {
+      const [ensemble] = (await compare({ ...quick, cacheDir: scratch(), with: 'auto', ...more })).runs[0]
+        .ensembles;
+      expect(ensemble).toMatchObject({ auto: true, fusion: 'calibrated' });
+      expect(ensemble.gain).toBeGreaterThan(0.03);
+      return [ensemble.with, ensemble.parameters];
+    };
+    const [members, weights] = await choice({});
+    expect(await choice({ data, seed: 5 })).toEqual([members, weights]);
+    // The toy patterns are not symmetric, so mirror images only blur them.
+    expect(members.join()).not.toContain('flip');
+  });
+});
+
+describe('repeatability', () => {
+  it('gives the same JSON with 1 and 2 threads, and with a cold, a half-filled and a warm cache', async () => {
+    const [cold, half] = [scratch(), scratch()];
+    const expected = await compare({ ...quick, cacheDir: cold, threads: 1 });
+    expect(await compare({ ...quick, cacheDir: cold, threads: 2 })).toEqual(expected);
+    expect(await compare({ ...quick, cacheDir: scratch(), threads: 2 })).toEqual(expected);
+    await compare({ ...quick, cacheDir: half, with: [], episodes: 1, seed: 9 });
+    expect(await compare({ ...quick, cacheDir: half })).toEqual(expected);
+  });
+
+  it('adding a scorer changes no other figure', async () => {
+    const alone = await compare({ ...quick, with: [] });
+    expect((await compare(quick)).runs[0].scorers.protonet).toEqual(alone.runs[0].scorers.protonet);
+  });
+
+  it('another seed refits nothing, and embeds only images that it has not seen', async () => {
+    const [options, reporter] = [{ ...toy.options, cacheDir: scratch(), episodes: 1 }, recorder()];
+    const first = await compare(options);
+    const second = await compare({ ...options, seed: 1, reporter });
+    expect(second.runs[0].scorers).not.toEqual(first.runs[0].scorers);
+    expect(new Set(reporter.labels())).toEqual(
+      new Set(['embedding with a', 'embedding with b', 'test episodes']),
+    );
+    expect(reporter.work[0].total).toBeLessThan(80);
+  });
+
+  it('saved episodes give the same figures, one run per shot', async () => {
+    const episodesFile = toy.path('episodes.json');
+    const drawn = await compare({ ...toy.options, episodes: 20, shot: [1, 3], saveEpisodes: episodesFile });
+    expect(drawn.runs.map(({ shot }) => shot)).toEqual([1, 3]);
+    expect((await compare({ ...toy.options, episodesFile })).runs).toEqual(drawn.runs);
+  });
+
+  it('an ensemble in the configuration is the one that the table measures', async () => {
+    const options = toy.amended({
+      scorers: { both: { type: 'ensemble', members: ['protonet', 'simforest'] } },
+    });
+    const [{ scorers, ensembles }] = (await compare({ ...options, episodes: 50 })).runs;
+    expect(scorers.both).toMatchObject({
+      role: 'ensemble',
+      fusion: 'calibrated',
+      accuracy: ensembles[1].accuracy,
+    });
+  });
+});
+
+describe('the cache', async () => {
+  const own = await toyProject();
+  const workOf = async (options) => {
+    const reporter = recorder();
+    await compare({ ...options, reporter, episodes: 30 });
+    return reporter.labels().join();
+  };
+  await workOf(own.options);
+
+  it('misses when the preprocessing changes', async () => {
+    const work = await workOf(
+      own.amended({ encoders: { a: { path: 'a.onnx', preprocess: { mean: [0.4] } } } }),
+    );
+    expect(work).toContain('embedding with a');
+    expect(work).not.toContain('embedding with b');
+  });
+
+  it('refits when an option, the fit seed or a train image changes', async () => {
+    const fitting = /simforest: (?!validation)/;
+    expect(await workOf(own.options)).toBe('test episodes');
+    expect(
+      await workOf(own.amended({ scorers: { simforest: { ...TOY_CONFIG.scorers.simforest, trees: 21 } } })),
+    ).toMatch(fitting);
+    expect(await workOf({ ...own.options, fitSeed: 1 })).toMatch(fitting);
+    write(own.path('data/train/train10/100.png'), readFileSync(own.path('data/train/train11/100.png')));
+    expect(await workOf(own.options)).toMatch(fitting);
+  });
+
+  it('misses, and refits, when the model file changes', async () => {
+    write(own.path('b.onnx'), toyEncoder(3));
+    expect(await workOf(own.options)).toMatch(
+      /embedding with b.*simforest: (?!validation).*simforest: validation/,
+    );
+  });
+});
+
+describe('what runs', () => {
+  it('with no names lists what it skipped, but a named scorer that cannot run is an error', async () => {
+    const options = {
+      ...toy.amended({ scorers: { baked: { type: 'matchingnet', encoder: 'a', way: 3 } } }),
+      episodes: 5,
+    };
+    const [run] = (await compare(options)).runs;
+    expect(run.skipped).toEqual([{ name: 'baked', reason: 'it runs 3-way tasks only, not 5-way.' }]);
+    expect(Object.keys(run.scorers)).toEqual(['protonet', 'simforest', 'centroid:b']);
+    await expect(compare({ ...options, baseline: 'baked' })).rejects.toThrow('3-way tasks only');
+  });
+
+  it('takes the checkpoint that a scorer names for each shot', async () => {
+    const scorers = { two: { type: 'protonet', encoder: 'a', byShot: { 2: { encoder: 'b' } } } };
+    const options = {
+      ...toy.amended({ scorers }),
+      baseline: 'two,protonet:a,protonet:b',
+      with: [],
+      episodes: 20,
+    };
+    const [one, two] = (await compare({ ...options, shot: [1, 2] })).runs;
+    expect(one.scorers.two).toEqual(one.scorers['protonet:a']);
+    expect(two.scorers.two).toEqual(two.scorers['protonet:b']);
+  });
+
+  it('divides a plain folder of classes, and says how', async () => {
+    const data = await writeClasses(scratch(), classes('plain', 25, 16));
+    const { runs, warnings } = await compare({ ...quick, data });
+    expect(runs[0].classes).toBe(5);
+    expect(warnings[0]).toContain('15 train, 5 val and 5 test');
+  });
+
+  it('falls back to mean fusion with no val, and says so', async () => {
+    const scorers = { both: { type: 'ensemble', members: ['protonet', 'simforest'] } };
+    const options = {
+      ...toy.amended({ data: { train: 'data/train', test: 'data/test' }, scorers }),
+      episodes: 5,
+    };
+    const { runs, warnings } = await compare(options);
+    expect([runs[0].scorers.both.fusion, ...runs[0].ensembles.map(({ fusion }) => fusion)]).toEqual([
+      'mean',
+      'mean',
+    ]);
+    expect(warnings.join()).toContain('no val classes');
+    await expect(compare({ ...options, fusion: 'calibrated' })).rejects.toThrow('no "val" split');
+  });
+
+  it('uses a fusion rule of a third party', async () => {
+    const plugins = [{ name: 'rules', fusions: { last: { fuse: (members) => members.at(-1).scores } } }];
+    const [run] = (await compare({ ...quick, plugins, fusion: 'last' })).runs;
+    expect(run.ensembles[0]).toMatchObject({ fusion: 'last', accuracy: run.scorers.simforest.accuracy });
+  });
+
+  it('averages an embedding with that of its mirror image for :flip', async () => {
+    const episodesFile = toy.path('flip.json');
+    await compare({ ...toy.options, with: [], episodes: 1, saveEpisodes: episodesFile });
+    const mirror = {
+      op: 'Gather',
+      inputs: ['images', 'backwards'],
+      outputs: ['mirror'],
+      attributes: { axis: 3 },
+    };
+    const backwards = { name: 'backwards', shape: [8], data: Int32Array.of(7, 6, 5, 4, 3, 2, 1, 0) };
+    const mean = { op: 'Mean', inputs: ['images', 'mirror'], outputs: ['x'] };
+    write(toy.path('both.onnx'), toyEncoder(1, { before: [mirror, mean], initializers: [backwards] }));
+    const options = toy.amended({ encoders: { both: { ...TOY_CONFIG.encoders.a, path: 'both.onnx' } } });
+    const scoresOf = async (scorer) => (await score({ ...options, scorer, episodesFile })).scores.flat(2);
+    expect(await scoresOf('protonet:a:flip')).toEqual(
+      (await scoresOf('protonet:both')).map((x) => expect.closeTo(x, 2)),
+    );
+  });
+});
+
+describe('warnings', () => {
+  it('tells when a softmax saturates, and only then', async () => {
+    const sure = toy.amended({
+      scorers: { protonet: { type: 'protonet', encoder: 'a', temperature: 0.01 } },
+    });
+    expect((await compare({ ...sure, episodes: 20 })).warnings).toEqual([
+      expect.stringContaining('"protonet" saturates'),
+    ]);
+    expect((await compare(quick)).warnings).toEqual([]);
+  });
+
+  it('names small classes, identical test images and images shared with train', async () => {
+    const data = toy.path('flawed');
+    cpSync(toy.path('data'), data, { recursive: true });
+    await writeClasses(`${data}/test`, { tiny: 3 });
+    cpSync(`${data}/test/test10/100.png`, `${data}/test/test10/copy.png`);
+    cpSync(`${data}/test/test11/100.png`, `${data}/train/train10/leak.png`);
+    const { warnings } = await compare({ ...quick, data });
+    expect(warnings).toEqual([
+      expect.stringContaining('tiny (3)'),
+      expect.stringMatching(/identical.*copy\.png/),
+      expect.stringMatching(/also in train.*leak\.png/),
+    ]);
+  });
+
+  it('stops at a damaged image unless told to skip it', async () => {
+    const data = await writeClasses(toy.path('damaged/test'), classes('c', 5, 17));
+    write(`${data}/c10/100.png`, readFileSync(`${data}/c10/100.png`).subarray(0, 90));
+    const options = { ...quick, data: toy.path('damaged'), with: [] };
+    await expect(compare(options)).rejects.toMatchObject({
+      name: 'InputError',
+      message: expect.stringContaining('c10/100.png'),
+    });
+    expect((await compare({ ...options, skipDamaged: true })).warnings).toEqual([
+      expect.stringContaining('c10/100.png'),
+    ]);
+  });
+});
