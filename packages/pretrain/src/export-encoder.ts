@@ -7,7 +7,6 @@ export function exportEncoder(
   network: Network,
   weights: readonly ConvWeights[],
   { size, channels, width }: ImageShape & { readonly width: number },
-  metadata?: Record<string, string>,
 ): Uint8Array {
   const nodes: OnnxNode[] = [];
   const initializers: OnnxTensor[] = [];
@@ -35,7 +34,6 @@ export function exportEncoder(
     outputs: [{ name: 'embeddings', shape: ['batch', width] }],
     nodes,
     initializers,
-    metadata,
   });
 }
 

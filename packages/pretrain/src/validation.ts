@@ -4,6 +4,7 @@ import {
   createRandom,
   flatten,
   labelsOf,
+  type Matrix,
   Moments,
   rowsOf,
   type Split,
@@ -13,12 +14,15 @@ import {
 } from '@fewfold/core';
 import { render, UNCHANGED } from './augment.js';
 import type { ImageSet, Normalisation } from './images.js';
-import type { Learner } from './learner.js';
 
 const MOST_CLASSES = 100;
 const MOST_IMAGES = 1000;
 const EPISODES = 500;
 const BATCH_SIZE = 64;
+
+interface Embedder {
+  embed(pixels: Float32Array): Matrix;
+}
 
 export interface Accuracy {
   readonly way: number;
@@ -37,7 +41,7 @@ export function validationSample(val: Split, fitSeed: number): Split {
 
 /** Names each query after the support image with the largest cosine, on the same episodes at every call. */
 export function oneShotAccuracy(
-  learner: Pick<Learner, 'embed'>,
+  learner: Embedder,
   split: Split,
   images: ImageSet & Normalisation,
   { way: mostWay, fitSeed }: { way: number; fitSeed: number },
@@ -58,7 +62,7 @@ export function oneShotAccuracy(
   return { way, accuracy: moments.mean, ci95: moments.ci95 };
 }
 
-function embedAll(learner: Pick<Learner, 'embed'>, images: ImageSet & Normalisation): Vector[] {
+function embedAll(learner: Embedder, images: ImageSet & Normalisation): Vector[] {
   const embeddings: Vector[] = [];
   for (let start = 0; start < images.pixels.length; start += BATCH_SIZE) {
     const batch = images.pixels.slice(start, start + BATCH_SIZE);
