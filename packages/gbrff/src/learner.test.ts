@@ -12,9 +12,9 @@ const sameClass = (count: number, cols: number) =>
 
 it.each(GBRFF_VARIANTS)('%s judges new pairs, with the same bits on every path', async (variant) => {
   const learner = gbrffLearner({ variant, rounds: 11, frequencies: 3 });
-  const rows = differences(crossPairs([[embeddings(20), embeddings(10)]]));
+  const rows = differences(crossPairs([{ queries: embeddings(20), means: embeddings(10) }]));
   const model = await learner.fit(rows, sameClass(20, 10), { seed: 0, threads: 1, ...silentReporter });
-  const pairs = crossPairs([[embeddings(1501), embeddings(6)]]);
+  const pairs = crossPairs([{ queries: embeddings(1501), means: embeddings(6) }]);
   const [alone, threaded] = [await learner.load(model, 1), await learner.load(model, 2)];
 
   const expected = await alone.predict(differences(pairs));
