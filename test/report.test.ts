@@ -286,6 +286,9 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the report, in a browser', () => 
 
   it('fits a phone without scrolling sideways', async () => {
     await page.setViewportSize({ width: 360, height: 800 });
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+    const overflows = await page.$$eval('html, .scroll', (all) =>
+      all.map((each) => each.scrollWidth - each.clientWidth),
+    );
+    expect(Math.max(...overflows)).toBe(0);
   });
 });

@@ -5,7 +5,7 @@ import type { Workspace } from '../workspace/workspace.js';
 import type { CompareOptions } from './compare.js';
 import { perQueryObservers } from './per-query.js';
 import type { PlannedRun } from './planned-run.js';
-import { provenanceOf } from './provenance.js';
+import { hashesOfFiles, provenanceOf } from './provenance.js';
 import { writeStreamed } from './streamed-file.js';
 
 /** Files to write. None of them changes the result. */
@@ -44,6 +44,7 @@ export async function withOutputs(
   measure: (observers: readonly EpisodeObserver[][]) => Promise<Comparison>,
 ): Promise<Comparison> {
   const { report, markdown, latex, perQuery } = options;
+  const files = report ? await hashesOfFiles(workspace, runs) : new Map();
   const studies = runs.map(({ plan }) => (report ? studiesOf(plan, workspace.seed) : []));
   const observers = studies.map((all) => all.map((study): EpisodeObserver => study.add.bind(study)));
   const comparison = await (perQuery
@@ -58,7 +59,7 @@ export async function withOutputs(
       comparison,
       runs: runs.map(({ set }, run) => ({ episodes: set, studies: studies[run] })),
       encoders: await encodersOf(runs),
-      provenance: await provenanceOf(workspace, options, runs),
+      provenance: await provenanceOf(workspace, options, runs, files),
     };
     writeAtomically(report, await renderReport(contents, workspace.reporter));
   }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
-import { type Episode, type Input, sha256 } from '@fewfold/core';
+import { type Scorer, sha256 } from '@fewfold/core';
 import type { Provenance } from '@fewfold/report';
 import { bytesOfModel, digestOf } from '@fewfold/vision';
 import { VERSION } from '../workspace/version.js';
@@ -10,10 +10,13 @@ import type { Workspace } from '../workspace/workspace.js';
 import type { CompareOptions } from './compare.js';
 import type { PlannedRun } from './planned-run.js';
 
+type Hashes = Provenance['hashes'];
+
 export async function provenanceOf(
   workspace: Workspace,
   options: CompareOptions,
   runs: readonly PlannedRun[],
+  files: Hashes,
 ): Promise<Provenance> {
   const { config, data, device } = workspace;
   const sources = typeof data.source === 'object' ? Object.values(data.source) : [data.source ?? ''];
@@ -22,7 +25,7 @@ export async function provenanceOf(
     command: commandOf(workspace, options, runs),
     dataset: sources.map((path) => basename(path)).join(', '),
     config,
-    hashes: await hashesOf(workspace, runs),
+    hashes: new Map([...files, ...(await hashesOfImages(runs))]),
     versions: {
       fewfold: VERSION,
       'ONNX Runtime': `${dependencies['onnxruntime-common']}, on ${device}`,
@@ -32,10 +35,10 @@ export async function provenanceOf(
 }
 
 /** The flags that decide the figures, with the task and the seeds spelt out. A library call gets one too. */
-export function commandOf(
-  { seed, fitSeed }: Pick<Workspace, 'seed' | 'fitSeed'>,
+function commandOf(
+  { seed, fitSeed }: Workspace,
   options: CompareOptions,
-  runs: readonly Pick<PlannedRun, 'set'>[],
+  runs: readonly PlannedRun[],
 ): string {
   const [{ shape, count }] = runs.map(({ set }) => set);
   const task = { ...shape, shot: runs.map(({ set }) => set.shape.shot), episodes: count };
@@ -68,8 +71,8 @@ function quoted(word: string): string {
   return /^[\w./:,+=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** A file's hash is what `sha256sum` prints. The others are over the images' content. */
-async function hashesOf(workspace: Workspace, runs: readonly PlannedRun[]): Promise<Map<string, string>> {
+/** As `sha256sum` prints them. Take them before the long work, during which a file may be edited. */
+export async function hashesOfFiles(workspace: Workspace, runs: readonly PlannedRun[]): Promise<Hashes> {
   const hashes = new Map([[basename(workspace.path), sha256(readFileSync(workspace.path))]]);
   const addModel = async (path: string, revision?: string): Promise<void> => {
     if (hashes.has(path)) return;
@@ -77,30 +80,37 @@ async function hashesOf(workspace: Workspace, runs: readonly PlannedRun[]): Prom
     hashes.set(path, sha256(graph));
     for (const each of weights) hashes.set(join(dirname(path), each.path), sha256(each.data));
   };
-  const splits = new Map<string, string>();
-  for (const { scorers, plan } of runs) {
-    const family = (await Promise.all(plan.built.map((scorer) => scorers.family(scorer)))).flat();
-    const inputs: Input[] = family.flatMap(({ trace }) => trace.inputs);
-    if (plan.ensembles.some(({ fusion }) => fusion.parameters.length > 0))
-      inputs.push({ kind: 'split', name: 'val' });
-    for (const input of inputs) {
-      const encoder = input.kind === 'encoder' && workspace.config.encoders?.[input.name];
-      if (encoder) await addModel(encoder.path, encoder.revision);
-      if (input.kind === 'graph') await addModel(input.name);
-      if (input.kind === 'split' && (await scorers.host.resources.split(input.name)))
-        splits.set(`The ${input.name} images`, await scorers.host.resources.splitFingerprint(input.name));
-    }
-    for (const { provider } of family)
+  for (const run of runs) {
+    for (const { trace, provider } of await everyScorer(run)) {
+      for (const { kind, name } of trace.inputs) {
+        const encoder = kind === 'encoder' && workspace.config.encoders?.[name];
+        if (encoder) await addModel(encoder.path, encoder.revision);
+        if (kind === 'graph') await addModel(name);
+      }
       if (!provider.builtIn) hashes.set(`The plug-in ${provider.plugin.name}`, provider.fingerprint);
+    }
   }
-  return new Map([...hashes, ...splits, ['The test episodes', hashOfEpisodes(runs.map(({ set }) => set))]]);
+  return hashes;
 }
 
-function hashOfEpisodes(sets: readonly Iterable<Episode>[]): string {
-  const hash = createHash('sha256');
-  for (const set of sets) {
-    for (const { support, queries } of set)
-      hash.update(JSON.stringify([...support, ...queries].map((images) => images.map(digestOf))));
+/** Of the splits that something was fitted on, and of the test episodes, by the images' content. */
+async function hashesOfImages(runs: readonly PlannedRun[]): Promise<Hashes> {
+  const hashes = new Map<string, string>();
+  const episodes = createHash('sha256');
+  for (const run of runs) {
+    const { resources } = run.scorers.host;
+    const inputs = (await everyScorer(run)).flatMap(({ trace }) => trace.inputs);
+    const splits = inputs.flatMap((input) => (input.kind === 'split' ? input.name : []));
+    if (run.plan.ensembles.some(({ fusion }) => fusion.parameters.length > 0)) splits.push('val');
+    for (const name of new Set(splits))
+      if (await resources.split(name))
+        hashes.set(`The ${name} images`, await resources.splitFingerprint(name));
+    for (const { support, queries } of run.set)
+      episodes.update(JSON.stringify([...support, ...queries].map((images) => images.map(digestOf))));
   }
-  return hash.digest('hex');
+  return hashes.set('The test episodes', episodes.digest('hex'));
+}
+
+async function everyScorer({ scorers, plan }: PlannedRun): Promise<Scorer[]> {
+  return (await Promise.all(plan.built.map((scorer) => scorers.family(scorer)))).flat();
 }

@@ -64,7 +64,7 @@ function panel({ study, episodes }: Subject, most: number, thumbnails: Thumbnail
     <div><h4>Most confused pairs <small>mistakes, counted</small></h4>${
       pairs.length === 0
         ? markup`<p class="note">No query was answered wrongly.</p>`
-        : markup`<div class="${all.some(({ name }) => name.length > 14) && 'long'}">${table(['Pair', 'Queries', ...sides], pairs)}</div><p class="note">The queries
+        : markup`<div class="${all.some(({ name }) => name.length > 10) && 'long'}">${table(['Pair', 'Queries', ...sides], pairs)}</div><p class="note">The queries
             of either class in episodes that held both, and how many of them were given to the other.</p>`
     }</div></div>
     <details><summary>${all.length > most ? `The hardest ${most} of` : 'All'} ${counted(all.length, 'class', 'classes')}, as a table</summary>

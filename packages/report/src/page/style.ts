@@ -114,15 +114,20 @@ dd { margin: 0; }
   .card { padding: 12px 12px 8px; }
   .card h2 small { display: block; margin: 0; }
   .verdict { font-size: 16px; }
+  .named { width: 100%; }
   .gain .plot { font-size: 15px; }
   table { font-size: 13px; }
   th, td { padding-left: 10px; }
+  th { font-size: 10.5px; }
+  tr > :first-child { min-width: 100px; }
   /* A row of many figures gets a line for its name, so that none is out of sight. */
   .many tr { display: flex; flex-wrap: wrap; padding: 6px 0; border-bottom: 1px solid var(--line); }
-  .many tr > * { flex: 1 1 0; min-width: 0; padding: 0; border: 0; white-space: normal; overflow-wrap: normal; }
+  .many tr > * { flex: 1 1 1px; min-width: 0; padding: 0 !important; border: 0; white-space: normal; overflow-wrap: normal; }
   .many tr > :first-child { flex-basis: 100%; }
+  .many.words-2 tr > :nth-child(2) { flex-grow: 1.4; }
   .many td:first-child { font-weight: 600; }
-  .many th { font-size: 11px; }
+  .many th { align-self: end; }
+  .many th + th { word-spacing: 100vw; }
   .many small { display: block; font-size: 11px; }
   .many th i { display: block; margin: 4px 0 2px auto; }
 }

@@ -36,7 +36,7 @@ export function paperTable({ runs, seed }: Comparison): PaperTable {
     for (const result of [...run.ensembles, ...run.controlEnsembles]) {
       enter(
         result.baseline,
-        `${teamName(result)} (${run.ensembles.includes(result) ? '' : 'control, '}${result.fusion})`,
+        `${run.ensembles.includes(result) ? teamName(result) : `${result.baseline} + control`} (${result.fusion})`,
         `${points(result.accuracy)} ± ${points(result.ci95)}`,
         `${change(result.gain)} ± ${points(result.gainClassCi95)}`,
       );
