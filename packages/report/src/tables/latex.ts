@@ -16,7 +16,7 @@ export function latexTable(comparison: Comparison): string {
     '  \\small',
     `  \\caption{${escaped(caption)}}`,
     '  \\smallskip',
-`  \\begin{tabular}{l${'r'.repeat(tasks.length * span)}}`,
+    `  \\begin{tabular}{l${'r'.repeat(tasks.length * span)}}`,
     '    \\toprule',
     line(['', ...tasks.map((task) => `\\multicolumn{${span}}{c}{${task}}`)]),
     `    ${tasks.map((_, i) => `\\cmidrule(lr){${2 + i * span}-${1 + (i + 1) * span}}`).join(' ')}`,
