@@ -188,6 +188,11 @@ it('check goes on past a scorer that cannot be built', async () => {
   expect(scorers[2].error).toContain('unknown type "nothing"');
 });
 
+it('check looks at the encoder alone where a plug-in has no training data', async () => {
+  const { passed, warnings } = await check({ ...toy.amended({ data: undefined }), scorer: 'simforest' });
+  expect([passed, warnings]).toEqual([true, [expect.stringContaining('Checking its encoder alone')]]);
+});
+
 it('--preview saves the image as the model sees it', async () => {
   const previewOf = async (preprocess) => {
     const preview = join(scratch(), 'seen.png');

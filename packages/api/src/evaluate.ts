@@ -9,13 +9,13 @@ import {
   type Scorer,
   type Split,
   scoreEpisodes,
-  UnsupportedTaskError,
   wilsonInterval,
 } from '@fewfold/core';
 import { sourceOf } from '@fewfold/vision';
 import { openSupport, taskFor } from './classify/support.js';
 import { imagesIn } from './workspace/data.js';
 import { type CommonOptions, listOf, type Names, wholeNumber } from './workspace/options.js';
+import { reasonsOf, type Skipped, skip } from './workspace/skipped.js';
 import { openWorkspace } from './workspace/workspace.js';
 
 export interface EvaluateOptions extends CommonOptions {
@@ -33,7 +33,7 @@ export interface Evaluation {
   /** How many images each class has. */
   readonly classes: Readonly<Record<string, number>>;
   readonly scorers: Readonly<Record<string, ScorerEvaluation>>;
-  readonly skipped: readonly { readonly name: string; readonly reason: string }[];
+  readonly skipped: readonly Skipped[];
   readonly warnings: readonly string[];
 }
 
@@ -76,20 +76,19 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
     options.scorer === undefined ? (configured.length > 0 ? configured : fallback) : listOf(options.scorer);
   const scorers = workspace.scorers(taskFor(folds[0].support));
   const results: [string, ScorerEvaluation][] = [];
-  const skipped: { name: string; reason: string }[] = [];
+  const skipped: Skipped[] = [];
   for (const name of names) {
     try {
       const scorer = await scorers.get(name);
       await scorers.prepare([scorer], imagesIn(classes));
       results.push([name, await crossValidate(scorer, classes, folds, seed)]);
     } catch (error) {
-      if (options.scorer !== undefined || !(error instanceof UnsupportedTaskError)) throw error;
-      skipped.push({ name, reason: error.message.replace(`scorer "${name}": `, '') });
+      if (options.scorer !== undefined) throw error;
+      skipped.push(skip(name, error));
     }
   }
   if (results.length === 0) {
-    const reasons = skipped.map(({ name, reason }) => `"${name}": ${reason}`).join(' ');
-    throw new InputError(`no scorer can run. ${reasons} Try --scorer ${fallback[0] ?? 'NAME'}.`);
+    throw new InputError(`no scorer can run. ${reasonsOf(skipped)} Try --scorer ${fallback[0] ?? 'NAME'}.`);
   }
   await workspace.data.warnOfCopies(imagesIn(classes), scorers.task.way);
   return {

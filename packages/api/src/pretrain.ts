@@ -60,10 +60,12 @@ export async function pretrain(options: PretrainOptions): Promise<Pretrained> {
     withAdditions(config, additions, force),
   );
   const { train = [], val } = await data.splits(way);
-  if ((await data.dataset()).unsplit) {
+  const { unsplit } = await data.dataset();
+  if (unsplit) {
+    const heldOut = unsplit.length - train.length;
     reporter.warn(
-      `compare this encoder with --fit-seed ${fitSeed} and --way ${way}, on these same classes. Another division ` +
-        'would test it on classes that it was trained on.',
+      `compare this encoder with --fit-seed ${fitSeed}, on these same classes, at ${heldOut}-way or less. Another ` +
+        'division would test it on classes that it was trained on.',
     );
   }
   for (const path of [out, config]) checkWritable(path);

@@ -61,6 +61,18 @@ it('divides classes 64 : 16 : 20, with none in two parts', () => {
   ]);
 });
 
+it('keeps the train classes the same for every way that the others can hold', () => {
+  const classes = splitOf(new Array(25).fill(1));
+  const parts = [2, 5, 8, 10].map((way) => divideClasses(classes, way, createRandom(0, '')));
+  expect(parts.map(({ test, val }) => [test.length, val?.length])).toEqual([
+    [5, 5],
+    [5, 5],
+    [8, 2],
+    [10, undefined],
+  ]);
+  for (const { train } of parts) expect(train).toEqual(parts[0].train);
+});
+
 it('makes each image a query once, and never leaves a class without support', () => {
   fc.assert(
     fc.property(fc.array(fc.integer({ min: 1, max: 12 }), { minLength: 2, maxLength: 6 }), (sizes) => {

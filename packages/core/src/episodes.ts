@@ -107,7 +107,10 @@ export function canDivide(classes: Split, way: number): boolean {
   return classes.length >= way + 2;
 }
 
-/** Divides classes in the usual proportions, 64 : 16 : 20, giving test and then val at least `way`. */
+/**
+ * Divides classes in the usual proportions, 64 : 16 : 20, holding out at least ten. A larger way takes its test
+ * classes from val first, so an encoder that was trained on `train` for one way is not tested on it at another.
+ */
 export function divideClasses(
   classes: Split,
   way: number,
@@ -119,14 +122,17 @@ export function divideClasses(
         'task. Use "fewfold evaluate --support DIR", which keeps every class and holds out images, or lower --way.',
     );
   }
-  const test = Math.max(way, Math.round(0.2 * classes.length));
-  const spare = classes.length - test - 2;
-  const val = spare < 2 ? 0 : Math.min(spare, Math.max(way, Math.round(0.16 * classes.length)));
+  const heldOut = Math.max(
+    way,
+    Math.min(classes.length - 2, Math.max(10, Math.round(0.36 * classes.length))),
+  );
+  const wanted = Math.max(way, 5, Math.round(0.2 * classes.length));
+  const test = heldOut - wanted < 2 ? heldOut : wanted;
   const order = random.sample(classes.length, classes.length);
   const part = (from: number, to?: number): Split =>
     order
       .slice(from, to)
       .sort((a, b) => a - b)
       .map((index) => classes[index]);
-  return { test: part(0, test), val: val ? part(test, test + val) : undefined, train: part(test + val) };
+  return { test: part(0, test), val: test < heldOut ? part(test, heldOut) : undefined, train: part(heldOut) };
 }

@@ -1,17 +1,14 @@
 import {
   type CheckResult,
-  type ImageRef,
   InputError,
   named,
   runChecks,
   type Scorer,
-  type Scorers,
   UnsupportedTaskError,
-  writeAtomically,
 } from '@fewfold/core';
-import { encodePng, imageFeed, type PixelPlan, sourceOf, viewOf } from '@fewfold/vision';
 import { type CommonOptions, listOf, type Names, wholeNumber } from '../workspace/options.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
+import { plansOf, type View, writePreviews } from './preview.js';
 import { checkProbes } from './probe.js';
 import { trialEpisodes, trialShape } from './trial.js';
 
@@ -59,59 +56,51 @@ export async function check(options: CheckOptions = {}): Promise<CheckReport> {
   const names =
     options.scorer === undefined ? Object.keys(workspace.config.scorers ?? {}) : listOf(options.scorer);
   if (names.length === 0) throw new InputError('there is no scorer to check. Add one with "fewfold add".');
-  // What is mended after a check is a choice, so test classes come last.
-  const { val, unsplit, test, train } =
-    workspace.data.source === undefined ? ({} as Record<string, undefined>) : await workspace.data.dataset();
-  const splits = [val, unsplit, test, train];
 
-  const results: ScorerChecks[] = [];
-  const views = new Map<string, { plan: PixelPlan; image: ImageRef }>();
+  const scorers: ScorerChecks[] = [];
+  const views = new Map<string, View>();
   for (const name of names) {
     try {
-      const scorers = workspace.scorers(trialShape({}, options));
-      const scorer = await scorers.get(name);
-      const { traits = {} } = scorer.model;
-      const trial = trialEpisodes(splits, trialShape(traits, options), workspace.seed, traits.totalQueries);
-      const checks = await runChecks({ ...trial, model: scorer.unguarded, nameOf: workspace.models.nameOf });
-      checks.push(await named('probe', () => checkProbes(workspace, scorers, scorer)));
-      results.push({ name, passed: checks.every(({ status }) => status !== 'failed'), checks });
-      if (options.preview === undefined) continue;
-      const image = trial.episodes[0].support[0][0];
-      for (const [model, plan] of await plansOf(workspace, scorers, scorer))
-        views.set(model, { plan, image });
+      const checks = await checksOf(workspace, name, options, views);
+      scorers.push({ name, passed: checks.every(({ status }) => status !== 'failed'), checks });
     } catch (error) {
       if (names.length === 1 || !(error instanceof InputError)) throw error;
-      const message = error.message.replace(`scorer "${name}": `, '');
-      if (error instanceof UnsupportedTaskError)
-        results.push({ name, passed: true, checks: [{ name: 'all', status: 'skipped', message }] });
-      else results.push({ name, passed: false, checks: [], error: error.message });
+      scorers.push({ name, passed: false, checks: [], error: error.message });
     }
   }
-
-  const previews: string[] = [];
-  for (const [model, { plan, image }] of views) {
-    const suffix = views.size > 1 ? `-${model.replace(/[^\w.-]/g, '_')}` : '';
-    const path = (options.preview as string).replace(/(\.png)?$/i, `${suffix}.png`);
-    writeAtomically(path, await encodePng(await viewOf(sourceOf(image), plan)));
-    previews.push(path);
-  }
-  const passed = results.every((each) => each.passed);
-  return { version: 1, passed, scorers: results, previews, warnings: workspace.reporter.warnings };
+  const previews = options.preview === undefined ? [] : await writePreviews(options.preview, views);
+  const passed = scorers.every((each) => each.passed);
+  return { version: 1, passed, scorers, previews, warnings: workspace.reporter.warnings };
 }
 
-/** How each model of a scorer takes its pixels: its encoders, and a whole-episode graph. */
-async function plansOf(
-  { models }: Workspace,
-  scorers: Scorers,
-  scorer: Scorer,
-): Promise<[string, PixelPlan][]> {
-  const plans: [string, PixelPlan][] = [];
-  for (const { name } of await scorers.encodersOf(scorer))
-    plans.push([name, (await models.encoder(name)).inspection.wiring.plan]);
-  for (const { name, type, options } of await scorers.family(scorer)) {
-    if (type !== 'episode') continue;
-    const input = (await models.graph(options.path as string)).inputs.find(({ shape }) => shape.length >= 4);
-    plans.push([name, imageFeed(options.preprocess as string, input).plan]);
+/** Also adds to `views` what each of the scorer's models sees. */
+async function checksOf(
+  workspace: Workspace,
+  name: string,
+  options: CheckOptions,
+  views: Map<string, View>,
+): Promise<CheckResult[]> {
+  const { data, seed, models, reporter } = workspace;
+  const scorers = workspace.scorers(trialShape({}, options));
+  let scorer: Scorer;
+  try {
+    scorer = await scorers.get(name);
+  } catch (error) {
+    const { encoder } = scorers.recipe(name).options;
+    if (!(error instanceof UnsupportedTaskError) || typeof encoder !== 'string') throw error;
+    // It lacks something, such as training data. Its encoder can still be checked, under a scorer that needs none.
+    reporter.warn(`${error.message} Checking its encoder alone, as "protonet:${encoder}".`);
+    scorer = await scorers.get(`protonet:${encoder}`);
   }
-  return plans;
+  // What is mended after a check is a choice, so test classes come late.
+  const dataset = data.source === undefined ? undefined : await data.dataset();
+  const splits = [dataset?.val, dataset?.unsplit, dataset?.test, dataset?.train];
+  const { traits = {} } = scorer.model;
+  const trial = trialEpisodes(splits, trialShape(traits, options), seed, traits.totalQueries);
+  const image = trial.episodes[0].support[0][0];
+  for (const [model, plan] of await plansOf(workspace, scorers, scorer)) views.set(model, { plan, image });
+  return [
+    ...(await runChecks({ ...trial, model: scorer.unguarded, nameOf: models.nameOf })),
+    await named('probe', () => checkProbes(workspace, scorers, scorer)),
+  ];
 }

@@ -7,13 +7,14 @@ import {
   type Episode,
   InputError,
   type Lineup,
+  memo,
   type PlannedEnsemble,
   type Scorer,
   type Scorers,
   scoreTask,
   taskOf,
-  UnsupportedTaskError,
 } from '@fewfold/core';
+import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
 
 /** The names that the user gave. Where a list is missing, all that can run is taken. */
 export interface Wishes {
@@ -29,7 +30,36 @@ export interface Plan extends Lineup, Pick<ComparisonRun, 'skipped'> {
 
 /** Builds and fits all that a run compares. `trial` is an episode of the run, to see who can take it. */
 export async function planRun(scorers: Scorers, wishes: Wishes, trial: Episode): Promise<Plan> {
-  const skipped: { name: string; reason: string }[] = [];
+  const { baselines, plugins, others, skipped } = await select(scorers, wishes, trial);
+  const auto = wishes.plugins === 'auto';
+  const candidates = auto ? await autoCandidates(scorers, plugins) : plugins;
+  const ensembles: PlannedEnsemble[] = [];
+  const fused = auto ? [] : [...plugins];
+  for (const baseline of candidates.length > 0 ? baselines : []) {
+    const members = auto ? await chooseMembers(scorers, baseline, candidates) : plugins;
+    fused.push(...members);
+    await warnOfSharedEncoders(scorers, baseline, members);
+    ensembles.push(...(await ensemblesOf(scorers, baseline, members, wishes)));
+  }
+
+  const controls = await controlsOf(scorers, fused);
+  const groups: [Entrant['role'], readonly Scorer[]][] = [
+    ['baseline', baselines],
+    ['plugin', fused.filter((member) => !auto || !controls.includes(member))],
+    ['control', controls],
+    ['ensemble', others],
+  ];
+  const entrants = new Map<Scorer, Entrant>();
+  for (const [role, group] of groups) {
+    for (const each of group)
+      memo(entrants, each, () => ({ name: each.name, model: each.model, role, fusion: each.fusion?.name }));
+  }
+  return { scorers: [...entrants.values()], built: [...entrants.keys()], ensembles, skipped };
+}
+
+/** The scorers for each side. `others` are the configuration's own ensembles, which are scored as they are. */
+async function select(scorers: Scorers, wishes: Wishes, trial: Episode) {
+  const skipped: Skipped[] = [];
   const configured = Object.keys(scorers.host.config.scorers ?? {});
   const take = async (named: readonly string[] | undefined, role: Entrant['role']): Promise<Scorer[]> => {
     const taken: Scorer[] = [];
@@ -39,68 +69,48 @@ export async function planRun(scorers: Scorers, wishes: Wishes, trial: Episode):
         if (!named) await scoreTask(scorer.model, taskOf(trial));
         taken.push(scorer);
       } catch (error) {
-        if (named || !(error instanceof UnsupportedTaskError)) throw error;
-        skipped.push({ name, reason: error.message.replace(`scorer "${name}": `, '') });
+        if (named) throw error;
+        skipped.push(skip(name, error));
       }
     }
     return taken;
   };
-
-  const auto = wishes.plugins === 'auto';
   const baselines = await take(wishes.baselines, 'baseline');
-  const plugins = await take(auto ? undefined : wishes.plugins, 'plugin');
+  const plugins = await take(wishes.plugins === 'auto' ? undefined : wishes.plugins, 'plugin');
   const others = wishes.baselines || wishes.plugins ? [] : await take(undefined, 'ensemble');
   if (baselines.length === 0 && (wishes.plugins?.length || plugins.length + others.length === 0)) {
     throw new InputError(
-      `no baseline can run this task. ${whyNot(skipped) || 'Add one with "fewfold add".'}`,
+      `no baseline can run this task. ${reasonsOf(skipped) || 'Add one with "fewfold add".'}`,
     );
   }
-  if (auto && plugins.length === 0)
-    throw new InputError(`"auto" has no plug-in to choose from. ${whyNot(skipped)}`);
+  if (wishes.plugins === 'auto' && plugins.length === 0) {
+    throw new InputError(`"auto" has no plug-in to choose from. ${reasonsOf(skipped)}`);
+  }
+  return { baselines, plugins, others, skipped };
+}
 
-  const roles = new Map<Scorer, Entrant['role']>();
-  const enter = (entrants: readonly Scorer[], role: Entrant['role']): void => {
-    for (const scorer of entrants) if (!roles.has(scorer)) roles.set(scorer, role);
-  };
-  enter(baselines, 'baseline');
-  const candidates = auto ? await autoCandidates(scorers, plugins) : plugins;
+/** The baseline with the members, and with their controls unless they are such already, under each rule. */
+async function ensemblesOf(
+  scorers: Scorers,
+  baseline: Scorer,
+  members: readonly Scorer[],
+  wishes: Wishes,
+): Promise<PlannedEnsemble[]> {
+  const auto = wishes.plugins === 'auto';
+  const controls = members.every(({ type }) => type === 'centroid') ? [] : await controlsOf(scorers, members);
   const ensembles: PlannedEnsemble[] = [];
-  for (const baseline of candidates.length > 0 ? baselines : []) {
-    const members = auto ? await chooseMembers(scorers, baseline, candidates) : plugins;
-    const controls = await controlsOf(scorers, members);
-    enter(
-      members.filter((member) => !auto || !controls.includes(member)),
-      'plugin',
-    );
-    await warnOfSharedEncoders(scorers, baseline, members);
-    const addsNothing = controls.length === 0 || members.every(({ type }) => type === 'centroid');
-    for (const team of addsNothing ? [members] : [members, controls]) {
-      const isControl = team === controls;
-      for (const rule of wishes.fusions ?? (await defaultFusions(scorers, auto))) {
-        const fusion = await scorers.fusions.fit([baseline, ...team], rule);
-        const names = team.map(({ name }) => name);
-        ensembles.push({
-          baseline: baseline.name,
-          with: names,
-          fusion,
-          isControl,
-          ...(auto && !isControl && { auto }),
-        });
-      }
+  for (const team of [members, controls].filter(({ length }) => length > 0)) {
+    for (const rule of wishes.fusions ?? (await defaultFusions(scorers, auto))) {
+      ensembles.push({
+        baseline: baseline.name,
+        with: team.map(({ name }) => name),
+        fusion: await scorers.fusions.fit([baseline, ...team], rule),
+        isControl: team === controls,
+        ...(auto && team === members && { auto }),
+      });
     }
   }
-  if (!auto) enter(plugins, 'plugin');
-  const members = await Promise.all(ensembles.flatMap((each) => each.with).map((name) => scorers.get(name)));
-  enter(await controlsOf(scorers, auto ? members : plugins), 'control');
-  enter(others, 'ensemble');
-
-  const entrants = [...roles].map(([{ name, model, fusion }, role]) => ({
-    name,
-    model,
-    role,
-    fusion: fusion?.name,
-  }));
-  return { scorers: entrants, built: [...roles.keys()], ensembles, skipped };
+  return ensembles;
 }
 
 /** A scorer that is named for one side is not also taken for the other. */
@@ -135,8 +145,4 @@ async function warnOfSharedEncoders(
         'A plug-in helps most with an encoder of its own.',
     );
   }
-}
-
-function whyNot(skipped: Plan['skipped']): string {
-  return skipped.map(({ name, reason }) => `"${name}": ${reason}`).join(' ');
 }

@@ -49,7 +49,7 @@ export class Data {
     return skipDamaged ? this.#withoutDamaged(dataset) : dataset;
   });
 
-  /** A dataset with no splits is divided by the fit seed, with room for `way` classes in test and val. */
+  /** A dataset with no splits is divided by the fit seed, with at least `way` classes in test. */
   splits(way: number): Promise<Splits> {
     return memo(this.#splits, way, async () => {
       const dataset = await this.dataset();

@@ -1,7 +1,7 @@
 import type { InitOptions, InitResult } from '@fewfold/api';
 import type { Command } from 'commander';
 import { command, run } from '../command.js';
-import { count, printable } from '../terminal/text.js';
+import { count, printable, quoted } from '../terminal/text.js';
 import { withEncoder } from './add.js';
 
 export function initCommand(): Command {
@@ -20,7 +20,7 @@ export function initCommand(): Command {
 
 function initLines({ config, classes, encoder, scorers }: InitResult, folder: string): string[] {
   const sizes = Object.values(classes);
-  const support = /^[\w./-]+$/.test(folder) ? folder : JSON.stringify(folder);
+  const support = quoted(folder);
   return [
     `Found ${count(
       sizes.reduce((sum, size) => sum + size),

@@ -2,7 +2,7 @@ import type { PretrainEpoch, Pretrained, PretrainOptions, PretrainPlan } from '@
 import type { Command } from 'commander';
 import { command, integer, run, withData } from '../command.js';
 import { duration } from '../terminal/reporter.js';
-import { count, percent, printable } from '../terminal/text.js';
+import { count, percent, printable, quoted } from '../terminal/text.js';
 
 export function pretrainCommand(): Command {
   const pretrain = command('pretrain', 'train a plug-in encoder on the train classes')
@@ -55,8 +55,4 @@ function resultLines({ out, config, encoder, scorer }: Pretrained, flags: Pretra
     `Wrote ${out}, and added the encoder "${encoder}" and the scorer "${scorer}" to ${config}.`,
     `Next: fewfold compare ${given.map(([flag, value]) => `--${flag} ${quoted(String(value))}`).join(' ')}`,
   ].map(printable);
-}
-
-function quoted(word: string): string {
-  return /^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -31,9 +31,14 @@ export function signed(fraction: number): string {
 }
 
 export function count(number: number, noun: string, plural = `${noun}s`): string {
-  return `${number.toLocaleString('en')} ${number === 1 ? noun : plural}`;
+  return `${`${number}`.replace(/\B(?=(\d{3})+$)/g, ',')} ${number === 1 ? noun : plural}`;
 }
 
 export function megabytes(bytes: number): string {
   return `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+/** A word of a command that the user may paste into a shell. */
+export function quoted(word: string): string {
+  return /^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

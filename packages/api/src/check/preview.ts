@@ -1,0 +1,38 @@
+import { type ImageRef, type Preprocess, type Scorer, type Scorers, writeAtomically } from '@fewfold/core';
+import { encodePng, imageFeed, type PixelPlan, sourceOf, viewOf } from '@fewfold/vision';
+import type { Workspace } from '../workspace/workspace.js';
+
+export interface View {
+  readonly image: ImageRef;
+  readonly plan: PixelPlan;
+}
+
+/** How each model of a scorer takes its pixels: its encoders, and a whole-episode graph. */
+export async function plansOf(
+  { models }: Workspace,
+  scorers: Scorers,
+  scorer: Scorer,
+): Promise<Map<string, PixelPlan>> {
+  const plans = new Map<string, PixelPlan>();
+  for (const { name } of await scorers.encodersOf(scorer)) {
+    plans.set(name, (await models.encoder(name)).inspection.wiring.plan);
+  }
+  for (const { name, type, options } of await scorers.family(scorer)) {
+    if (type !== 'episode') continue;
+    const input = (await models.graph(options.path as string)).inputs.find(({ shape }) => shape.length >= 4);
+    plans.set(name, imageFeed(options.preprocess as Preprocess, input).plan);
+  }
+  return plans;
+}
+
+/** With several models, each file has its model's name added. Returns the paths. */
+export async function writePreviews(path: string, views: ReadonlyMap<string, View>): Promise<string[]> {
+  const written: string[] = [];
+  for (const [model, { image, plan }] of views) {
+    const suffix = views.size > 1 ? `-${model.replace(/[^\w.-]/g, '_')}` : '';
+    const file = path.replace(/(\.png)?$/i, `${suffix}.png`);
+    writeAtomically(file, await encodePng(await viewOf(sourceOf(image), plan)));
+    written.push(file);
+  }
+  return written;
+}

@@ -1,0 +1,16 @@
+import { UnsupportedTaskError } from '@fewfold/core';
+
+export interface Skipped {
+  readonly name: string;
+  readonly reason: string;
+}
+
+/** Notes a scorer that cannot run the task. Any other fault is thrown on. */
+export function skip(name: string, error: unknown): Skipped {
+  if (!(error instanceof UnsupportedTaskError)) throw error;
+  return { name, reason: error.message.replace(`scorer "${name}": `, '') };
+}
+
+export function reasonsOf(skipped: readonly Skipped[]): string {
+  return skipped.map(({ name, reason }) => `"${name}": ${reason}`).join(' ');
+}
