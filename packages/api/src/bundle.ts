@@ -5,7 +5,9 @@ import { freeze } from './classify/freeze.js';
 import { type ClassifierOptions, classifierFromWorkspace } from './classify/from-workspace.js';
 import type { Classification, Reject, SupportClassifier } from './classify/support-classifier.js';
 import { thaw } from './classify/thaw.js';
+import { checkOutputs } from './output-paths.js';
 import { collecting, type RunOptions } from './workspace/options.js';
+import { DEFAULT_CONFIG } from './workspace/workspace.js';
 
 export interface BundleOptions extends ClassifierOptions {
   /** The file to write. */
@@ -28,6 +30,7 @@ export interface BundleResult {
 
 /** Writes a classifier as one file, with its models, its fitted state and its support images. */
 export async function bundle(options: BundleOptions): Promise<BundleResult> {
+  checkOutputs({ '--out': options.out }, [options.config ?? DEFAULT_CONFIG, options.support, options.data]);
   const reporter = collecting(options.reporter);
   const classifier = await classifierFromWorkspace({ ...options, reporter }, true);
   const contents = await freeze(classifier);

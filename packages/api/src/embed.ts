@@ -1,5 +1,6 @@
 import { type Encoder, type ImageRef, InputError, writeAtomically } from '@fewfold/core';
 import { Cache, type EncoderStores, sourceOf } from '@fewfold/vision';
+import { checkOutputs } from './output-paths.js';
 import { type CommonOptions, listOf, type Names } from './workspace/options.js';
 import { openWorkspace } from './workspace/workspace.js';
 
@@ -31,6 +32,8 @@ export async function embed(options: EmbedOptions = {}): Promise<EmbedResult> {
   const { out, flip } = options;
   const inShard = shardOf(options.shard);
   const workspace = await openWorkspace(options);
+  const index = out?.replace(/(\.npy)?$/i, '.index.json');
+  checkOutputs({ '--out': out, 'the index of --out': index }, [workspace.path, options.data]);
   const cacheable = Object.entries(workspace.config.encoders ?? {}).filter(
     ([, entry]) => !entry.batchStatistics,
   );
@@ -64,7 +67,6 @@ export async function embed(options: EmbedOptions = {}): Promise<EmbedResult> {
     if (out !== undefined) writeAtomically(out, await npyOf(encoder, images));
   }
 
-  const index = out?.replace(/(\.npy)?$/i, '.index.json');
   if (index !== undefined) {
     const entries = rows.map(({ image, name, split }) => ({
       file: sourceOf(image).name,

@@ -3,6 +3,7 @@ import {
   type ComparisonRun,
   createRandom,
   type EpisodeObserver,
+  flatten,
   InputError,
   runComparison,
   type Scorers,
@@ -44,6 +45,8 @@ export async function compare(options: CompareOptions = {}): Promise<Comparison>
 
   const planned: PlannedRun[] = [];
   for (const set of sets) planned.push(await planFor(workspace, set, wishes));
+  const tested = new Set(flatten(sets.map((set) => set.images())));
+  await workspace.data.warnOfCopies([...tested], sets[0].shape.way);
   return withOutputs(workspace, options, planned, async (observers) => {
     const runs: ComparisonRun[] = [];
     for (const [i, run] of planned.entries()) runs.push(await measure(workspace, run, observers[i]));
@@ -62,13 +65,11 @@ async function planFor(workspace: Workspace, set: EpisodeSet, wishes: Wishes): P
 }
 
 async function measure(
-  { reporter, data, seed }: Workspace,
+  { reporter, seed }: Workspace,
   { set, scorers, plan }: PlannedRun,
   observers: readonly EpisodeObserver[],
 ): Promise<ComparisonRun> {
-  const images = set.images();
-  await scorers.prepare(plan.built, images);
-  await data.warnOfCopies(images, set.shape.way);
+  await scorers.prepare(plan.built, set.images());
   const random = createRandom(seed, 'query order');
   const { episodes, classes, ...results } = await runComparison(plan, set, {
     ...reporter,

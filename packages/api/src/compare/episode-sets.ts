@@ -5,6 +5,7 @@ import {
   InputError,
   imagesOf,
   memo,
+  once,
   sampleEpisodes,
   shapeOf,
   type TaskShape,
@@ -56,7 +57,7 @@ export async function episodeSets(workspace: Workspace, options: EpisodeOptions)
       shape,
       count,
       [Symbol.iterator]: draw,
-      images: () => imagesOf(draw(), imagesIn(classes).length),
+      images: once(() => imagesOf(draw(), imagesIn(classes).length)),
     };
   });
 }
@@ -71,6 +72,6 @@ export function groupByShape(episodes: readonly Episode[]): EpisodeSet[] {
     shape: shapeOf(group[0]),
     count: group.length,
     [Symbol.iterator]: () => group.values(),
-    images: () => imagesOf(group),
+    images: once(() => imagesOf(group)),
   }));
 }
