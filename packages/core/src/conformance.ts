@@ -1,12 +1,13 @@
 // Named checks that any scorer can be held to, chosen by its traits.
+
+import { faultInScores } from './container/guard.js';
 import type { ImageRef, ScoringModel, Task } from './contracts.js';
-import { type Episode, supportSet, taskOf } from './episodes.js';
+import { type Episode, supportSet, taskOf } from './episodes/episodes.js';
+import { scoreEpisodes, scoreTask } from './episodes/score-episodes.js';
 import { messageOf } from './errors.js';
-import { faultInScores } from './guard.js';
-import { argmax, type Matrix, matrix, rowsOf, stack } from './matrix.js';
-import { createRandom } from './random.js';
-import { scoreEpisodes, scoreTask } from './score-episodes.js';
-import { Moments } from './statistics.js';
+import { argmax, type Matrix, matrix, rowsOf, stack } from './numeric/matrix.js';
+import { createRandom } from './numeric/random.js';
+import { Moments } from './numeric/statistics.js';
 
 export interface CheckResult {
   readonly name: string;

@@ -1,6 +1,6 @@
 import type { ImageRef, ScoringModel, Split } from './contracts.js';
-import type { Matrix, Vector } from './matrix.js';
-import type { Random } from './random.js';
+import type { Matrix, Vector } from './numeric/matrix.js';
+import type { Random } from './numeric/random.js';
 
 /** What the host lends a scorer. Built-in scorers get nothing more than this. */
 export interface ScorerContext extends Reporter {

@@ -1,4 +1,4 @@
-import type { Matrix } from './matrix.js';
+import type { Matrix } from './numeric/matrix.js';
 
 /** An image: a file, a zip entry or bytes in memory. It shows no path, so that a label cannot leak through it. */
 export interface ImageRef {

@@ -1,6 +1,6 @@
 import type { ScorerContext } from './context.js';
 import type { ScoreKind, ScoringModel } from './contracts.js';
-import type { Matrix } from './matrix.js';
+import type { Matrix } from './numeric/matrix.js';
 
 /** The JSON Schema (draft 7) of a scorer's options. Defaults are filled in, and unknown keys are errors. */
 export interface OptionsSchema {

@@ -1,8 +1,8 @@
 import type { Encoder, ScorerContext } from './context.js';
-import { flatten } from './episodes.js';
-import type { Vector } from './matrix.js';
-import { pack, unpack } from './pack.js';
-import { meanOf } from './vectors.js';
+import { flatten } from './episodes/episodes.js';
+import type { Vector } from './numeric/matrix.js';
+import { meanOf } from './numeric/vectors.js';
+import { pack, unpack } from './system/pack.js';
 
 const FORMAT = { name: 'train mean', version: 1 };
 

@@ -1,0 +1,80 @@
+import type { Episode } from '../episodes/episodes.js';
+import { halfWidth95, Moments } from '../numeric/statistics.js';
+
+interface ClassTotals {
+  /** The episodes that have this class, and the sum of their gains. */
+  episodes: number;
+  gain: number;
+  /** The sum of the gains on this class's own queries. */
+  ownGain: number;
+}
+
+/** One classifier's accuracy less another's on the same episodes. Its memory grows with classes, not episodes. */
+export class PairedGain {
+  readonly #episodes = new Moments();
+  readonly #classes = new Map<string, ClassTotals>();
+
+  /** `before` and `after` mark each query, class by class, with 1 where it was answered rightly. */
+  add(
+    { classes, queries }: Pick<Episode, 'classes' | 'queries'>,
+    before: Uint8Array,
+    after: Uint8Array,
+  ): void {
+    let row = 0;
+    const won = queries.map(({ length }) => {
+      let net = 0;
+      for (const end = row + length; row < end; row++) net += after[row] - before[row];
+      return net;
+    });
+    const gain = won.reduce((sum, net) => sum + net) / row;
+    this.#episodes.add(gain);
+    classes.forEach((name, label) => {
+      const totals = this.#classes.get(name) ?? { episodes: 0, gain: 0, ownGain: 0 };
+      totals.episodes++;
+      totals.gain += gain;
+      totals.ownGain += won[label] / Math.max(1, queries[label].length);
+      this.#classes.set(name, totals);
+    });
+  }
+
+  get gain(): number {
+    return this.#episodes.mean;
+  }
+
+  /** Covers the gain on these test classes. More episodes shrink it to nothing. */
+  get ci95(): number {
+    return this.#episodes.ci95;
+  }
+
+  /** Covers the gain on other classes like these. More episodes do not shrink it past what the classes allow. */
+  get classCi95(): number {
+    const { count, variance } = this.#episodes;
+    const classes = [...this.#classes.values()];
+    const canLeaveOut = classes.every(({ episodes }) => episodes < count);
+    const total = canLeaveOut ? this.#jackknife(classes) + variance / count : varianceOfOwnGains(classes);
+    return Math.max(this.ci95, halfWidth95(total, classes.length - 1));
+  }
+
+  /**
+   * Leaves out each class in turn, with every episode that has it. An episode is left out once for each of its
+   * classes, which counts the episodes' own noise `way` times, so the expected noise is taken off. Half of that
+   * noise's standard error stays on: without it, few episodes over many classes cover only 90%.
+   */
+  #jackknife(classes: readonly ClassTotals[]): number {
+    const { count, mean, variance } = this.#episodes;
+    let [squares, noise] = [0, 0];
+    for (const { episodes, gain } of classes) {
+      squares += ((mean * count - gain) / (count - episodes) - mean) ** 2;
+      noise += variance * (1 / (count - episodes) - 1 / count);
+    }
+    const n = classes.length;
+    return Math.max(0, ((squares - noise * (1 - Math.sqrt(2 / n) / 2)) * (n - 1)) / n);
+  }
+}
+
+/** For when a class is in every episode, and so cannot be left out. */
+function varianceOfOwnGains(classes: readonly ClassTotals[]): number {
+  const gains = new Moments();
+  for (const { ownGain, episodes } of classes) gains.add(ownGain / episodes);
+  return gains.variance / gains.count;
+}

@@ -1,0 +1,122 @@
+import type { OptionsSchema } from '../plugin.js';
+
+const text = (description: string) => ({ type: 'string', minLength: 1, description });
+const flag = (description: string) => ({ type: 'boolean', description });
+const choice = (values: string[], description: string) => ({ enum: values, description });
+const size = (description: string) => ({
+  type: ['integer', 'array'],
+  minimum: 1,
+  maximum: 16384,
+  items: { type: 'integer', minimum: 1, maximum: 16384 },
+  minItems: 2,
+  maxItems: 2,
+  description,
+});
+const perChannel = (items: object, description: string) => ({
+  type: 'array',
+  items: { type: 'number', ...items },
+  minItems: 1,
+  maxItems: 3,
+  description,
+});
+
+/** The JSON Schema of `Preprocess`. */
+export const preprocessSchema = {
+  type: ['string', 'object'],
+  description: "A preset's name, or the steps in order of application.",
+  additionalProperties: false,
+  properties: {
+    preset: text('A preset that the other keys amend.'),
+    orient: flag('Apply EXIF orientation. Default true.'),
+    background: choice(['white', 'black', 'none'], 'What transparent pixels are laid on. Default white.'),
+    color: choice(['rgb', 'bgr', 'gray'], 'Default: gray for a graph with one channel, else rgb.'),
+    preCrop: size('A centre crop before resizing.'),
+    resize: size("The short side, or [height, width]. Default: the graph's size."),
+    filter: choice(['bilinear', 'bicubic', 'lanczos', 'nearest'], 'Default bilinear.'),
+    crop: size('A centre crop after resizing.'),
+    transpose: flag('Swap rows and columns.'),
+    scale: choice(['unit', 'min-max'], 'unit divides by 255; min-max stretches each image to [0, 1].'),
+    invert: flag('Take 1 − x.'),
+    mean: perChannel({}, 'Subtracted: one value, or one per channel.'),
+    std: perChannel({ exclusiveMinimum: 0 }, 'Divided by: one value, or one per channel.'),
+  },
+};
+
+const probe = text('Inputs and the outputs of the original model, which "fewfold check" compares with ours.');
+
+const encoderSchema = {
+  type: 'object',
+  required: ['path'],
+  additionalProperties: false,
+  properties: {
+    path: text('An ONNX file, or hf:OWNER/REPO/FILE.onnx.'),
+    revision: text('The commit, tag or branch of an hf: path.'),
+    preprocess: preprocessSchema,
+    input: text('The name of the image input, where the graph has several.'),
+    output: text('The name of the output to use, where the graph has several.'),
+    batchStatistics: flag('The graph normalises by its batch, so nothing is cached or re-batched.'),
+    pool: choice(
+      ['cls', 'mean', 'flatten'],
+      'Keep the first token, average the tokens or a map, or keep all.',
+    ),
+    flip: flag('Average each embedding with that of the mirror image.'),
+    probe,
+  },
+};
+
+/** The keys of a scorer that the host reads. No type may have an option of these names. */
+export const hostKeys = {
+  type: text('A built-in type, or one from "plugins".'),
+  role: choice(['baseline', 'plugin'], 'Overrides the role of the type.'),
+  probe,
+  byShot: {
+    type: 'object',
+    description: 'Options that replace the others at a given shot, as in {"5": {"head": "5shot.onnx"}}.',
+    propertyNames: { pattern: '^[1-9][0-9]*$', description: 'a number of shots' },
+    additionalProperties: { type: 'object' },
+  },
+};
+
+const names = { pattern: '^(?!auto$)[^:,]+$', description: 'a name without ":" or "," other than "auto"' };
+
+/** The schema of adapters.json. With `types` it also covers their options, for editors. */
+export function configSchema(types: Readonly<Record<string, OptionsSchema>> = {}): object {
+  const rules = Object.entries(types).map(([type, options]) => ({
+    if: { required: ['type'], properties: { type: { const: type } } },
+    // biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
+    then: { additionalProperties: false, ...options, properties: { ...hostKeys, ...options.properties } },
+  }));
+  return {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    title: 'fewfold configuration',
+    type: 'object',
+    required: ['version'],
+    additionalProperties: false,
+    properties: {
+      $schema: text('This schema, for editors.'),
+      version: { const: 1, description: 'The version of this format.' },
+      plugins: { type: 'array', items: text('A local module or a package name.') },
+      data: {
+        type: ['string', 'object'],
+        description: 'A dataset, as a folder or a zip, or one per split.',
+        additionalProperties: false,
+        properties: {
+          train: text('Classes that plug-ins learn from.'),
+          val: text('Classes that weights and thresholds are fitted on.'),
+          test: text('Classes that accuracy is measured on.'),
+        },
+      },
+      encoders: { type: 'object', propertyNames: names, additionalProperties: encoderSchema },
+      scorers: {
+        type: 'object',
+        propertyNames: names,
+        additionalProperties: {
+          type: 'object',
+          required: ['type'],
+          properties: hostKeys,
+          ...(rules.length > 0 && { allOf: rules }),
+        },
+      },
+    },
+  };
+}

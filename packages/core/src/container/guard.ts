@@ -1,0 +1,127 @@
+import type { ImageRef, ScoringModel, SupportSet, Task, Traits } from '../contracts.js';
+import { InputError, messageOf, UnsupportedTaskError } from '../errors.js';
+import type { Matrix } from '../numeric/matrix.js';
+import { byClass } from '../numeric/vectors.js';
+
+const SCORE_KINDS = ['logits', 'probabilities', 'similarities'];
+const named = new WeakSet<Error>();
+
+/** Whom a fault is put down to. */
+export interface Suspect {
+  readonly scorer: string;
+  /** Set for a third party's scorer, whose every fault is the user's to mend. */
+  readonly plugin?: string;
+}
+
+/** Runs a scorer's code, and stamps its name on what it throws. The innermost scorer is the one named. */
+export async function blaming<T>({ scorer, plugin }: Suspect, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    if (cause instanceof Error && named.has(cause)) throw cause;
+    const expected = cause instanceof InputError;
+    const Type =
+      cause instanceof UnsupportedTaskError ? UnsupportedTaskError : expected || plugin ? InputError : Error;
+    const source = plugin && !expected ? `plug-in "${plugin}" failed: ` : '';
+    const error = new Type(`scorer "${scorer}": ${source}${messageOf(cause)}`, { cause });
+    named.add(error);
+    throw error;
+  }
+}
+
+/** The model behind checks of its contract, so that a wrong answer is an error and never a prediction. */
+export function guard(
+  model: ScoringModel,
+  suspect: Suspect,
+  nameOf: (image: ImageRef) => string,
+): ScoringModel {
+  if (typeof model?.adapt !== 'function' || !SCORE_KINDS.includes(model.scoreKind)) {
+    throw new InputError(
+      `"create" must return { scoreKind, adapt }, with a scoreKind of ${SCORE_KINDS.join(', ')}.`,
+    );
+  }
+  const { scoreKind, traits = {} } = model;
+  const checked = (scores: Matrix, task: Task): Matrix => {
+    const fault = faultInScores(scores, task, nameOf);
+    if (fault) throw new InputError(fault);
+    if (scoreKind !== 'logits' && scores.data.some((score) => score < -1e-3 || score > 1.001)) {
+      throw new InputError(`it declares ${scoreKind}, but has scores outside [0, 1]. Are they logits?`);
+    }
+    return scores;
+  };
+  const scoreBlock = async (tasks: readonly Task[]): Promise<Matrix[]> => {
+    for (const { support, queries } of tasks) requireTask(traits, support, queries.length);
+    const results = model.scoreTasks ? await model.scoreTasks(tasks) : [];
+    if (!model.scoreTasks) {
+      for (const { support, queries } of tasks)
+        results.push(await (await model.adapt(support)).score(queries));
+    }
+    return tasks.map((task, i) => checked(results?.[i], task));
+  };
+  return {
+    scoreKind,
+    traits,
+    scoreTasks: (tasks) => blaming(suspect, () => scoreBlock(tasks)),
+    adapt: (support) =>
+      blaming(suspect, async () => {
+        requireTask(traits, support);
+        const classifier = await model.adapt(support);
+        return {
+          score: (queries) =>
+            blaming(suspect, async () => {
+              requireTask(traits, support, queries.length);
+              return checked(await classifier.score(queries), { support, queries });
+            }),
+        };
+      }),
+  };
+}
+
+/** What is wrong with the shape or the values of a task's scores, if anything. */
+export function faultInScores(
+  scores: Matrix,
+  { support, queries }: Task,
+  nameOf: (image: ImageRef) => string,
+): string | undefined {
+  if (!(scores?.data instanceof Float32Array)) {
+    return 'it must return a matrix, { rows, cols, data: Float32Array }. Make one with matrix(rows, cols, value).';
+  }
+  const { rows, cols, data } = scores;
+  if (rows !== queries.length || cols !== support.way || data.length !== rows * cols) {
+    const count = data.length === rows * cols ? '' : ` with ${data.length} values`;
+    return `it returned scores of shape [${rows}, ${cols}]${count} for ${queries.length} queries and ${support.way} classes.`;
+  }
+  for (let i = 0; i < data.length; i++) {
+    if (!Number.isFinite(data[i]))
+      return `it returned ${data[i]} for image ${nameOf(queries[Math.floor(i / cols)])}.`;
+  }
+  return undefined;
+}
+
+/** Why a scorer with these traits cannot run a task with these shots per class, if it cannot. */
+export function refusal(traits: Traits, shots: readonly number[], totalQueries?: number): string | undefined {
+  const unequal = shots.some((shot) => shot !== shots[0]);
+  const shot = unequal ? 'unequal shots' : `${shots[0]}-shot`;
+  if (traits.way !== undefined && traits.way !== shots.length) {
+    return `it runs ${traits.way}-way tasks only, not ${shots.length}-way.`;
+  }
+  if (traits.shot !== undefined && (unequal || traits.shot !== shots[0])) {
+    return `it runs ${traits.shot}-shot tasks only, not ${shot}.`;
+  }
+  if (traits.equalShots && unequal) return 'it needs the same number of support images in every class.';
+  if (
+    traits.totalQueries !== undefined &&
+    totalQueries !== undefined &&
+    traits.totalQueries !== totalQueries
+  ) {
+    return `it takes exactly ${traits.totalQueries} queries at a time, not ${totalQueries}.`;
+  }
+  return undefined;
+}
+
+function requireTask(traits: Traits, support: SupportSet, totalQueries?: number): void {
+  if (!(traits.way || traits.shot || traits.equalShots || traits.totalQueries)) return;
+  const shots = byClass(support.images, support).map(({ length }) => length);
+  const reason = refusal(traits, shots, totalQueries);
+  if (reason) throw new UnsupportedTaskError(reason);
+}

@@ -1,0 +1,138 @@
+import type { ImageRef, Split, SupportSet, Task, TaskShape } from '../contracts.js';
+import { InputError, listSome } from '../errors.js';
+import type { Random } from '../numeric/random.js';
+
+/** One task with its answers. The outer index of each list is the class. */
+export interface Episode {
+  readonly classes: readonly string[];
+  readonly support: readonly (readonly ImageRef[])[];
+  readonly queries: readonly (readonly ImageRef[])[];
+}
+
+/** Draws episodes one at a time, so that their number costs no memory. */
+export function* sampleEpisodes(
+  split: Split,
+  { way, shot, query }: TaskShape,
+  count: number,
+  random: Random,
+): Generator<Episode> {
+  for (let episode = 0; episode < count; episode++) {
+    const classes = random.sample(split.length, way).map((index) => split[index]);
+    const drawn = classes.map(({ images }) =>
+      random.sample(images.length, shot + query).map((i) => images[i]),
+    );
+    yield {
+      classes: classes.map(({ name }) => name),
+      support: drawn.map((images) => images.slice(0, shot)),
+      queries: drawn.map((images) => images.slice(shot)),
+    };
+  }
+}
+
+/** The classes that have enough images for the task. The others are named, and too few is an error. */
+export function usableClasses(
+  split: Split,
+  splitName: string,
+  { way, shot, query }: TaskShape,
+  warn: (message: string) => void,
+): Split {
+  if (split.length < way) {
+    throw new InputError(
+      `a ${way}-way task needs ${way} ${splitName} classes, and there are ${split.length}. Lower --way, or ` +
+        'use "fewfold evaluate", which keeps every class and holds out images.',
+    );
+  }
+  const usable = split.filter(({ images }) => images.length >= shot + query);
+  if (usable.length === split.length) return split;
+  const small = split.filter(({ images }) => images.length < shot + query);
+  const counts = small.map(({ name, images }) => `${name} (${images.length})`);
+  const fault = `fewer than ${shot + query} images (${shot} shot + ${query} query)`;
+  if (usable.length < way) {
+    throw new InputError(
+      `a ${way}-way task needs ${way} ${splitName} classes, and all but ${usable.length} have ${fault}: ` +
+        `${listSome(counts, 30)}. Lower --query or --shot.`,
+    );
+  }
+  warn(`leaving out the ${splitName} classes with ${fault}: ${counts.join(', ')}.`);
+  return usable;
+}
+
+export function supportSet(classes: readonly (readonly ImageRef[])[]): SupportSet {
+  return { way: classes.length, images: flatten(classes), labels: labelsOf(classes) };
+}
+
+/** An episode's task, with the queries still class by class. */
+export function taskOf({ support, queries }: Episode): Task {
+  return { support: supportSet(support), queries: flatten(queries) };
+}
+
+/** The class of each item of `flatten(classes)`. */
+export function labelsOf(classes: readonly (readonly unknown[])[]): number[] {
+  const labels: number[] = [];
+  for (let label = 0; label < classes.length; label++) {
+    for (let i = 0; i < classes[label].length; i++) labels.push(label);
+  }
+  return labels;
+}
+
+/** `Array.prototype.flat`, which is ten times slower and would show in an episode's time. */
+export function flatten<T>(lists: readonly (readonly T[])[]): T[] {
+  return ([] as T[]).concat(...lists);
+}
+
+/** Every image that the episodes use, once. It stops early when it has seen `most`. */
+export function imagesOf(episodes: Iterable<Episode>, most: number = Number.POSITIVE_INFINITY): ImageRef[] {
+  const images = new Set<ImageRef>();
+  for (const { support, queries } of episodes) {
+    for (const group of [...support, ...queries]) for (const image of group) images.add(image);
+    if (images.size >= most) break;
+  }
+  return [...images];
+}
+
+/** The way, and the median shot and query count, of an episode whose classes may be unequal. */
+export function shapeOf({
+  support,
+  queries,
+}: Record<'support' | 'queries', readonly (readonly unknown[])[]>): TaskShape {
+  return { way: support.length, shot: medianLength(support), query: medianLength(queries) };
+}
+
+function medianLength(lists: readonly (readonly unknown[])[]): number {
+  return lists.map(({ length }) => length).sort((a, b) => a - b)[(lists.length - 1) >> 1] ?? 0;
+}
+
+/** A pair classifier needs two train classes beside the test classes. */
+export function canDivide(classes: Split, way: number): boolean {
+  return classes.length >= way + 2;
+}
+
+/**
+ * Divides classes in the usual proportions, 64 : 16 : 20, holding out at least ten. A larger way takes its test
+ * classes from val first, so an encoder that was trained on `train` for one way is not tested on it at another.
+ */
+export function divideClasses(
+  classes: Split,
+  way: number,
+  random: Random,
+): { train?: Split; val?: Split; test: Split } {
+  if (!canDivide(classes, way)) {
+    throw new InputError(
+      `the dataset has no splits, and its ${classes.length} classes are too few to divide for a ${way}-way ` +
+        'task. Use "fewfold evaluate --support DIR", which keeps every class and holds out images, or lower --way.',
+    );
+  }
+  const heldOut = Math.max(
+    way,
+    Math.min(classes.length - 2, Math.max(10, Math.round(0.36 * classes.length))),
+  );
+  const wanted = Math.max(way, 5, Math.round(0.2 * classes.length));
+  const test = heldOut - wanted < 2 ? heldOut : wanted;
+  const order = random.sample(classes.length, classes.length);
+  const part = (from: number, to?: number): Split =>
+    order
+      .slice(from, to)
+      .sort((a, b) => a - b)
+      .map((index) => classes[index]);
+  return { test: part(0, test), val: test < heldOut ? part(test, heldOut) : undefined, train: part(heldOut) };
+}

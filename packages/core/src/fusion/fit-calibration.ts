@@ -1,0 +1,106 @@
+import type { Scorer, Scorers } from '../container/scorers.js';
+import type { Split } from '../contracts.js';
+import { type Episode, flatten, imagesOf } from '../episodes/episodes.js';
+import { foldsOf } from '../episodes/folds.js';
+import { scoreEpisodes } from '../episodes/score-episodes.js';
+import type { Validation } from '../episodes/validation.js';
+import { UnsupportedTaskError } from '../errors.js';
+import type { Matrix } from '../numeric/matrix.js';
+import { createRandom, type Random } from '../numeric/random.js';
+import type { ValidationEpisode } from '../plugin.js';
+import { type Calibration, fitThreshold } from './calibration.js';
+import { fitWeights } from './fusion.js';
+
+const FOLDS = 5;
+/** Per fold. One scale and one threshold need no more, however many classes there are. */
+const MOST_QUERIES = 200;
+
+/** Fits on `val` where there is one, else on folds of the support set. The threshold is fitted only if wanted. */
+export async function fitCalibration(
+  scorers: Scorers,
+  scorer: Scorer,
+  support: Split,
+  withThreshold: boolean,
+): Promise<Calibration> {
+  const random = createRandom(scorers.host.fitSeed, 'calibration');
+  const kind = scorer.model.scoreKind;
+  /** No episodes, where the scorer refuses tasks of their shape. */
+  const run = async (episodes: readonly Episode[]): Promise<ValidationEpisode[]> => {
+    const results: ValidationEpisode[] = [];
+    try {
+      await scorers.prepare([scorer], imagesOf(episodes));
+      for await (const block of scoreEpisodes([scorer.model], episodes, random)) {
+        for (const { scores, labels } of block)
+          results.push({ members: [{ kind, scores: scores[0] }], labels });
+      }
+    } catch (error) {
+      if (error instanceof UnsupportedTaskError) return [];
+      throw error;
+    }
+    return results;
+  };
+  const fit = async (source: 'val' | 'support', known: readonly Episode[], unknown: () => Episode[]) => {
+    const scored = await run(known);
+    if (scored.length === 0) return { source: 'none' } as const;
+    // A scorer at chance would get a scale of 0, and then its probabilities would not even show its choice.
+    const scale = fitWeights(scored)[0] || 1e-3;
+    const strangers = withThreshold ? await run(unknown()) : [];
+    const threshold =
+      strangers.length > 0 ? fitThreshold(kind, scale, scoresOf(scored), scoresOf(strangers)) : undefined;
+    return { source, scale, threshold };
+  };
+
+  const validation = await scorers.fusions.validation();
+  if (validation) {
+    const onVal = await scorers.fusions.choose<Calibration>(
+      'calibration',
+      `1/${withThreshold}`,
+      [scorer],
+      () =>
+        fit('val', validation.episodes, () =>
+          validation.episodes.map((each) => withStrangers(each, validation, random)),
+        ),
+    );
+    if (onVal.source !== 'none') return onVal;
+  }
+  const folds = foldsOf(support, FOLDS, random).map((fold) => thinned(fold, random));
+  return fit('support', folds, () => folds.flatMap(withClassesLeftOut));
+}
+
+function scoresOf(episodes: readonly ValidationEpisode[]): Matrix[] {
+  return episodes.map(({ members }) => members[0].scores);
+}
+
+/** The episode's support, with queries of other classes. Where `val` has no others, its last class gives way. */
+function withStrangers(episode: Episode, { split, shape }: Validation, random: Random): Episode {
+  const others = split.filter(({ name }) => !episode.classes.includes(name));
+  if (others.length === 0) return without(episode, (label) => label === shape.way - 1);
+  const stranger = () => {
+    const { images } = others[random.int(others.length)];
+    return images[random.int(images.length)];
+  };
+  return { ...episode, queries: episode.queries.map((queries) => queries.map(stranger)) };
+}
+
+/** Each class is left out of the support once, a fifth of them at a time, and its queries become strangers. */
+function withClassesLeftOut(fold: Episode): Episode[] {
+  const groups = Math.min(FOLDS, fold.classes.length);
+  return Array.from({ length: groups }, (_, group) =>
+    without(fold, (label) => label % groups === group),
+  ).filter(({ queries }) => queries[0].length > 0);
+}
+
+function without({ classes, support, queries }: Episode, isLeftOut: (label: number) => boolean): Episode {
+  const kept = support.filter((_, label) => !isLeftOut(label));
+  const strangers = flatten(queries.filter((_, label) => isLeftOut(label)));
+  return {
+    classes: classes.filter((_, label) => !isLeftOut(label)),
+    support: kept,
+    queries: kept.map((_, label) => (label === 0 ? strangers : [])),
+  };
+}
+
+function thinned(fold: Episode, random: Random): Episode {
+  const kept = new Set(random.shuffle(flatten(fold.queries)).slice(0, MOST_QUERIES));
+  return { ...fold, queries: fold.queries.map((queries) => queries.filter((query) => kept.has(query))) };
+}

@@ -1,0 +1,94 @@
+import { type Matrix, matrix, stack, type Vector } from '../numeric/matrix.js';
+import { unit } from '../numeric/vectors.js';
+import { type Cross, crossPairs, differences, type PairList } from './pair-list.js';
+import type { PairOptions } from './pair-options.js';
+import { type Side, SUMMARY_WIDTH, sidesOf, summarise } from './pair-summary.js';
+
+type Kind = NonNullable<PairOptions['features']>;
+
+/** The length of a row, for embeddings of the given length. */
+export function widthOf(kind: Kind, embedding: number): number {
+  return { differences: embedding, concatenation: 2 * embedding, summary: SUMMARY_WIDTH }[kind];
+}
+
+/** What the features need to know of the train classes. */
+export interface TrainStatistics {
+  /** The mean embedding, where embeddings are normalised. */
+  readonly centre?: Vector;
+  /** Class means, for `summary` features. */
+  readonly landmarks?: readonly Vector[];
+}
+
+/** Turns embeddings into the rows that a pair classifier sees. */
+export class PairFeatures {
+  // A benchmark meets each image in many episodes, and encoders lend the same vector each time.
+  readonly #normalized = new WeakMap<Vector, Vector>();
+  readonly #sides = new WeakMap<Vector, Side>();
+
+  constructor(
+    readonly kind: Kind,
+    readonly statistics: TrainStatistics,
+  ) {}
+
+  /** The embeddings as they are to be averaged and compared. */
+  prepare(embeddings: Vector[]): Vector[] {
+    const { centre } = this.statistics;
+    if (!centre) return embeddings;
+    return recall(this.#normalized, embeddings, (fresh) => fresh.map((vector) => unit(vector, centre)));
+  }
+
+  /** One row for each pair of `crossPairs(crosses)`. */
+  rows(crosses: readonly Cross[]): Matrix {
+    if (this.kind === 'differences') return differences(crossPairs(crosses));
+    if (this.kind === 'concatenation') return concatenations(crossPairs(crosses));
+    const { landmarks = [] } = this.statistics;
+    const sides = (vectors: readonly Vector[]) =>
+      recall(this.#sides, vectors, (fresh) => sidesOf(fresh, landmarks));
+    return joinSummaries(crosses.map(({ queries, means }) => summarise(sides(queries), sides(means))));
+  }
+
+  /** One row for each query and the mean beside it. `hidden` is that of `sidesOf`. */
+  trainingRows({ queries, means }: Cross, hidden: (pair: number) => readonly number[]): Matrix {
+    if (this.kind !== 'summary') {
+      return this.rows(queries.map((query, pair) => ({ queries: [query], means: [means[pair]] })));
+    }
+    const { landmarks = [] } = this.statistics;
+    return joinSummaries(
+      queries.map((query, pair) => {
+        const [left, right] = sidesOf([query, means[pair]], landmarks, () => hidden(pair));
+        return summarise([left], [right]);
+      }),
+    );
+  }
+}
+
+function concatenations({ vectors, left, right }: PairList): Matrix {
+  const { cols, data } = stack(
+    Array.from(left, (index, pair) => [vectors[index], vectors[right[pair]]]).flat(),
+  );
+  return { rows: left.length, cols: 2 * cols, data };
+}
+
+function joinSummaries(parts: readonly Matrix[]): Matrix {
+  const result = matrix(
+    parts.reduce((sum, { rows }) => sum + rows, 0),
+    SUMMARY_WIDTH,
+  );
+  let used = 0;
+  for (const { data } of parts) {
+    result.data.set(data, used);
+    used += data.length;
+  }
+  return result;
+}
+
+/** Each key's value, after one call of `compute` for the keys that have none. */
+function recall<T>(
+  known: WeakMap<Vector, T>,
+  keys: readonly Vector[],
+  compute: (fresh: Vector[]) => T[],
+): T[] {
+  const fresh = [...new Set(keys.filter((key) => !known.has(key)))];
+  if (fresh.length > 0) for (const [i, value] of compute(fresh).entries()) known.set(fresh[i], value);
+  return keys.map((key) => known.get(key) as T);
+}

@@ -1,0 +1,88 @@
+import type { ScorerContext } from '../context.js';
+import type { ImageRef, ScoringModel } from '../contracts.js';
+import { InputError } from '../errors.js';
+import { type Matrix, matrix } from '../numeric/matrix.js';
+import { classMeans } from '../numeric/vectors.js';
+import { type Format, pack, unpack } from '../system/pack.js';
+import type { BinaryLearner } from './binary-classifier.js';
+import { PairFeatures, widthOf } from './pair-features.js';
+import { fitPairModel, type PairModel } from './pair-fitter.js';
+import { batchesOf, type Cross, crossPairs } from './pair-list.js';
+import type { PairOptions } from './pair-options.js';
+
+const FORMAT: Format = { name: 'pair model', version: 1 };
+/** The most feature values that are held at once. */
+const BATCH_VALUES = 2 ** 22;
+
+/** Learns from pairs of train images whether two embeddings share a class, and asks that of each class mean. */
+export async function createPairScorer(
+  options: PairOptions,
+  learner: BinaryLearner,
+  context: ScorerContext,
+): Promise<ScoringModel> {
+  const encoder = await context.encoder(options.encoder);
+  if (encoder.batchStatistics) {
+    throw new InputError(
+      `encoder "${encoder.name}" uses batch statistics, so it cannot embed pairs. Use another.`,
+    );
+  }
+  const bytes = await context.fitted(`pair-model/${FORMAT.version}`, async () =>
+    pack(FORMAT, await fitPairModel(options, learner, encoder, context)),
+  );
+  const { classifier: saved, ...statistics } = unpack<PairModel>(FORMAT, bytes);
+  const classifier = await learner.load(saved, context.threads);
+  const features = new PairFeatures(options.features ?? 'differences', statistics);
+
+  const embed = async (images: readonly ImageRef[]) => features.prepare(await encoder.borrow(images));
+  const predict = async (crosses: readonly Cross[], count: number): Promise<Float32Array> => {
+    if (features.kind === 'differences' && classifier.predictPairs) {
+      return classifier.predictPairs(crossPairs(crosses));
+    }
+    const scores = new Float32Array(count);
+    let used = 0;
+    for (const batch of batchesOf(crosses, BATCH_VALUES / widthOf(features.kind, encoder.width))) {
+      const part = await classifier.predict(features.rows(batch));
+      scores.set(part, used);
+      used += part.length;
+    }
+    return scores;
+  };
+  const compare = async (crosses: readonly Cross[]): Promise<Matrix[]> => {
+    const results = crosses.map(({ queries, means }) => matrix(queries.length, means.length));
+    const scores = await predict(
+      crosses,
+      results.reduce((sum, { data }) => sum + data.length, 0),
+    );
+    let used = 0;
+    for (const { data } of results) {
+      data.set(scores.subarray(used, used + data.length));
+      used += data.length;
+    }
+    return results;
+  };
+
+  return {
+    scoreKind: 'similarities',
+    async adapt(support) {
+      const means = classMeans(await embed(support.images), support);
+      return { score: async (queries) => (await compare([{ queries: await embed(queries), means }]))[0] };
+    },
+    async scoreTasks(tasks) {
+      // One request for the whole block lets the encoder fill its batches.
+      const embeddings = await embed(
+        tasks.flatMap(({ support, queries }) => [...support.images, ...queries]),
+      );
+      let used = 0;
+      const take = ({ length }: readonly ImageRef[]) => {
+        used += length;
+        return embeddings.slice(used - length, used);
+      };
+      return compare(
+        tasks.map(({ support, queries }) => ({
+          means: classMeans(take(support.images), support),
+          queries: take(queries),
+        })),
+      );
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import { parentPort, Worker } from 'node:worker_threads';
+import { InputError, messageOf } from '../errors.js';
+
+type Methods = Record<string, (argument: never) => unknown>;
+type Request = { id: number; method: string; argument: unknown };
+type Reply = { id: number; result?: unknown; error?: { isInput: boolean; message: string; stack?: string } };
+type Waiting = { resolve(result: unknown): void; reject(error: Error): void };
+
+/** The worker's side: answers the calls of a `Thread`. */
+export function serve(methods: Methods): void {
+  parentPort?.on('message', async ({ id, method, argument }: Request) => {
+    try {
+      parentPort?.postMessage({ id, result: await methods[method](argument as never) } satisfies Reply);
+    } catch (error) {
+      const fault = {
+        isInput: error instanceof InputError,
+        message: messageOf(error),
+        stack: (error as Error)?.stack,
+      };
+      parentPort?.postMessage({ id, error: fault } satisfies Reply);
+    }
+  });
+}
+
+/**
+ * A worker thread that keeps state between calls, such as a loaded model. An idle one does not hold the
+ * process open. General pools do not fit: they hide which worker gets a call, and they terminate busy workers,
+ * which aborts the process when ONNX Runtime is running.
+ */
+export class Thread<M extends Methods> {
+  readonly #worker: Worker;
+  readonly #waiting = new Map<number, Waiting>();
+  #calls = 0;
+  #failure?: Error;
+
+  constructor(script: URL) {
+    // Flags such as --input-type describe the main script, and would stop a worker from starting.
+    this.#worker = new Worker(script, { execArgv: [] });
+    this.#worker.on('message', (reply: Reply) => this.#settle(reply));
+    this.#worker.on('error', (error: Error) => this.#fail(error));
+    this.#worker.on('exit', () => this.#fail(new Error('a worker thread has stopped')));
+    this.#worker.unref();
+  }
+
+  /** The number of unanswered calls. */
+  get load(): number {
+    return this.#waiting.size;
+  }
+
+  call<K extends keyof M & string>(
+    method: K,
+    argument: Parameters<M[K]>[0],
+  ): Promise<Awaited<ReturnType<M[K]>>> {
+    return new Promise((resolve, reject) => {
+      if (this.#failure) throw this.#failure;
+      const id = this.#calls++;
+      this.#worker.postMessage({ id, method, argument } satisfies Request);
+      this.#waiting.set(id, { resolve, reject });
+      this.#worker.ref();
+    });
+  }
+
+  #settle({ id, result, error }: Reply): void {
+    const waiting = this.#waiting.get(id);
+    this.#waiting.delete(id);
+    if (this.#waiting.size === 0) this.#worker.unref();
+    if (error) {
+      const Type = error.isInput ? InputError : Error;
+      waiting?.reject(Object.assign(new Type(error.message), { stack: error.stack }));
+    } else waiting?.resolve(result);
+  }
+
+  #fail(error: Error): void {
+    this.#failure ??= error;
+    for (const { reject } of this.#waiting.values()) reject(error);
+    this.#waiting.clear();
+  }
+}
+
+const pools = new Map<string, Thread<Methods>[]>();
+
+/** The process's `index`-th thread for a script. It starts on first use, and is shared from then on. */
+export function threadOf<M extends Methods>(script: URL, index: number): Thread<M> {
+  const pool = pools.get(script.href) ?? [];
+  pools.set(script.href, pool);
+  pool[index] ??= new Thread(script);
+  return pool[index] as Thread<M>;
+}
+
+/**
+ * Runs `work` on every item, `lanes` at a time, and keeps the order. A lane has one item at a time, so it can
+ * stand for a thread. After a failure no new item starts, and those under way finish before it is thrown.
+ */
+export async function inLanes<Item, Result>(
+  items: readonly Item[],
+  lanes: number,
+  work: (item: Item, lane: number) => Promise<Result>,
+): Promise<Result[]> {
+  const results: Result[] = new Array(items.length);
+  let next = 0;
+  let failure: { index: number; error: unknown } | undefined;
+  const runLane = async (_: unknown, lane: number): Promise<void> => {
+    while (next < items.length && !failure) {
+      const index = next++;
+      try {
+        results[index] = await work(items[index], lane);
+      } catch (error) {
+        if (index < ((failure as { index: number } | undefined)?.index ?? items.length))
+          failure = { index, error };
+      }
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(lanes, items.length) }, runLane));
+  if (failure) throw failure.error;
+  return results;
+}
+
+/** Cuts a list into runs of at most `size`. */
+export function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) =>
+    items.slice(i * size, (i + 1) * size),
+  );
+}
