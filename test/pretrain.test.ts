@@ -13,11 +13,11 @@ function write(path: string, content: string | Uint8Array): void {
   writeFileSync(path, content);
 }
 
-/** Twelve class folders with no splits. The images of the test classes are damaged, so reading one fails. */
+/** Eighteen class folders with no splits. The images of the test classes are damaged, so reading one fails. */
 async function writePhotos(): Promise<string> {
   const folder = scratch();
   const random = createRandom(0, 'photos');
-  const classes = [...'abcdefghijkl'].map((name) => ({ name, images: [] }));
+  const classes = [...'abcdefghijklmnopqr'].map((name) => ({ name, images: [] }));
   const { test } = divideClasses(classes, 2, createRandom(0, 'class split'));
   for (const each of classes) {
     for (let i = 0; i < 9; i++) {
