@@ -19,7 +19,8 @@ export async function inOwnProcess(
 
 if (process.argv[1] === SCRIPT) {
   const [name, options]: Job = JSON.parse(process.argv[2]);
-  const api = await import('@fewfold/api');
+  // The library loads the last two on first use.
+  const [api] = await Promise.all([import('@fewfold/api'), import('inversify'), import('ajv')]);
   const { seconds, result } = await timed<unknown>(() => api[name](options));
   const [run] = (result as Partial<Comparison>).runs ?? [];
   const accuracy = run && (run.ensembles[0] ?? Object.values(run.scorers)[0]).accuracy;

@@ -1,5 +1,5 @@
-// Both sides read embeddings from the disk, draw their own episodes and score them. fewfold also hashes every image,
-// to find its embedding, and that is in its time.
+// Both sides read embeddings from the disk, draw their own episodes and score them. fewfold also lists the dataset,
+// checks the configuration and verifies the cache, and that is in its time.
 import { join } from 'node:path';
 import { embed } from '@fewfold/api';
 import { unpackCifar } from '../harness/cifar.js';

@@ -24,10 +24,10 @@ class SourcedRef implements ImageRef {
     );
   }
 
-  static digestOf(ref: ImageRef): string {
+  static digestOf(ref: ImageRef, known?: string): string {
     const source = SourcedRef.sourceOf(ref);
     const own = ref as SourcedRef;
-    own.#digest ??= digestSource(source);
+    own.#digest ??= known ?? digestSource(source);
     return own.#digest;
   }
 }
@@ -65,6 +65,11 @@ export function sourceOf(ref: ImageRef): ImageSource {
 /** `digestSource`, computed once for each reference. */
 export function digestOf(ref: ImageRef): string {
   return SourcedRef.digestOf(ref);
+}
+
+/** Takes a digest from an earlier run on trust, which spares reading the image. */
+export function adoptDigest(ref: ImageRef, digest: string): void {
+  SourcedRef.digestOf(ref, digest);
 }
 
 let hashed = { text: '', lanes: lanesOf('') };

@@ -1,4 +1,5 @@
 export { Cache, type CacheUsage } from './cache/cache.js';
+export { recallDigests } from './cache/digests.js';
 export type { EmbeddingStore } from './cache/embedding-store.js';
 export { type Dataset, type DatasetOptions, openDataset } from './datasets/dataset.js';
 export { readEpisodes, writeEpisodes } from './datasets/episode-file.js';

@@ -3,7 +3,6 @@ import {
   createRandom,
   type DataSource,
   divideClasses,
-  fingerprintOf,
   flatten,
   type ImageRef,
   InputError,
@@ -12,8 +11,17 @@ import {
   once,
   type Reporter,
   type Split,
+  sha256,
 } from '@fewfold/core';
-import { type Dataset, digestOf, findDamaged, openDataset, sourceOf } from '@fewfold/vision';
+import {
+  type Cache,
+  type Dataset,
+  digestOf,
+  findDamaged,
+  openDataset,
+  recallDigests,
+  sourceOf,
+} from '@fewfold/vision';
 
 export type SplitName = 'train' | 'val' | 'test';
 export type Splits = Partial<Record<SplitName, Split>>;
@@ -22,6 +30,7 @@ export interface DataSettings {
   readonly fitSeed: number;
   readonly threads: number;
   readonly reporter: Reporter;
+  readonly cache: Cache;
   readonly maxPerClass?: number;
   readonly skipDamaged?: boolean;
 }
@@ -75,9 +84,15 @@ export class Data {
 
   /** A hash of the images' content, class by class. Names are left out: they change no result. */
   fingerprint(split: Split = []): string {
-    return memo(this.#fingerprints, split, () =>
-      fingerprintOf(split.map(({ images }) => images.map(digestOf))),
-    );
+    return memo(this.#fingerprints, split, () => {
+      this.recall(split);
+      return sha256(split.map(({ images }) => images.map(digestOf).join('')).join());
+    });
+  }
+
+  /** Spares reading a split's images again, where they have not changed since the last run. */
+  recall(split: Split): void {
+    recallDigests(imagesIn(split), this.settings.cache.bytes);
   }
 
   /** Warns of test images that equal each other, or an image of a split that something was fitted on. */

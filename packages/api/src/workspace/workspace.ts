@@ -79,9 +79,9 @@ export class Workspace {
     this.cache = new Cache(options.cacheDir, (message) =>
       this.reporter.warn(`${message} Going on without it.`),
     );
-    const { fitSeed, threads, reporter } = this;
+    const { fitSeed, threads, reporter, cache } = this;
     const source = options.data === undefined ? this.#resolveData(config.data) : resolve(options.data);
-    this.data = new Data(source, { fitSeed, threads, reporter, maxPerClass, skipDamaged });
+    this.data = new Data(source, { fitSeed, threads, reporter, cache, maxPerClass, skipDamaged });
     this.models = this.modelsWith(this.cache);
   }
 

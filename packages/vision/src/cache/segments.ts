@@ -12,6 +12,11 @@ const MOST_MILLISECONDS = 1000;
 
 export const SEGMENT_NAME = /^[0-9a-f]{64}$/;
 
+interface Place {
+  readonly segment: string;
+  readonly row: number;
+}
+
 export class SegmentStore implements EmbeddingStore {
   #unsaved = new Map<string, Vector>();
   #since = 0;
@@ -21,24 +26,26 @@ export class SegmentStore implements EmbeddingStore {
     private readonly write: (path: string, content: Uint8Array) => void,
   ) {}
 
-  /** Which segment has each image. Only the digests are read for it. */
+  /** Where each image's embedding is. Only the digests are read for it. */
   readonly #index = once(() => {
-    const index = new Map<string, string>();
-    for (const name of attempt(() => readdirSync(this.folder)) ?? []) {
-      if (!SEGMENT_NAME.test(name)) continue;
-      const digests = attempt(() => readDigests(join(this.folder, name)));
-      if (!digests) this.#discard(name);
-      for (const digest of digests ?? []) index.set(digest, name);
+    const index = new Map<string, Place>();
+    for (const segment of attempt(() => readdirSync(this.folder)) ?? []) {
+      if (!SEGMENT_NAME.test(segment)) continue;
+      const digests = attempt(() => readDigests(join(this.folder, segment)));
+      if (!digests) this.#discard(segment);
+      digests?.forEach((digest, row) => {
+        index.set(digest, { segment, row });
+      });
     }
     return index;
   });
 
   read(digests: readonly string[]): (Vector | undefined)[] {
     const index = this.#index();
-    const segments = new Map<string, Map<string, Vector>>();
+    const loaded = new Map<string, Vector[]>();
     return digests.map((digest) => {
-      const name = index.get(digest);
-      return name === undefined ? undefined : memo(segments, name, () => this.#load(name)).get(digest);
+      const place = index.get(digest);
+      return place && memo(loaded, place.segment, () => this.#load(place.segment))[place.row];
     });
   }
 
@@ -58,19 +65,21 @@ export class SegmentStore implements EmbeddingStore {
     const name = sha256(content);
     this.#unsaved = new Map();
     this.write(join(this.folder, name), content);
-    for (const digest of digests) this.#index().set(digest, name);
+    for (const [row, digest] of digests.entries()) this.#index().set(digest, { segment: name, row });
   }
 
-  #load(name: string): Map<string, Vector> {
+  /** No rows, where the segment is damaged. */
+  #load(name: string): Vector[] {
     const content = attempt(() => readFileSync(join(this.folder, name)));
     if (!content || sha256(content) !== name) {
       this.#discard(name);
-      return new Map();
+      return [];
     }
     const rows = content.readUInt32LE();
-    const data = new Float32Array(new Uint8Array(content.subarray(4 + DIGEST * rows)).buffer);
-    const vectors = rowsOf({ rows, cols: data.length / rows, data });
-    return new Map(digestsIn(content.subarray(4), rows).map((digest, row) => [digest, vectors[row]]));
+    const start = 4 + DIGEST * rows;
+    // Node aligns a file's buffer to 8 bytes, so the floats need no copy.
+    const data = new Float32Array(content.buffer, content.byteOffset + start, (content.length - start) / 4);
+    return rowsOf({ rows, cols: data.length / rows, data });
   }
 
   #discard(name: string): void {
@@ -85,14 +94,12 @@ export function readDigests(path: string): string[] {
     const length = readSync(file, header);
     const rows = header.readUInt32LE();
     if (rows === 0 || 4 + DIGEST * rows > length) throw new Error('a segment is damaged');
-    return digestsIn(header.subarray(4), rows);
+    return Array.from({ length: rows }, (_, row) =>
+      header.toString('hex', 4 + DIGEST * row, 4 + DIGEST * (row + 1)),
+    );
   } finally {
     closeSync(file);
   }
-}
-
-function digestsIn(bytes: Buffer, count: number): string[] {
-  return Array.from({ length: count }, (_, row) => bytes.toString('hex', DIGEST * row, DIGEST * (row + 1)));
 }
 
 /** Whatever goes wrong with a cache's file, the answer is to do without it. */
