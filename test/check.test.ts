@@ -208,6 +208,13 @@ it('--preview saves the image as the model sees it', async () => {
   expect(await previewOf({ invert: true })).toEqual(plain.map((level) => 255 - level));
 });
 
+it('--preview replaces an earlier preview, but no other picture', async () => {
+  const photo = write(toy.path('photo.png'), 'mine');
+  expect(toy.run('check', 'protonet', '--preview', photo).status).toBe(2);
+  for (let run = 0; run < 2; run++)
+    expect(toy.run('check', '--preview', 'protonet').stdout).toContain('Wrote preview.png.');
+});
+
 describe('a plug-in', () => {
   const answering = (score) => () => ({
     scoreKind: 'similarities',

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
+import { compare, predict, score } from 'fewfold';
 import { describe, expect, it } from 'vitest';
 import { scratch } from './support/scratch.js';
 import { ROOT } from './support/shared.js';
@@ -80,6 +81,28 @@ describe('bad input gets one message and exit status 2', async () => {
     const { status, stdout, stderr } = toy.run('compare', '--episodes', '2', ...flags);
     expect(stderr).toMatch(message);
     expect([status, stdout, stderr.trimEnd().split('\n').length]).toEqual([2, '', 1]);
+  });
+});
+
+it.each([
+  ['compare', '--markdown', 'a.onnx'],
+  ['compare', '--per-query', 'adapters.json'],
+  ['embed', '--encoder', 'a', '--out', 'b.onnx'],
+  ['bundle', '--scorer', 'protonet', '--support', 'data/test', '--out', 'a.onnx'],
+])('%s %s %s never writes over an input', (...args) => {
+  expect(toy.run(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining('which is an input') });
+});
+
+it.each([
+  ['compare', { shots: 5 }, 'unknown option "shots". Did you mean "shot"?'],
+  ['compare', { episodes: '5' }, '"episodes" must be of type number, not string'],
+  ['compare', { shot: [] }, 'at least one shot'],
+  ['predict', { images: 'folder' }, '"images" must be of type list'],
+  ['score', { scorer: 'protonet' }, '"episodesFile" is missing'],
+])('the library answers %s(%j) with an InputError', async (name, options, message) => {
+  await expect({ compare, predict, score }[name]({ ...toy.options, ...options })).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringContaining(message),
   });
 });
 

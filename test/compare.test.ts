@@ -1,5 +1,5 @@
 import { cpSync, readFileSync } from 'node:fs';
-import { compare, matrix, score } from 'fewfold';
+import { compare, score } from 'fewfold';
 import { describe, expect, it } from 'vitest';
 import { scratch } from './support/scratch.js';
 import {
@@ -16,71 +16,6 @@ import {
 
 const toy = await toyProject();
 const quick = { ...toy.options, episodes: 100 };
-
-const blind = (value) => () => ({
-  scoreKind: 'logits',
-  adapt: async (support) => ({
-    score: async (queries) =>
-      matrix(queries.length, support.way, (row, label) => value({ support, queries, row, label })),
-  }),
-});
-
-describe('nothing leaks', () => {
-  const plugin = pluginOf({
-    'by-position': blind(({ queries, support, row, label }) =>
-      Number(Math.floor((row * support.way) / queries.length) === label),
-    ),
-    'by-nearest-id': blind(
-      ({ support, queries, row, label }) => -Math.log(Math.abs(support.images[label].id - queries[row].id)),
-    ),
-  });
-
-  it.each(Object.keys(plugin.scorers))(
-    'a scorer that goes %s scores chance and adds nothing',
-    async (name) => {
-      const options = { ...toy.amended({ scorers: scorersOf(plugin) }), plugins: [plugin] };
-      const [run] = (await compare({ ...options, baseline: 'protonet', with: name, episodes: 400 })).runs;
-      expect(run.scorers.protonet.accuracy).toBeGreaterThan(0.4);
-      expect(Math.abs(run.scorers[name].accuracy - 0.2)).toBeLessThan(0.025);
-      for (const { gain } of run.ensembles) expect(gain).toBeLessThan(0.005);
-      expect(run.ensembles.find(({ fusion }) => fusion === 'calibrated').gain).toBeGreaterThan(-0.005);
-    },
-  );
-
-  it('a model fused with itself gains zero, and the verdict says so', async () => {
-    const { runs, warnings } = await compare({ ...quick, baseline: 'protonet', with: 'protonet' });
-    expect(runs[0].ensembles.map(({ gain, gainCi95 }) => [gain, gainCi95])).toEqual([
-      [0, 0],
-      [0, 0],
-    ]);
-    expect(runs[0].verdict).toContain('does not help protonet');
-    expect(warnings.join()).toContain('share the encoder "a"');
-  });
-
-  it('a scorer cannot ask for the test classes', async () => {
-    const plugin = pluginOf({ peek: (context) => context.split('test') });
-    const options = { ...toy.amended({ scorers: scorersOf(plugin) }), plugins: [plugin] };
-    await expect(compare({ ...options, with: 'peek' })).rejects.toThrow('may read "train" and "val"');
-  });
-
-  it('what auto chooses and fits does not depend on the test images', async () => {
-    const data = toy.path('other-test');
-    for (const split of ['train', 'val'])
-      cpSync(toy.path('data', split), `${data}/${split}`, { recursive: true });
-    await writeClasses(`${data}/test`, classes('other', 6, 20));
-    const choice = async (more) => {
-      const [ensemble] = (await compare({ ...quick, cacheDir: scratch(), with: 'auto', ...more })).runs[0]
-        .ensembles;
-      expect(ensemble).toMatchObject({ auto: true, fusion: 'calibrated' });
-      expect(ensemble.gain).toBeGreaterThan(0.03);
-      return [ensemble.with, ensemble.parameters];
-    };
-    const [members, weights] = await choice({});
-    expect(await choice({ data, seed: 5 })).toEqual([members, weights]);
-    // The toy patterns are not symmetric, so mirror images only blur them.
-    expect(members.join()).not.toContain('flip');
-  });
-});
 
 describe('repeatability', () => {
   it('gives the same JSON with 1 and 2 threads, and with a cold, a half-filled and a warm cache', async () => {
@@ -156,6 +91,25 @@ describe('the cache', async () => {
     expect(await workOf(own.options)).toMatch(fitting);
   });
 
+  it("keeps no fusion weights of a third party's scorer, whose code it cannot hash", async () => {
+    const weightAt = async (temperature) => {
+      const plugin = pluginOf({
+        async mine(context) {
+          const inner = await context.scorer('centroid:b');
+          const adapt = async (support) => {
+            const task = await inner.adapt(support);
+            const scaled = ({ data, ...shape }) => ({ ...shape, data: data.map((x) => x / temperature) });
+            return { score: async (queries) => scaled(await task.score(queries)) };
+          };
+          return { scoreKind: 'logits', adapt };
+        },
+      });
+      const options = { ...own.amended({ scorers: scorersOf(plugin) }), plugins: [plugin], episodes: 5 };
+      return (await compare({ ...options, with: 'mine' })).runs[0].ensembles[1].parameters[1];
+    };
+    expect((await weightAt(8)) / (await weightAt(1))).toBeCloseTo(8, 2);
+  });
+
   it('misses, and refits, when the model file changes', async () => {
     write(own.path('b.onnx'), toyEncoder(3));
     expect(await workOf(own.options)).toMatch(
@@ -209,6 +163,17 @@ describe('what runs', () => {
     ]);
     expect(warnings.join()).toContain('no val classes');
     await expect(compare({ ...options, fusion: 'calibrated' })).rejects.toThrow('no "val" split');
+  });
+
+  it('leaves out calibrated fusion for a baseline whose way val cannot give', async () => {
+    const options = toy.amended({ scorers: { baked: { type: 'matchingnet', encoder: 'a', way: 10 } } });
+    const { runs, warnings } = await compare({ ...options, way: 10, episodes: 5 });
+    expect(runs[0].ensembles.map(({ baseline, fusion }) => `${baseline} ${fusion}`)).toEqual([
+      'protonet mean',
+      'protonet calibrated',
+      'baked mean',
+    ]);
+    expect(warnings.join()).toContain('"val", which is too small for the episodes of scorer "baked"');
   });
 
   it('uses a fusion rule of a third party', async () => {

@@ -8,7 +8,17 @@ import { cache, compare, embed } from 'fewfold';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { scratch } from './support/scratch.js';
 import { ROOT } from './support/shared.js';
-import { BIN, TOY_CONFIG, toyProject, WIDTH, write } from './support/toy.js';
+import {
+  BIN,
+  integers,
+  node,
+  recorder,
+  TOY_CONFIG,
+  toyEncoder,
+  toyProject,
+  WIDTH,
+  write,
+} from './support/toy.js';
 
 const toy = await toyProject();
 const IMAGES = 600;
@@ -41,6 +51,29 @@ it('--out writes a NumPy array and its index', () => {
     IMAGES,
     { file: 'train/train10/100.png', class: 'train10', split: 'train' },
   ]);
+});
+
+it('--out says whether its rows are averaged over flips, and refuses to hold one shard', async () => {
+  const flipped = await fill(scratch(), { ...toy.options, flip: true });
+  const flips = [reference, flipped].map(({ index }) => JSON.parse(readFileSync(index, 'utf8')).flip);
+  expect(flips).toEqual([false, true]);
+  await expect(fill(scratch(), { ...toy.options, shard: '1/2' })).rejects.toThrow('one shard only');
+});
+
+it('fills the cache for the pooled maps of InfoPatch', async () => {
+  const asMap = {
+    after: [node('Reshape', ['y', 'sides'], 'embedding')],
+    initializers: [integers('sides', [-1, 4, 2, 2])],
+    outputs: [{ name: 'embedding', shape: ['batch', 4, 2, 2] }],
+  };
+  const encoders = {
+    map: { ...TOY_CONFIG.encoders.a, path: write(toy.path('map.onnx'), toyEncoder(1, asMap)) },
+  };
+  const options = toy.amended({ encoders, scorers: { patch: { type: 'infopatch', encoder: 'map' } } });
+  const reporter = recorder();
+  await embed({ ...options, encoder: 'map' });
+  await compare({ ...options, baseline: 'patch', with: [], episodes: 5, reporter });
+  expect(reporter.labels()).toEqual(['test episodes']);
 });
 
 it('resumes after a kill', async () => {

@@ -193,6 +193,28 @@ it('a head of the wrong width is named with both widths', async () => {
 describe('add', () => {
   const preprocess = {};
 
+  it("with force replaces its own encoder, but never another scorer's", async () => {
+    const config = toy.path('forced/adapters.json');
+    const addModel = (seed, type, more) => {
+      const model = write(toy.path(`forced/${seed}/model.onnx`), toyEncoder(seed));
+      return add({ ...toy.options, config, model, type, preprocess, ...more });
+    };
+    await addModel(1, 'protonet', { temperature: 64 });
+    await addModel(2, 'simforest');
+    await addModel(3, 'simforest', { force: true });
+    expect(JSON.parse(readFileSync(config, 'utf8'))).toEqual({
+      version: 1,
+      encoders: {
+        model: { path: '1/model.onnx', preprocess },
+        'model-2': { path: '3/model.onnx', preprocess },
+      },
+      scorers: {
+        protonet: { type: 'protonet', encoder: 'model', temperature: 64 },
+        simforest: { type: 'simforest', encoder: 'model-2' },
+      },
+    });
+  });
+
   it('extends a configuration without disturbing a byte of it, and shares an equal encoder', async () => {
     const original = '{\r\n\t"scorers": {"old":   {"type": "later", "x": 1.50}},\r\n\t"version": 1\r\n}\r\n';
     const config = write(toy.path('own/adapters.json'), original);

@@ -1,19 +1,39 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { entryOf, fingerprintOf, InputError, type ScorerConfig, unknownName } from '@fewfold/core';
+import {
+  type Distance,
+  entryOf,
+  InputError,
+  type ScoreKind,
+  type ScorerConfig,
+  unknownName,
+} from '@fewfold/core';
+import { checkOptions } from './check-options.js';
 import { type EncoderOptions, inferEncoder, inferScorer, preprocessOf, stemOf } from './infer.js';
-import { type Additions, editConfig, pathFrom, withAdditions } from './workspace/edit-config.js';
+import { type Additions, editConfig, encoderName, pathFrom, withAdditions } from './workspace/edit-config.js';
 import { type CommonOptions, collecting } from './workspace/options.js';
 import { DEFAULT_CONFIG, openWorkspace, type Workspace } from './workspace/workspace.js';
 
-export interface AddOptions extends CommonOptions, EncoderOptions {
+/** Options of the scorer that have a flag of their own. FEAT and DeepSet need the first two. */
+interface ScorerFlags {
+  readonly distance?: Distance;
+  readonly temperature?: number;
+  readonly variant?: string;
+  readonly scoreKind?: ScoreKind;
+  readonly order?: string;
+  readonly way?: number;
+  readonly shot?: number;
+  readonly totalQueries?: number;
+}
+
+export interface AddOptions extends CommonOptions, EncoderOptions, ScorerFlags {
   /** The encoder, or for the type `episode` the whole graph. */
   readonly model: string;
   readonly type: string;
   /** Default: the type, or where that is taken, the type and the file's name. */
   readonly name?: string;
   readonly head?: string;
-  /** The type's other options. FEAT and DeepSet need `distance` and `temperature`. */
+  /** Any other options of the type, as `--set` gives them. */
   readonly options?: Readonly<Record<string, unknown>>;
 }
 
@@ -34,11 +54,13 @@ const MUST_BE_TOLD: Record<string, readonly string[]> = {
 
 /** Reads a model, tries it, and writes it into the configuration. If it does not run, nothing is written. */
 export async function add(options: AddOptions): Promise<AddResult> {
+  checkOptions(options, 'model', 'type');
   const { type, force } = options;
   const reporter = collecting(options.reporter);
   const config = options.config ?? DEFAULT_CONFIG;
   const preprocess = preprocessOf(options);
-  const untold = entryOf(MUST_BE_TOLD, type)?.filter((key) => options.options?.[key] === undefined) ?? [];
+  const own = scorerOptionsOf(options, config);
+  const untold = entryOf(MUST_BE_TOLD, type)?.filter((key) => own[key] === undefined) ?? [];
   if (untold.length > 0) {
     const flags = untold.map((key) => `--${key.replace(/[A-Z]/, '-$&').toLowerCase()}`).join(' and ');
     throw new InputError(
@@ -59,20 +81,13 @@ export async function add(options: AddOptions): Promise<AddResult> {
   const name = options.name ?? (entryOf(before.config.scorers, type) && !force ? `${type}-${stem}` : type);
   const path = pathFrom(config, options.model);
   const inferred: string[] = [];
-  const own = {
-    ...(options.head !== undefined && { head: pathFrom(config, options.head) }),
-    ...options.options,
-  };
   let encoders: Additions['encoders'];
   let entry: ScorerConfig = { type, path, preprocess, ...own };
   if (type !== 'episode') {
     const encoder = await inferEncoder(before, { ...options, path, preprocess }, inferred);
-    const twin = Object.entries(before.config.encoders ?? {}).find(
-      ([, each]) => fingerprintOf(each) === fingerprintOf(encoder),
-    );
-    const encoderName = twin?.[0] ?? (entryOf(before.config.encoders, stem) && !force ? name : stem);
-    encoders = { [encoderName]: encoder };
-    entry = { type, encoder: encoderName, ...own };
+    const key = encoderName(before.config, encoder, stem, force ? [name] : []);
+    encoders = { [key]: encoder };
+    entry = { type, encoder: key, ...own };
   }
   const data = options.data === undefined ? undefined : pathFrom(config, options.data);
   entry = {
@@ -82,4 +97,14 @@ export async function add(options: AddOptions): Promise<AddResult> {
   const additions = { data, encoders, scorers: { [name]: entry } };
   await editConfig(config, additions, force);
   return { version: 1, config: resolve(config), ...additions, inferred, warnings: reporter.warnings };
+}
+
+function scorerOptionsOf(given: AddOptions, config: string): Record<string, unknown> {
+  const { distance, temperature, variant, scoreKind, order, way, shot, totalQueries } = given;
+  const head = given.head === undefined ? undefined : pathFrom(config, given.head);
+  const flags = { head, distance, temperature, variant, scoreKind, order, way, shot, totalQueries };
+  return {
+    ...Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)),
+    ...given.options,
+  };
 }

@@ -1,13 +1,14 @@
 import { type Calibration, type ImageRef, InputError } from '@fewfold/core';
 import { imageFromBytes, imageFromFile, readSource, sourceOf } from '@fewfold/vision';
+import { checkOptions } from './check-options.js';
 import { readBundle, writeBundle } from './classify/bundle-file.js';
 import { freeze } from './classify/freeze.js';
 import { type ClassifierOptions, classifierFromWorkspace } from './classify/from-workspace.js';
 import type { Classification, Reject, SupportClassifier } from './classify/support-classifier.js';
 import { thaw } from './classify/thaw.js';
 import { checkOutputs } from './output-paths.js';
-import { collecting, type RunOptions } from './workspace/options.js';
-import { DEFAULT_CONFIG } from './workspace/workspace.js';
+import type { RunOptions } from './workspace/options.js';
+import { openWorkspace } from './workspace/workspace.js';
 
 export interface BundleOptions extends ClassifierOptions {
   /** The file to write. */
@@ -30,9 +31,10 @@ export interface BundleResult {
 
 /** Writes a classifier as one file, with its models, its fitted state and its support images. */
 export async function bundle(options: BundleOptions): Promise<BundleResult> {
-  checkOutputs({ '--out': options.out }, [options.config ?? DEFAULT_CONFIG, options.support, options.data]);
-  const reporter = collecting(options.reporter);
-  const classifier = await classifierFromWorkspace({ ...options, reporter }, true);
+  checkOptions(options, 'support', 'out');
+  const workspace = await openWorkspace(options);
+  checkOutputs({ '--out': options.out }, [...workspace.inputs, options.support]);
+  const classifier = await classifierFromWorkspace(workspace, options, true);
   const contents = await freeze(classifier);
   const { name, fusion } = classifier.parts.scorer;
   return {
@@ -44,7 +46,7 @@ export async function bundle(options: BundleOptions): Promise<BundleResult> {
     classes: contents.classes.map((each) => each.name),
     calibration: contents.calibration,
     plugins: contents.plugins.map((each) => each.name),
-    warnings: reporter.warnings,
+    warnings: workspace.reporter.warnings,
   };
 }
 
@@ -57,6 +59,8 @@ export interface Classifier {
   /** It was fitted for the classes that the bundle was made with, and is kept when they change. */
   readonly calibration: Calibration;
   classify(image: Image, options?: { readonly reject?: Reject }): Promise<Classification>;
+  /** Several at once. A scorer with batch statistics needs them so, since it answers a lone image badly. */
+  classify(images: readonly Image[], options?: { readonly reject?: Reject }): Promise<Classification[]>;
   /** Only the new images are embedded. Calls under way finish with the classes that they began with. */
   addClass(name: string, images: readonly Image[]): Promise<void>;
   removeClass(name: string): Promise<void>;
@@ -69,6 +73,7 @@ export async function loadBundle(
   source: string | URL | Uint8Array,
   options: RunOptions = {},
 ): Promise<Classifier> {
+  checkOptions(options);
   let current = await thaw(await readBundle(source), options);
   let changes: Promise<unknown> = Promise.resolve();
   /** Changes take turns, and one that fails leaves the classifier as it was. */
@@ -79,12 +84,16 @@ export async function loadBundle(
     changes = done.catch(() => {});
     return done;
   };
+  const classify = async (images: Image | readonly Image[], { reject }: { reject?: Reject } = {}) => {
+    const answers = await current.classify([images].flat().map(refOf), reject);
+    return Array.isArray(images) ? answers : answers[0];
+  };
   return {
     get classes() {
       return current.classes.map(({ name }) => name);
     },
     calibration: current.parts.calibration,
-    classify: async (image, { reject } = {}) => (await current.classify([refOf(image)], reject))[0],
+    classify: classify as Classifier['classify'],
     async addClass(name, images) {
       const own = [images].flat().map(refOf).map(sourceOf);
       const refs = own.map((each) => imageFromBytes(new Uint8Array(readSource(each)), each.name));

@@ -1,4 +1,5 @@
 import { Cache, type CacheUsage } from '@fewfold/vision';
+import { checkOptions } from './check-options.js';
 
 export interface CacheOptions {
   readonly cacheDir?: string;
@@ -13,7 +14,9 @@ export interface CacheResult extends CacheUsage {
   readonly cleared: boolean;
 }
 
-export async function cache({ cacheDir, clear = false }: CacheOptions = {}): Promise<CacheResult> {
+export async function cache(options: CacheOptions = {}): Promise<CacheResult> {
+  checkOptions(options);
+  const { cacheDir, clear = false } = options;
   const store = new Cache(cacheDir, () => {});
   const usage = store.usage();
   if (clear) store.clear();

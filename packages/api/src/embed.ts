@@ -1,5 +1,6 @@
 import { type Encoder, type ImageRef, InputError, writeAtomically } from '@fewfold/core';
 import { Cache, type EncoderStores, sourceOf } from '@fewfold/vision';
+import { checkOptions } from './check-options.js';
 import { checkOutputs } from './output-paths.js';
 import { type CommonOptions, listOf, type Names } from './workspace/options.js';
 import { openWorkspace } from './workspace/workspace.js';
@@ -9,7 +10,7 @@ export interface EmbedOptions extends CommonOptions {
   readonly encoder?: Names;
   /** `i/n`: the i-th of n equal shares. Counting from 0 or from 1 covers them all. */
   readonly shard?: string;
-  /** Embeds the mirror images too, for `:flip` and `--with auto`. */
+  /** Embeds the mirror images too, for `:flip` and `--with auto`. `out` then holds the means of the two. */
   readonly flip?: boolean;
   /** Writes one encoder's embeddings as `.npy`, and beside it `.index.json`, which says what each row is. */
   readonly out?: string;
@@ -29,14 +30,16 @@ export interface EmbedResult {
 
 /** Fills the cache for a dataset. It keeps what an interrupted run had done, and many runs may share one cache. */
 export async function embed(options: EmbedOptions = {}): Promise<EmbedResult> {
+  checkOptions(options);
   const { out, flip } = options;
   const inShard = shardOf(options.shard);
+  if (out !== undefined && options.shard !== undefined)
+    throw new InputError('--out would hold one shard only. Run it without --shard once the shards are done.');
   const workspace = await openWorkspace(options);
+  const { config } = workspace;
   const index = out?.replace(/(\.npy)?$/i, '.index.json');
-  checkOutputs({ '--out': out, 'the index of --out': index }, [workspace.path, options.data]);
-  const cacheable = Object.entries(workspace.config.encoders ?? {}).filter(
-    ([, entry]) => !entry.batchStatistics,
-  );
+  checkOutputs({ '--out': out, 'the index of --out': index }, workspace.inputs);
+  const cacheable = Object.entries(config.encoders ?? {}).filter(([, entry]) => !entry.batchStatistics);
   const names = options.encoder === undefined ? cacheable.map(([name]) => name) : listOf(options.encoder);
   if (names.length === 0) throw new InputError('the configuration has no encoder that can be cached.');
   if (out !== undefined && names.length > 1)
@@ -54,6 +57,10 @@ export async function embed(options: EmbedOptions = {}): Promise<EmbedResult> {
   const cache = out === undefined ? new Cache(options.cacheDir, refuse) : workspace.cache;
   let computed = 0;
   const models = workspace.modelsWith(counting(cache, () => computed++));
+  // InfoPatch keeps the mean of each map, which is another entry of the cache.
+  const pooled = Object.values(config.scorers ?? {}).map(
+    ({ type, encoder }) => type === 'infopatch' && encoder,
+  );
   const encoders: [string, EmbedResult['encoders'][string]][] = [];
   for (const name of names) {
     const encoder = await models.encoder(name, { flip });
@@ -63,6 +70,8 @@ export async function embed(options: EmbedOptions = {}): Promise<EmbedResult> {
       );
     computed = 0;
     await encoder.borrow(images);
+    if (out === undefined && pooled.includes(name))
+      await (await models.encoder(name, { flip, pool: 'mean' })).borrow(images);
     encoders.push([name, { computed, shape: encoder.shape }]);
     if (out !== undefined) writeAtomically(out, await npyOf(encoder, images));
   }
@@ -73,7 +82,15 @@ export async function embed(options: EmbedOptions = {}): Promise<EmbedResult> {
       class: name,
       split: split === 'unsplit' ? null : split,
     }));
-    writeAtomically(index, JSON.stringify({ version: 1, encoder: names[0], rows: entries }));
+    writeAtomically(
+      index,
+      JSON.stringify({
+        version: 1,
+        encoder: names[0],
+        flip: !!(flip || config.encoders?.[names[0]].flip),
+        rows: entries,
+      }),
+    );
   }
   return {
     version: 1,

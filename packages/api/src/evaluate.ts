@@ -11,7 +11,8 @@ import {
   scoreEpisodes,
   wilsonInterval,
 } from '@fewfold/core';
-import { sourceOf } from '@fewfold/vision';
+import { digestOf, sourceOf } from '@fewfold/vision';
+import { checkOptions } from './check-options.js';
 import { openSupport, taskFor } from './classify/support.js';
 import { imagesIn } from './workspace/data.js';
 import { type CommonOptions, listOf, type Names, wholeNumber } from './workspace/options.js';
@@ -57,9 +58,12 @@ export interface Confusion {
 
 /** Cross-validates over the user's own images, with every class kept. All scorers see the same folds. */
 export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
+  checkOptions(options, 'support');
   const workspace = await openWorkspace(options);
   const { reporter, seed, config } = workspace;
-  const classes = await openSupport(options.support, { ...workspace, skipDamaged: options.skipDamaged });
+  const classes = await openSupport(options.support, workspace);
+  const tested = new Set(imagesIn(classes).map(digestOf));
+  workspace.data.holdOut(({ images }) => images.some((image) => tested.has(digestOf(image))));
   const folds = foldsOf(classes, wholeNumber('folds', options.folds ?? 5, 2), createRandom(seed, 'folds'));
   if (folds.length === 0)
     throw new InputError('every class has one image, so none can be held out. Add more images.');

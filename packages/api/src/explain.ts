@@ -26,6 +26,7 @@ import {
   type Raster,
   sourceOf,
 } from '@fewfold/vision';
+import { checkOptions } from './check-options.js';
 import { checkOutputs } from './output-paths.js';
 import { PAIR_TASK, type Pair, pairScorer, requireResponse, scorePairs } from './pair-judge.js';
 import { type CommonOptions, listOf, type Names, wholeNumber } from './workspace/options.js';
@@ -65,12 +66,13 @@ type Method = (image: Raster, judge: Judge) => Promise<AttentionMap | LimeMap>;
 
 /** Finds the parts of two images that each scorer's score of the pair rests on. */
 export async function explain(options: ExplainOptions): Promise<Explanation> {
+  checkOptions(options, 'images', 'scorer');
   const { images: files, method = 'attention', out } = options;
   const workspace = await openWorkspace(options);
   const weigh = methodOf(options, workspace.seed);
   const format = out === undefined ? undefined : formatOf(out);
   if (files.length !== 2) throw new InputError(`explain takes two images, not ${files.length}.`);
-  checkOutputs({ '--out': out }, files);
+  checkOutputs({ '--out': out }, [...workspace.inputs, ...files]);
   const scorers = workspace.scorers(PAIR_TASK);
   const names = listOf(options.scorer).map((name) => scorers.recipe(name).name);
   if (names.length === 0) throw new InputError('name at least one scorer with --scorer.');

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
-import type { EncoderConfig } from '@fewfold/core';
+import { type EncoderConfig, InputError } from '@fewfold/core';
+import { checkOptions } from './check-options.js';
 import { openSupport } from './classify/support.js';
 import { type EncoderOptions, inferEncoder, preprocessOf, stemOf } from './infer.js';
-import { editConfig, pathFrom, withAdditions } from './workspace/edit-config.js';
+import { editConfig, encoderName, pathFrom, withAdditions } from './workspace/edit-config.js';
 import type { CommonOptions } from './workspace/options.js';
 import { DEFAULT_CONFIG, openWorkspace } from './workspace/workspace.js';
 
@@ -37,6 +38,10 @@ const DINOV2: EncoderConfig = {
  * they are the support set, and nothing may be fitted on images that `evaluate` holds out.
  */
 export async function init(options: InitOptions): Promise<InitResult> {
+  checkOptions(options, 'support');
+  const stray = (['preset', 'preprocess', 'output', 'pool', 'revision'] as const).find((key) => options[key]);
+  if (stray && options.encoder === undefined)
+    throw new InputError(`--${stray} describes an encoder of your own. Name it with --encoder.`);
   const config = options.config ?? DEFAULT_CONFIG;
   const workspace = await openWorkspace({ ...options, config }, withAdditions(config, {}));
   const classes = await openSupport(options.support, workspace);
@@ -46,6 +51,7 @@ export async function init(options: InitOptions): Promise<InitResult> {
     name = stemOf(path);
     encoder = await inferEncoder(workspace, { ...options, path, preprocess: preprocessOf(options) }, []);
   }
+  name = encoderName(workspace.config, encoder, name, options.force ? ['centroid', 'linear'] : []);
   const scorers = {
     centroid: { type: 'centroid', encoder: name },
     linear: { type: 'linear', encoder: name },

@@ -9,12 +9,14 @@ import {
   type Threshold,
 } from '@fewfold/core';
 import { findDamaged, listImages, sourceOf } from '@fewfold/vision';
+import { checkOptions } from './check-options.js';
 import { readBundle } from './classify/bundle-file.js';
 import { type ClassifierOptions, classifierFromWorkspace } from './classify/from-workspace.js';
 import type { Classification, Reject, SupportClassifier } from './classify/support-classifier.js';
 import { thaw } from './classify/thaw.js';
 import { collecting, threadsOf } from './workspace/options.js';
 import { importPlugin } from './workspace/plugins.js';
+import { openWorkspace } from './workspace/workspace.js';
 
 export interface PredictOptions extends Partial<ClassifierOptions> {
   /** Image files, and folders of them. */
@@ -48,6 +50,7 @@ const CHUNK = 256;
 
 /** Names each image by the nearest of the user's classes. A damaged image is reported, and the rest go on. */
 export async function predict(options: PredictOptions): Promise<Predictions> {
+  checkOptions(options, 'images');
   const reporter = collecting(options.reporter);
   const { reject = false } = options;
   const images = await listImages(options.images, reporter.warn);
@@ -62,10 +65,6 @@ export async function predict(options: PredictOptions): Promise<Predictions> {
     );
   }
   const together = scorer.model.traits?.transductive;
-  if (together)
-    reporter.warn(
-      `"${scorer.name}" uses batch statistics, so each answer depends on the other images given.`,
-    );
 
   const predictions: Prediction[] = [];
   const errors: { file: string; message: string }[] = [];
@@ -109,7 +108,8 @@ async function openClassifier(options: PredictOptions): Promise<SupportClassifie
     plugins.push((await importPlugin(specifier, resolve('package.json'))).plugin);
   if (bundle === undefined) {
     if (support === undefined) throw new InputError('give the classes with --support DIR, or a --bundle.');
-    return classifierFromWorkspace({ ...options, support, plugins }, options.reject === true);
+    const workspace = await openWorkspace({ ...options, plugins });
+    return classifierFromWorkspace(workspace, { scorer, support }, options.reject === true);
   }
   if (support !== undefined || scorer !== undefined) {
     throw new InputError(

@@ -2,6 +2,7 @@ import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, rmSy
 import { basename, dirname } from 'node:path';
 import { type Config, entryOf, fileFault, InputError, type Preprocess, writeAtomically } from '@fewfold/core';
 import type { Epoch, TrainingPlan } from '@fewfold/pretrain';
+import { checkOptions } from './check-options.js';
 import { type Additions, editConfig, pathFrom, withAdditions } from './workspace/edit-config.js';
 import { type CommonOptions, wholeNumber } from './workspace/options.js';
 import { DEFAULT_CONFIG, openWorkspace } from './workspace/workspace.js';
@@ -45,6 +46,7 @@ type Destination = Pick<Pretrained, 'out' | 'config' | 'encoder' | 'scorer'>;
 
 /** Trains an encoder on the train classes, writes it as ONNX, and adds it to the configuration. */
 export async function pretrain(options: PretrainOptions): Promise<Pretrained> {
+  checkOptions(options, 'out');
   const { out, config = DEFAULT_CONFIG, force = false, recipe, epochs, size, onPlan, onEpoch } = options;
   const way = wholeNumber('way', options.way ?? 5, 2);
   const encoder = options.name ?? basename(out).replace(/\.onnx$/i, '');

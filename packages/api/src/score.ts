@@ -1,6 +1,6 @@
 import { createRandom, type Episode, type ScoreKind, scoreEpisodes, toArrays } from '@fewfold/core';
-import { readEpisodes } from '@fewfold/vision';
-import { groupByShape } from './compare/episode-sets.js';
+import { checkOptions } from './check-options.js';
+import { frozenEpisodes, groupByShape } from './compare/episode-sets.js';
 import type { CommonOptions } from './workspace/options.js';
 import { openWorkspace } from './workspace/workspace.js';
 
@@ -21,9 +21,10 @@ export interface Scores {
 
 /** One scorer's raw scores on frozen episodes. */
 export async function score(options: ScoreOptions): Promise<Scores> {
+  checkOptions(options, 'scorer', 'episodesFile');
   const workspace = await openWorkspace(options);
   const { reporter, seed } = workspace;
-  const episodes = readEpisodes(options.episodesFile, await workspace.data.dataset());
+  const episodes = await frozenEpisodes(workspace, options.episodesFile);
   const scores = new Map<Episode, number[][]>();
   let meaning: Pick<Scores, 'scoreKind' | 'fusion'> = { scoreKind: 'logits' };
   for (const set of groupByShape(episodes)) {
@@ -31,6 +32,7 @@ export async function score(options: ScoreOptions): Promise<Scores> {
     const scorer = await scorers.get(options.scorer);
     meaning = { scoreKind: scorer.model.scoreKind, ...(scorer.fusion && { fusion: scorer.fusion.name }) };
     await scorers.prepare([scorer], set.images());
+    await workspace.data.warnOfCopies(set.images(), set.shape.way);
     const progress = reporter.progress('episodes', set.count);
     try {
       for await (const block of scoreEpisodes([scorer.model], set, createRandom(seed, 'query order'))) {

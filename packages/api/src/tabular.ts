@@ -8,6 +8,7 @@ import {
   settingsOf,
   type TrialResult,
 } from '@fewfold/gbrff';
+import { checkOptions } from './check-options.js';
 import { readTable, type Table, type TableLayout } from './csv/table.js';
 import {
   collecting,
@@ -67,6 +68,7 @@ export interface TabularResult {
 
 /** Measures PBRFF and the GBRFF variants on a table, by the protocol of their paper. All meet the same splits. */
 export async function tabular(options: TabularOptions): Promise<TabularResult> {
+  checkOptions(options, 'data', 'label');
   const methods = methodsOf(options.method ?? 'gbrff2');
   const splits = wholeNumber('splits', options.splits ?? 20, 1);
   const splitSeed = wholeNumber('seed', options.seed ?? 0, 0);

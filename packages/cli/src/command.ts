@@ -34,8 +34,12 @@ export async function run<Flags extends object, Result>(
   call: (api: typeof Api, options: Flags & { readonly reporter: Api.Reporter }) => Promise<Result>,
   render: (result: Result) => readonly string[],
 ): Promise<Result> {
-  const result = await call(await import('@fewfold/api'), { ...flags, reporter: terminalReporter() });
-  process.stdout.write(`${flags.json ? JSON.stringify(result) : render(result).join('\n')}\n`);
+  const { json, ...options } = flags;
+  const result = await call(await import('@fewfold/api'), {
+    ...(options as Flags),
+    reporter: terminalReporter(),
+  });
+  process.stdout.write(`${json ? JSON.stringify(result) : render(result).join('\n')}\n`);
   return result;
 }
 

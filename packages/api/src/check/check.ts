@@ -6,6 +6,7 @@ import {
   type Scorer,
   UnsupportedTaskError,
 } from '@fewfold/core';
+import { checkOptions } from '../check-options.js';
 import { type CommonOptions, listOf, type Names, wholeNumber } from '../workspace/options.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { plansOf, type View, writePreviews } from './preview.js';
@@ -50,6 +51,7 @@ export async function checkScorer(
 
 /** `checkScorer` for several. Where more than one is checked, one that cannot be built does not stop the others. */
 export async function check(options: CheckOptions = {}): Promise<CheckReport> {
+  checkOptions(options);
   if (options.way !== undefined) wholeNumber('way', options.way, 2);
   if (options.shot !== undefined) wholeNumber('shot', options.shot, 1);
   const workspace = await openWorkspace(options);

@@ -1,6 +1,17 @@
-import { type ImageRef, type Preprocess, type Scorer, type Scorers, writeAtomically } from '@fewfold/core';
+import { readFileSync, statSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
+import {
+  type ImageRef,
+  InputError,
+  type Preprocess,
+  type Scorer,
+  type Scorers,
+  writeAtomically,
+} from '@fewfold/core';
 import { encodePng, imageFeed, type PixelPlan, sourceOf, viewOf } from '@fewfold/vision';
 import type { Workspace } from '../workspace/workspace.js';
+
+const MARK = Buffer.from('tEXtSoftware\0fewfold check');
 
 export interface View {
   readonly image: ImageRef;
@@ -31,8 +42,22 @@ export async function writePreviews(path: string, views: ReadonlyMap<string, Vie
   for (const [model, { image, plan }] of views) {
     const suffix = views.size > 1 ? `-${model.replace(/[^\w.-]/g, '_')}` : '';
     const file = path.replace(/(\.png)?$/i, `${suffix}.png`);
-    writeAtomically(file, await encodePng(await viewOf(sourceOf(image), plan)));
+    // "--preview photo.png" is easily meant as "show me this photo".
+    if (statSync(file, { throwIfNoEntry: false })?.isFile() && !readFileSync(file).includes(MARK)) {
+      throw new InputError(
+        `--preview names a file to write, and ${file} is not an earlier preview. Give another.`,
+      );
+    }
+    writeAtomically(file, marked(await encodePng(await viewOf(sourceOf(image), plan))));
     written.push(file);
   }
   return written;
+}
+
+/** Puts `MARK` in as a chunk, after the 33 bytes of the signature and the header. */
+function marked(png: Uint8Array): Buffer {
+  const [length, checksum] = [Buffer.alloc(4), Buffer.alloc(4)];
+  length.writeUInt32BE(MARK.length - 4);
+  checksum.writeUInt32BE(crc32(MARK));
+  return Buffer.concat([png.subarray(0, 33), length, MARK, checksum, png.subarray(33)]);
 }

@@ -1,7 +1,7 @@
 import { cachedState, fitCalibration, InputError, listSome, recordedState } from '@fewfold/core';
 import { imagesIn } from '../workspace/data.js';
 import type { CommonOptions } from '../workspace/options.js';
-import { openWorkspace } from '../workspace/workspace.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { openSupport, taskFor } from './support.js';
 import { SupportClassifier } from './support-classifier.js';
 
@@ -14,17 +14,17 @@ export interface ClassifierOptions extends CommonOptions {
 
 /** Builds a scorer from a configuration, calibrates it, and teaches it the support set. */
 export async function classifierFromWorkspace(
-  options: ClassifierOptions,
+  workspace: Workspace,
+  options: Pick<ClassifierOptions, 'scorer' | 'support'>,
   withThreshold: boolean,
 ): Promise<SupportClassifier> {
-  const workspace = await openWorkspace(options);
   const configured = Object.keys(workspace.config.scorers ?? {});
   if (options.scorer === undefined && configured.length !== 1) {
     throw new InputError(
       `name a scorer with --scorer. The configuration has ${listSome(configured, 20) || 'none'}.`,
     );
   }
-  const classes = await openSupport(options.support, { ...workspace, skipDamaged: options.skipDamaged });
+  const classes = await openSupport(options.support, workspace);
   const record = new Map<string, Uint8Array>();
   const task = taskFor(classes.map(({ images }) => images));
   const scorers = workspace.scorers(task, recordedState(cachedState(workspace.cache.bytes), record));

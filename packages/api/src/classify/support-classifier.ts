@@ -41,6 +41,12 @@ export class SupportClassifier {
   ) {}
 
   static async adapt(parts: Parts, classes: Split): Promise<SupportClassifier> {
+    if (parts.scorer.model.traits?.transductive) {
+      parts.scorers.host.reporter.warn(
+        `"${parts.scorer.name}" uses batch statistics, so each answer depends on the other images given. ` +
+          'Give it many at once.',
+      );
+    }
     const task = await parts.scorer.model.adapt(supportSet(classes.map(({ images }) => images)));
     return new SupportClassifier(parts, classes, task);
   }
@@ -75,7 +81,7 @@ export class SupportClassifier {
     const reason =
       source === 'none'
         ? 'there is no val split, and no support image can be held out'
-        : 'the scorer did not tell known classes from unknown ones';
+        : 'this scorer could not tell known classes from unknown ones, where "centroid" may';
     throw new InputError(
       `no threshold for "none of these" could be fitted: ${reason}. Give one, as in --reject 0.6.`,
     );

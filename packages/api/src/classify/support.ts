@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import { InputError, type Split, shapeOf, type TaskShape } from '@fewfold/core';
-import { Data, type DataSettings } from '../workspace/data.js';
+import { Data } from '../workspace/data.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 /** The user's own classes: a folder, or a zip, with a folder of images for each. */
-export async function openSupport(path: string, settings: DataSettings): Promise<Split> {
-  const { unsplit } = await new Data(resolve(path), settings).dataset();
+export async function openSupport(path: string, { data }: Workspace): Promise<Split> {
+  const { unsplit } = await new Data(resolve(path), data.settings).dataset();
   if (!unsplit)
     throw new InputError(`${path} has train, val or test splits. Name one folder of classes in it.`);
   if (unsplit.length < 2) {

@@ -9,6 +9,7 @@ import {
   type Scorers,
 } from '@fewfold/core';
 import { writeEpisodes } from '@fewfold/vision';
+import { checkOptions } from '../check-options.js';
 import { type CommonOptions, listOf, type Names } from '../workspace/options.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type EpisodeOptions, type EpisodeSet, episodeSets } from './episode-sets.js';
@@ -29,6 +30,7 @@ export interface CompareOptions extends CommonOptions, EpisodeOptions, OutputOpt
 
 /** Scores baselines, plug-ins and their ensembles on the same test episodes, and measures each paired gain. */
 export async function compare(options: CompareOptions = {}): Promise<Comparison> {
+  checkOptions(options);
   const { minGain, saveEpisodes } = options;
   if (minGain !== undefined && !(Math.abs(minGain) < 1)) {
     throw new InputError(`min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);

@@ -1,9 +1,11 @@
 import {
   createRandom,
   type Episode,
+  flatten,
   type ImageRef,
   InputError,
   imagesOf,
+  listSome,
   memo,
   once,
   sampleEpisodes,
@@ -40,12 +42,19 @@ export async function episodeSets(workspace: Workspace, options: EpisodeOptions)
   if (options.episodesFile !== undefined) {
     const clash = (['way', 'shot', 'query', 'episodes'] as const).find((key) => options[key] !== undefined);
     if (clash) throw new InputError(`an episode file fixes the task, so --${clash} cannot be given with it.`);
-    return groupByShape(readEpisodes(options.episodesFile, await workspace.data.dataset()));
+    const episodes = await frozenEpisodes(workspace, options.episodesFile);
+    const lone = episodes.findIndex(({ classes }) => classes.length < 2);
+    if (lone >= 0)
+      throw new InputError(
+        `episode ${lone + 1} of ${options.episodesFile} has one class, so no answer is wrong.`,
+      );
+    return groupByShape(episodes);
   }
   const way = wholeNumber('way', options.way ?? 5, 2);
   const query = wholeNumber('query', options.query ?? 15, 1);
   const count = wholeNumber('episodes', options.episodes ?? 1000, 1);
   const shots = [...new Set([options.shot ?? 1].flat())].map((shot) => wholeNumber('shot', shot, 1));
+  if (shots.length === 0) throw new InputError('give at least one shot.');
   const { test } = await workspace.data.splits(way);
   if (!test)
     throw new InputError('the dataset has no "test" split. Add one, or give class folders with no splits.');
@@ -61,6 +70,23 @@ export async function episodeSets(workspace: Workspace, options: EpisodeOptions)
       images: once(() => imagesOf(draw(), imagesIn(classes).length)),
     };
   });
+}
+
+/** The episodes of a file. Where the dataset has no splits, nothing will be fitted on their classes. */
+export async function frozenEpisodes({ data, reporter }: Workspace, path: string): Promise<Episode[]> {
+  const episodes = readEpisodes(path, await data.dataset());
+  const names = new Set(episodes.flatMap(({ classes }) => classes));
+  const used = new Set(imagesOf(episodes));
+  data.holdOut(({ name, images }) => names.has(name) || images.some((image) => used.has(image)));
+  const leaky = episodes.flatMap(({ support, queries }, i) => {
+    const shots = new Set(flatten(support));
+    return flatten(queries).some((query) => shots.has(query)) ? `${i + 1}` : [];
+  });
+  if (leaky.length > 0)
+    reporter.warn(
+      `in episode ${listSome(leaky, 5)} an image is both support and query, which inflates accuracy.`,
+    );
+  return episodes;
 }
 
 export function groupByShape(episodes: readonly Episode[]): EpisodeSet[] {

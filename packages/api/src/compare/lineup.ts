@@ -13,6 +13,7 @@ import {
   type Scorers,
   scoreTask,
   taskOf,
+  UnsupportedTaskError,
 } from '@fewfold/core';
 import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
 
@@ -101,10 +102,15 @@ async function ensemblesOf(
   const ensembles: PlannedEnsemble[] = [];
   for (const team of [members, controls].filter(({ length }) => length > 0)) {
     for (const rule of wishes.fusions ?? (await defaultFusions(scorers, auto))) {
+      const fusion = await scorers.fusions.fit([baseline, ...team], rule).catch((error) => {
+        if (wishes.fusions || auto || !(error instanceof UnsupportedTaskError)) throw error;
+        scorers.host.reporter.warn(`${error.message} Leaving that rule out.`);
+      });
+      if (!fusion) continue;
       ensembles.push({
         baseline: baseline.name,
         with: team.map(({ name }) => name),
-        fusion: await scorers.fusions.fit([baseline, ...team], rule),
+        fusion,
         isControl: team === controls,
         ...(auto && team === members && { auto }),
       });

@@ -22,7 +22,7 @@ export interface OutputOptions {
   readonly saveEpisodes?: string;
 }
 
-export function checkOutputsOf({ path, data }: Workspace, options: CompareOptions): void {
+export function checkOutputsOf({ inputs }: Workspace, options: CompareOptions): void {
   const { report, markdown, latex, perQuery, saveEpisodes, episodesFile } = options;
   checkOutputs(
     {
@@ -32,7 +32,7 @@ export function checkOutputsOf({ path, data }: Workspace, options: CompareOption
       '--per-query': perQuery,
       '--save-episodes': saveEpisodes,
     },
-    [path, episodesFile, typeof data.source === 'string' ? data.source : undefined],
+    [...inputs, episodesFile],
   );
 }
 

@@ -4,6 +4,7 @@ import {
   type DataSource,
   divideClasses,
   flatten,
+  type ImageClass,
   type ImageRef,
   InputError,
   listSome,
@@ -43,10 +44,11 @@ export function imagesIn(split: Split = []): ImageRef[] {
 export class Data {
   readonly #splits = new Map<number, Promise<Splits>>();
   readonly #fingerprints = new Map<Split, string>();
+  #isTested: (each: ImageClass) => boolean = () => false;
 
   constructor(
     readonly source: DataSource | undefined,
-    private readonly settings: DataSettings,
+    readonly settings: DataSettings,
   ) {}
 
   readonly dataset: () => Promise<Dataset> = once(async () => {
@@ -58,20 +60,29 @@ export class Data {
     return skipDamaged ? this.#withoutDamaged(dataset) : dataset;
   });
 
+  /** Keeps these classes out of train and val, where it falls to us to divide them. Call it before `splits`. */
+  holdOut(isTested: (each: ImageClass) => boolean): void {
+    this.#isTested = isTested;
+  }
+
   /** A dataset with no splits is divided by the fit seed, with at least `way` classes in test. */
   splits(way: number): Promise<Splits> {
     return memo(this.#splits, way, async () => {
       const dataset = await this.dataset();
       if (!dataset.unsplit) return dataset;
       const { fitSeed, reporter } = this.settings;
-      const splits = divideClasses(dataset.unsplit, way, createRandom(fitSeed, 'class split'));
-      const names = splits.test.map(({ name }) => name);
+      const drawn = divideClasses(dataset.unsplit, way, createRandom(fitSeed, 'class split'));
+      const [train, val] = [drawn.train, drawn.val].map((split = []) =>
+        split.filter((each) => !this.#isTested(each)),
+      );
+      const test = dataset.unsplit.filter((each) => !train.includes(each) && !val.includes(each));
+      const names = test.map(({ name }) => name);
       reporter.warn(
-        `the dataset has no splits, so fit seed ${fitSeed} divided its classes into ${splits.train?.length} train, ` +
-          `${splits.val?.length ?? 0} val and ${names.length} test (${listSome(names, 8)}). A model that was ` +
+        `the dataset has no splits, so fit seed ${fitSeed} divided its classes into ${train.length} train, ` +
+          `${val.length} val and ${names.length} test (${listSome(names, 8)}). A model that was ` +
           'trained on those test classes will look better than it is.',
       );
-      return splits;
+      return { test, ...(train.length > 0 && { train }), ...(val.length > 0 && { val }) };
     });
   }
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
 import {
   type Config,
+  type EncoderConfig,
   entryOf,
   fingerprintOf,
   InputError,
@@ -21,6 +22,28 @@ const EMPTY = '{\n  "version": 1\n}\n';
 export function pathFrom(configPath: string, file: string): string {
   if (isHubPath(file)) return file;
   return relative(dirname(resolve(configPath)), resolve(file)).replaceAll(sep, '/') || '.';
+}
+
+/**
+ * What to call an encoder: the name of an equal entry, or else `wanted`, with a number where that is taken. An
+ * entry gives way only if it serves nothing but scorers that are being `replaced`.
+ */
+export function encoderName(
+  { encoders = {}, scorers = {} }: Config,
+  encoder: EncoderConfig,
+  wanted: string,
+  replaced: readonly string[],
+): string {
+  const twin = Object.keys(encoders).find((name) => fingerprintOf(encoders[name]) === fingerprintOf(encoder));
+  if (twin !== undefined) return twin;
+  const kept = Object.entries(scorers).filter(([name]) => !replaced.includes(name));
+  const mentioned = kept.flatMap(([, { type: _, ...options }]) => JSON.stringify(options).split(/[":]/));
+  const isFree = (name: string) =>
+    !entryOf(encoders, name) || (replaced.length > 0 && !mentioned.includes(name));
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? wanted : `${wanted}-${number}`;
+    if (isFree(name)) return name;
+  }
 }
 
 /** The configuration as it would be with the additions. Nothing is written. An entry that differs is refused. */

@@ -90,6 +90,15 @@ export class Workspace {
     return resolve(dirname(this.path), path);
   }
 
+  /** The configuration, its dataset, and every value in it that looks like a path. No output may replace one. */
+  get inputs(): string[] {
+    const pathsIn = (value: unknown): string[] => {
+      if (typeof value === 'string') return /[./]/.test(value) ? [this.resolve(value)] : [];
+      return typeof value === 'object' && value !== null ? Object.values(value).flatMap(pathsIn) : [];
+    };
+    return [this.path, ...pathsIn(this.data.source), ...pathsIn(this.config)];
+  }
+
   /** Models that keep their embeddings in `stores`. */
   modelsWith(stores: EncoderStores): ModelResources {
     const { threads, device, reporter } = this;

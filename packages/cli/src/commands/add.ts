@@ -3,20 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { command, decimal, integer, run } from '../command.js';
 import { COLUMNS, printable, wrap } from '../terminal/text.js';
 
-/** Flags that become options of the scorer. */
-const OPTIONS = [
-  'distance',
-  'temperature',
-  'variant',
-  'scoreKind',
-  'order',
-  'way',
-  'shot',
-  'totalQueries',
-] as const;
-
-type Flags = Omit<AddOptions, 'model'> &
-  Partial<Record<(typeof OPTIONS)[number], unknown>> & { set?: object };
+type Flags = Omit<AddOptions, 'model'> & { set?: AddOptions['options'] };
 
 export function addCommand(): Command {
   const add = command('add', 'write an ONNX model into adapters.json')
@@ -39,10 +26,8 @@ export function addCommand(): Command {
     .option('--shot <n>', 'the shot that is baked in', integer)
     .option('--total-queries <n>', 'the number of queries that is baked in', integer)
     .option('--set <key=value>', 'any other option, as in --set pool=mean', setting)
-    .action(async (model: string, flags: Flags) => {
-      const given = OPTIONS.filter((key) => flags[key] !== undefined).map((key) => [key, flags[key]]);
-      const options = { ...Object.fromEntries(given), ...flags.set };
-      await run({ ...flags, model, options }, (api, all) => api.add(all), addLines);
+    .action(async (model: string, { set, ...flags }: Flags) => {
+      await run({ ...flags, model, options: set }, (api, all) => api.add(all), addLines);
     });
 }
 

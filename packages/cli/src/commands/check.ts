@@ -11,14 +11,14 @@ export function checkCommand(): Command {
       .argument('[names...]', 'the scorers (default: all)')
       .option('--way <n>', 'classes per trial episode (default: 4)', integer)
       .option('--shot <n>', 'support images per class (default: 2)', integer)
-      .option('--preview [file]', 'save an image as the model sees it (default: preview.png)'),
-  ).action(async (names: string[], { preview, ...flags }: Flags) => {
+      .option('--preview [out.png]', 'save a dataset image as the model sees it (default: preview.png)'),
+  ).action(async (given: string[], { preview: value, ...flags }: Flags) => {
+    // In "--preview protonet" the flag has taken a scorer for its value.
+    const tookName = typeof value === 'string' && !/[./\\]/.test(value);
+    const names = tookName ? [value, ...given] : given;
+    const preview = value === true || tookName ? 'preview.png' : value;
     const { passed, scorers } = await run(
-      {
-        ...flags,
-        scorer: names.length > 0 ? names : undefined,
-        preview: preview === true ? 'preview.png' : preview,
-      },
+      { ...flags, scorer: names.length > 0 ? names : undefined, preview },
       (api, options) => api.check(options),
       checkLines,
     );

@@ -8,7 +8,7 @@ export function embedCommand(): Command {
     command('embed', "fill the cache with a dataset's embeddings")
       .option('--encoder <names>', 'the encoders (default: all that can be cached)', names)
       .option('--shard <i/n>', 'do one of n shares, as one job of an array')
-      .option('--flip', 'embed the mirror images too')
+      .option('--flip', 'embed the mirror images too; --out then holds the means of the two')
       .option('--out <file>', "also write one encoder's embeddings as .npy, with an index"),
   ).action(async (flags: EmbedOptions) => {
     await run(flags, (api, options) => api.embed(options), embedLines);

@@ -36,6 +36,8 @@ export interface FitRequest {
   /** What is known to determine the bytes before fitting: type, options, key and fit seed. */
   readonly identity: unknown;
   readonly trace: Trace;
+  /** The bytes may change while their identity and inputs do not, so no cache may keep them. */
+  readonly volatile?: boolean;
   fit(): Promise<Uint8Array>;
 }
 
@@ -47,7 +49,8 @@ export type FittedState = (request: FitRequest) => Promise<Uint8Array>;
  * identity leads to the list of inputs that the last fit used, and their present fingerprints lead to the bytes.
  */
 export function cachedState(store: ByteStore): FittedState {
-  return async ({ identity, trace, fit }) => {
+  return async ({ identity, trace, volatile, fit }) => {
+    if (volatile) return fit();
     const listKey = fingerprintOf(['inputs', identity]);
     const list = store.get(listKey);
     if (list) {

@@ -21,7 +21,9 @@ export function validationFor(
   const sizes = (val ?? []).map(({ images }) => images.length).sort((a, b) => b - a);
   const way = Math.min(task.way, sizes.filter((size) => size > task.shot).length);
   if (!val || way < 2) return undefined;
-  const shape = { way, shot: task.shot, query: Math.min(task.query, sizes[way - 1] - task.shot) };
+  // Frozen episodes may have a median of no queries.
+  const query = Math.min(Math.max(1, task.query), sizes[way - 1] - task.shot);
+  const shape = { way, shot: task.shot, query };
   const split = val.filter(({ images }) => images.length >= shape.shot + shape.query);
   const count = Math.min(1000, Math.max(100, Math.ceil(QUERIES / (way * shape.query))));
   return {

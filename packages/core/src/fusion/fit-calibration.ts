@@ -22,14 +22,15 @@ export async function fitCalibration(
   support: Split,
   withThreshold: boolean,
 ): Promise<Calibration> {
-  const random = createRandom(scorers.host.fitSeed, 'calibration');
+  // A stream for each purpose, since the work on `val` is skipped when it is cached.
+  const random = (purpose: string) => createRandom(scorers.host.fitSeed, `calibration/${purpose}`);
   const kind = scorer.model.scoreKind;
   /** No episodes, where the scorer refuses tasks of their shape. */
   const run = async (episodes: readonly Episode[]): Promise<ValidationEpisode[]> => {
     const results: ValidationEpisode[] = [];
     try {
       await scorers.prepare([scorer], imagesOf(episodes));
-      for await (const block of scoreEpisodes([scorer.model], episodes, random)) {
+      for await (const block of scoreEpisodes([scorer.model], episodes, random('query order'))) {
         for (const { scores, labels } of block)
           results.push({ members: [{ kind, scores: scores[0] }], labels });
       }
@@ -39,12 +40,22 @@ export async function fitCalibration(
     }
     return results;
   };
+  /** Whether a class's scores are the same with no other class beside it. */
+  const isAbsolute = async (episode: Episode): Promise<boolean> => {
+    const queries = flatten(episode.queries);
+    const alone = { classes: episode.classes.slice(0, 1), support: [episode.support[0]], queries: [queries] };
+    const [among, single] = scoresOf(await run([episode, alone]));
+    return !!single?.data.every((score, row) => isClose(score, among.data[row * among.cols]));
+  };
   const fit = async (source: 'val' | 'support', known: readonly Episode[], unknown: () => Episode[]) => {
     const scored = await run(known);
     if (scored.length === 0) return { source: 'none' } as const;
     // A scorer at chance would get a scale of 0, and then its probabilities would not even show its choice.
     const scale = fitWeights(scored)[0] || 1e-3;
-    const strangers = withThreshold ? await run(unknown()) : [];
+    const episodes = withThreshold ? unknown() : [];
+    // Two classes leave one when the other plays the stranger, and most scores mean nothing without a rival.
+    const isSound = episodes.every(({ classes }) => classes.length > 1) || (await isAbsolute(known[0]));
+    const strangers = isSound ? await run(episodes) : [];
     const threshold =
       strangers.length > 0 ? fitThreshold(kind, scale, scoresOf(scored), scoresOf(strangers)) : undefined;
     return { source, scale, threshold };
@@ -52,19 +63,23 @@ export async function fitCalibration(
 
   const validation = await scorers.fusions.validation();
   if (validation) {
+    const strangers = random('strangers');
+    const unknown = () => validation.episodes.map((each) => withStrangers(each, validation, strangers));
     const onVal = await scorers.fusions.choose<Calibration>(
       'calibration',
       `1/${withThreshold}`,
       [scorer],
-      () =>
-        fit('val', validation.episodes, () =>
-          validation.episodes.map((each) => withStrangers(each, validation, random)),
-        ),
+      () => fit('val', validation.episodes, unknown),
     );
     if (onVal.source !== 'none') return onVal;
   }
-  const folds = foldsOf(support, FOLDS, random).map((fold) => thinned(fold, random));
+  const folding = random('folds');
+  const folds = foldsOf(support, FOLDS, folding).map((fold) => thinned(fold, folding));
   return fit('support', folds, () => folds.flatMap(withClassesLeftOut));
+}
+
+function isClose(a: number, b: number): boolean {
+  return Math.abs(a - b) <= 1e-3 * Math.max(Math.abs(a), Math.abs(b)) + 1e-6;
 }
 
 function scoresOf(episodes: readonly ValidationEpisode[]): Matrix[] {

@@ -1,5 +1,6 @@
 import type { Trace } from '../container/fitted-state.js';
-import type { Provided } from '../container/registry.js';
+import { refusal } from '../container/guard.js';
+import type { Provided, Provider } from '../container/registry.js';
 import type { Scorer, Scorers } from '../container/scorers.js';
 import { imagesOf, labelsOf } from '../episodes/episodes.js';
 import { scoreEpisodes } from '../episodes/score-episodes.js';
@@ -37,7 +38,10 @@ export class FusionFitter {
       return { name: chosen, parameters: checkedRule(chosen, registry.fusionRule(chosen)).fit(episodes) };
     };
     const fitted = asked.fit
-      ? await this.choose(`fusion/${name ?? 'default'}`, provider.fingerprint, members, fitOnVal, trace)
+      ? await this.choose(`fusion/${name ?? 'default'}`, provider.fingerprint, members, fitOnVal, {
+          trace,
+          rule: provider,
+        })
       : { name: name as string, parameters: [] };
     const models = members.map(({ model }) => model);
     return bindFusion(
@@ -48,13 +52,16 @@ export class FusionFitter {
     );
   }
 
-  /** Stores a choice that rests on these scorers and on `val`, as their own fitted state is stored. */
+  /**
+   * Stores a choice that rests on these scorers and on `val`, as their own fitted state is stored. One that rests
+   * on a third party's code is made again in each run: no hash covers what that code imports or closes over.
+   */
   async choose<T>(
     key: string,
     version: string,
     scorers: readonly Scorer[],
     choose: () => Promise<T>,
-    trace: Trace = this.scorers.newTrace(),
+    { trace = this.scorers.newTrace(), rule }: { trace?: Trace; rule?: Provider } = {},
   ): Promise<T> {
     const { host, task } = this.scorers;
     const names = scorers.map(({ name }) => name);
@@ -64,7 +71,10 @@ export class FusionFitter {
       return pack(CHOICE, await choose());
     };
     const identity = [key, version, names, task, host.fitSeed];
-    return unpack(CHOICE, await host.fitted({ label: `${names.join()}/${key}`, identity, trace, fit }));
+    const family = (await Promise.all(scorers.map((scorer) => this.scorers.family(scorer)))).flat();
+    const volatile = rule?.builtIn === false || family.some(({ provider }) => !provider.builtIn);
+    const label = `${names.join()}/${key}`;
+    return unpack(CHOICE, await host.fitted({ label, identity, trace, volatile, fit }));
   }
 
   /** The members' scores on every validation episode. `user` is what needs them, for the message. */
@@ -76,9 +86,17 @@ export class FusionFitter {
           `than ${this.scorers.task.shot} images. Add one, or use the "mean" rule.`,
       );
     }
+    const { way, shot, query } = validation.shape;
     const scores: Matrix[][] = [];
-    for (const member of members)
+    for (const member of members) {
+      const reason = refusal(member.model.traits ?? {}, new Array(way).fill(shot), way * query);
+      if (reason) {
+        throw new UnsupportedTaskError(
+          `${user} is fitted on "val", which is too small for the episodes of scorer "${member.name}": ${reason}`,
+        );
+      }
       scores.push(await memo(this.#scores, member, () => this.#score(member, validation)));
+    }
     return validation.episodes.map(({ queries }, episode) => ({
       members: members.map(({ model }, m) => ({ kind: model.scoreKind, scores: scores[m][episode] })),
       labels: labelsOf(queries),
