@@ -2,7 +2,6 @@
 
 import json
 import random
-import resource
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -13,7 +12,7 @@ from easyfsl.datasets import FeaturesDataset
 from easyfsl.methods import PrototypicalNetworks
 from easyfsl.samplers import TaskSampler
 from easyfsl.utils import evaluate
-from harness import peer_parser, report, timed
+from harness import peak_bytes, peer_parser, report, timed
 from sklearn.ensemble import RandomForestClassifier
 from torch import Tensor
 from torch.utils.data import DataLoader, Sampler
@@ -110,7 +109,7 @@ def main() -> None:
         else:
             data, baseline, plugin = args.paths
             seconds, accuracy = timed(lambda: whole(data, baseline, plugin, args.threads))
-    report(seconds, accuracy, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+    report(seconds, accuracy, peak_bytes())
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 // Runs one library call in a process of its own, so that it starts cold and its peak memory is its own.
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { CompareOptions, Comparison, EmbedOptions } from '@fewfold/api';
@@ -24,5 +25,11 @@ if (process.argv[1] === SCRIPT) {
   const { seconds, result } = await timed<unknown>(() => api[name](options));
   const [run] = (result as Partial<Comparison>).runs ?? [];
   const accuracy = run && (run.ensembles[0] ?? Object.values(run.scorers)[0]).accuracy;
-  console.log(JSON.stringify({ seconds, accuracy, peakBytes: 1024 * process.resourceUsage().maxRSS }));
+  console.log(JSON.stringify({ seconds, accuracy, peakBytes: peakBytes() }));
+}
+
+/** On Linux, `maxRSS` starts from the size of the parent, and VmHWM does not. */
+function peakBytes(): number {
+  const status = process.platform === 'linux' ? readFileSync('/proc/self/status', 'utf8') : '';
+  return 1024 * Number(/VmHWM:\s*(\d+)/.exec(status)?.[1] ?? process.resourceUsage().maxRSS);
 }

@@ -18,6 +18,8 @@ interface Place {
 }
 
 export class SegmentStore implements EmbeddingStore {
+  /** A row keeps its whole segment alive, so each is loaded once however many calls ask for it. */
+  readonly #loaded = new Map<string, Vector[]>();
   #unsaved = new Map<string, Vector>();
   #since = 0;
 
@@ -42,10 +44,9 @@ export class SegmentStore implements EmbeddingStore {
 
   read(digests: readonly string[]): (Vector | undefined)[] {
     const index = this.#index();
-    const loaded = new Map<string, Vector[]>();
     return digests.map((digest) => {
       const place = index.get(digest);
-      return place && memo(loaded, place.segment, () => this.#load(place.segment))[place.row];
+      return place && memo(this.#loaded, place.segment, () => this.#load(place.segment))[place.row];
     });
   }
 
@@ -65,6 +66,7 @@ export class SegmentStore implements EmbeddingStore {
     const name = sha256(content);
     this.#unsaved = new Map();
     this.write(join(this.folder, name), content);
+    this.#loaded.delete(name); // it may have been found damaged
     for (const [row, digest] of digests.entries()) this.#index().set(digest, { segment: name, row });
   }
 
