@@ -19,7 +19,6 @@ import { Cache, ModelResources, modelFromFile, openDataset } from '@fewfold/visi
 import { type Bench, type Measurement, timed } from './row.js';
 
 const TASK = { way: 5, shot: 1, query: 15 };
-const EPISODES = 400;
 const EPISODES_PER_BLOCK = 100;
 
 export const FIT_WORK = 'Fit SimForest: 12,800 x 512 (`resnet18`), 200 trees';
@@ -32,7 +31,7 @@ export interface ForestJob {
   readonly episodes: readonly { queries: Vector[]; means: Vector[] }[];
 }
 
-export async function loadForestJob({ shared, threads }: Bench): Promise<ForestJob> {
+export async function loadForestJob({ shared, threads }: Bench, count = 400): Promise<ForestJob> {
   const path = shared('models/cifar-fs/adapters.json');
   const encoder = await new ModelResources({
     encoders: validateConfig(JSON.parse(readFileSync(path, 'utf8')), path).encoders,
@@ -47,7 +46,7 @@ export async function loadForestJob({ shared, threads }: Bench): Promise<ForestJ
   const vectors = await encoder.borrow(pairs.flatMap(({ query, support }) => [query, support[0]]));
   const [left, right] = [0, 1].map((side) => Int32Array.from(pairs, (_, pair) => 2 * pair + side));
   const episodes = [];
-  for (const { queries, support } of sampleEpisodes(test, TASK, EPISODES, createRandom(0, 'episodes'))) {
+  for (const { queries, support } of sampleEpisodes(test, TASK, count, createRandom(0, 'episodes'))) {
     episodes.push({
       queries: await encoder.borrow(flatten(queries)),
       means: await encoder.borrow(flatten(support)),
@@ -77,7 +76,7 @@ export function ourForest(
           right += Number(argmax(scores, row) === Math.floor(row / TASK.query) % TASK.way);
         }
       }
-      return right / (EPISODES * TASK.way * TASK.query);
+      return right / (job.episodes.length * TASK.way * TASK.query);
     });
     return { seconds, accuracy: result };
   };

@@ -6,7 +6,7 @@ import { checkCounts, checkTrainingSet } from './checks.js';
 import { binRows } from './grid.js';
 import { loadTrees } from './tree-classifier.js';
 import { saveTrees } from './trees.js';
-import { spans } from './workspace.js';
+import { lanesFor, spans } from './workspace.js';
 
 /** The value of a leaf that holds only class 1. */
 const LEAF_ONE = 255;
@@ -45,7 +45,8 @@ function forest({ trees = 200, maxFeatures = 4, minLeaf = 1 }: ForestOptions, ex
         const random = createRandom(settings.seed, 'trees');
         const seeds = Array.from({ length: trees }, () => random.int(2 ** 32));
         const jobs = spans(trees, TREES_PER_JOB);
-        const lanes = Array.from({ length: Math.min(settings.threads, jobs.length) }, () => ({
+        const workers = Math.min(settings.threads, jobs.length);
+        const lanes = Array.from({ length: lanesFor(workers) }, () => ({
           nodes: Array.from({ length: TREES_PER_JOB }, () => workspace.array(Int32Array, 4 * rows)),
           scratch: workspace.array(Uint8Array, 16384 + 4 * cols + 40 * rows),
         }));
@@ -54,7 +55,7 @@ function forest({ trees = 200, maxFeatures = 4, minLeaf = 1 }: ForestOptions, ex
           const calls = seeds
             .slice(start, end)
             .map((seed, i) => [...shared, maxFeatures, minLeaf, Number(extra), seed, nodes[i], scratch]);
-          const sizes = await workspace.run(lane, lanes.length, 'growTree', calls);
+          const sizes = await workspace.run(lane, workers, 'growTree', calls);
           progress.advance(end - start);
           return sizes.map((size, i) => nodes[i].slice(0, 2 * size));
         });

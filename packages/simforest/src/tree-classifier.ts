@@ -4,7 +4,7 @@ import { compileCircuit } from './circuit.js';
 import { placeGrid } from './grid.js';
 import { countOf, Inbox, type Rows } from './inbox.js';
 import { probabilityOf, readTrees, sumLeaves, type Trees } from './trees.js';
-import { oneAtATime, roundUp, spans, Workspace } from './workspace.js';
+import { lanesFor, oneAtATime, roundUp, spans, Workspace } from './workspace.js';
 
 /** The circuit takes as long for one row as for 512. Up to this many, walking is quicker. */
 const MOST_WALKED = 16;
@@ -34,21 +34,23 @@ function circuitRunner(model: Trees, threads: number): (rows: Rows) => Promise<F
   const rowsPerJob = lows.length > 2048 ? 512 : 2048;
   const createLane = () => ({
     inbox: new Inbox(workspace, rowsPerJob, lows.length),
-    wires: workspace.array(Uint8Array, wireBytes),
     sums: workspace.array(Int32Array, rowsPerJob),
-    scratch: workspace.array(Uint8Array, 16384),
   });
+  const createScratch = () => [wireBytes, 16384].map((bytes) => workspace.array(Uint8Array, bytes));
   const lanes: ReturnType<typeof createLane>[] = [];
+  const scratches: Uint8Array[][] = [];
   return async (rows) => {
     const probabilities = new Float32Array(countOf(rows));
     const jobs = spans(probabilities.length, rowsPerJob);
-    const laneCount = Math.min(threads, jobs.length);
-    await inLanes(jobs, laneCount, async ([start, end], lane) => {
+    const workers = Math.min(threads, jobs.length);
+    await inLanes(jobs, lanesFor(workers), async ([start, end], lane) => {
       lanes[lane] ??= createLane();
-      const { inbox, wires, sums, scratch } = lanes[lane];
+      scratches[lane % workers] ??= createScratch();
+      const { inbox, sums } = lanes[lane];
+      const [wires, scratch] = scratches[lane % workers];
       inbox.fill(rows, start, end);
       sums.fill(offset);
-      await workspace.run(lane, laneCount, 'runCircuit', [
+      await workspace.run(lane, workers, 'runCircuit', [
         [inbox.operands, end - start, ...shared, outputs.length / 3, wires, sums, scratch],
       ]);
       for (let row = start; row < end; row++) probabilities[row] = probabilityOf(model, sums[row - start]);

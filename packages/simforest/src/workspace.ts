@@ -60,16 +60,26 @@ export class Workspace {
     return this.#kernels[name](...args.map(addressOf));
   }
 
-  /** Calls a kernel once for each list of arguments: on the lane's worker, or here if there is only one lane. */
-  async run(lane: number, lanes: number, name: KernelName, calls: readonly Argument[][]): Promise<number[]> {
-    if (lanes === 1) return calls.map((args) => this.call(name, ...args));
-    return threadOf<WorkerMethods>(WORKER, lane).call('run', {
+  /** Calls a kernel once for each list of arguments: on the lane's worker, or here if there is only one thread. */
+  async run(
+    lane: number,
+    threads: number,
+    name: KernelName,
+    calls: readonly Argument[][],
+  ): Promise<number[]> {
+    if (threads === 1) return calls.map((args) => this.call(name, ...args));
+    return threadOf<WorkerMethods>(WORKER, lane % threads).call('run', {
       module: kernelModule(),
       memory: this.#memory,
       name,
       calls: calls.map((args) => args.map(addressOf)),
     });
   }
+}
+
+/** Two lanes for each worker, so that its next job is waiting when it ends one. */
+export function lanesFor(threads: number): number {
+  return threads === 1 ? 1 : 2 * threads;
 }
 
 function addressOf(argument: Argument): number {
