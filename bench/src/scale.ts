@@ -24,7 +24,7 @@ await runMain(() =>
     const copy = (i: number) => Buffer.concat([pngs[i % pngs.length], Buffer.from(`${i}`)]);
     const writeClasses = (folder: string, count: number, perClass: number): string => {
       for (let i = 0; i < count; i++)
-        writeWithFolder(join(folder, `${Math.floor(i / perClass)}`, `${i}.png`), copy(i));
+        writeWithFolder(join(folder, `class-${Math.floor(i / perClass)}`, `${i}.png`), copy(i));
       return folder;
     };
     const rows: string[][] = [];
@@ -72,24 +72,21 @@ await runMain(() =>
       .composite([{ input: picture, blend: 'overlay' }])
       .jpeg({ quality: 90 })
       .toBuffer();
-    const singles: [string, number, (i: number) => Promise<unknown>][] = [
-      ['One 32x32 query to it', 2000, (i) => classifier.classify(copy(20_000 + i))],
-      [
-        'Decoding and embedding that query alone',
-        2000,
-        (i) => encoder.borrow([imageFromBytes(copy(20_000 + i))]),
-      ],
-      [
-        `One 12-megapixel JPEG (${(photo.length / 1e6).toFixed(1)} MB) to it`,
-        15,
-        () => classifier.classify(photo),
-      ],
-    ];
-    for (const [work, count, call] of singles) {
-      const times: number[] = [];
-      for (let i = 0; i < count; i++) times.push((await timed(() => call(i))).seconds);
-      note(`${work}, median of ${count}`, { seconds: median(times) });
-    }
+    const inTurns = async (count: number, calls: Record<string, (i: number) => Promise<unknown>>) => {
+      const entries = Object.entries(calls).map(([work, call]) => ({ work, call, times: [] as number[] }));
+      for (let i = 0; i < count; i++) {
+        for (const { call, times } of entries) times.push((await timed(() => call(i))).seconds);
+      }
+      for (const { work, times } of entries) note(`${work}, median of ${count}`, { seconds: median(times) });
+    };
+    await inTurns(2000, {
+      'One 32x32 query to it': (i) => classifier.classify(copy(20_000 + i)),
+      'Decoding and embedding that query alone': (i) => encoder.borrow([imageFromBytes(copy(20_000 + i))]),
+    });
+    await inTurns(15, {
+      [`One 12-megapixel JPEG (${(photo.length / 1e6).toFixed(1)} MB) to it`]: () =>
+        classifier.classify(photo),
+    });
     console.log(`${markdownTable(['Work', 'Time', 'Peak memory'], rows)}\n\n${hardware()}.`);
   }),
 );

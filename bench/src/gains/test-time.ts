@@ -19,7 +19,7 @@ const TASKS = {
   },
   omniglot: {
     task: { way: 20, query: 5, shot: [1, 5] },
-    plugins: ['centroid:pretrained', 'centroid:pretrained:flip', 'auto'],
+    plugins: ['simforest', 'simforest:tuned', 'centroid:pretrained', 'centroid:pretrained:flip', 'auto'],
   },
 };
 

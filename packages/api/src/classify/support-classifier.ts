@@ -63,11 +63,16 @@ export class SupportClassifier {
       const isStranger = threshold !== undefined && measure.data[start + best] < threshold.value;
       return {
         label: isStranger ? null : this.classes[best].name,
-        probabilities: Object.fromEntries(
-          this.classes.map(({ name }, i) => [name, probabilities.data[start + i]]),
-        ),
+        probabilities: this.#byName(probabilities.data, start),
       };
     });
+  }
+
+  /** Filled as a bare dictionary: with 1,000 classes, `Object.fromEntries` took as long as a small encoder. */
+  #byName(values: Float32Array, start: number): Record<string, number> {
+    const record = Object.create(null);
+    for (let i = 0; i < this.classes.length; i++) record[this.classes[i].name] = values[start + i];
+    return Object.setPrototypeOf(record, Object.prototype);
   }
 
   threshold(reject: Reject): Threshold | undefined {
