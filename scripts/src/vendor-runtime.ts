@@ -1,21 +1,35 @@
 // On Linux x64, onnxruntime-node downloads CUDA libraries as it installs, and npm drops it when that fails.
 // So fewfold's package carries the CPU build for that one platform, as a fallback.
-import { cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { execSync } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const source = 'node_modules/onnxruntime-node';
-const target = 'packages/vision/dist/vendor/ort';
+const NAME = 'onnxruntime-node';
+const TARGET = 'packages/vision/dist/vendor/ort';
 
-if (existsSync(source)) {
-  rmSync(target, { recursive: true, force: true });
+if (existsSync(join('node_modules', NAME))) copyFrom('.');
+else {
+  // An npm too old for "allowScripts" has tried that download here too. Fetch the package without its script.
+  const version = JSON.parse(readFileSync('package.json', 'utf8')).optionalDependencies[NAME];
+  const cwd = mkdtempSync(join(tmpdir(), 'fewfold-'));
+  try {
+    const flags = '--prefix . --global=false --dry-run=false --ignore-scripts --prefer-offline --no-audit';
+    execSync(`npm install ${flags} ${NAME}@${version}`, { cwd });
+    copyFrom(cwd);
+  } finally {
+    rmSync(cwd, { recursive: true, force: true });
+  }
+}
+
+function copyFrom(project: string): void {
+  rmSync(TARGET, { recursive: true, force: true });
   for (const part of ['dist', 'bin/napi-v6/linux/x64']) {
-    cpSync(join(source, part), join(target, part), {
+    cpSync(join(project, 'node_modules', NAME, part), join(TARGET, part), {
       recursive: true,
-      filter: (path) => !/\.(map|ts)$/.test(path),
+      filter: (path) => !/\.(map|ts)$|libonnxruntime_providers_/.test(path),
     });
   }
-  cpSync('scripts/onnxruntime-notice.txt', join(target, 'LICENSE'));
-  writeFileSync(join(target, 'package.json'), '{ "type": "commonjs" }\n');
-} else {
-  console.warn(`${source} is not installed, so this build carries no copy of ONNX Runtime.`);
+  cpSync('scripts/onnxruntime-notice.txt', join(TARGET, 'LICENSE'));
+  writeFileSync(join(TARGET, 'package.json'), '{ "type": "commonjs" }\n');
 }
