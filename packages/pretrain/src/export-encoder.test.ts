@@ -1,12 +1,14 @@
 import { createRandom } from '@fewfold/core';
-import { InferenceSession, Tensor } from 'onnxruntime-node';
 import { describe, expect, it } from 'vitest';
 import { TENSORFLOW } from '../../../test/support/tensorflow.js';
+import { runtime } from '../../vision/dist/onnx/runtime.js';
 import { loadTensorFlow } from './backend.js';
 import { exportEncoder } from './export-encoder.js';
 import { Learner } from './learner.js';
 import { RECIPES } from './recipes.js';
 import { largestDifference } from './testing.js';
+
+const { InferenceSession, Tensor } = runtime();
 
 process.env.ORT_DISABLE_TELEMETRY = '1';
 

@@ -1,6 +1,8 @@
-import { InferenceSession, Tensor } from 'onnxruntime-node';
 import { describe, expect, it } from 'vitest';
+import { runtime } from '../../vision/dist/onnx/runtime.js';
 import { encodeModel, type OnnxModel } from './onnx.js';
+
+const { InferenceSession, Tensor } = runtime();
 
 process.env.ORT_DISABLE_TELEMETRY = '1';
 

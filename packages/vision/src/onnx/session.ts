@@ -65,7 +65,10 @@ export class Session implements Signature {
         `${which} has the shape ${shapeText(shape)}, but was given ${shapeText(tensor.shape)}.`,
       );
     }
-    return new (runtime().Tensor)(type as Ort.Tensor.Type, FROM_FLOAT32[type](tensor.data), tensor.shape);
+    const value = FROM_FLOAT32[type](tensor.data);
+    const feed = new (runtime().Tensor)(type as Ort.Tensor.Type, value, tensor.shape);
+    // From Node 24, Tensor turns the bits into a Float16Array, which the native binding takes for empty.
+    return type === 'float16' ? Object.defineProperty(feed, 'data', { value }) : feed;
   }
 }
 
