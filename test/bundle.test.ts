@@ -86,7 +86,7 @@ describe('a bundle', async () => {
   });
 
   it('records a plug-in by name, and never imports it', async () => {
-    const [marker, knn] = [toy.path('imported'), join(ROOT, 'examples/knn/knn.js')];
+    const [marker, knn] = [toy.path('imported'), join(ROOT, 'examples/knn/knn.mjs')];
     write(
       toy.path('noisy.mjs'),
       `import fs from 'node:fs'; fs.writeFileSync('${marker}', ''); export { default } from '${knn}';`,
@@ -108,7 +108,7 @@ describe('a bundle', async () => {
   });
 
   it('answers behind the example server', async () => {
-    const server = spawn(process.execPath, [join(ROOT, 'examples/server/server.js'), out, '0']);
+    const server = spawn(process.execPath, [join(ROOT, 'examples/server/server.mjs'), out, '0']);
     onTestFinished(() => server.kill());
     const { port } = JSON.parse((await once(server.stdout, 'data'))[0]);
     const post = (body) => fetch(`http://127.0.0.1:${port}`, { method: 'POST', body });

@@ -262,7 +262,7 @@ describe('a plug-in', () => {
     });
     write(
       toy.path('node_modules/fewfold-knn/main.js'),
-      `export { default } from '${ROOT}/examples/knn/knn.js';`,
+      `export { default } from '${ROOT}/examples/knn/knn.mjs';`,
     );
     const withK = (k) =>
       toy.amended({ plugins: ['fewfold-knn'], scorers: { knn: { type: 'knn', encoder: 'b', k } } });
@@ -274,7 +274,7 @@ describe('a plug-in', () => {
 
   it('in examples/ is the one that the manual shows', () => {
     expect(readFileSync(join(ROOT, 'docs/plugins.md'), 'utf8')).toContain(
-      readFileSync(join(ROOT, 'examples/knn/knn.js'), 'utf8'),
+      readFileSync(join(ROOT, 'examples/knn/knn.mjs'), 'utf8'),
     );
   });
 });

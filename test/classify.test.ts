@@ -146,7 +146,7 @@ describe('init', () => {
     const config = join(scratch(), 'adapters.json');
     await init({ support, config });
     const { encoders, scorers, data } = JSON.parse(readFileSync(config, 'utf8'));
-    expect(encoders['dinov2-small']).toMatchObject({
+    expect(encoders.backbone).toMatchObject({
       path: expect.stringMatching(/^hf:/),
       revision: expect.stringMatching(/^[0-9a-f]{40}$/),
       pool: 'cls',
@@ -160,7 +160,18 @@ describe('init', () => {
 
   it('leads from a folder of photos to a bundle', async () => {
     const cwd = scratch();
-    fewfold(cwd, 'init', support, '--encoder', toy.path('a.onnx'), '--preprocess', '{"mean": [0.5]}');
+    fewfold(cwd, 'init', support);
+    fewfold(
+      cwd,
+      'init',
+      support,
+      '--encoder',
+      toy.path('a.onnx'),
+      '--preprocess',
+      '{"mean": [0.5]}',
+      '--force',
+    );
+    expect(readFileSync(join(cwd, 'adapters.json'), 'utf8')).not.toContain('hf:');
     expect(fewfold(cwd, 'evaluate', '--support', support).stdout).toMatch(
       /^linear +100\.0 +77\.2 to 100\.0$/m,
     );

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { type EncoderConfig, InputError } from '@fewfold/core';
 import { checkOptions } from './check-options.js';
 import { openSupport } from './classify/support.js';
-import { type EncoderOptions, inferEncoder, preprocessOf, stemOf } from './infer.js';
+import { type EncoderOptions, inferEncoder, preprocessOf } from './infer.js';
 import { editConfig, encoderName, pathFrom, withAdditions } from './workspace/edit-config.js';
 import type { CommonOptions } from './workspace/options.js';
 import { DEFAULT_CONFIG, openWorkspace } from './workspace/workspace.js';
@@ -45,13 +45,17 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const config = options.config ?? DEFAULT_CONFIG;
   const workspace = await openWorkspace({ ...options, config }, withAdditions(config, {}));
   const classes = await openSupport(options.support, workspace);
-  let [name, encoder] = ['dinov2-small', DINOV2];
-  if (options.encoder !== undefined) {
-    const path = pathFrom(config, options.encoder);
-    name = stemOf(path);
-    encoder = await inferEncoder(workspace, { ...options, path, preprocess: preprocessOf(options) }, []);
-  }
-  name = encoderName(workspace.config, encoder, name, options.force ? ['centroid', 'linear'] : []);
+  const path = options.encoder && pathFrom(config, options.encoder);
+  const encoder = path
+    ? await inferEncoder(workspace, { ...options, path, preprocess: preprocessOf(options) }, [])
+    : DINOV2;
+  // One name for any model, so that `force` leaves no unused entry behind.
+  const name = encoderName(
+    workspace.config,
+    encoder,
+    'backbone',
+    options.force ? ['centroid', 'linear'] : [],
+  );
   const scorers = {
     centroid: { type: 'centroid', encoder: name },
     linear: { type: 'linear', encoder: name },

@@ -88,7 +88,7 @@ export class SupportClassifier {
         ? 'there is no val split, and no support image can be held out'
         : 'this scorer could not tell known classes from unknown ones, where "centroid" may';
     throw new InputError(
-      `no threshold for "none of these" could be fitted: ${reason}. Give one, as in --reject 0.6.`,
+      `no threshold for "none of these" could be fitted: ${reason}. Give one, as in --reject 0.6 or { reject: 0.6 }.`,
     );
   }
 

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { type Scorer, sha256 } from '@fewfold/core';
 import type { Provenance } from '@fewfold/report';
@@ -20,7 +19,7 @@ export async function provenanceOf(
 ): Promise<Provenance> {
   const { config, data, device } = workspace;
   const sources = typeof data.source === 'object' ? Object.values(data.source) : [data.source ?? ''];
-  const { dependencies } = createRequire(import.meta.url)('../../../../package.json');
+  const { env } = await import('onnxruntime-common');
   return {
     command: commandOf(workspace, options, runs),
     dataset: sources.map((path) => basename(path)).join(', '),
@@ -28,7 +27,7 @@ export async function provenanceOf(
     hashes: new Map([...files, ...(await hashesOfImages(runs))]),
     versions: {
       fewfold: VERSION,
-      'ONNX Runtime': `${dependencies['onnxruntime-common']}, on ${device}`,
+      'ONNX Runtime': `${env.versions.common}, on ${device}`,
       'Node.js': `${process.versions.node}, on ${process.platform} ${process.arch}`,
     },
   };

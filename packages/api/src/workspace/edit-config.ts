@@ -54,7 +54,7 @@ export function withAdditions(path: string, additions: Additions, replace = fals
       const present = entryOf<object>(config[section], name);
       if (replace || !present || fingerprintOf(present) === fingerprintOf(entry)) continue;
       throw new InputError(
-        `${path} already has another "${name}" among its ${section}. Choose another name, or replace it with --force.`,
+        `${path} already has another "${name}" among its ${section}. Replace it with --force, or choose another name or --config.`,
       );
     }
   }

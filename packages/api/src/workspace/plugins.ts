@@ -50,9 +50,13 @@ export async function importPlugin(specifier: string, from: string): Promise<Pro
       ERR_UNKNOWN_FILE_EXTENSION:
         ' This Node does not run TypeScript: compile the module, and list the result.',
     }[(cause as NodeJS.ErrnoException)?.code ?? ''];
-    throw new InputError(`cannot load ${which}: ${messageOf(cause).replace(/\.?$/, '.')}${advice ?? ''}`, {
-      cause,
-    });
+    const asModule = /outside a module|token 'export'/.test(messageOf(cause)) ? ' End its name in .mjs.' : '';
+    throw new InputError(
+      `cannot load ${which}: ${messageOf(cause).replace(/\.?$/, '.')}${advice ?? asModule}`,
+      {
+        cause,
+      },
+    );
   }
 }
 

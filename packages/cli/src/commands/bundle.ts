@@ -19,6 +19,9 @@ function bundleLines({ out, bytes, scorer, classes, calibration, fusion, plugins
   return [
     `Wrote ${out} (${megabytes(bytes)}): ${scorer} with ${count(classes.length, 'class', 'classes')}.`,
     calibrationNote(calibration, fusion),
+    ...(calibration.threshold
+      ? []
+      : ['No threshold for "none of these" could be fitted, so rejection needs one.']),
     ...(plugins.length > 0 ? [`Whoever opens it must pass the plug-ins ${plugins.join(', ')}.`] : []),
   ].flatMap((line) => wrap(line));
 }

@@ -55,6 +55,8 @@ function predictionLines({ predictions, calibration, fusion }: Predictions): str
   ];
 }
 
+const MEASURES = { probability: 'probability', score: 'raw score (not probability)' };
+
 export function calibrationNote({ source, threshold }: Calibration, fusion?: string): string {
   const basis = {
     val: 'calibrated on val',
@@ -65,7 +67,7 @@ export function calibrationNote({ source, threshold }: Calibration, fusion?: str
     fusion && `The ensemble uses ${fusion} fusion.`,
     `Probabilities are ${basis[source]}.`,
     threshold &&
-      `"None of these" means a best ${threshold.on} below ${Number(threshold.value.toPrecision(3))}.`,
+      `"None of these" means a best ${MEASURES[threshold.on]} below ${Number(threshold.value.toPrecision(3))}.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -28,7 +28,7 @@ export async function fetchFromHub(
       const reason = messageOf(cause?.cause ?? cause).replace(/\.$/, '');
       throw new InputError(
         `cannot download hf:${owner}/${name}/${file} at ${revision}: ${reason}. Check the name and the network, ` +
-          'set HF_TOKEN for a private model, or give the path of a local file.',
+          'set HF_TOKEN for a private model, or put a local file in its "path" in the configuration (fewfold init --encoder FILE --force does that).',
         { cause },
       );
     });

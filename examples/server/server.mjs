@@ -1,4 +1,4 @@
-// node server.js classifier.fewfold 8080, then: curl --data-binary @photo.jpg localhost:8080
+// node server.mjs classifier.fewfold 8080, then: curl --data-binary @photo.jpg localhost:8080
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { InputError, loadBundle } from 'fewfold';
