@@ -42,6 +42,7 @@ export * from './system/hash.js';
 export * from './system/json.js';
 export * from './system/memo.js';
 export * from './system/pack.js';
+export { decodeSpreadsheet } from './system/text.js';
 export * from './system/workers.js';
 export * from './system/write-file.js';
 export * from './train-mean.js';

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { fileFault, InputError, messageOf, unknownName } from '@fewfold/core';
+import { decodeSpreadsheet, fileFault, InputError, messageOf, unknownName } from '@fewfold/core';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** How far down a header is looked for. */
@@ -21,7 +21,9 @@ export interface Csv {
 /** Reads a CSV file as spreadsheets save it. The header is the widest early row that names the column `known`. */
 export async function readCsv(path: string, known: string): Promise<Csv> {
   const { parse } = await import('csv-parse/sync');
-  const text = decode(await readBytes(path)).replace(/\r\n?/g, '\n');
+  const text = decode(await readBytes(path))
+    .normalize()
+    .replace(/\r\n?/g, '\n');
   const rowsOf = (delimiter: string, options: object): CsvRow[] =>
     parse(text, {
       delimiter,
@@ -71,15 +73,8 @@ async function readBytes(path: string): Promise<Buffer> {
   return bytes;
 }
 
-/** UTF-16 shows in its mark or its zero bytes. What is not UTF-8 either is taken for Excel's Western code page. */
+/** UTF-16 with no mark shows in its zero bytes. */
 function decode(bytes: Buffer): string {
-  const mark = bytes.toString('hex', 0, 2);
-  const decodeAs = (encoding: string) => new TextDecoder(encoding, { fatal: true }).decode(bytes).normalize();
-  try {
-    if (mark === 'fffe' || bytes[1] === 0) return decodeAs('utf-16le');
-    if (mark === 'feff' || bytes[0] === 0) return decodeAs('utf-16be');
-    return decodeAs('utf-8');
-  } catch {
-    return decodeAs('windows-1252');
-  }
+  if (bytes[1] === 0) return decodeSpreadsheet(bytes, 'utf-16le');
+  return decodeSpreadsheet(bytes, bytes[0] === 0 ? 'utf-16be' : 'utf-8');
 }

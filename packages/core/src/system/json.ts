@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
 import { InputError, messageOf } from '../errors.js';
+import { decodeUnicode } from './text.js';
 
 /** Reads a user's JSON file. `what` names it in messages, as in "configuration". */
 export function readJson(path: string, what: string, maxBytes: number = 2 ** 28): unknown {
@@ -24,12 +25,9 @@ export function readText(path: string, what: string, maxBytes: number): string {
   } catch (error) {
     throw new InputError(`cannot read the ${what} ${path}: ${fileFault(error)}.`, { cause: error });
   }
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new InputError(`the ${what} ${path} is not UTF-8 text. Save it as UTF-8.`);
-  }
+  const text = decodeUnicode(bytes);
+  if (text === undefined) throw new InputError(`the ${what} ${path} is not UTF-8 text. Save it as UTF-8.`);
+  return text;
 }
 
 /** A file system error in plain words. */

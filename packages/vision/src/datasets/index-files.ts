@@ -1,5 +1,5 @@
 // Finds the files that list a split, such as train.csv.
-import { InputError } from '@fewfold/core';
+import { decodeSpreadsheet, InputError } from '@fewfold/core';
 import { asBuffer, type ImageSource, readBytes, reasonOf } from '../image-source.js';
 import { readCsvLayout } from './csv-layout.js';
 import { type Classes, type Folder, placesIn, type TextFile } from './folder.js';
@@ -42,20 +42,10 @@ function filesOfKind(folder: Folder, kind: IndexKind) {
   });
 }
 
-/** Reads UTF-8, UTF-16 with a byte-order mark, or else Windows-1252, which is Excel's plain "CSV". */
 export function readIndexFile(location: string, source: ImageSource): TextFile {
   try {
-    return { location, text: decodeText(asBuffer(readBytes(source))) };
+    return { location, text: decodeSpreadsheet(asBuffer(readBytes(source))) };
   } catch (cause) {
     throw new InputError(`cannot read ${location}: ${reasonOf(cause)}`, { cause });
-  }
-}
-
-function decodeText(bytes: Buffer): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
   }
 }
