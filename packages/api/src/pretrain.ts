@@ -1,8 +1,9 @@
-import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, rmSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
-import { type Config, entryOf, fileFault, InputError, type Preprocess, writeAtomically } from '@fewfold/core';
+import { existsSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
+import { type Config, entryOf, InputError, type Preprocess, writeAtomically } from '@fewfold/core';
 import type { Epoch, TrainingPlan } from '@fewfold/pretrain';
 import { checkOptions } from './check-options.js';
+import { checkOutputs } from './output-paths.js';
 import { type Additions, editConfig, pathFrom, withAdditions } from './workspace/edit-config.js';
 import { type CommonOptions, wholeNumber } from './workspace/options.js';
 import { DEFAULT_CONFIG, openWorkspace } from './workspace/workspace.js';
@@ -70,7 +71,7 @@ export async function pretrain(options: PretrainOptions): Promise<Pretrained> {
         'division would test it on classes that it was trained on.',
     );
   }
-  for (const path of [out, config]) checkWritable(path);
+  checkOutputs({ '--out': out, '--config': config }, []);
 
   const { trainEncoder } = await import('@fewfold/pretrain');
   const checkpoint = `${out}.checkpoint`;
@@ -110,17 +111,4 @@ function refuseToReplace({ out, config, encoder, scorer }: Destination, force: b
     throw new InputError(
       `${config} already has ${taken}. Choose another --name, or replace it with --force.`,
     );
-}
-
-/** Fails before the training, not after it. */
-function checkWritable(path: string): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    accessSync(dirname(path), constants.W_OK);
-    if (existsSync(path)) closeSync(openSync(path, 'r+'));
-  } catch (cause) {
-    throw new InputError(`cannot write ${path}: ${fileFault(cause)}. Choose another --out or --config.`, {
-      cause,
-    });
-  }
 }
