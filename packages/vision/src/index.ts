@@ -16,7 +16,7 @@ export {
   imageFromSource,
   sourceOf,
 } from './image-ref.js';
-export { BadImageError, digestSource, type ImageSource, readSource } from './image-source.js';
+export { type ImageSource, readSource } from './image-source.js';
 export { ModelResources } from './model-resources.js';
 export { fetchFromHub, isHubPath } from './onnx/hub.js';
 export { type ImageFeed, imageFeed } from './onnx/image-input.js';

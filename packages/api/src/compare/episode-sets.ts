@@ -58,7 +58,8 @@ export async function episodeSets(workspace: Workspace, options: EpisodeOptions)
   const { test } = await workspace.data.splits(way);
   if (!test)
     throw new InputError('the dataset has no "test" split. Add one, or give class folders with no splits.');
-  workspace.data.recall(test);
+  // A few episodes of a large dataset should not read the whole of it.
+  if (count * way * (Math.max(...shots) + query) >= imagesIn(test).length) workspace.data.recall(test);
   return shots.map((shot) => {
     const shape = { way, shot, query };
     const classes = usableClasses(test, 'test', shape, workspace.reporter.warn);
