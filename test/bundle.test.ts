@@ -7,7 +7,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { petProject, photo } from './support/pets.js';
 import { scratch } from './support/scratch.js';
 import { ROOT } from './support/shared.js';
-import { fewfold, recorder, TOY_CONFIG, toyImage, toyProject, write } from './support/toy.js';
+import { fewfold, recorder, TOY_CONFIG, toyProject, write } from './support/toy.js';
 
 const { toy, support, images, withVal } = await petProject();
 
@@ -115,21 +115,4 @@ describe('a bundle', async () => {
     expect((await post('no image')).status).toBe(400);
     expect((await (await post(await photo('dog'))).json()).label).toBe('dog');
   });
-});
-
-// It holds a calibrated ensemble of ProtoNet and the mean of every built-in plug-in, classifier and variant. If this
-// fails, a change has broken users' bundles: write a migration, and never make the file again.
-it('a bundle of format 1 answers as it did when it was made', async () => {
-  const classifier = await loadBundle(join(ROOT, 'test/fixtures/format-1.fewfold'));
-  const queries = await Promise.all(['cat', 'dog', 'yak'].map((name) => toyImage(name, 50, 60)));
-  const answers = await classifier.classify(queries, { reject: true });
-  expect(answers.map(({ label }) => label)).toEqual([null, 'dog', null]);
-  const expected = [
-    [0.278114, 0.721801, 8.43946e-5],
-    [2.20143e-6, 0.999996, 2.02895e-6],
-    [0.888846, 0.0410458, 0.0701078],
-  ];
-  expect(answers.map(({ probabilities: { cat, dog, owl } }) => [cat, dog, owl].map(Math.log))).toEqual(
-    expected.map((row) => row.map((probability) => expect.closeTo(Math.log(probability), 3))),
-  );
 });

@@ -37,10 +37,10 @@ export function toyImage(className, index, noise = 40) {
 }
 
 /** `sizes` gives each class's number of images. */
-export async function writeClasses(folder, sizes, noise = 40) {
+export async function writeClasses(folder, sizes, noise = 40, first = 100) {
   for (const [name, size] of Object.entries(sizes)) {
     for (let i = 0; i < size; i++)
-      write(join(folder, name, `${100 + i}.png`), await toyImage(name, i, noise));
+      write(join(folder, name, `${first + i}.png`), await toyImage(name, i, noise));
   }
   return folder;
 }

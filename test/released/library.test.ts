@@ -1,0 +1,56 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import * as fewfold from 'fewfold';
+import { expect, it } from 'vitest';
+import { scratch } from '../support/scratch.js';
+import { ROOT } from '../support/shared.js';
+import { write } from '../support/toy.js';
+import { fixture } from './fixtures.js';
+
+const declarations = readFileSync(fixture('api.d.ts'), 'utf8');
+const named = (kinds) =>
+  [...declarations.matchAll(new RegExp(`^export (?:declare )?(?:${kinds}) (\\w+)`, 'gm'))].map(([, n]) => n);
+const renamed = [...declarations.matchAll(/^ {2}\w+ as (\w+),$/gm)].map(([, name]) => name);
+const [values, types] = [named('function|const|class'), [...named('interface|type'), ...renamed]];
+
+it('every released name is still exported', () => {
+  expect(values.length).toBe(33);
+  expect(Object.keys(fewfold)).toEqual(expect.arrayContaining(values));
+});
+
+it("a program that compiled with the released types compiles with today's, without Node's types", () => {
+  // Users write these, so whatever was enough must still be. The rest they are handed, and may be handed more.
+  const isWritten = (name) =>
+    /Options$|^(Config|Plugin|Preprocess|Reporter|Scorer(Type)|ScoringModel|FusionRule|Traits|Binary\w+|Matrix|Tensor|Distance)$/.test(
+      name,
+    );
+  const lines = [
+    "import type * as Now from 'fewfold';",
+    "import type * as Then from './then.js';",
+    'type Fits<Given extends Wanted, Wanted> = Given;',
+    ...values.map((name) => `type Value_${name} = Fits<typeof Now.${name}, typeof Then.${name}>;`),
+    ...types.flatMap((name) => {
+      const [now, then] = [`Now.${name}`, `Then.${name}`];
+      return [
+        `type Type_${name} = Fits<${isWritten(name) ? `${then}, ${now}` : `${now}, ${then}`}>;`,
+        `type Keys_${name} = Fits<keyof ${then}, keyof ${now}>;`,
+      ];
+    }),
+  ];
+  const cwd = scratch();
+  mkdirSync(join(cwd, 'node_modules'));
+  symlinkSync(ROOT, join(cwd, 'node_modules/fewfold'), 'junction');
+  write(join(cwd, 'package.json'), { type: 'module' });
+  write(join(cwd, 'then.d.ts'), declarations);
+  write(join(cwd, 'program.ts'), lines.join('\n'));
+  const flags = ['--strict', '--noEmit', '--module', 'nodenext', '--target', 'es2023', 'program.ts'];
+  const { stdout, status } = spawnSync(join(ROOT, 'node_modules/.bin/tsc'), flags, { cwd, encoding: 'utf8' });
+  expect(stdout.replace(/program\.ts\((\d+),\d+\)/g, (_, line) => lines[line - 1])).toBe('');
+  expect([status, types.length]).toEqual([0, 72]);
+});
+
+it('every function still takes the options of the others', async () => {
+  const options = { config: 'a', seed: 1, scorer: 'b', shot: [1], reject: true, onPlan() {}, tuneRows: 5 };
+  expect(await fewfold.cache({ ...options, cacheDir: scratch() })).toMatchObject({ cleared: false });
+});
