@@ -1,1 +1,1 @@
-export * from '@fewfold/api';
+export * from '@fewfold/app';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { buildModel } from '@fewfold/onnx';
 import { check, checkScorer, compare, matrix } from 'fewfold';
 import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
-import { encodeModel } from '../packages/pretrain/src/onnx.js';
 import { scratch } from './support/scratch.js';
 import { ROOT } from './support/shared.js';
 import {
@@ -24,7 +24,7 @@ const graph = (name, inputs, outputs, nodes, initializers = []) => {
   const values = (shapes) => Object.entries(shapes).map(([name, shape]) => ({ name, shape }));
   return write(
     toy.path(name),
-    encodeModel({ inputs: values(inputs), outputs: values(outputs), nodes, initializers }),
+    buildModel({ inputs: values(inputs), outputs: values(outputs), nodes, initializers }),
   );
 };
 

@@ -10,7 +10,7 @@ import {
   type LimeMap,
   matrix,
   type ScorerType,
-} from '@fewfold/api';
+} from '@fewfold/app';
 import { createRandom } from '@fewfold/core';
 import { encodePng } from '@fewfold/vision';
 import sharp from 'sharp';

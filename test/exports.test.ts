@@ -1,9 +1,9 @@
 // Exports as people make them. Each is the same projection, so each must give the same scores.
 import { readFileSync, rmSync } from 'node:fs';
+import { buildModel } from '@fewfold/onnx';
 import { add, compare, score } from 'fewfold';
 import protobuf from 'protobufjs';
 import { describe, expect, it } from 'vitest';
-import { encodeModel } from '../packages/pretrain/src/onnx.js';
 import { integers, node, PIXELS, toyEncoder, toyProject, WIDTH, weights, write } from './support/toy.js';
 
 const toy = await toyProject();
@@ -133,7 +133,7 @@ describe('external weights', () => {
   const data = new Uint8Array(weights(1, [PIXELS, WIDTH]).data.buffer);
   const modelAt = (location) => {
     const tensor = [number(1, PIXELS), number(1, WIDTH), number(2, 1), bytes(8, 'outside'), number(14, 1)];
-    const graph = encodeModel({
+    const graph = buildModel({
       inputs: [{ name: 'images', shape: ['batch', 3, 8, 8] }],
       outputs: [{ name: 'y', shape: ['batch', WIDTH] }],
       nodes: [node('Flatten', ['images'], 'flat'), node('MatMul', ['flat', 'outside'], 'y')],
@@ -176,7 +176,7 @@ describe('external weights', () => {
 
 const identityHead = (width) =>
   saved(
-    encodeModel({
+    buildModel({
       inputs: [{ name: 'in', shape: ['episodes', 'way', width] }],
       outputs: [{ name: 'out', shape: ['episodes', 'way', width] }],
       nodes: [node('Identity', ['in'], 'out')],

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Comparison, type ComparisonRun, compare, latexTable, markdownTable } from '@fewfold/api';
+import { type Comparison, type ComparisonRun, compare, latexTable, markdownTable } from '@fewfold/app';
 import { parse } from 'csv-parse/sync';
 import { unzipSync, zipSync } from 'fflate';
 import type { Browser, Page } from 'playwright-core';

@@ -2,7 +2,7 @@
 // Usage: FEWFOLD_SHARED=FOLDER npm run bench:classifiers -- [paper | tuning] [--episodes 500] [--threads 1]
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { compare } from '@fewfold/api';
+import { compare } from '@fewfold/app';
 import {
   createRandom,
   entryOf,

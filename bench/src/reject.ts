@@ -16,7 +16,7 @@ import {
   supportSet,
   topOfRows,
 } from '@fewfold/core';
-import { openWorkspace, readConfig } from '../../packages/api/dist/workspace/workspace.js';
+import { openWorkspace, readConfig } from '../../packages/app/dist/workspace/workspace.js';
 import { cifarSplit } from './harness/cifar.js';
 import { runMain, shared } from './harness/environment.js';
 import { markdownTable } from './harness/table.js';

@@ -2,11 +2,11 @@
 // Usage: FEWFOLD_SHARED=FOLDER npm run bench:scale
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { bundle, loadBundle } from '@fewfold/api';
+import { bundle, loadBundle } from '@fewfold/app';
 import { flatten } from '@fewfold/core';
 import { imageFromBytes, readSource, sourceOf } from '@fewfold/vision';
 import sharp from 'sharp';
-import { openWorkspace } from '../../packages/api/dist/workspace/workspace.js';
+import { openWorkspace } from '../../packages/app/dist/workspace/workspace.js';
 import { cifarSplit, portableConfig, writeWithFolder } from './harness/cifar.js';
 import { hardware, runMain, shared, withBench } from './harness/environment.js';
 import { inOwnProcess } from './harness/job.js';

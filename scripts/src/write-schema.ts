@@ -1,7 +1,7 @@
 // Writes adapters.schema.json from the schemas that fewfold validates with. A test fails when it is out of date.
 import { writeFileSync } from 'node:fs';
 import { configSchema } from '@fewfold/core';
-import { registryWith } from '../../packages/api/dist/workspace/plugins.js';
+import { registryWith } from '../../packages/app/dist/workspace/plugins.js';
 
 const { types } = await registryWith();
 const schema = configSchema(Object.fromEntries([...types].map(([name, { options }]) => [name, options])));

@@ -1,5 +1,17 @@
 import { readFileSync } from 'node:fs';
-import { adaboost, check, compare, extraTrees, loadBundle, loadGbrff, matrix, mlp, mlRandomForest, randomForest, rowsOf } from 'fewfold';
+import {
+  adaboost,
+  check,
+  compare,
+  extraTrees,
+  loadBundle,
+  loadGbrff,
+  matrix,
+  mlp,
+  mlRandomForest,
+  randomForest,
+  rowsOf,
+} from 'fewfold';
 import { expect, it } from 'vitest';
 import { toyImage, writeClasses } from '../support/toy.js';
 import { fixture, readFixture, releasedProject } from './fixtures.js';

@@ -47,7 +47,7 @@ it("a program that compiled with the released types compiles with today's, witho
   const flags = ['--strict', '--noEmit', '--module', 'nodenext', '--target', 'es2023', 'program.ts'];
   const { stdout, status } = spawnSync(join(ROOT, 'node_modules/.bin/tsc'), flags, { cwd, encoding: 'utf8' });
   expect(stdout.replace(/program\.ts\((\d+),\d+\)/g, (_, line) => lines[line - 1])).toBe('');
-  expect([status, types.length]).toEqual([0, 72]);
+  expect([status, types.length]).toEqual([0, 74]);
 });
 
 it('every function still takes the options of the others', async () => {

@@ -3,8 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createRandom } from '@fewfold/core';
+import { buildModel } from '@fewfold/onnx';
 import { encodePng } from '@fewfold/vision';
-import { encodeModel } from '../../packages/pretrain/src/onnx.js';
 import { scratch } from './scratch.js';
 import { ROOT } from './shared.js';
 
@@ -72,7 +72,7 @@ export function toyEncoder(seed, changes = {}) {
     initializers = [],
     ...rest
   } = changes;
-  return encodeModel({
+  return buildModel({
     inputs: [{ name: 'images', shape: ['batch', 3, 8, 8], ...input }],
     outputs,
     nodes: [...before, node('Flatten', ['x'], 'flat'), node('MatMul', ['flat', 'weights'], 'y'), ...after],

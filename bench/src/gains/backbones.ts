@@ -1,6 +1,6 @@
 // Encoders that were trained on outside data, as plug-ins. They run at 224 pixels, so the dataset is cut down.
 import { join, resolve } from 'node:path';
-import { compare } from '@fewfold/api';
+import { compare } from '@fewfold/app';
 import { portableConfig, unpackCifar, writeWithFolder } from '../harness/cifar.js';
 import { shared, withBench } from '../harness/environment.js';
 import { markdownTable } from '../harness/table.js';

@@ -1,4 +1,4 @@
-import type { ComparisonRun, EnsembleResult } from '@fewfold/api';
+import type { ComparisonRun, EnsembleResult } from '@fewfold/app';
 
 export const percent = (fraction: number): string => (100 * fraction).toFixed(1);
 

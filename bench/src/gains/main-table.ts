@@ -11,8 +11,8 @@ import {
   type Scorer,
   UnsupportedTaskError,
 } from '@fewfold/core';
-import { episodeSets } from '../../../packages/api/dist/compare/episode-sets.js';
-import { openWorkspace, readConfig } from '../../../packages/api/dist/workspace/workspace.js';
+import { episodeSets } from '../../../packages/app/dist/compare/episode-sets.js';
+import { openWorkspace, readConfig } from '../../../packages/app/dist/workspace/workspace.js';
 import { shared } from '../harness/environment.js';
 import { markdownTable } from '../harness/table.js';
 import { gainCell, percent, points } from './cells.js';

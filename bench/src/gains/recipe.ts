@@ -1,5 +1,5 @@
 // The SimForest paper's recipe, beside calibrated fusion and the control.
-import { compare } from '@fewfold/api';
+import { compare } from '@fewfold/app';
 import { shared } from '../harness/environment.js';
 import { markdownTable } from '../harness/table.js';
 import { percent, points, taskCell } from './cells.js';

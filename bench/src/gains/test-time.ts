@@ -1,5 +1,5 @@
 // What each test-time option adds, and what `auto` makes of them all.
-import { compare } from '@fewfold/api';
+import { compare } from '@fewfold/app';
 import { shared } from '../harness/environment.js';
 import { markdownTable } from '../harness/table.js';
 import { gainCell, percent } from './cells.js';

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import type { CompareOptions, Comparison, EmbedOptions } from '@fewfold/api';
+import type { CompareOptions, Comparison, EmbedOptions } from '@fewfold/app';
 import { type Measurement, timed } from './row.js';
 
 type Job = readonly ['compare', CompareOptions] | readonly ['embed', EmbedOptions];
@@ -21,7 +21,7 @@ export async function inOwnProcess(
 if (process.argv[1] === SCRIPT) {
   const [name, options]: Job = JSON.parse(process.argv[2]);
   // The library loads the last two on first use.
-  const [api] = await Promise.all([import('@fewfold/api'), import('inversify'), import('ajv')]);
+  const [api] = await Promise.all([import('@fewfold/app'), import('inversify'), import('ajv')]);
   const { seconds, result } = await timed<unknown>(() => api[name](options));
   const [run] = (result as Partial<Comparison>).runs ?? [];
   const accuracy = run && (run.ensembles[0] ?? Object.values(run.scorers)[0]).accuracy;

@@ -1,7 +1,7 @@
 // Both sides read embeddings from the disk, draw their own episodes and score them. fewfold also lists the dataset,
 // checks the configuration and verifies the cache, and that is in its time.
 import { join } from 'node:path';
-import { embed } from '@fewfold/api';
+import { embed } from '@fewfold/app';
 import { unpackCifar } from '../harness/cifar.js';
 import { inOwnProcess } from '../harness/job.js';
 import type { Row } from '../harness/row.js';

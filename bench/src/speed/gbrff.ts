@@ -2,7 +2,7 @@
 // after one fit that is not timed.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fitGbrff } from '@fewfold/api';
+import { fitGbrff } from '@fewfold/app';
 import { createRandom, matrix } from '@fewfold/core';
 import { parse } from 'csv-parse/sync';
 import { writeNpy } from '../harness/npy.js';

@@ -1,4 +1,4 @@
-import type { TabularMethod, TabularOptions } from '@fewfold/api';
+import type { TabularMethod, TabularOptions } from '@fewfold/app';
 import { FIFTEEN, METHODS, mean, measure, percent, printHeader, printRow } from './sets.js';
 
 const SPLITS = 10;

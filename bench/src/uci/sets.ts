@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type TabularMethod, type TabularOptions, tabular } from '@fewfold/api';
+import { type TabularMethod, type TabularOptions, tabular } from '@fewfold/app';
 
 /** Test accuracy in % of PBRFF, GBRFF1 and GBRFF2: Gautheron et al., ECML-PKDD 2020, Table 2. */
 export const PUBLISHED: Record<string, readonly (number | undefined)[]> = {

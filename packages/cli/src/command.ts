@@ -1,5 +1,5 @@
 // What every command shares. The library is imported only once one runs, so that --help is instant.
-import type * as Api from '@fewfold/api';
+import type * as Api from '@fewfold/app';
 import { Command, InvalidArgumentError } from 'commander';
 import { terminalReporter } from './terminal/reporter.js';
 
@@ -35,7 +35,7 @@ export async function run<Flags extends object, Result>(
   render: (result: Result) => readonly string[],
 ): Promise<Result> {
   const { json, ...options } = flags;
-  const result = await call(await import('@fewfold/api'), {
+  const result = await call(await import('@fewfold/app'), {
     ...(options as Flags),
     reporter: terminalReporter(),
   });

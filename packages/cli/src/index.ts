@@ -18,7 +18,7 @@ export async function main(args: readonly string[], example: string): Promise<vo
 
 async function report(error: unknown): Promise<number> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.input;
-  const { InputError } = await import('@fewfold/api');
+  const { InputError } = await import('@fewfold/app');
   const isInput = error instanceof InputError;
   if (!isInput || process.env.FEWFOLD_DEBUG) console.error(error);
   else process.stderr.write(`error: ${error.message.split('\n').map(printable).join('\n')}\n`);

@@ -1,6 +1,6 @@
+import { buildModel, type OnnxNode, type OnnxTensor } from '@fewfold/onnx';
 import type { ImageShape } from './images.js';
 import { BATCH_NORM_EPSILON, type ConvWeights, type Layers, type Network, paddingOf } from './networks.js';
-import { encodeModel, type OnnxNode, type OnnxTensor } from './onnx.js';
 
 /** An ONNX graph from `images` [batch, channels, size, size] to `embeddings` [batch, width]. */
 export function exportEncoder(
@@ -29,7 +29,7 @@ export function exportEncoder(
     unit: (x) => node('LpNormalization', [x]),
   };
   nodes.push({ op: 'Identity', inputs: [network(layers, 'images')], outputs: ['embeddings'] });
-  return encodeModel({
+  return buildModel({
     inputs: [{ name: 'images', shape: ['batch', channels, size, size] }],
     outputs: [{ name: 'embeddings', shape: ['batch', width] }],
     nodes,

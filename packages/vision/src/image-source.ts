@@ -85,8 +85,3 @@ function checkSize(bytes: number): void {
   const [size, limit] = [bytes, LIMITS.fileBytes].map((count) => Math.ceil(count / 2 ** 20));
   throw new Error(`it holds ${size} MiB, and the limit is ${limit} MiB. Shrink it or remove it.`);
 }
-
-/** A view, not a copy. A `Buffer` that is sent to a worker thread arrives as a plain `Uint8Array`. */
-export function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-}

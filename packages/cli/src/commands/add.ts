@@ -1,4 +1,4 @@
-import type { AddOptions, AddResult } from '@fewfold/api';
+import type { AddOptions, AddResult } from '@fewfold/app';
 import { type Command, InvalidArgumentError } from 'commander';
 import { command, decimal, integer, run } from '../command.js';
 import { COLUMNS, printable, wrap } from '../terminal/text.js';

@@ -1,4 +1,4 @@
-import type { BundleOptions, BundleResult } from '@fewfold/api';
+import type { BundleOptions, BundleResult } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, run, withData } from '../command.js';
 import { count, megabytes, wrap } from '../terminal/text.js';

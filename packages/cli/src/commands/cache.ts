@@ -1,4 +1,4 @@
-import type { CacheOptions, CacheResult } from '@fewfold/api';
+import type { CacheOptions, CacheResult } from '@fewfold/app';
 import { Argument, type Command } from 'commander';
 import { command, run } from '../command.js';
 import { count, megabytes, printable } from '../terminal/text.js';

@@ -1,4 +1,4 @@
-import type { CheckOptions, CheckReport, ScorerChecks } from '@fewfold/api';
+import type { CheckOptions, CheckReport, ScorerChecks } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, EXIT, integer, run, withData } from '../command.js';
 import { COLUMNS, printable, wrap } from '../terminal/text.js';

@@ -1,4 +1,4 @@
-import type { CompareOptions } from '@fewfold/api';
+import type { CompareOptions } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, decimal, EXIT, integer, integers, names, run, withData } from '../command.js';
 import { comparisonLines } from '../terminal/comparison.js';
@@ -47,7 +47,7 @@ function comparing(command: Command): Command {
 }
 
 async function runCompare(flags: Flags): Promise<void> {
-  const { compare, InputError, latexTable, markdownTable } = await import('@fewfold/api');
+  const { compare, InputError, latexTable, markdownTable } = await import('@fewfold/app');
   const tables = { markdown: markdownTable, latex: latexTable };
   const printed = (['markdown', 'latex'] as const).filter((format) => flags[format] === true);
   if (flags.json && printed.length > 0) {

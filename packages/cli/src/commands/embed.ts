@@ -1,4 +1,4 @@
-import type { EmbedOptions, EmbedResult } from '@fewfold/api';
+import type { EmbedOptions, EmbedResult } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, names, run, withData } from '../command.js';
 import { count, printable } from '../terminal/text.js';

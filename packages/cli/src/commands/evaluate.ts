@@ -1,4 +1,4 @@
-import type { EvaluateOptions, Evaluation } from '@fewfold/api';
+import type { EvaluateOptions, Evaluation } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, integer, names, run, withData } from '../command.js';
 import { table } from '../terminal/table.js';

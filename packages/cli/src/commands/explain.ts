@@ -1,4 +1,4 @@
-import type { ExplainOptions, Explanation } from '@fewfold/api';
+import type { ExplainOptions, Explanation } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, integer, names, run, withData } from '../command.js';
 import { table } from '../terminal/table.js';

@@ -1,4 +1,4 @@
-import type { InitOptions, InitResult } from '@fewfold/api';
+import type { InitOptions, InitResult } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, run } from '../command.js';
 import { count, printable, quoted } from '../terminal/text.js';

@@ -1,4 +1,4 @@
-import type { Calibration, Predictions, PredictOptions } from '@fewfold/api';
+import type { Calibration, Predictions, PredictOptions } from '@fewfold/app';
 import { type Command, Option } from 'commander';
 import { command, names, run, withData } from '../command.js';
 import { table } from '../terminal/table.js';
@@ -28,7 +28,7 @@ export function predictCommand(): Command {
     const tookImage = typeof reject === 'string' && !Number.isFinite(Number(reject));
     const images = tookImage ? [reject, ...paths] : paths;
     const threshold = typeof reject === 'string' ? tookImage || Number(reject) : reject;
-    const { predictionsCsv } = await import('@fewfold/api');
+    const { predictionsCsv } = await import('@fewfold/app');
     await run(
       { ...flags, images, reject: threshold, pluginModules: plugin },
       (api, options) => api.predict(options),

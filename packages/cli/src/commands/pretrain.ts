@@ -1,4 +1,4 @@
-import type { PretrainEpoch, Pretrained, PretrainOptions, PretrainPlan } from '@fewfold/api';
+import type { PretrainEpoch, Pretrained, PretrainOptions, PretrainPlan } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, integer, run, withData } from '../command.js';
 import { duration } from '../terminal/reporter.js';

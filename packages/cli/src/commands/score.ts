@@ -1,4 +1,4 @@
-import type { ScoreOptions, Scores } from '@fewfold/api';
+import type { ScoreOptions, Scores } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, run, withData } from '../command.js';
 

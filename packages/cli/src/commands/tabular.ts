@@ -1,4 +1,4 @@
-import type { TabularOptions, TabularResult } from '@fewfold/api';
+import type { TabularOptions, TabularResult } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, decimal, integer, names, run } from '../command.js';
 import { table } from '../terminal/table.js';

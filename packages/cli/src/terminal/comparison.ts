@@ -1,4 +1,4 @@
-import type { Comparison, ComparisonRun, EnsembleResult } from '@fewfold/api';
+import type { Comparison, ComparisonRun, EnsembleResult } from '@fewfold/app';
 import { table } from './table.js';
 import { COLUMNS, count, percent, signed, wrap } from './text.js';
 

@@ -1,4 +1,4 @@
-import type { Reporter } from '@fewfold/api';
+import type { Reporter } from '@fewfold/app';
 import { printable } from './text.js';
 
 interface Job {

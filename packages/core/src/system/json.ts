@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
 import { InputError, messageOf } from '../errors.js';
-import { decodeUnicode } from './text.js';
+import { decodeText } from './text.js';
 
 /** Reads a user's JSON file. `what` names it in messages, as in "configuration". */
 export function readJson(path: string, what: string, maxBytes: number = 2 ** 28): unknown {
@@ -15,19 +15,14 @@ export function readJson(path: string, what: string, maxBytes: number = 2 ** 28)
   }
 }
 
-/** Reads text as editors save it: UTF-8, or UTF-16 with a byte-order mark. */
 export function readText(path: string, what: string, maxBytes: number): string {
-  let bytes: Buffer;
   try {
     if (statSync(path).size > maxBytes)
       throw new Error(`it is larger than the limit of ${maxBytes / 2 ** 20} MB`);
-    bytes = readFileSync(path);
+    return decodeText(readFileSync(path));
   } catch (error) {
     throw new InputError(`cannot read the ${what} ${path}: ${fileFault(error)}.`, { cause: error });
   }
-  const text = decodeUnicode(bytes);
-  if (text === undefined) throw new InputError(`the ${what} ${path} is not UTF-8 text. Save it as UTF-8.`);
-  return text;
 }
 
 /** A file system error in plain words. */

@@ -1,14 +1,16 @@
-/** Decodes by the byte-order mark, or as `unmarked` where there is none. Gives nothing if the bytes do not fit. */
-export function decodeUnicode(bytes: Buffer, unmarked = 'utf-8'): string | undefined {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? unmarked;
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
-}
+import { isUtf8 } from 'node:buffer';
+import { createRequire } from 'node:module';
+import type * as Jschardet from 'jschardet';
 
-/** What is not Unicode is taken for Windows-1252, which is Excel's plain "CSV". */
-export function decodeSpreadsheet(bytes: Buffer, unmarked?: string): string {
-  return decodeUnicode(bytes, unmarked) ?? new TextDecoder('windows-1252').decode(bytes);
+/** What editors and spreadsheets save. With more on offer, short Western texts are taken for other code pages. */
+const includeEncodings = ['utf-16', 'utf-16-le', 'utf-16-be', 'cp1252'];
+
+/** The one place where a user's bytes become text. */
+export function decodeText(bytes: Uint8Array): string {
+  // The detector takes a tenth of a second to load, which plain UTF-8 is spared.
+  if (isUtf8(bytes) && !bytes.includes(0)) return new TextDecoder().decode(bytes);
+  const require = createRequire(import.meta.url);
+  const { chardet }: typeof Jschardet = require('jschardet');
+  const { encoding } = chardet.detect(bytes, { includeEncodings });
+  return require('iconv-lite').decode(bytes, encoding ?? 'cp1252');
 }

@@ -1,11 +1,11 @@
 // One view of a folder, whether it is on disk or in a zip, so that each layout is read once for both.
 import { closeSync, openSync } from 'node:fs';
 import { memo } from '@fewfold/core';
+import { readAt } from '../buffers.js';
 import { formatOf, SIGNATURE_BYTES } from '../decode/format.js';
-import { asBuffer, type ImageSource, readBytes } from '../image-source.js';
+import { type ImageSource, readBytes } from '../image-source.js';
 import { compareNames, endsLikeImage, isJunk, joinPath, toNfc } from './names.js';
 import { listZip } from './zip-directory.js';
-import { readAt } from './zip-entry.js';
 
 export type Warn = (message: string) => void;
 
@@ -115,9 +115,7 @@ function isImage(name: string, source: ImageSource): boolean {
 
 function startsLikeImage(source: ImageSource): boolean {
   try {
-    return (
-      formatOf(source.kind === 'file' ? readStart(source.path) : asBuffer(readBytes(source))) !== undefined
-    );
+    return formatOf(source.kind === 'file' ? readStart(source.path) : readBytes(source)) !== undefined;
   } catch {
     return false; // neither its name nor its content shows an image
   }

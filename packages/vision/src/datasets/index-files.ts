@@ -1,6 +1,6 @@
 // Finds the files that list a split, such as train.csv.
-import { decodeSpreadsheet, InputError } from '@fewfold/core';
-import { asBuffer, type ImageSource, readBytes, reasonOf } from '../image-source.js';
+import { decodeText, InputError } from '@fewfold/core';
+import { type ImageSource, readBytes, reasonOf } from '../image-source.js';
 import { readCsvLayout } from './csv-layout.js';
 import { type Classes, type Folder, placesIn, type TextFile } from './folder.js';
 import { isSplitList, readEasySet, readSplitList } from './list-layouts.js';
@@ -44,7 +44,7 @@ function filesOfKind(folder: Folder, kind: IndexKind) {
 
 export function readIndexFile(location: string, source: ImageSource): TextFile {
   try {
-    return { location, text: decodeSpreadsheet(asBuffer(readBytes(source))) };
+    return { location, text: decodeText(readBytes(source)) };
   } catch (cause) {
     throw new InputError(`cannot read ${location}: ${reasonOf(cause)}`, { cause });
   }

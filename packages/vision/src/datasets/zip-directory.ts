@@ -4,9 +4,9 @@
 import { isUtf8 } from 'node:buffer';
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { InputError } from '@fewfold/core';
+import { readAt } from '../buffers.js';
 import type { ImageSource } from '../image-source.js';
 import { LIMITS } from '../limits.js';
-import { readAt } from './zip-entry.js';
 
 const END = Buffer.from('PK\x05\x06', 'latin1');
 const [ZIP64_LOCATOR, ENTRY] = [0x07064b50, 0x02014b50];

@@ -1,5 +1,6 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { crc32, inflateRawSync } from 'node:zlib';
+import { readAt } from '../buffers.js';
 
 /** All that is needed to read one entry without the zip's directory. */
 export interface ZipEntry {
@@ -37,12 +38,6 @@ export function readZipEntry({ path, offset, compressedSize, size, method, crc }
   const content = method === STORED ? stored : inflate(stored, size);
   if (content.length !== size || crc32(content) !== crc) throw new Error(DAMAGED);
   return content;
-}
-
-/** Up to `length` bytes; fewer at the end of the file. */
-export function readAt(file: number, position: number, length: number): Buffer {
-  const bytes = Buffer.allocUnsafe(length);
-  return bytes.subarray(0, readSync(file, bytes, 0, length, position));
 }
 
 function inflate(stored: Uint8Array, size: number): Uint8Array {

@@ -1,5 +1,6 @@
 import { InputError } from '@fewfold/core';
-import { asBuffer, badImage, type ImageSource, readSource } from '../image-source.js';
+import { asBuffer } from '../buffers.js';
+import { badImage, type ImageSource, readSource } from '../image-source.js';
 import { decodeBmp } from './bmp.js';
 import { formatOf } from './format.js';
 import { type Raster, TURNS, turn } from './raster.js';

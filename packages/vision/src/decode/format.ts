@@ -17,7 +17,7 @@ const SIGNATURES: [Format, RegExp][] = [
   ['heic', /^.{8}66747970(686569|686576|6d696631|6d736631)/], // ftyp, then hei…, hev…, mif1 or msf1
 ];
 
-export function formatOf(bytes: Buffer): Format | undefined {
-  const head = bytes.toString('hex', 0, SIGNATURE_BYTES);
+export function formatOf(bytes: Uint8Array): Format | undefined {
+  const head = Buffer.from(bytes.subarray(0, SIGNATURE_BYTES)).toString('hex');
   return SIGNATURES.find(([, pattern]) => pattern.test(head))?.[0];
 }

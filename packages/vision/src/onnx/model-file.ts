@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileFault, fingerprintOf, InputError, sha256 } from '@fewfold/core';
-import type { Reader } from 'protobufjs';
+import { decodeModel, externalFilesOf, type ModelProto } from '@fewfold/onnx';
 
 /** An ONNX graph, and its external weight files by the names that it gives them. */
 export interface ModelBytes {
@@ -72,44 +71,17 @@ function withWeights(label: string, graph: Uint8Array, read: (name: string) => U
   return { graph, weights };
 }
 
-/** The fields of onnx.proto that lead to tensors: for each message, field number → message. */
-const PATHS: Record<string, Record<number, string>> = {
-  model: { 7: 'graph', 25: 'function' },
-  function: { 7: 'node' },
-  graph: { 1: 'node', 5: 'tensor' },
-  node: { 5: 'attribute' },
-  attribute: { 5: 'tensor', 6: 'graph', 10: 'tensor', 11: 'graph' },
-};
-const EXTERNAL_DATA = 13;
-
-/** The least size of each external weight file. */
-function externalSizes(label: string, bytes: Uint8Array): Map<string, number> {
-  const protobuf = createRequire(import.meta.url)('protobufjs/minimal') as { Reader: typeof Reader };
-  const fieldsOf = (message: Uint8Array): [number, Uint8Array][] => {
-    const fields: [number, Uint8Array][] = [];
-    for (const reader = protobuf.Reader.create(message); reader.pos < reader.len; ) {
-      const tag = reader.uint32();
-      if ((tag & 7) === 2) fields.push([tag >>> 3, reader.bytes()]);
-      else reader.skipType(tag & 7);
-    }
-    return fields;
-  };
-  const sizes = new Map<string, number>();
-  const visit = (kind: string, message: Uint8Array): void => {
-    const fields = fieldsOf(message);
-    if (kind === 'model' && !fields.some(([field]) => field === 7)) throw new Error('it has no graph');
-    for (const [field, content] of fields) if (PATHS[kind]?.[field]) visit(PATHS[kind][field], content);
-    if (kind !== 'tensor') return;
-    const entries = fields.filter(([field]) => field === EXTERNAL_DATA);
-    const pairs = entries.map(([, entry]) => fieldsOf(entry).map(([, text]) => Buffer.from(text).toString()));
-    const { location, offset = 0, length = 0 } = Object.fromEntries(pairs);
-    if (location) sizes.set(location, Math.max(sizes.get(location) ?? 0, Number(offset) + Number(length)));
-  };
+export function graphOf(label: string, bytes: Uint8Array): ModelProto {
   try {
-    visit('model', bytes);
+    return decodeModel(bytes);
   } catch (cause) {
     throw new InputError(`${label} is not an ONNX model. ${guessAt(bytes)}`, { cause });
   }
+}
+
+/** The least size of each external weight file. */
+function externalSizes(label: string, bytes: Uint8Array): Map<string, number> {
+  const sizes = externalFilesOf(graphOf(label, bytes));
   const outside = [...sizes.keys()].find((path) => /^[/\\]|(^|[/\\])\.\.([/\\]|$)/.test(path));
   if (outside)
     throw new InputError(`the external weight file "${outside}" of ${label} lies outside its folder.`);

@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { runtime } from '../../vision/dist/onnx/runtime.js';
-import { encodeModel, type OnnxModel } from './onnx.js';
+import { buildModel, type OnnxModel } from './build.js';
 
 const { InferenceSession, Tensor } = runtime();
 
 process.env.ORT_DISABLE_TELEMETRY = '1';
 
-const open = (model: OnnxModel) => InferenceSession.create(encodeModel(model), { intraOpNumThreads: 1 });
+const open = (model: OnnxModel) => InferenceSession.create(buildModel(model), { intraOpNumThreads: 1 });
 
-describe('encodeModel', () => {
+describe('buildModel', () => {
   it('writes element types and named, unnamed and fixed axes', async () => {
     const session = await open({
       inputs: [{ name: 'x', type: 'uint8', shape: ['batch', null, 2] }],
@@ -43,8 +43,8 @@ describe('encodeModel', () => {
   it('refuses a fraction as an integer, and data that does not fill its shape', () => {
     const empty = { inputs: [], outputs: [], nodes: [] };
     const node = { op: 'LeakyRelu', inputs: [], outputs: [], attributes: { alpha: 0.5 } };
-    expect(() => encodeModel({ ...empty, nodes: [node] })).toThrow('{ float: 0.5 }');
+    expect(() => buildModel({ ...empty, nodes: [node] })).toThrow('{ float: 0.5 }');
     const short = { name: 'w', shape: [2, 2], data: new Float32Array(3) };
-    expect(() => encodeModel({ ...empty, initializers: [short] })).toThrow('"w" has 3 values');
+    expect(() => buildModel({ ...empty, initializers: [short] })).toThrow('"w" has 3 values');
   });
 });

@@ -1,7 +1,6 @@
-import { InputError, type Matrix, matrix, unknownName } from '@fewfold/core';
-import { listOf, type Names } from '../workspace/options.js';
+import { type CsvRow, InputError, type Matrix, matrix, unknownName } from '@fewfold/core';
+import { type Csv, columnsNamed, readCsv } from './csv-file.js';
 import { type DecimalMark, markOf, parseNumber } from './numbers.js';
-import { type Csv, type CsvRow, columnsNamed, readCsv } from './rows.js';
 
 /** Differences of two such values still fit in float32. */
 const LARGEST = 1e37;
@@ -10,7 +9,7 @@ export interface TableLayout {
   /** The column that holds each row's class. */
   readonly label: string;
   /** Columns that are not features, such as ids. */
-  readonly ignore?: Names;
+  readonly ignore?: readonly string[];
   /** Needed only where no number shows which mark the file uses. */
   readonly decimal?: DecimalMark;
 }
@@ -36,7 +35,7 @@ export async function readTable(
   if (csv.rows.length === 0) throw new InputError('there are no rows below the header.');
   const [label, twin] = columnsNamed(csv.header, layout.label);
   if (twin !== undefined) throw new InputError(`two columns are named "${layout.label}". Rename one.`);
-  const columns = featureColumns(csv, label, listOf(layout.ignore ?? []), warn);
+  const columns = featureColumns(csv, label, layout.ignore ?? [], warn);
   const mark = layout.decimal ?? decimalMark(csv, columns);
   const valueAt = (row: CsvRow, col: number): number => {
     const cell = row.cells[col];

@@ -53,6 +53,7 @@ export {
   mlRandomForest,
   randomForest,
 } from '@fewfold/simforest';
+export type { TabularMethod } from '@fewfold/tabular';
 export { type AddOptions, type AddResult, add } from './add.js';
 export { type BundleOptions, type BundleResult, bundle, type Classifier, loadBundle } from './bundle.js';
 export { type CacheOptions, type CacheResult, cache } from './cache.js';
@@ -78,5 +79,5 @@ export {
   pretrain,
 } from './pretrain.js';
 export { type ScoreOptions, type Scores, score } from './score.js';
-export { type TabularMethod, type TabularOptions, type TabularResult, tabular } from './tabular.js';
+export { type TabularOptions, type TabularResult, tabular } from './tabular.js';
 export type { CommonOptions } from './workspace/options.js';

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, toArrays } from '@fewfold/core';
 import { expect, it } from 'vitest';
-import { scratch } from '../../../../test/support/scratch.js';
+import { scratch } from '../../../test/support/scratch.js';
 import { parseNumber } from './numbers.js';
 import { readTable, type TableLayout } from './table.js';
 
@@ -27,6 +27,16 @@ it.each<[string, string | Uint8Array]>([
   ['UTF-16 with tabs', utf16(`\ufeff${PLAIN.replaceAll(',', '\t')}`)],
   ['big-endian UTF-16 without a mark', utf16(PLAIN).swap16()],
   ['a Windows code page', Buffer.from(PLAIN, 'latin1')],
+  ['UTF-16 without a mark', utf16(PLAIN)],
+  ['big-endian UTF-16 with a mark', utf16(`\ufeff${PLAIN}`).swap16()],
+  [
+    'a code page after a long stretch of ASCII',
+    Buffer.from(PLAIN.replace('fox', `fox${' '.repeat(3e5)}`), 'latin1'),
+  ],
+  ['a title that starts like a bitmap', `BMI survey\n${PLAIN}`],
+  ['a title with an open quote', `"Field notes\n${PLAIN}`],
+  ['a header cell of two lines', PLAIN.replace('a,', '"a\nin cm",')],
+  ['a space after a closing quote', PLAIN.replace('fox', '"fox" ')],
   ['decomposed accents', PLAIN.normalize('NFD')],
   ['semicolons and decimal commas', 'sep=;\na;b;kind\n0;0;fox\n1,5;-2.000;café'],
   ['quoted decimal commas', 'a,b,kind\n0,0,fox\n"1,5",-2 000,café'],
