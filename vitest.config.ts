@@ -6,6 +6,7 @@ export default defineConfig({
     setupFiles: ['test/support/setup.ts'],
     // Packages import each other's builds. Node loads those itself, once, as it does for users.
     server: { deps: { external: [/\/dist\//] } },
+    maxWorkers: '100%',
     testTimeout: 300_000,
     hookTimeout: 300_000,
   },

@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
+import crypto from 'node:crypto';
 import { once } from 'node:events';
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import fs, { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { bundle, loadBundle, predict } from 'fewfold';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { petProject, photo } from './support/pets.js';
 import { scratch } from './support/scratch.js';
 import { ROOT } from './support/shared.js';
@@ -77,12 +79,26 @@ describe('a bundle', async () => {
     expect(answers.map(({ label }) => label)).toEqual(['cat', 'dog', 'owl']);
   });
 
-  it('lets the event loop turn while it classifies', async () => {
-    const [classifier, image, order] = [await loadBundle(bytes), await photo('cat'), []];
-    const classified = classifier.classify(image).then(() => order.push('classified'));
-    await new Promise(setImmediate).then(() => order.push('turned'));
-    await classified;
-    expect(order).toEqual(['turned', 'classified']);
+  it("neither reads nor hashes a query on the caller's thread", async () => {
+    const [classifier, upload] = [await loadBundle(bytes), await photo('dog')];
+    const spies = [vi.spyOn(fs, 'openSync'), vi.spyOn(crypto, 'hash'), vi.spyOn(crypto, 'createHash')];
+    syncBuiltinESMExports();
+    onTestFinished(() => {
+      vi.restoreAllMocks();
+      syncBuiltinESMExports();
+    });
+    const answers = await classifier.classify([images[0], upload]);
+    expect(answers.map(({ label }) => label)).toEqual(['cat', 'dog']);
+    expect(spies.map(({ mock }) => mock.calls.length)).toEqual([0, 0, 0]);
+  });
+
+  it('answers one call when another at the same time has a bad image', async () => {
+    const classifier = await loadBundle(bytes);
+    const calls = [Buffer.from('no image'), images[0]].map((image) => classifier.classify(image));
+    expect(await Promise.allSettled(calls)).toMatchObject([
+      { status: 'rejected' },
+      { value: { label: 'cat' } },
+    ]);
   });
 
   it('records a plug-in by name, and never imports it', async () => {

@@ -119,7 +119,7 @@ describe('predict', () => {
 it('evaluate holds out every image once, and names the confusions', async () => {
   const folder = await writeClasses(scratch(), { cat: 9, dog: 10, owl: 1 }, NOISE);
   write(join(folder, 'cat/really-a-dog.png'), await photo('dog'));
-  const { scorers, skipped, warnings } = await evaluate({ ...alone, support: folder });
+  const { scorers, skipped, warnings } = await evaluate({ ...alone, images: undefined, support: folder });
   expect(scorers.protonet).toMatchObject({
     accuracy: 0.95,
     interval: [expect.closeTo(0.764, 3), expect.closeTo(0.991, 3)],

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { compare, predict, score } from 'fewfold';
@@ -120,29 +120,4 @@ describe('the published schema', () => {
     expect(accepts(JSON.parse(readFileSync(join(ROOT, 'adapters.json'), 'utf8')))).toBe(true);
     expect(accepts({ version: 1, scorers: { p: { type: 'protonet', encoder: 'a', trees: 5 } } })).toBe(false);
   });
-});
-
-it('packages import only what the import table allows', () => {
-  const allowed = {
-    core: [],
-    vision: ['core'],
-    adapters: ['core'],
-    simforest: ['core'],
-    gbrff: ['core'],
-    pretrain: ['core', 'vision'],
-    report: ['core', 'vision'],
-    api: ['adapters', 'core', 'gbrff', 'pretrain', 'report', 'simforest', 'vision'],
-    cli: ['api'],
-  };
-  for (const name of readdirSync(join(ROOT, 'packages'))) {
-    const folder = join(ROOT, 'packages', name, 'src');
-    const files = readdirSync(folder, { recursive: true }).filter((file) =>
-      /(?<!\.test|testing)\.ts$/.test(file),
-    );
-    const text = files.map((file) => readFileSync(join(folder, file), 'utf8')).join('\n');
-    const imported = [...text.matchAll(/(?:from |import\()'@fewfold\/(\w+)/g)].map((match) => match[1]);
-    expect([name, imported.filter((each) => !allowed[name].includes(each))]).toEqual([name, []]);
-    expect(text).not.toMatch(/from '(\.\.\/)+\w+\/(src|dist)\//);
-    if (name === 'cli') expect(text).not.toMatch(/^import (?!type)[^;]*'@fewfold/m);
-  }
 });

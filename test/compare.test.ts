@@ -1,6 +1,6 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { compare, score } from 'fewfold';
-import { describe, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it } from 'vitest';
 import { scratch } from './support/scratch.js';
 import {
   classes,
@@ -63,14 +63,17 @@ describe('repeatability', () => {
   });
 });
 
-describe('the cache', async () => {
-  const own = await toyProject();
+describe('the cache', () => {
+  let own: Awaited<ReturnType<typeof toyProject>>;
   const workOf = async (options) => {
     const reporter = recorder();
     await compare({ ...options, reporter, episodes: 30 });
     return reporter.labels().join();
   };
-  await workOf(own.options);
+  beforeEach(async () => {
+    own = await toyProject();
+    await workOf(own.options);
+  });
 
   it('misses when the preprocessing changes', async () => {
     const work = await workOf(

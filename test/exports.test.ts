@@ -46,6 +46,16 @@ const spread = (shape, factors) => ({
   initializers: [integers('shape', [-1, ...shape]), { name: 'factors', ...factors }],
   outputs: [{ name: 'embedding', shape: ['batch', ...shape.map(() => null)] }],
 });
+const ones = (...shape) => ({ shape, data: new Float32Array(shape.reduce((a, b) => a * b)).fill(1) });
+const cube = spread([WIDTH, 1, 1], ones(WIDTH, WIDTH));
+const transposedCube = {
+  ...cube,
+  after: [
+    cube.after[0],
+    node('Mul', ['z', 'factors'], 'map'),
+    node('Transpose', ['map'], 'embedding', { perm: [0, 2, 3, 1] }),
+  ],
+};
 const tokens = (...factors) =>
   spread([1, WIDTH], { shape: [factors.length, 1], data: Float32Array.from(factors) });
 const twoOutputs = {
@@ -84,6 +94,17 @@ describe('an encoder', () => {
       spread([WIDTH, 1, 1], { shape: [2, 2], data: Float32Array.of(0, 2, 3, -1) }),
       { pool: 'mean' },
     ],
+    [
+      'a channels-last map that is not square, averaged',
+      spread([1, 1, WIDTH], ones(7, 5, 1)),
+      { pool: 'mean' },
+    ],
+    [
+      'a channels-first map that is not square, averaged',
+      spread([WIDTH, 1, 1], ones(7, 5)),
+      { pool: 'mean' },
+    ],
+    ['a cube whose graph puts its channels last, averaged', transposedCube, { pool: 'mean' }],
     ['several outputs', twoOutputs, { output: 'features' }],
     ['tokens, of which the first is kept', tokens(1, 5, 9), { pool: 'cls' }],
     ['tokens, averaged', tokens(3, 0, 0), { pool: 'mean' }],

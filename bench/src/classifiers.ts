@@ -17,7 +17,7 @@ import {
 import { openDataset, writeEpisodes } from '@fewfold/vision';
 import { TABLES } from './harness/classifier-tables.js';
 import { countOf, hardware, runMain, shared, withBench } from './harness/environment.js';
-import { duration, markdownTable } from './harness/table.js';
+import { markdownTable } from './harness/table.js';
 
 await runMain(async () => {
   const {
@@ -51,9 +51,13 @@ await runMain(async () => {
   );
   const accuracies = (name: string) =>
     runs.map(({ scorers }) => (100 * scorers[`${name}:${encoder}`].accuracy).toFixed(1));
-  const rows = entries.map(({ title, name, seconds }) => [title, ...accuracies(name), duration(seconds())]);
+  const rows = entries.map(({ title, name, seconds }) => [
+    title,
+    ...accuracies(name),
+    (seconds() / entries[0].seconds()).toFixed(1),
+  ]);
   rows.push(['`centroid`, the control', ...accuracies('centroid'), '']);
-  console.log(markdownTable(['Classifier', '1-shot', '5-shot', 'Training, CPU time'], rows));
+  console.log(markdownTable(['Classifier', '1-shot', '5-shot', 'Training, first row = 1'], rows));
   const widest = Math.max(
     ...runs.flatMap(({ scorers }) => Object.values(scorers).map(({ ci95 }) => ci95 ?? 0)),
   );

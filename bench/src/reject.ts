@@ -16,7 +16,8 @@ import {
   supportSet,
   topOfRows,
 } from '@fewfold/core';
-import { openWorkspace, readConfig } from '../../packages/app/dist/workspace/workspace.js';
+import { readConfig } from '../../packages/app/dist/workspace/configuration.js';
+import { openWorkspace } from '../../packages/app/dist/workspace/workspace.js';
 import { cifarSplit } from './harness/cifar.js';
 import { runMain, shared } from './harness/environment.js';
 import { markdownTable } from './harness/table.js';

@@ -6,6 +6,7 @@ import { bundle, loadBundle } from '@fewfold/app';
 import { flatten } from '@fewfold/core';
 import { imageFromBytes, readSource, sourceOf } from '@fewfold/vision';
 import sharp from 'sharp';
+import { compose } from '../../packages/app/dist/compose.js';
 import { openWorkspace } from '../../packages/app/dist/workspace/workspace.js';
 import { cifarSplit, portableConfig, writeWithFolder } from './harness/cifar.js';
 import { hardware, runMain, shared, withBench } from './harness/environment.js';
@@ -59,7 +60,8 @@ await runMain(() =>
     const { seconds, result: classifier } = await timed(() => loadBundle(out));
     note('`loadBundle`, ProtoNet, 1,000 classes of 5 images', { seconds });
     const stores = { embeddings: () => ({ readOnly: true, read: () => [], add() {}, flush() {} }) };
-    const encoder = await (await openWorkspace(options)).modelsWith(stores).encoder('conv4');
+    const workspace = { ...(await openWorkspace(options)), plugins: [] };
+    const encoder = await (await compose({ ...workspace, stores }, workspace)).models.encoder('conv4');
     const grain = { type: 'gaussian', mean: 128, sigma: 8 } as const;
     const texture = sharp({
       create: { width: 4000, height: 3000, channels: 3, background: 'grey', noise: grain },

@@ -3,6 +3,6 @@ import { writeFileSync } from 'node:fs';
 import { configSchema } from '@fewfold/core';
 import { registryWith } from '../../packages/app/dist/workspace/plugins.js';
 
-const { types } = await registryWith();
+const { types } = registryWith();
 const schema = configSchema(Object.fromEntries([...types].map(([name, { options }]) => [name, options])));
 writeFileSync(process.argv[2] ?? 'adapters.schema.json', `${JSON.stringify(schema, null, 2)}\n`);

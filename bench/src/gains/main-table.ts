@@ -1,18 +1,20 @@
 // Every baseline with every plug-in, one at a time. `compare` would score each baseline again for each plug-in, so
 // this builds one lineup from the same parts.
 import {
-  controlsOf,
+  type ComparedScorer,
   createRandom,
   definePlugin,
-  type Entrant,
+  embedAhead,
   matrix,
   type PlannedEnsemble,
   runComparison,
   type Scorer,
   UnsupportedTaskError,
 } from '@fewfold/core';
+import { controlsOf } from '../../../packages/app/dist/compare/controls.js';
 import { episodeSets } from '../../../packages/app/dist/compare/episode-sets.js';
-import { openWorkspace, readConfig } from '../../../packages/app/dist/workspace/workspace.js';
+import { readConfig } from '../../../packages/app/dist/workspace/configuration.js';
+import { openWorkspace } from '../../../packages/app/dist/workspace/workspace.js';
 import { shared } from '../harness/environment.js';
 import { markdownTable } from '../harness/table.js';
 import { gainCell, percent, points } from './cells.js';
@@ -66,15 +68,15 @@ async function mainTable(dataset: string, episodes: number, query: number): Prom
     const ensembles: PlannedEnsemble[] = [];
     for (const baseline of baselines) {
       for (const plugin of plugins) {
-        const fusion = await scorers.fusions.fit([baseline, plugin], 'calibrated');
-        ensembles.push({ baseline: baseline.name, with: [plugin.name], fusion, isControl: false });
+        const model = await scorers.ensembler.combine([baseline, plugin], 'calibrated');
+        ensembles.push({ baseline: baseline.name, with: [plugin.name], model, isControl: false });
       }
     }
     const all = [...baselines, ...plugins];
-    await scorers.prepare(all, set.images());
-    const entrants: Entrant[] = all.map(({ name, model, role }) => ({ name, model, role }));
+    await embedAhead(all, set.images());
+    const compared: ComparedScorer[] = all.map(({ name, model, role }) => ({ name, model, role }));
     const settings = { ...workspace.reporter, count: episodes, random: createRandom(0, 'query order') };
-    const run = await runComparison({ scorers: entrants, ensembles }, set, settings);
+    const run = await runComparison({ scorers: compared, ensembles }, set, settings);
 
     const alone = ({ name }: Scorer): string => percent(run.scorers[name].accuracy);
     columns = plugins.map(({ name }) => name);

@@ -27,9 +27,7 @@ export const TABLES: Readonly<Record<string, Table>> = {
         simforest,
         { classifier: 'ml-random-forest', pairs: 1000, trees: 50 },
       ],
-      ['`gbrff`', gbrff],
       ['`simforest:tuned`', simforest, tuned],
-      ['`gbrff:tuned`', gbrff, tunedPairOptions],
     ],
   },
   tuning: {

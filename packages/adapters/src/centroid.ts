@@ -1,6 +1,6 @@
 // The control, after SimpleShot (Wang et al., 2019): centre, scale to unit length, average, take the cosine. It
 // learns nothing but a mean, so its gain is what the plug-in's encoder is worth by itself.
-import { classMeans, type ScorerType, similarity, trainMean, unit } from '@fewfold/core';
+import { classMeans, type ScorerType, similarity, trainMean, unit } from '@fewfold/core/toolkit';
 import * as option from './options.js';
 
 export const centroid: ScorerType<{ readonly encoder: string; readonly temperature: number }> = {

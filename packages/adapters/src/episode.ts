@@ -16,7 +16,7 @@ import {
   type Tensor,
   type TensorInfo,
   UnsupportedTaskError,
-} from '@fewfold/core';
+} from '@fewfold/core/toolkit';
 import { concurrently } from './concurrently.js';
 import { requireSize, runByPosition, wrongInputs } from './head.js';
 import * as option from './options.js';

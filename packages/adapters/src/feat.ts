@@ -1,6 +1,6 @@
 // FEAT (Ye, Hu, Zhan and Sha, 2020). A set-to-set function moves the prototypes apart for the task at hand, and
 // queries are then compared with them as in a ProtoNet. In FEAT that function is one layer of self-attention.
-import { rowsOf, type ScorerType, stack, type Vector } from '@fewfold/core';
+import { rowsOf, type ScorerType, stack, type Vector } from '@fewfold/core/toolkit';
 import { concurrently } from './concurrently.js';
 import { requireSize, requireWidth, runByPosition, wrongInputs } from './head.js';
 import * as option from './options.js';

@@ -1,4 +1,4 @@
-import { type Encoder, type Graph, InputError, type Tensor } from '@fewfold/core';
+import { type Encoder, type Graph, InputError, type Tensor } from '@fewfold/core/toolkit';
 
 /** Runs a graph with its inputs and outputs matched by position, as exporters name them anyhow. */
 export async function runByPosition(graph: Graph, tensors: readonly Tensor[]): Promise<Tensor[]> {

@@ -1,4 +1,4 @@
-import { definePlugin, type Plugin } from '@fewfold/core';
+import { definePlugin, type Plugin } from '@fewfold/core/toolkit';
 import { centroid } from './centroid.js';
 import { deepset } from './deepset.js';
 import { episode } from './episode.js';

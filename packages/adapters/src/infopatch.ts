@@ -1,6 +1,6 @@
 // InfoPatch (Liu et al., 2021). Its patches serve training alone. At test time it is a ProtoNet on the spatial mean
 // of the feature map, scored by a scaled cosine.
-import type { ScorerType } from '@fewfold/core';
+import type { ScorerType } from '@fewfold/core/toolkit';
 import * as option from './options.js';
 import { nearestPrototype } from './protonet.js';
 

@@ -1,6 +1,14 @@
 // The baseline of "Rethinking Few-Shot Image Classification" (Tian et al., 2020): logistic regression on the
 // support set's unit-length embeddings. With several shots it can learn which directions matter.
-import { classMeans, meanOf, type ScorerType, similarity, trainMean, unit, type Vector } from '@fewfold/core';
+import {
+  classMeans,
+  meanOf,
+  type ScorerType,
+  similarity,
+  trainMean,
+  unit,
+  type Vector,
+} from '@fewfold/core/toolkit';
 import { fitLogistic } from './logistic.js';
 import * as option from './options.js';
 

@@ -7,7 +7,7 @@ import {
   similarity,
   softmaxRows,
   type Vector,
-} from '@fewfold/core';
+} from '@fewfold/core/toolkit';
 
 /**
  * Multinomial logistic regression with no intercept, by Nesterov's method. It minimises

@@ -14,7 +14,7 @@ import {
   stack,
   UnsupportedTaskError,
   type Vector,
-} from '@fewfold/core';
+} from '@fewfold/core/toolkit';
 import { concurrently } from './concurrently.js';
 import { requireSize, requireWidth, runByPosition, wrongInputs } from './head.js';
 import * as option from './options.js';

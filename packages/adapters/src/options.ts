@@ -1,5 +1,5 @@
 // JSON Schema for the options that several adapters share.
-import { DISTANCES, type Distance } from '@fewfold/core';
+import { DISTANCES, type Distance } from '@fewfold/core/toolkit';
 
 export const encoder = { type: 'string', description: 'An entry of "encoders".' };
 

@@ -9,7 +9,7 @@ import {
   type SimilarityOptions,
   similarity,
   type Vector,
-} from '@fewfold/core';
+} from '@fewfold/core/toolkit';
 import * as option from './options.js';
 
 export interface ProtoNetOptions {

@@ -12,7 +12,7 @@ import {
   sumOf,
   UnsupportedTaskError,
   type Vector,
-} from '@fewfold/core';
+} from '@fewfold/core/toolkit';
 import { concurrently } from './concurrently.js';
 import { requireSize, requireWidth, runByPosition, wrongInputs } from './head.js';
 import * as option from './options.js';

@@ -5,9 +5,9 @@ import { terminalReporter } from './terminal/reporter.js';
 
 export const EXIT = { failure: 1, input: 2, gate: 3 } as const;
 
-/** A command with the flags that all of them take. */
-export function command(name: string, description: string): Command {
-  return new Command(name)
+/** A command with the flags that all of them take. Those in `idle` have no effect on it, so its help hides them. */
+export function command(name: string, description: string, idle: readonly string[] = []): Command {
+  const made = new Command(name)
     .description(description)
     .optionsGroup('Common options:')
     .option('--config <file>', 'the configuration (default: ./adapters.json)')
@@ -18,6 +18,8 @@ export function command(name: string, description: string): Command {
     .option('--cache-dir <folder>', 'where embeddings and fitted state are kept (default: ~/.cache/fewfold)')
     .option('--json', 'print one JSON document')
     .optionsGroup('Options:');
+  for (const option of made.options) option.hideHelp(idle.includes(option.name()));
+  return made;
 }
 
 /** Adds the flags of a command that reads the dataset. */

@@ -1,3 +1,4 @@
+import type { Preprocess } from './config/preprocess.js';
 import type { ImageRef, ScoringModel, Split } from './contracts.js';
 import type { Matrix, Vector } from './numeric/matrix.js';
 import type { Random } from './numeric/random.js';
@@ -83,35 +84,4 @@ export interface Graph {
   readonly inputs: readonly TensorInfo[];
   readonly outputs: readonly TensorInfo[];
   run(inputs: Readonly<Record<string, Tensor>>): Promise<Record<string, Tensor>>;
-}
-
-/** The name of a preset, or the steps themselves. */
-export type Preprocess = string | PreprocessSteps;
-
-/** A side length, or [height, width]. */
-export type Size = number | readonly [number, number];
-
-/** In order of application. */
-export interface PreprocessSteps {
-  /** A preset that the other keys amend. */
-  readonly preset?: string;
-  /** Whether EXIF orientation is applied. Default true. */
-  readonly orient?: boolean;
-  /** What transparent pixels are laid on. `none` drops the alpha channel, as Pillow does. Default `white`. */
-  readonly background?: 'white' | 'black' | 'none';
-  /** Default: `gray` for a graph with one channel, else `rgb`. */
-  readonly color?: 'rgb' | 'bgr' | 'gray';
-  /** A centre crop before resizing. */
-  readonly preCrop?: Size;
-  /** The short side, or [height, width]. Default: the graph's size. */
-  readonly resize?: Size;
-  readonly filter?: 'bilinear' | 'bicubic' | 'lanczos' | 'nearest';
-  /** A centre crop after resizing. */
-  readonly crop?: Size;
-  readonly transpose?: boolean;
-  readonly scale?: 'unit' | 'min-max';
-  readonly invert?: boolean;
-  /** One value, or one per channel. */
-  readonly mean?: readonly number[];
-  readonly std?: readonly number[];
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { InputError } from '@fewfold/core';
+import { InputError } from '@fewfold/core/toolkit';
 
 type Kernel = (...addressesAndSizes: number[]) => number;
 

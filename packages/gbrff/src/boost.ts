@@ -1,7 +1,7 @@
 // Gautheron, Germain, Habrard, Metzler, Morvant, Sebban and Zantedeschi, "Landmark-based Ensemble Learning with
 // Random Fourier Features and Gradient Boosting", ECML-PKDD 2020. Gradient boosting of the exponential loss, where
 // each round draws random frequencies and shapes their cosines to the residuals. The variants differ in the shaping.
-import type { Random } from '@fewfold/core';
+import type { Random } from '@fewfold/core/toolkit';
 import { drawRound, mixOf } from './fourier.js';
 import type { Settings } from './options.js';
 import type { TrainingSet } from './training-set.js';

@@ -1,4 +1,4 @@
-import { type Matrix, softmaxRows } from '@fewfold/core';
+import { type Matrix, softmaxRows } from '@fewfold/core/toolkit';
 import { examplesOf, type Label, matrixOf, type Rows } from './inputs.js';
 import { classesOf, loadModel, type NamedModel, saveModel, scoresOf } from './model.js';
 import { type GbrffOptions, settingsOf } from './options.js';

@@ -1,6 +1,6 @@
 // Random Fourier features (Rahimi and Recht, 2007): cos ω·(p − x), averaged over Gaussian ω, is a Gaussian kernel
 // between x and a landmark p. Letarte, Morvant and Germain (2019) replace the average by learnt weights q.
-import type { Random } from '@fewfold/core';
+import type { Random } from '@fewfold/core/toolkit';
 import type { TrainingSet } from './training-set.js';
 import type { Waves } from './waves.js';
 

@@ -1,6 +1,12 @@
 export { fitGbrff, type GbrffClassifier, loadGbrff } from './classifier.js';
 export { examplesOf } from './inputs.js';
-export { GBRFF_VARIANTS, type GbrffOptions, type GbrffVariant, settingsOf } from './options.js';
+export {
+  GBRFF_VARIANTS,
+  type GbrffOptions,
+  type GbrffVariant,
+  idleParameters,
+  settingsOf,
+} from './options.js';
 export { gbrffPlugin } from './plugin.js';
 export { runTrials } from './threads.js';
 export type { TrialResult } from './trial.js';

@@ -1,4 +1,4 @@
-import { InputError, type Matrix, matrix } from '@fewfold/core';
+import { InputError, type Matrix, matrix } from '@fewfold/core/toolkit';
 
 export type Label = string | number;
 

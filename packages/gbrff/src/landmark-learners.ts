@@ -1,6 +1,6 @@
 // The weak learners of GBRFF0.5 and GBRFF1 (see boost.ts): K frequencies around one landmark p,
 // h(x) = Σⱼ qⱼ cos ωⱼ·(p − x), with more weight q on the frequencies that fit the residuals best.
-import type { Random } from '@fewfold/core';
+import type { Random } from '@fewfold/core/toolkit';
 import type { WeakLearner } from './boost.js';
 import { mixOf, phasesAt, pseudoPosterior } from './fourier.js';
 import { Lbfgs, type Objective } from './lbfgs.js';

@@ -1,4 +1,4 @@
-import type { BinaryLearner, PairList } from '@fewfold/core';
+import type { BinaryLearner, PairList } from '@fewfold/core/toolkit';
 import { examplesOf } from './inputs.js';
 import { loadModel, probabilityOf, saveModel } from './model.js';
 import { type GbrffOptions, settingsOf } from './options.js';

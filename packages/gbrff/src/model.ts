@@ -1,4 +1,4 @@
-import { argmax, type Format, InputError, type Matrix, matrix, pack, unpack } from '@fewfold/core';
+import { argmax, type Format, InputError, type Matrix, matrix, pack, unpack } from '@fewfold/core/toolkit';
 import type { Examples, Label } from './inputs.js';
 import { type Settings, wavesPerRound } from './options.js';
 import type { Scaler } from './scaler.js';

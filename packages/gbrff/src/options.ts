@@ -1,4 +1,4 @@
-import { InputError, unknownName } from '@fewfold/core';
+import { InputError, unknownName } from '@fewfold/core/toolkit';
 
 export const GBRFF_VARIANTS = ['pbrff', 'gbrff0.5', 'gbrff1', 'gbrff1.5', 'gbrff2'] as const;
 export type GbrffVariant = (typeof GBRFF_VARIANTS)[number];
@@ -74,4 +74,17 @@ export function settingsOf(options: GbrffOptions, cols: number): Settings {
 /** GBRFF1.5 and GBRFF2 have one frequency per round, whatever `frequencies` says. */
 export function wavesPerRound({ variant, frequencies }: Pick<Settings, 'variant' | 'frequencies'>): number {
   return variant === 'gbrff1.5' || variant === 'gbrff2' ? 1 : frequencies;
+}
+
+const USED_BY: Readonly<Record<string, readonly GbrffVariant[]>> = {
+  frequencies: ['pbrff', 'gbrff0.5', 'gbrff1'],
+  beta: ['pbrff', 'gbrff0.5', 'gbrff1'],
+  lambda: ['gbrff2'],
+  cost: ['pbrff'],
+};
+
+/** The parameters that none of these variants has. */
+export function idleParameters(variants: readonly GbrffVariant[]): (keyof typeof numberOptions)[] {
+  const keys = Object.keys(numberOptions) as (keyof typeof numberOptions)[];
+  return keys.filter((key) => USED_BY[key]?.every((variant) => !variants.includes(variant)));
 }

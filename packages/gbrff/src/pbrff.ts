@@ -1,7 +1,7 @@
 // Letarte, Morvant and Germain, "Pseudo-Bayesian Learning with Kernel Fourier Transform as Prior", AISTATS 2019,
 // in the form that the GBRFF paper compares with. Each of T random training rows becomes a landmark, whose K
 // frequencies are weighted by how well they agree with the labels. A linear SVM then combines the T similarities.
-import type { Random } from '@fewfold/core';
+import type { Random } from '@fewfold/core/toolkit';
 import { drawRound, mixOf, phasesAt, pseudoPosterior } from './fourier.js';
 import type { Settings } from './options.js';
 import { LinearSvm } from './svm.js';

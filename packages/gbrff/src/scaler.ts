@@ -1,4 +1,4 @@
-import type { Matrix } from '@fewfold/core';
+import type { Matrix } from '@fewfold/core/toolkit';
 
 /** Standardises a row: (x − mean) · scale. */
 export interface Scaler {

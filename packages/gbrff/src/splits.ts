@@ -1,4 +1,4 @@
-import { type Random, rowsOf, stack } from '@fewfold/core';
+import { type Random, rowsOf, stack } from '@fewfold/core/toolkit';
 import type { Examples } from './inputs.js';
 
 /** Examples to fit on, and examples to score on. */

@@ -1,6 +1,6 @@
 // A linear SVM by dual coordinate descent with shrinking (Hsieh, Chang, Lin, Keerthi and Sundararajan, 2008).
 // That method has no intercept. Here a constant column carries one, and the method of multipliers lifts its penalty.
-import type { Random } from '@fewfold/core';
+import type { Random } from '@fewfold/core/toolkit';
 import { type Arena, createArena, roundUp } from './arena.js';
 
 /** On the margins, which are near 1. */

@@ -1,4 +1,4 @@
-import { inLanes, type PairList, type Progress, threadOf } from '@fewfold/core';
+import { inLanes, type PairList, type Progress, threadOf } from '@fewfold/core/toolkit';
 import type { Scaler } from './scaler.js';
 import { runTrial, type Trial, type TrialResult } from './trial.js';
 import type { Waves } from './waves.js';

@@ -1,4 +1,4 @@
-import { createRandom } from '@fewfold/core';
+import { createRandom } from '@fewfold/core/toolkit';
 import { boost } from './boost.js';
 import { learntFrequency, learntPhase } from './cosine-learners.js';
 import type { Examples } from './inputs.js';

@@ -1,4 +1,4 @@
-import type { Matrix } from '@fewfold/core';
+import type { Matrix } from '@fewfold/core/toolkit';
 import { type Arena, createArena, roundUp, TILE } from './arena.js';
 import type { Scaler } from './scaler.js';
 

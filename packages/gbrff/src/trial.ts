@@ -1,5 +1,5 @@
 // The GBRFF paper's protocol: a stratified 70/30 split, an optional grid search on the 70, and one test on the 30.
-import { createRandom } from '@fewfold/core';
+import { createRandom } from '@fewfold/core/toolkit';
 import type { Examples } from './inputs.js';
 import { countCorrect } from './model.js';
 import { type GbrffOptions, settingsOf } from './options.js';

@@ -1,4 +1,4 @@
-import type { Random } from '@fewfold/core';
+import type { Random } from '@fewfold/core/toolkit';
 import type { Examples } from './inputs.js';
 import { countCorrect } from './model.js';
 import { type GbrffOptions, type GbrffVariant, type Settings, settingsOf } from './options.js';

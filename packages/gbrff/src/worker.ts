@@ -1,4 +1,4 @@
-import { type Matrix, type PairList, rowsOf, serve } from '@fewfold/core';
+import { answerCalls, type Matrix, type PairList, rowsOf } from '@fewfold/core/toolkit';
 import type { Scaler } from './scaler.js';
 import { runTrial } from './trial.js';
 import { scorePairs, type Waves } from './waves.js';
@@ -17,4 +17,4 @@ const methods = {
 
 export type WorkerMethods = typeof methods;
 
-serve(methods);
+answerCalls(methods);

@@ -1,3 +1,4 @@
+export type { Provenance } from './contents.js';
 export { type Answerer, ensembleOf, scorerOf } from './evidence/answers.js';
 export type { UsedEncoder } from './evidence/projections.js';
 export { type Study, studiesOf } from './evidence/study.js';
@@ -6,6 +7,6 @@ export { drawFigure, type Figure } from './explain/figure.js';
 export { type LimeMap, lime } from './explain/lime.js';
 export type { Judge } from './explain/masking.js';
 export { workingImage } from './explain/working-image.js';
-export { type Provenance, type Report, renderReport } from './report.js';
+export { renderReport } from './report.js';
 export { latexTable } from './tables/latex.js';
 export { markdownTable } from './tables/markdown.js';

@@ -1,6 +1,6 @@
 import {
-  bindFusion,
   createRandom,
+  ensembleOf,
   type Lineup,
   matrix,
   meanFusion,
@@ -33,14 +33,14 @@ it('a report on three baselines, 400 classes and images that do not compress sta
     adapt: async ({ way }) => ({ score: async ({ length }) => matrix(length, way, () => random.normal()) }),
   };
   const baselines = ['a', 'b', 'c'];
-  const fusion = bindFusion('mean', meanFusion, [model, model], []);
+  const fused = ensembleOf([model, model], { name: 'mean', parameters: [] }, meanFusion);
   const lineup: Lineup = {
     scorers: [...baselines, 'plug'].map((name) => ({
       name,
       model,
       role: name === 'plug' ? 'plugin' : 'baseline',
     })),
-    ensembles: baselines.map((baseline) => ({ baseline, with: ['plug'], fusion, isControl: false })),
+    ensembles: baselines.map((baseline) => ({ baseline, with: ['plug'], model: fused, isControl: false })),
   };
   const shape = { way: 20, shot: 5, query: 1 };
   const episodes = [...sampleEpisodes(split, shape, 200, random)];

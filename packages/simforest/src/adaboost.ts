@@ -1,7 +1,7 @@
 // AdaBoost (Freund and Schapire, 1997) on decision stumps. Each round takes the stump with the least weighted error,
 // and shifts weight to the rows that it gets wrong. The weighted vote estimates the log-odds (Friedman, Hastie and
 // Tibshirani, 2000).
-import { type BinaryLearner, inLanes } from '@fewfold/core';
+import { type BinaryLearner, inLanes } from '@fewfold/core/toolkit';
 import { checkCounts, checkTrainingSet } from './checks.js';
 import { type BinnedRows, binRows } from './grid.js';
 import { loadTrees } from './tree-classifier.js';

@@ -1,4 +1,4 @@
-import { InputError, type Matrix } from '@fewfold/core';
+import { InputError, type Matrix } from '@fewfold/core/toolkit';
 import { countOf, type Rows } from './inbox.js';
 
 /** The kernels hold a row's index in 24 bits. */

@@ -1,7 +1,7 @@
 // Random forests (Breiman, 2001) and extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), with
 // scikit-learn's rules: Gini impurity, fresh candidate columns at every split, constant columns not counted among
 // them, and a probability that is the mean over the trees of the leaf's share of class 1.
-import { type BinaryLearner, createRandom, inLanes } from '@fewfold/core';
+import { type BinaryLearner, createRandom, inLanes } from '@fewfold/core/toolkit';
 import { checkCounts, checkTrainingSet } from './checks.js';
 import { binRows } from './grid.js';
 import { loadTrees } from './tree-classifier.js';

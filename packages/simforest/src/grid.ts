@@ -1,5 +1,5 @@
 // Trees here split on bins, not on raw values: each column is cut into equal steps between two outer quantiles.
-import { inLanes, type Matrix, type Vector } from '@fewfold/core';
+import { inLanes, type Matrix, type Vector } from '@fewfold/core/toolkit';
 import { Inbox } from './inbox.js';
 import { roundUp, spans, Workspace } from './workspace.js';
 

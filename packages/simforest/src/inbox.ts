@@ -1,4 +1,4 @@
-import type { Matrix, PairList } from '@fewfold/core';
+import type { Matrix, PairList } from '@fewfold/core/toolkit';
 import type { Workspace } from './workspace.js';
 
 /** What a classifier is asked about: the rows of a matrix, or the rows |a − b| of a list of pairs. */

@@ -8,7 +8,7 @@ import {
   type Matrix,
   pack,
   unpack,
-} from '@fewfold/core';
+} from '@fewfold/core/toolkit';
 import type { RandomForestClassifier } from 'ml-random-forest';
 import { checkCounts, checkTrainingSet, checkWidth } from './checks.js';
 import type { ForestOptions } from './forest.js';

@@ -9,7 +9,7 @@ import {
   type Matrix,
   pack,
   unpack,
-} from '@fewfold/core';
+} from '@fewfold/core/toolkit';
 import { adam } from './adam.js';
 import { checkCounts, checkTrainingSet, checkWidth } from './checks.js';
 import { type Layer, OUTPUTS, Pass, placeLayers, randomLayers, sigmoid } from './network.js';

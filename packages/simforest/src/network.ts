@@ -1,5 +1,5 @@
 // A fully connected network with ReLU between its layers, in a workspace.
-import type { Random } from '@fewfold/core';
+import type { Random } from '@fewfold/core/toolkit';
 import type { Argument, Workspace } from './workspace.js';
 
 /** `dense` takes columns eight at a time, so the last layer has eight outputs. The first is the log-odds. */

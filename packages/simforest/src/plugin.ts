@@ -7,7 +7,7 @@ import {
   pairOptions,
   type ScorerType,
   tunedPairOptions,
-} from '@fewfold/core';
+} from '@fewfold/core/toolkit';
 import { adaboost } from './adaboost.js';
 import { extraTrees, type ForestOptions, randomForest } from './forest.js';
 import { mlRandomForest } from './ml-random-forest.js';
@@ -33,6 +33,22 @@ const count = (value: number, description: string) => ({
   description,
 });
 
+const COUNTS = {
+  trees: count(200, 'The number of trees, or of stumps for "adaboost".'),
+  maxFeatures: count(4, 'Candidate features for each split, or for each tree in "ml-random-forest".'),
+  minLeaf: count(1, 'The least number of pairs in a leaf of "random-forest" or "extra-trees".'),
+  epochs: count(5, 'Passes over the pairs, for "mlp".'),
+};
+
+/** The counts that each classifier does without. */
+const IDLE: Record<keyof typeof LEARNERS, readonly (keyof typeof COUNTS)[]> = {
+  'random-forest': ['epochs'],
+  'extra-trees': ['epochs'],
+  adaboost: ['maxFeatures', 'minLeaf', 'epochs'],
+  mlp: ['trees', 'maxFeatures', 'minLeaf'],
+  'ml-random-forest': ['minLeaf', 'epochs'],
+};
+
 const simforest: ScorerType<SimforestOptions> = {
   role: 'plugin',
   options: {
@@ -44,14 +60,17 @@ const simforest: ScorerType<SimforestOptions> = {
         default: 'random-forest',
         description: 'What learns whether a pair shares a class.',
       },
-      trees: count(200, 'The number of trees, or of stumps for "adaboost".'),
-      maxFeatures: count(4, 'Candidate features for each split, or for each tree in "ml-random-forest".'),
-      minLeaf: count(1, 'The least number of pairs in a leaf of "random-forest" or "extra-trees".'),
-      epochs: count(5, 'Passes over the pairs, for "mlp".'),
+      ...COUNTS,
     },
   },
   variants: { tuned: { ...tunedPairOptions, classifier: 'extra-trees', maxFeatures: 2, minLeaf: 20 } },
-  create: (options, context) => createPairScorer(options, LEARNERS[options.classifier](options), context),
+  create(options, context) {
+    const { classifier } = options;
+    for (const key of IDLE[classifier]) {
+      if (options[key] !== COUNTS[key].default) context.warn(`"${key}" has no effect on ${classifier}.`);
+    }
+    return createPairScorer(options, LEARNERS[classifier](options), context);
+  },
 };
 
 export const simforestPlugin = definePlugin({ name: 'simforest', version: '1', scorers: { simforest } });

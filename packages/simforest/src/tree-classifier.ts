@@ -1,4 +1,4 @@
-import { type BinaryClassifier, differences, inLanes, rowsOf } from '@fewfold/core';
+import { type BinaryClassifier, differences, inLanes, rowsOf } from '@fewfold/core/toolkit';
 import { checkWidth } from './checks.js';
 import { compileCircuit } from './circuit.js';
 import { placeGrid } from './grid.js';

@@ -1,4 +1,4 @@
-import { type Format, InputError, pack, unpack, type Vector } from '@fewfold/core';
+import { type Format, InputError, pack, unpack, type Vector } from '@fewfold/core/toolkit';
 import { binsOf, type Grid } from './grid.js';
 
 const FORMAT: Format = { name: 'tree ensemble', version: 1 };

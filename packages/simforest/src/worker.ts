@@ -1,4 +1,4 @@
-import { serve } from '@fewfold/core';
+import { answerCalls } from '@fewfold/core/toolkit';
 import { bindKernels, type KernelName } from './kernels.js';
 
 interface Job {
@@ -18,4 +18,4 @@ const methods = {
 
 export type WorkerMethods = typeof methods;
 
-serve(methods);
+answerCalls(methods);

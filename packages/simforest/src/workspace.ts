@@ -1,4 +1,4 @@
-import { InputError, threadOf } from '@fewfold/core';
+import { InputError, threadOf } from '@fewfold/core/toolkit';
 import { bindKernels, type KernelName, type Kernels, kernelModule } from './kernels.js';
 import type { WorkerMethods } from './worker.js';
 

@@ -6,7 +6,7 @@ import { digestSource, type ImageSource } from './image-source.js';
 
 /** The source sits in private fields, which neither JSON nor the console shows, so a label cannot leak. */
 class SourcedRef implements ImageRef {
-  readonly id: number;
+  readonly id!: number;
   readonly #source: ImageSource;
   #digest: string | undefined;
 
@@ -14,7 +14,12 @@ class SourcedRef implements ImageRef {
     this.#source = source;
     if (source.kind === 'file') this.id = hash53(source.path, 0, source.rotation);
     else if (source.kind === 'zip') this.id = hash53(source.path, source.offset, source.rotation);
-    else this.id = hash53(SourcedRef.digestOf(this), 0);
+    // Few scorers read an id, and an upload is not hashed until one does.
+    else
+      Object.defineProperty(this, 'id', {
+        enumerable: true,
+        get: () => hash53(SourcedRef.digestOf(this), 0),
+      });
   }
 
   static sourceOf(ref: ImageRef): ImageSource {
@@ -22,6 +27,10 @@ class SourcedRef implements ImageRef {
     throw new InputError(
       `${inspect(ref, { depth: 0 })} is not an image reference. Pass on the object that you were given, not a copy.`,
     );
+  }
+
+  static hasDigest(ref: ImageRef): boolean {
+    return #digest in ref && ref.#digest !== undefined;
   }
 
   static digestOf(ref: ImageRef, known?: string): string {
@@ -65,6 +74,11 @@ export function sourceOf(ref: ImageRef): ImageSource {
 /** `digestSource`, computed once for each reference. */
 export function digestOf(ref: ImageRef): string {
   return SourcedRef.digestOf(ref);
+}
+
+/** Whether `digestOf` would cost nothing. */
+export function hasDigest(ref: ImageRef): boolean {
+  return SourcedRef.hasDigest(ref);
 }
 
 /** Takes a digest from an earlier run on trust, which spares reading the image. */

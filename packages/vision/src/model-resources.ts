@@ -16,7 +16,9 @@ import {
   unknownName,
 } from '@fewfold/core';
 import { type EncoderStores, flipAveraged, type OnnxEncoder, openEncoder } from './encoder/encoder.js';
+import { Scheduler } from './encoder/scheduler.js';
 import { sourceOf } from './image-ref.js';
+import { isHubPath } from './onnx/hub.js';
 import { imageFeed } from './onnx/image-input.js';
 import { Model, type RuntimeSettings } from './onnx/model.js';
 import type { ModelFile } from './onnx/model-file.js';
@@ -35,9 +37,11 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
   readonly #models = new Map<string, Promise<Model>>();
   readonly #encoders = new Map<string, Promise<OnnxEncoder>>();
   readonly #pixels: PixelLoader;
+  readonly #scheduler: Scheduler;
 
   constructor(private readonly settings: ModelSettings) {
     this.#pixels = new PixelLoader(settings.threads);
+    this.#scheduler = new Scheduler(settings.threads);
   }
 
   readonly encoder = async (name: string, changes: EncoderChanges = {}): Promise<OnnxEncoder> => {
@@ -53,17 +57,14 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
           name,
           model,
           config,
-          { pixels: this.#pixels, reporter, stores },
-          which === 'mirror',
+          { pixels: this.#pixels, scheduler: this.#scheduler, reporter, stores },
+          which,
         );
       });
-    if (entry.preprocess === undefined) {
-      reporter.warn(
-        `encoder "${name}" has no "preprocess", so pixels are only scaled. If that is right, give {}.`,
-      );
-    }
     try {
-      return await view(entry.flip || changes.flip ? 'both' : 'plain');
+      const encoder = await view(entry.flip || changes.flip ? 'both' : 'plain');
+      for (const doubt of doubtsAbout(entry, changes, encoder)) reporter.warn(`encoder "${name}" ${doubt}`);
+      return encoder;
     } catch (cause) {
       if (!(cause instanceof InputError)) throw cause;
       throw new (cause.constructor as typeof InputError)(`encoder "${name}": ${cause.message}`, { cause });
@@ -102,4 +103,15 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
       async () => new Model(await locate(path, revision), { device, threads }),
     );
   }
+}
+
+/** What is missing from an entry, or has no effect. */
+function doubtsAbout(entry: EncoderConfig, changes: EncoderChanges, { inspection }: OnnxEncoder): string[] {
+  const { path, revision, preprocess, pool, flip } = entry;
+  return [
+    preprocess === undefined && 'has no "preprocess", so pixels are only scaled. If that is right, give {}.',
+    revision !== undefined && !isHubPath(path) && 'is a local file, so "revision" has no effect.',
+    pool && inspection.outputShape.length === 1 && 'gives vectors, so "pool" has no effect.',
+    flip && changes.flip && 'has "flip" already, so ":flip" has no further effect on it.',
+  ].filter((doubt) => typeof doubt === 'string');
 }

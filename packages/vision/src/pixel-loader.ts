@@ -1,32 +1,37 @@
 import { chunks, type ImageRef, inLanes, memo, stack, type Tensor } from '@fewfold/core';
+import { LRUCache } from 'lru-cache';
 import { sourceOf } from './image-ref.js';
 import { type ImageFeed, imageShape } from './onnx/image-input.js';
 import { onWorker } from './workers.js';
 
-/** Pixels are kept for graphs that must see every episode anew, up to this many bytes. */
-const BUDGET = 256 * 2 ** 20;
-
-/** Preprocesses images on the worker threads. */
+/** Preprocesses images on the worker threads, and keeps the latest for graphs that must see every episode anew. */
 export class PixelLoader {
-  readonly #kept = new Map<string, WeakMap<ImageRef, Float32Array>>();
-  #bytes = 0;
+  readonly #kept: LRUCache<object, Float32Array>;
+  /** By feed and image. The cache holds its keys, and must not hold an upload's bytes with them. */
+  readonly #keys = new Map<string, WeakMap<ImageRef, object>>();
 
-  constructor(private readonly threads: number) {}
+  constructor(
+    private readonly threads: number,
+    mostBytes: number = 256 * 2 ** 20,
+  ) {
+    this.#kept = new LRUCache({ maxSize: mostBytes, sizeCalculation: ({ byteLength }) => byteLength });
+  }
 
   async images(images: readonly ImageRef[], { plan, channelsLast }: ImageFeed): Promise<Float32Array[]> {
     const feed = { plan, channelsLast };
-    const kept = memo(this.#kept, JSON.stringify(feed), () => new WeakMap());
-    const loaded = new Map<ImageRef, Float32Array>();
-    const missing = [...new Set(images.filter((image) => !kept.has(image)))];
+    const keys = memo(this.#keys, JSON.stringify(feed), () => new WeakMap());
+    const keyOf = (image: ImageRef): object => memo(keys, image, () => ({}));
+    const found = new Map(images.map((image) => [image, this.#kept.get(keyOf(image))]));
+    const missing = [...found.keys()].filter((image) => !found.get(image));
     await inLanes(chunks(missing, 16), this.threads, async (batch) => {
       const sources = batch.map(sourceOf);
       const pixels = await onWorker(this.threads, (thread) => thread.call('pixels', { sources, feed }));
       batch.forEach((image, i) => {
-        this.#bytes += pixels[i].byteLength;
-        (this.#bytes <= BUDGET ? kept : loaded).set(image, pixels[i]);
+        found.set(image, pixels[i]);
+        this.#kept.set(keyOf(image), pixels[i]);
       });
     });
-    return images.map((image) => kept.get(image) ?? (loaded.get(image) as Float32Array));
+    return images.map((image) => found.get(image) as Float32Array);
   }
 
   async tensor(images: readonly ImageRef[], feed: ImageFeed): Promise<Tensor> {

@@ -1,13 +1,12 @@
 // Decoding and ONNX Runtime both block their thread, so they run here and never on the caller's.
-import { messageOf, serve, type Tensor } from '@fewfold/core';
+import { answerCalls, messageOf, type Tensor } from '@fewfold/core';
 import { decodeImage } from './decode/decode.js';
-import { type Batching, embedPixels, loadImages, type Wiring } from './encoder/embed-batch.js';
+import { loadImages, type Pass, runPass } from './encoder/embed-batch.js';
 import type { ImageSource } from './image-source.js';
 import type { ImageFeed } from './onnx/image-input.js';
 import type { ModelFile } from './onnx/model-file.js';
 import { Session, type Signature } from './onnx/session.js';
-
-type Embedding = { id: number; wiring: Wiring; batching: Batching };
+import type { View } from './preprocess/views.js';
 
 const sessions = new Map<number, Session>();
 const sessionOf = (id: number): Session => sessions.get(id) as Session;
@@ -24,17 +23,24 @@ const methods = {
   },
   run: ({ id, inputs }: { id: number; inputs: Readonly<Record<string, Tensor>> }) =>
     sessionOf(id).run(inputs),
-  pixels: ({ sources, feed }: { sources: ImageSource[]; feed: ImageFeed }) => loadImages(sources, feed),
-  embedPixels: ({ id, wiring, batching, images }: Embedding & { images: Float32Array[] }) =>
-    embedPixels(sessionOf(id), wiring, images, batching),
-  embed: async ({
-    id,
-    wiring,
-    batching,
+  pixels: async ({ sources, feed }: { sources: ImageSource[]; feed: ImageFeed }) =>
+    (await loadImages(sources, [{ feed, view: 'plain' }]))[0],
+  embedPixels: ({ id, pass, images }: { id: number; pass: Pass; images: Float32Array[] }) =>
+    runPass(sessionOf(id), pass, images),
+  /** [pass][readout] */
+  async embed({
     sources,
-    mirror,
-  }: Embedding & { sources: ImageSource[]; mirror: boolean }) =>
-    embedPixels(sessionOf(id), wiring, await loadImages(sources, wiring, mirror), batching),
+    passes,
+  }: {
+    sources: ImageSource[];
+    passes: (Pass & { id: number; view: View })[];
+  }) {
+    const images = await loadImages(sources, passes);
+    const results: Tensor[][] = [];
+    for (const [i, pass] of passes.entries())
+      results.push(await runPass(sessionOf(pass.id), pass, images[i]));
+    return results;
+  },
   /** Why each image cannot be decoded, or null where it can. */
   async faults(sources: ImageSource[]): Promise<(string | null)[]> {
     const faults: (string | null)[] = [];
@@ -45,4 +51,4 @@ const methods = {
 
 export type WorkerMethods = typeof methods;
 
-serve(methods);
+answerCalls(methods);

@@ -6,8 +6,8 @@ import {
   type Scorer,
   UnsupportedTaskError,
 } from '@fewfold/core';
-import { checkOptions } from '../check-options.js';
-import { type CommonOptions, listOf, type Names, wholeNumber } from '../workspace/options.js';
+import { names, number, optionsChecker, text } from '../options/check-options.js';
+import { COMMON, type CommonOptions, listOf, type Names, wholeNumber } from '../options/common.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { plansOf, type View, writePreviews } from './preview.js';
 import { checkProbes } from './probe.js';
@@ -22,6 +22,14 @@ export interface CheckOptions extends CommonOptions {
   /** Saves an image as the model sees it, to this PNG file. Several models get a file each. */
   readonly preview?: string;
 }
+
+const checkOptions = optionsChecker<CheckOptions>('check', {
+  ...COMMON,
+  scorer: names,
+  way: number,
+  shot: number,
+  preview: text,
+});
 
 export interface ScorerChecks {
   readonly name: string;
@@ -50,8 +58,8 @@ export async function checkScorer(
 }
 
 /** `checkScorer` for several. Where more than one is checked, one that cannot be built does not stop the others. */
-export async function check(options: CheckOptions = {}): Promise<CheckReport> {
-  checkOptions(options);
+export async function check(given: CheckOptions = {}): Promise<CheckReport> {
+  const options = checkOptions(given);
   if (options.way !== undefined) wholeNumber('way', options.way, 2);
   if (options.shot !== undefined) wholeNumber('shot', options.shot, 1);
   const workspace = await openWorkspace(options);
@@ -100,9 +108,9 @@ async function checksOf(
   const { traits = {} } = scorer.model;
   const trial = trialEpisodes(splits, trialShape(traits, options), seed, traits.totalQueries);
   const image = trial.episodes[0].support[0][0];
-  for (const [model, plan] of await plansOf(workspace, scorers, scorer)) views.set(model, { plan, image });
+  for (const [model, plan] of await plansOf(workspace, scorer)) views.set(model, { plan, image });
   return [
     ...(await runChecks({ ...trial, model: scorer.unguarded, nameOf: models.nameOf })),
-    await named('probe', () => checkProbes(workspace, scorers, scorer)),
+    await named('probe', () => checkProbes(workspace, scorer)),
   ];
 }

@@ -1,13 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
-import {
-  type ImageRef,
-  InputError,
-  type Preprocess,
-  type Scorer,
-  type Scorers,
-  writeAtomically,
-} from '@fewfold/core';
+import { type ImageRef, InputError, type Preprocess, type Scorer, writeAtomically } from '@fewfold/core';
 import { encodePng, imageFeed, type PixelPlan, sourceOf, viewOf } from '@fewfold/vision';
 import type { Workspace } from '../workspace/workspace.js';
 
@@ -19,16 +12,12 @@ export interface View {
 }
 
 /** How each model of a scorer takes its pixels: its encoders, and a whole-episode graph. */
-export async function plansOf(
-  { models }: Workspace,
-  scorers: Scorers,
-  scorer: Scorer,
-): Promise<Map<string, PixelPlan>> {
+export async function plansOf({ models }: Workspace, scorer: Scorer): Promise<Map<string, PixelPlan>> {
   const plans = new Map<string, PixelPlan>();
-  for (const { name } of await scorers.encodersOf(scorer)) {
-    plans.set(name, (await models.encoder(name)).inspection.wiring.plan);
+  for (const { name } of await scorer.encoders()) {
+    plans.set(name, (await models.encoder(name)).inspection.feed.plan);
   }
-  for (const { name, type, options } of await scorers.family(scorer)) {
+  for (const { name, type, options } of await scorer.family()) {
     if (type !== 'episode') continue;
     const input = (await models.graph(options.path as string)).inputs.find(({ shape }) => shape.length >= 4);
     plans.set(name, imageFeed(options.preprocess as Preprocess, input).plan);

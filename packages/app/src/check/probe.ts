@@ -7,7 +7,6 @@ import {
   matrix,
   readJson,
   type Scorer,
-  type Scorers,
   scoreTask,
   supportSet,
   validate,
@@ -27,13 +26,13 @@ const SCORER_PROBE = schemaOf({ support: list(IMAGES), queries: IMAGES, scores: 
 const ENCODER_PROBE = schemaOf({ images: IMAGES, embeddings: NUMBERS });
 
 /** Compares the scorer's encoders, and then the scorer, with whichever probes the configuration names. */
-export async function checkProbes(workspace: Workspace, scorers: Scorers, scorer: Scorer): Promise<Finding> {
+export async function checkProbes(workspace: Workspace, scorer: Scorer): Promise<Finding> {
   const { config, models } = workspace;
   const read = <T>(path: string, schema: object): T =>
     validate<T>(schema, readJson(workspace.resolve(path), 'probe'), `the probe ${path}`);
   const findings: Finding[] = [];
 
-  for (const { name } of await scorers.encodersOf(scorer)) {
+  for (const { name } of await scorer.encoders()) {
     const { probe, flip } = config.encoders?.[name] ?? {};
     if (probe === undefined || flip) continue;
     const { images, embeddings } = read<{ images: string[]; embeddings: number[][] }>(probe, ENCODER_PROBE);

@@ -3,40 +3,31 @@ import {
   type ComparisonRun,
   createRandom,
   type EpisodeObserver,
+  embedAhead,
   flatten,
   InputError,
   runComparison,
   type Scorers,
 } from '@fewfold/core';
 import { writeEpisodes } from '@fewfold/vision';
-import { checkOptions } from '../check-options.js';
-import { type CommonOptions, listOf, type Names } from '../workspace/options.js';
+import { warnOfIdle } from '../options/check-options.js';
+import { listOf } from '../options/common.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
-import { type EpisodeOptions, type EpisodeSet, episodeSets } from './episode-sets.js';
-import { planRun, type Wishes } from './lineup.js';
-import { checkOutputsOf, type OutputOptions, withOutputs } from './outputs.js';
+import { type EpisodeSet, episodeSets } from './episode-sets.js';
+import { planRun, type Selection } from './lineup.js';
+import { type CompareOptions, checkOptions } from './options.js';
+import { checkOutputsOf, withOutputs } from './outputs.js';
 import type { PlannedRun } from './planned-run.js';
 
-export interface CompareOptions extends CommonOptions, EpisodeOptions, OutputOptions {
-  /** Default: every baseline that can run the task. */
-  readonly baseline?: Names;
-  /** Fused together with each baseline. `auto` chooses on `val`. Default: every plug-in that can run the task. */
-  readonly with?: Names;
-  /** Default: `mean`, and `calibrated` where there is a `val`. */
-  readonly fusion?: Names;
-  /** A fraction. `gate.passed` says whether the lower end of every ensemble's class interval reaches it. */
-  readonly minGain?: number;
-}
-
 /** Scores baselines, plug-ins and their ensembles on the same test episodes, and measures each paired gain. */
-export async function compare(options: CompareOptions = {}): Promise<Comparison> {
-  checkOptions(options);
+export async function compare(given: CompareOptions = {}): Promise<Comparison> {
+  const options = checkOptions(given);
   const { minGain, saveEpisodes } = options;
   if (minGain !== undefined && !(Math.abs(minGain) < 1)) {
     throw new InputError(`min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);
   }
   const workspace = await openWorkspace(options);
-  const wishes = wishesOf(workspace, options);
+  const selection = selectionOf(workspace, options);
   checkOutputsOf(workspace, options);
   const sets = await episodeSets(workspace, options);
   if (saveEpisodes !== undefined)
@@ -46,7 +37,9 @@ export async function compare(options: CompareOptions = {}): Promise<Comparison>
     );
 
   const planned: PlannedRun[] = [];
-  for (const set of sets) planned.push(await planFor(workspace, set, wishes));
+  for (const set of sets) planned.push(await planFor(workspace, set, selection));
+  if (planned.every(({ plan }) => plan.ensembles.length === 0))
+    warnOfIdle(options, ['fusion'], 'with no plug-in to fuse');
   const tested = new Set(flatten(sets.map((set) => set.images())));
   await workspace.data.warnOfCopies([...tested], sets[0].shape.way);
   return withOutputs(workspace, options, planned, async (observers) => {
@@ -58,20 +51,20 @@ export async function compare(options: CompareOptions = {}): Promise<Comparison>
   });
 }
 
-async function planFor(workspace: Workspace, set: EpisodeSet, wishes: Wishes): Promise<PlannedRun> {
+async function planFor(workspace: Workspace, set: EpisodeSet, selection: Selection): Promise<PlannedRun> {
   const scorers = workspace.scorers(set.shape);
   const [trial] = set;
-  const plan = await planRun(scorers, wishes, trial);
-  if (plan.ensembles.some(({ fusion }) => fusion.parameters.length > 0)) await warnOfLowerWay(scorers);
+  const plan = await planRun(scorers, selection, trial);
+  if (plan.ensembles.some(({ model }) => model.fusion.parameters.length > 0)) await warnOfLowerWay(scorers);
   return { set, scorers, plan };
 }
 
 async function measure(
   { reporter, seed }: Workspace,
-  { set, scorers, plan }: PlannedRun,
+  { set, plan }: PlannedRun,
   observers: readonly EpisodeObserver[],
 ): Promise<ComparisonRun> {
-  await scorers.prepare(plan.built, set.images());
+  await embedAhead(plan.built, set.images());
   const random = createRandom(seed, 'query order');
   const { episodes, classes, ...results } = await runComparison(plan, set, {
     ...reporter,
@@ -83,7 +76,7 @@ async function measure(
 }
 
 /** Checks every name before any work is done. */
-function wishesOf(workspace: Workspace, options: CompareOptions): Wishes {
+function selectionOf(workspace: Workspace, options: CompareOptions): Selection {
   const [baselines, plugins, fusions] = [options.baseline, options.with, options.fusion].map((names) =>
     names === undefined ? undefined : listOf(names),
   );
@@ -97,8 +90,9 @@ function wishesOf(workspace: Workspace, options: CompareOptions): Wishes {
   return { baselines, plugins: auto ? 'auto' : plugins, fusions };
 }
 
-async function warnOfLowerWay({ fusions, task, host }: Scorers): Promise<void> {
-  const way = (await fusions.validation())?.shape.way ?? task.way;
+async function warnOfLowerWay({ validator, host }: Scorers): Promise<void> {
+  const { task } = host;
+  const way = (await validator.validation())?.shape.way ?? task.way;
   if (way < task.way)
     host.reporter.warn(`val has only ${way} usable classes, so fusion is fitted on ${way}-way episodes.`);
 }

@@ -14,8 +14,8 @@ import {
   usableClasses,
 } from '@fewfold/core';
 import { readEpisodes } from '@fewfold/vision';
+import { wholeNumber } from '../options/common.js';
 import { imagesIn } from '../workspace/data.js';
-import { wholeNumber } from '../workspace/options.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 export interface EpisodeOptions {

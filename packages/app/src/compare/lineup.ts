@@ -1,9 +1,6 @@
 import {
-  autoCandidates,
+  type ComparedScorer,
   type ComparisonRun,
-  chooseMembers,
-  controlsOf,
-  type Entrant,
   type Episode,
   InputError,
   type Lineup,
@@ -16,9 +13,11 @@ import {
   UnsupportedTaskError,
 } from '@fewfold/core';
 import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
+import { autoCandidates, chooseMembers } from './auto.js';
+import { CONTROL, controlsOf } from './controls.js';
 
 /** The names that the user gave. Where a list is missing, all that can run is taken. */
-export interface Wishes {
+export interface Selection {
   readonly baselines?: readonly string[];
   readonly plugins?: readonly string[] | 'auto';
   readonly fusions?: readonly string[];
@@ -30,9 +29,10 @@ export interface Plan extends Lineup, Pick<ComparisonRun, 'skipped'> {
 }
 
 /** Builds and fits all that a run compares. `trial` is an episode of the run, to see who can take it. */
-export async function planRun(scorers: Scorers, wishes: Wishes, trial: Episode): Promise<Plan> {
-  const { baselines, plugins, others, skipped } = await select(scorers, wishes, trial);
-  const auto = wishes.plugins === 'auto';
+export async function planRun(scorers: Scorers, selection: Selection, trial: Episode): Promise<Plan> {
+  const { baselines, plugins, others, skipped } = await select(scorers, selection, trial);
+  const auto = selection.plugins === 'auto';
+  scorers.validator.expect([...baselines, ...plugins]);
   const candidates = auto ? await autoCandidates(scorers, plugins) : plugins;
   const ensembles: PlannedEnsemble[] = [];
   const fused = auto ? [] : [...plugins];
@@ -40,31 +40,34 @@ export async function planRun(scorers: Scorers, wishes: Wishes, trial: Episode):
     const members = auto ? await chooseMembers(scorers, baseline, candidates) : plugins;
     fused.push(...members);
     await warnOfSharedEncoders(scorers, baseline, members);
-    ensembles.push(...(await ensemblesOf(scorers, baseline, members, wishes)));
+    ensembles.push(...(await ensemblesOf(scorers, baseline, members, selection)));
   }
 
   const controls = await controlsOf(scorers, fused);
-  const groups: [Entrant['role'], readonly Scorer[]][] = [
+  const groups: [ComparedScorer['role'], readonly Scorer[]][] = [
     ['baseline', baselines],
     ['plugin', fused.filter((member) => !auto || !controls.includes(member))],
     ['control', controls],
     ['ensemble', others],
   ];
-  const entrants = new Map<Scorer, Entrant>();
+  const compared = new Map<Scorer, ComparedScorer>();
   for (const [role, group] of groups) {
     for (const each of group)
-      memo(entrants, each, () => ({ name: each.name, model: each.model, role, fusion: each.fusion?.name }));
+      memo(compared, each, () => ({ name: each.name, model: each.model, role, fusion: each.fusion?.name }));
   }
-  return { scorers: [...entrants.values()], built: [...entrants.keys()], ensembles, skipped };
+  return { scorers: [...compared.values()], built: [...compared.keys()], ensembles, skipped };
 }
 
 /** The scorers for each side. `others` are the configuration's own ensembles, which are scored as they are. */
-async function select(scorers: Scorers, wishes: Wishes, trial: Episode) {
+async function select(scorers: Scorers, selection: Selection, trial: Episode) {
   const skipped: Skipped[] = [];
   const configured = Object.keys(scorers.host.config.scorers ?? {});
-  const take = async (named: readonly string[] | undefined, role: Entrant['role']): Promise<Scorer[]> => {
+  const take = async (
+    named: readonly string[] | undefined,
+    role: ComparedScorer['role'],
+  ): Promise<Scorer[]> => {
     const taken: Scorer[] = [];
-    for (const name of named ?? configured.filter((each) => roleOf(scorers, each, wishes) === role)) {
+    for (const name of named ?? configured.filter((each) => roleOf(scorers, each, selection) === role)) {
       try {
         const scorer = await scorers.runnable(name);
         if (!named) await scoreTask(scorer.model, taskOf(trial));
@@ -76,15 +79,15 @@ async function select(scorers: Scorers, wishes: Wishes, trial: Episode) {
     }
     return taken;
   };
-  const baselines = await take(wishes.baselines, 'baseline');
-  const plugins = await take(wishes.plugins === 'auto' ? undefined : wishes.plugins, 'plugin');
-  const others = wishes.baselines || wishes.plugins ? [] : await take(undefined, 'ensemble');
-  if (baselines.length === 0 && (wishes.plugins?.length || plugins.length + others.length === 0)) {
+  const baselines = await take(selection.baselines, 'baseline');
+  const plugins = await take(selection.plugins === 'auto' ? undefined : selection.plugins, 'plugin');
+  const others = selection.baselines || selection.plugins ? [] : await take(undefined, 'ensemble');
+  if (baselines.length === 0 && (selection.plugins?.length || plugins.length + others.length === 0)) {
     throw new InputError(
       `no baseline can run this task. ${reasonsOf(skipped) || 'Add one with "fewfold add".'}`,
     );
   }
-  if (wishes.plugins === 'auto' && plugins.length === 0) {
+  if (selection.plugins === 'auto' && plugins.length === 0) {
     throw new InputError(`"auto" has no plug-in to choose from. ${reasonsOf(skipped)}`);
   }
   return { baselines, plugins, others, skipped };
@@ -95,22 +98,22 @@ async function ensemblesOf(
   scorers: Scorers,
   baseline: Scorer,
   members: readonly Scorer[],
-  wishes: Wishes,
+  selection: Selection,
 ): Promise<PlannedEnsemble[]> {
-  const auto = wishes.plugins === 'auto';
-  const controls = members.every(({ type }) => type === 'centroid') ? [] : await controlsOf(scorers, members);
+  const auto = selection.plugins === 'auto';
+  const controls = members.every(({ type }) => type === CONTROL) ? [] : await controlsOf(scorers, members);
   const ensembles: PlannedEnsemble[] = [];
   for (const team of [members, controls].filter(({ length }) => length > 0)) {
-    for (const rule of wishes.fusions ?? (await defaultFusions(scorers, auto))) {
-      const fusion = await scorers.fusions.fit([baseline, ...team], rule).catch((error) => {
-        if (wishes.fusions || auto || !(error instanceof UnsupportedTaskError)) throw error;
+    for (const rule of selection.fusions ?? (await defaultFusions(scorers, auto))) {
+      const model = await scorers.ensembler.combine([baseline, ...team], rule).catch((error) => {
+        if (selection.fusions || auto || !(error instanceof UnsupportedTaskError)) throw error;
         scorers.host.reporter.warn(`${error.message} Leaving that rule out.`);
       });
-      if (!fusion) continue;
+      if (!model) continue;
       ensembles.push({
         baseline: baseline.name,
         with: team.map(({ name }) => name),
-        fusion,
+        model,
         isControl: team === controls,
         ...(auto && team === members && { auto }),
       });
@@ -120,7 +123,11 @@ async function ensemblesOf(
 }
 
 /** A scorer that is named for one side is not also taken for the other. */
-function roleOf(scorers: Scorers, name: string, { baselines, plugins }: Wishes): Entrant['role'] | undefined {
+function roleOf(
+  scorers: Scorers,
+  name: string,
+  { baselines, plugins }: Selection,
+): ComparedScorer['role'] | undefined {
   if (baselines?.includes(name) || (plugins !== 'auto' && plugins?.includes(name))) return undefined;
   const { type, role } = scorers.recipe(name);
   return type === 'ensemble' && !scorers.host.config.scorers?.[name].role ? 'ensemble' : role;
@@ -128,7 +135,7 @@ function roleOf(scorers: Scorers, name: string, { baselines, plugins }: Wishes):
 
 async function defaultFusions(scorers: Scorers, auto: boolean): Promise<string[]> {
   if (auto) return ['calibrated'];
-  if (await scorers.fusions.validation()) return ['mean', 'calibrated'];
+  if (await scorers.validator.validation()) return ['mean', 'calibrated'];
   scorers.host.reporter.warn(
     'there are no val classes to fit "calibrated" fusion on, so only "mean" is shown.',
   );
@@ -140,9 +147,9 @@ async function warnOfSharedEncoders(
   baseline: Scorer,
   plugins: readonly Scorer[],
 ): Promise<void> {
-  const own = await scorers.encodersOf(baseline);
+  const own = await baseline.encoders();
   for (const plugin of plugins) {
-    const shared = (await scorers.encodersOf(plugin)).find(({ name, fingerprint }) =>
+    const shared = (await plugin.encoders()).find(({ name, fingerprint }) =>
       own.some((each) => each.name === name || each.fingerprint === fingerprint),
     );
     if (!shared) continue;

@@ -1,26 +1,12 @@
 import { type Comparison, type EpisodeObserver, memo, writeAtomically } from '@fewfold/core';
 import { latexTable, markdownTable, renderReport, studiesOf, type UsedEncoder } from '@fewfold/report';
-import { checkOutputs } from '../output-paths.js';
+import { checkOutputs } from '../workspace/output-paths.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { CompareOptions } from './compare.js';
+import type { CompareOptions } from './options.js';
 import { perQueryObservers } from './per-query.js';
 import type { PlannedRun } from './planned-run.js';
 import { hashesOfFiles, provenanceOf } from './provenance.js';
 import { writeStreamed } from './streamed-file.js';
-
-/** Files to write. None of them changes the result. */
-export interface OutputOptions {
-  /** One self-contained HTML page. */
-  readonly report?: string;
-  /** What `markdownTable` gives. */
-  readonly markdown?: string;
-  /** What `latexTable` gives. */
-  readonly latex?: string;
-  /** A CSV with every scorer's answer to every query. */
-  readonly perQuery?: string;
-  /** The episodes, for `episodesFile`. */
-  readonly saveEpisodes?: string;
-}
 
 export function checkOutputsOf({ inputs }: Workspace, options: CompareOptions): void {
   const { report, markdown, latex, perQuery, saveEpisodes, episodesFile } = options;
@@ -69,9 +55,9 @@ export async function withOutputs(
 /** Each encoder once, by its name. */
 async function encodersOf(runs: readonly PlannedRun[]): Promise<UsedEncoder[]> {
   const used = new Map<string, UsedEncoder & { users: string[] }>();
-  for (const { scorers, plan } of runs) {
+  for (const { plan } of runs) {
     for (const scorer of plan.built) {
-      for (const encoder of await scorers.encodersOf(scorer))
+      for (const encoder of await scorer.encoders())
         memo(used, encoder.name, () => ({ encoder, users: [] })).users.push(scorer.name);
     }
   }

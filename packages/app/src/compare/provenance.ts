@@ -6,7 +6,7 @@ import type { Provenance } from '@fewfold/report';
 import { bytesOfModel, digestOf } from '@fewfold/vision';
 import { VERSION } from '../workspace/version.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { CompareOptions } from './compare.js';
+import type { CompareOptions } from './options.js';
 import type { PlannedRun } from './planned-run.js';
 
 type Hashes = Provenance['hashes'];
@@ -98,9 +98,11 @@ async function hashesOfImages(runs: readonly PlannedRun[]): Promise<Hashes> {
   const episodes = createHash('sha256');
   for (const run of runs) {
     const { resources } = run.scorers.host;
-    const inputs = (await everyScorer(run)).flatMap(({ trace }) => trace.inputs);
+    const scorers = await everyScorer(run);
+    const inputs = scorers.flatMap(({ trace }) => trace.inputs);
     const splits = inputs.flatMap((input) => (input.kind === 'split' ? input.name : []));
-    if (run.plan.ensembles.some(({ fusion }) => fusion.parameters.length > 0)) splits.push('val');
+    const fusions = [...scorers, ...run.plan.ensembles.map(({ model }) => model)].map(({ fusion }) => fusion);
+    if (fusions.some((fusion) => fusion?.parameters.length)) splits.push('val');
     for (const name of new Set(splits))
       if (await resources.split(name))
         hashes.set(`The ${name} images`, await resources.splitFingerprint(name));
@@ -110,6 +112,6 @@ async function hashesOfImages(runs: readonly PlannedRun[]): Promise<Hashes> {
   return hashes.set('The test episodes', episodes.digest('hex'));
 }
 
-async function everyScorer({ scorers, plan }: PlannedRun): Promise<Scorer[]> {
-  return (await Promise.all(plan.built.map((scorer) => scorers.family(scorer)))).flat();
+async function everyScorer({ plan }: PlannedRun): Promise<Scorer[]> {
+  return (await Promise.all(plan.built.map((scorer) => scorer.family()))).flat();
 }

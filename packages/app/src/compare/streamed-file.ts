@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fileFault, InputError } from '@fewfold/core';
-import { isStream, placeOf } from '../output-paths.js';
+import { isStream, placeOf } from '../workspace/output-paths.js';
 
 /**
  * Writes a file piece by piece, under the name FILE.partial until `fill` has succeeded. An earlier file is kept

@@ -12,7 +12,7 @@ import {
 } from '@fewfold/core';
 import { isHubPath } from '@fewfold/vision';
 import type { Node } from 'jsonc-parser';
-import { readConfig } from './workspace.js';
+import { readConfig } from './configuration.js';
 
 export type Additions = Pick<Config, 'data' | 'encoders' | 'scorers'>;
 

@@ -1,11 +1,14 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { adaptersPlugin } from '@fewfold/adapters';
 import {
   fingerprintOf,
   InputError,
+  memo,
   messageOf,
+  messageWithPlace,
   type Plugin,
   type Provider,
   Registry,
@@ -15,19 +18,29 @@ import { gbrffPlugin } from '@fewfold/gbrff';
 import { simforestPlugin } from '@fewfold/simforest';
 import { VERSION } from './version.js';
 
-export const BUILT_IN: readonly Plugin[] = [adaptersPlugin, simforestPlugin, gbrffPlugin];
+const BUILT_IN: readonly Plugin[] = [adaptersPlugin, simforestPlugin, gbrffPlugin];
 
-/** The built-in plug-ins, those that the caller passes, and those that were imported for a configuration. */
+/** The names of the first release. Never add to them: a later name may be one that users have taken. */
+const RESERVED =
+  `ensemble protonet matchingnet relationnet feat deepset infopatch episode centroid linear simforest
+  gbrff mean calibrated flip`.split(/\s+/);
+
+/** The hash of each module as it was first imported. */
+const firstHashes = new Map<string, string>();
+
+/** The built-in plug-ins, the caller's, and those of a configuration, which give way to the caller's. */
 export function registryWith(
-  passed: readonly Plugin[] = [],
-  imported: readonly Provider[] = [],
-): Promise<Registry> {
-  const own = passed.map((plugin) => thirdParty(plugin, 'a plug-in that was passed', sourceOf(plugin)));
-  return Registry.of([
-    ...BUILT_IN.map((plugin) => ({ plugin, builtIn: true, fingerprint: VERSION })),
-    ...own,
-    ...imported.filter(({ plugin }) => !passed.some(({ name }) => name === plugin.name)),
-  ]);
+  callers: readonly Provider[] = [],
+  configured: readonly Provider[] = [],
+): Registry {
+  const builtIn = BUILT_IN.map((plugin) => ({ plugin, builtIn: true, fingerprint: VERSION }));
+  const others = configured.filter(({ plugin }) => !callers.some((each) => each.plugin.name === plugin.name));
+  return new Registry([...builtIn, ...callers, ...others], RESERVED);
+}
+
+export function passedPlugin(plugin: Plugin): Provider {
+  const code = JSON.stringify(plugin, (_key, value) => (typeof value === 'function' ? String(value) : value));
+  return thirdParty(plugin, 'a plug-in that was passed', code);
 }
 
 /** Imports a local module or an installed package, as the file `from` would. */
@@ -40,9 +53,13 @@ export async function importPlugin(specifier: string, from: string): Promise<Pro
     const url = isLocal
       ? pathToFileURL(local).href
       : (await import('import-meta-resolve')).resolve(specifier, pathToFileURL(from).href);
-    const { default: exported } = await import(url);
+    const hash = sha256(readFileSync(new URL(url)));
+    // Node runs a module once. Its old code must not be taken for a file that has been edited since.
+    const isEdited = memo(firstHashes, url, () => hash) !== hash;
+    if (isEdited) delete createRequire(url).cache[realpathSync(new URL(url))];
+    const { default: exported } = await import(isEdited ? `${url}?${hash}` : url);
     // A CommonJS build of "export default" nests it once more.
-    return thirdParty(exported?.default ?? exported, which, sha256(readFileSync(new URL(url))));
+    return thirdParty(exported?.default ?? exported, which, hash);
   } catch (cause) {
     if (cause instanceof InputError) throw cause;
     const advice = {
@@ -52,7 +69,7 @@ export async function importPlugin(specifier: string, from: string): Promise<Pro
     }[(cause as NodeJS.ErrnoException)?.code ?? ''];
     const asModule = /outside a module|token 'export'/.test(messageOf(cause)) ? ' End its name in .mjs.' : '';
     throw new InputError(
-      `cannot load ${which}: ${messageOf(cause).replace(/\.?$/, '.')}${advice ?? asModule}`,
+      `cannot load ${which}: ${(advice ? messageOf : messageWithPlace)(cause).replace(/\.?$/, '.')}${advice ?? asModule}`,
       {
         cause,
       },
@@ -67,8 +84,4 @@ function thirdParty(plugin: Plugin, which: string, code: string): Provider {
     );
   }
   return { plugin, builtIn: false, fingerprint: fingerprintOf([plugin.name, plugin.version, code]) };
-}
-
-function sourceOf(plugin: Plugin): string {
-  return JSON.stringify(plugin, (_key, value) => (typeof value === 'function' ? String(value) : value));
 }

@@ -6,7 +6,7 @@ import { COLUMNS, printable, wrap } from '../terminal/text.js';
 type Flags = Omit<AddOptions, 'model'> & { set?: AddOptions['options'] };
 
 export function addCommand(): Command {
-  const add = command('add', 'write an ONNX model into adapters.json')
+  const add = command('add', 'write an ONNX model into adapters.json', ['seed', 'fit-seed'])
     .argument('<model>', 'the encoder, or a whole-episode graph')
     .requiredOption(
       '--type <type>',

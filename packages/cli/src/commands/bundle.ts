@@ -6,7 +6,7 @@ import { calibrationNote } from './predict.js';
 
 export function bundleCommand(): Command {
   return withData(
-    command('bundle', 'save a classifier as one self-contained file')
+    command('bundle', 'save a classifier as one self-contained file', ['seed'])
       .option('--scorer <name>', 'a scorer or an ensemble')
       .requiredOption('--support <folder>', 'a folder of examples for each class')
       .requiredOption('--out <file>', 'the file to write'),

@@ -4,7 +4,7 @@ import { command, run } from '../command.js';
 import { count, megabytes, printable } from '../terminal/text.js';
 
 export function cacheCommand(): Command {
-  return command('cache', 'show the cache, or clear it')
+  return command('cache', 'show the cache, or clear it', ['config', 'seed', 'fit-seed', 'threads', 'device'])
     .addArgument(
       new Argument('[action]', 'clear keeps downloaded models').choices(['show', 'clear']).default('show'),
     )

@@ -5,7 +5,7 @@ import { count, printable } from '../terminal/text.js';
 
 export function embedCommand(): Command {
   return withData(
-    command('embed', "fill the cache with a dataset's embeddings")
+    command('embed', "fill the cache with a dataset's embeddings", ['seed', 'fit-seed'])
       .option('--encoder <names>', 'the encoders (default: all that can be cached)', names)
       .option('--shard <i/n>', 'do one of n shares, as one job of an array')
       .option('--flip', 'embed the mirror images too; --out then holds the means of the two')

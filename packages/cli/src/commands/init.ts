@@ -6,7 +6,7 @@ import { withEncoder } from './add.js';
 
 export function initCommand(): Command {
   return withEncoder(
-    command('init', 'write a configuration for a folder of photos')
+    command('init', 'write a configuration for a folder of photos', ['seed', 'fit-seed'])
       .argument('<folder>', 'a folder of photos for each class')
       .option('--encoder <file>', 'an ONNX encoder (default: DINOv2-small, from the Hugging Face hub)'),
   ).action(async (support: string, flags: Omit<InitOptions, 'support'>) => {

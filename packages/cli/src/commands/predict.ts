@@ -12,7 +12,7 @@ type Flags = Omit<PredictOptions, 'images' | 'reject'> & {
 
 export function predictCommand(): Command {
   return withData(
-    command('predict', 'name images from a few examples of each class')
+    command('predict', 'name images from a few examples of each class', ['seed'])
       .argument('[images...]', 'image files, and folders of them')
       .option('--scorer <name>', 'a scorer or an ensemble')
       .option('--support <folder>', 'a folder of examples for each class')

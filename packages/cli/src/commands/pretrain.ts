@@ -5,7 +5,11 @@ import { duration } from '../terminal/reporter.js';
 import { count, percent, printable, quoted } from '../terminal/text.js';
 
 export function pretrainCommand(): Command {
-  const pretrain = command('pretrain', 'train a plug-in encoder on the train classes')
+  const pretrain = command('pretrain', 'train a plug-in encoder on the train classes', [
+    'seed',
+    'device',
+    'cache-dir',
+  ])
     .requiredOption('--out <file>', 'the ONNX file to write')
     .option('--name <name>', "the encoder's name in the configuration (default: the file's)")
     .option('--recipe <name>', 'small, or paper for ResNet-18 (default: small)')

@@ -4,13 +4,13 @@ import { command, decimal, integer, names, run } from '../command.js';
 import { table } from '../terminal/table.js';
 import { count, percent, wrap } from '../terminal/text.js';
 
-/** Common flags that are about images. They are accepted, so that a script can pass them to every command. */
-const UNUSED = ['--config', '--device', '--cache-dir'];
-
 export function tabularCommand(): Command {
-  const tabular = command('tabular', 'measure PBRFF and the GBRFF variants on a CSV file');
+  const tabular = command('tabular', 'measure PBRFF and the GBRFF variants on a CSV file', [
+    'config',
+    'device',
+    'cache-dir',
+  ]);
   for (const option of tabular.options) {
-    option.hideHelp(UNUSED.includes(option.long ?? ''));
     if (option.long === '--seed') option.description = 'draws the splits (default: 0)';
   }
   return tabular

@@ -2,7 +2,7 @@ import type { Reporter } from '../context.js';
 import type { ScoringModel } from '../contracts.js';
 import type { Episode } from '../episodes/episodes.js';
 import { type ScoredEpisode, scoreEpisodes } from '../episodes/score-episodes.js';
-import type { Fusion } from '../fusion/ensemble.js';
+import type { Ensemble } from '../fusion/ensembler.js';
 import { argmax, type Matrix } from '../numeric/matrix.js';
 import type { Random } from '../numeric/random.js';
 import { Agreement, Moments } from '../numeric/statistics.js';
@@ -11,19 +11,19 @@ import { PairedGain } from './paired-gain.js';
 import { Saturation } from './saturation.js';
 import { verdictOn } from './verdict.js';
 
-/** What is to be compared. Ensembles refer to `scorers` by name, so that each scorer runs once. */
+/** What is to be compared. Every member of an ensemble is among `scorers`. */
 export interface Lineup {
-  readonly scorers: readonly Entrant[];
+  readonly scorers: readonly ComparedScorer[];
   readonly ensembles: readonly PlannedEnsemble[];
 }
 
-export interface Entrant extends Pick<ScorerResult, 'role' | 'fusion'> {
+export interface ComparedScorer extends Pick<ScorerResult, 'role' | 'fusion'> {
   readonly name: string;
   readonly model: ScoringModel;
 }
 
 export interface PlannedEnsemble extends Pick<EnsembleResult, 'baseline' | 'with' | 'auto'> {
-  readonly fusion: Fusion;
+  readonly model: Ensemble;
   readonly isControl: boolean;
 }
 
@@ -48,18 +48,22 @@ export async function runComparison(
   const accuracies = scorers.map(() => new Moments());
   const tallies = ensembles.map((planned) => new EnsembleTally(planned, names));
   const averaged = new Set(
-    tallies.flatMap(({ planned, members }) => (planned.fusion.name === 'mean' ? members : [])),
+    tallies.flatMap(({ planned, members }) => (planned.model.fusion.name === 'mean' ? members : [])),
   );
   const saturations = new Map([...averaged].map((i) => [i, new Saturation(scorers[i].model.scoreKind)]));
   const classes = new Set<string>();
 
-  const models = scorers.map(({ model }) => model);
+  const models = [...scorers, ...ensembles].map(({ model }) => model);
   const progress = settings.progress('test episodes', settings.count);
   try {
     for await (const block of scoreEpisodes(models, episodes, settings.random)) {
-      for (const scored of block) {
+      for (const { scores: all, ...rest } of block) {
+        const [scored, fused] = [
+          { ...rest, scores: all.slice(0, scorers.length) },
+          all.slice(scorers.length),
+        ];
         const right = scored.scores.map((scores, i) => mark(scores, scored.labels, accuracies[i]));
-        const fused = tallies.map((tally) => tally.add(scored, right));
+        for (const [i, tally] of tallies.entries()) tally.add(scored, fused[i], right);
         for (const [i, saturation] of saturations) saturation.add(scored.scores[i], right[i]);
         for (const name of scored.episode.classes) classes.add(name);
         for (const observe of settings.observers ?? []) observe({ ...scored, fused });
@@ -110,25 +114,23 @@ class EnsembleTally {
     this.#agreements = planned.with.map(() => new Agreement());
   }
 
-  add({ episode, labels, scores }: ScoredEpisode, right: readonly Uint8Array[]): Matrix {
-    const fused = this.planned.fusion.fuse(this.members.map((i) => scores[i]));
+  add({ episode, labels }: ScoredEpisode, fused: Matrix, right: readonly Uint8Array[]): void {
     const [before, after] = [right[this.members[0]], mark(fused, labels, this.#accuracy)];
     this.#gain.add(episode, before, after);
     this.#changes.add(before, after);
     for (const [i, agreement] of this.#agreements.entries())
       agreement.add(before, right[this.members[i + 1]]);
-    return fused;
   }
 
   result(): EnsembleResult {
-    const { baseline, with: plugins, auto, fusion } = this.planned;
+    const { baseline, with: plugins, auto, model } = this.planned;
     const breakdowns = this.#agreements.map(breakdownOf);
     return {
       baseline,
       with: plugins,
       ...(auto && { auto }),
-      fusion: fusion.name,
-      parameters: fusion.parameters,
+      fusion: model.fusion.name,
+      parameters: model.fusion.parameters,
       ...accuracyOf(this.#accuracy),
       gain: this.#gain.gain,
       gainCi95: this.#gain.ci95,

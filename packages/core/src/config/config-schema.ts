@@ -1,46 +1,6 @@
 import type { OptionsSchema } from '../plugin.js';
-
-const text = (description: string) => ({ type: 'string', minLength: 1, description });
-const flag = (description: string) => ({ type: 'boolean', description });
-const choice = (values: string[], description: string) => ({ enum: values, description });
-const size = (description: string) => ({
-  type: ['integer', 'array'],
-  minimum: 1,
-  maximum: 16384,
-  items: { type: 'integer', minimum: 1, maximum: 16384 },
-  minItems: 2,
-  maxItems: 2,
-  description,
-});
-const perChannel = (items: object, description: string) => ({
-  type: 'array',
-  items: { type: 'number', ...items },
-  minItems: 1,
-  maxItems: 3,
-  description,
-});
-
-/** The JSON Schema of `Preprocess`. */
-export const preprocessSchema = {
-  type: ['string', 'object'],
-  description: "A preset's name, or the steps in order of application.",
-  additionalProperties: false,
-  properties: {
-    preset: text('A preset that the other keys amend.'),
-    orient: flag('Apply EXIF orientation. Default true.'),
-    background: choice(['white', 'black', 'none'], 'What transparent pixels are laid on. Default white.'),
-    color: choice(['rgb', 'bgr', 'gray'], 'Default: gray for a graph with one channel, else rgb.'),
-    preCrop: size('A centre crop before resizing.'),
-    resize: size("The short side, or [height, width]. Default: the graph's size."),
-    filter: choice(['bilinear', 'bicubic', 'lanczos', 'nearest'], 'Default bilinear.'),
-    crop: size('A centre crop after resizing.'),
-    transpose: flag('Swap rows and columns.'),
-    scale: choice(['unit', 'min-max'], 'unit divides by 255; min-max stretches each image to [0, 1].'),
-    invert: flag('Take 1 − x.'),
-    mean: perChannel({}, 'Subtracted: one value, or one per channel.'),
-    std: perChannel({ exclusiveMinimum: 0 }, 'Divided by: one value, or one per channel.'),
-  },
-};
+import { preprocessSchema } from './preprocess.js';
+import { choice, flag, text } from './schema-parts.js';
 
 const probe = text('Inputs and the outputs of the original model, which "fewfold check" compares with ours.');
 

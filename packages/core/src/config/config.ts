@@ -1,4 +1,4 @@
-import type { Preprocess } from '../context.js';
+import type { Preprocess } from './preprocess.js';
 
 /** The contents of adapters.json. Paths are relative to that file. */
 export interface Config {

@@ -10,21 +10,33 @@ export interface Recipe {
   readonly role: 'baseline' | 'plugin';
   /** Checked, with defaults. */
   readonly options: Readonly<Record<string, unknown>>;
-  /** Whether its encoders average over mirror images. */
-  readonly flip: boolean;
+  readonly modifiers: readonly string[];
 }
 
 export type TypeTable = ReadonlyMap<string, Pick<ScorerType, 'role' | 'options' | 'variants'>>;
 
+/** What the parts of a name are looked up in. */
+export interface Catalogue {
+  readonly types: TypeTable;
+  readonly modifiers: ReadonlyMap<string, unknown>;
+  /** The built-in names that come before a user's own. All others come after. */
+  readonly reserved: readonly string[];
+}
+
 /**
- * A name is an entry of `scorers`, or `TYPE:ENCODER` for a type with its defaults, as in `centroid:resnet18`.
- * Either may be followed by `:flip` and by the variants of its type, as in `simforest:tuned:flip`.
+ * A name is an entry of `scorers`, or `TYPE:ENCODER` for a type with its defaults. Either may be followed by
+ * modifiers and by the variants of its type, as in `mine:tuned:flip`.
  */
-export function recipeOf(name: string, config: Config, types: TypeTable, shot?: number): Recipe {
+export function recipeOf(name: string, config: Config, catalogue: Catalogue, shot?: number): Recipe {
+  const { types, modifiers, reserved } = catalogue;
   const [first, ...suffixes] = name.split(':');
   let entry = entryOf(config.scorers, first);
-  if (types.has(first) && suffixes.length > 0 && (!entry || entryOf(config.encoders, suffixes[0]))) {
-    entry = { type: first, encoder: suffixes.shift() };
+  if (types.has(first) && suffixes.length > 0) {
+    const [second] = suffixes;
+    const fitsEntry = entry && (modifiers.has(second) || entryOf(types.get(entry.type)?.variants, second));
+    const isEncoder =
+      entryOf(config.encoders, second) && (!fitsEntry || entry?.type === first || reserved.includes(first));
+    if (!entry || isEncoder) entry = { type: first, encoder: suffixes.shift() };
   }
   if (!entry) {
     const [encoder] = Object.keys(config.encoders ?? {});
@@ -39,18 +51,23 @@ export function recipeOf(name: string, config: Config, types: TypeTable, shot?: 
     throw new InputError(`${where}: ${fault} Other types come from "plugins".`);
   }
   const options = optionsOf(entry, shot);
-  for (const suffix of suffixes.filter((each) => each !== 'flip')) {
-    const variant = entryOf(type.variants, suffix);
-    const known = ['flip', ...Object.keys(type.variants ?? {})];
-    if (!variant) throw new InputError(`${where}: ${unknownName('variant', suffix, known)}`);
-    Object.assign(options, variant);
+  const applied = new Set<string>();
+  for (const suffix of suffixes) {
+    const variant =
+      reserved.includes(suffix) && modifiers.has(suffix) ? undefined : entryOf(type.variants, suffix);
+    if (variant) Object.assign(options, variant);
+    else if (modifiers.has(suffix)) applied.add(suffix);
+    else {
+      const known = [...modifiers.keys(), ...Object.keys(type.variants ?? {})];
+      throw new InputError(`${where}: ${unknownName('variant', suffix, known)}`);
+    }
   }
   return {
     name,
     type: entry.type,
     role: entry.role ?? type.role,
     options: validateOptions(type.options, options, where),
-    flip: suffixes.includes('flip'),
+    modifiers: [...applied],
   };
 }
 

@@ -33,19 +33,28 @@ export function validateOptions(
 
 /** Throws one message for the fault that best explains the rest. */
 export function validate<T>(schema: object, value: unknown, where: string): T {
+  const error = faultIn(schema, value);
+  if (!error) return value as T;
+  const path = error.instancePath.slice(1).replaceAll('/', '.').replaceAll('~1', '/');
+  throw new InputError(`${where}${path && `, at ${path}`}: ${describe(error)}`);
+}
+
+/** Fills in defaults, too. A schema may say `isFunction: true`, which JSON Schema cannot. */
+export function faultIn(schema: object, value: unknown): ErrorObject | undefined {
   if (!ajv) {
     // Loaded here, so that worker threads and --help never pay for it.
     const library = createRequire(import.meta.url)('ajv') as typeof import('ajv');
     const forSpeed = { validateSchema: false, meta: false, code: { optimize: false } };
     ajv = new library.Ajv({ allErrors: true, verbose: true, useDefaults: true, strict: false, ...forSpeed });
+    ajv.addKeyword({
+      keyword: 'isFunction',
+      validate: (_: unknown, data: unknown) => typeof data === 'function',
+    });
   }
   const check = ajv.compile(schema);
-  if (check(value)) return value as T;
-  const errors = check.errors ?? [];
+  if (check(value)) return undefined;
   // A misspelt key also leaves a required one missing.
-  const error = errors.find(({ keyword }) => keyword === 'additionalProperties') ?? errors[0];
-  const path = error.instancePath.slice(1).replaceAll('/', '.').replaceAll('~1', '/');
-  throw new InputError(`${where}${path && `, at ${path}`}: ${describe(error)}`);
+  return check.errors?.find(({ keyword }) => keyword === 'additionalProperties') ?? check.errors?.[0];
 }
 
 function describe({ keyword, params, message, data, parentSchema, propertyName }: ErrorObject): string {

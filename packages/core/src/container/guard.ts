@@ -1,38 +1,16 @@
 import type { ImageRef, ScoringModel, SupportSet, Task, Traits } from '../contracts.js';
-import { InputError, messageOf, UnsupportedTaskError } from '../errors.js';
+import { scoreTasks } from '../episodes/score-episodes.js';
+import { InputError, UnsupportedTaskError } from '../errors.js';
 import type { Matrix } from '../numeric/matrix.js';
 import { byClass } from '../numeric/vectors.js';
+import { attributeErrors, type ErrorSource } from './attribute-errors.js';
 
 const SCORE_KINDS = ['logits', 'probabilities', 'similarities'];
-const named = new WeakSet<Error>();
-
-/** Whom a fault is put down to. */
-export interface Suspect {
-  readonly scorer: string;
-  /** Set for a third party's scorer, whose every fault is the user's to mend. */
-  readonly plugin?: string;
-}
-
-/** Runs a scorer's code, and stamps its name on what it throws. The innermost scorer is the one named. */
-export async function blaming<T>({ scorer, plugin }: Suspect, work: () => T | Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (cause) {
-    if (cause instanceof Error && named.has(cause)) throw cause;
-    const expected = cause instanceof InputError;
-    const Type =
-      cause instanceof UnsupportedTaskError ? UnsupportedTaskError : expected || plugin ? InputError : Error;
-    const source = plugin && !expected ? `plug-in "${plugin}" failed: ` : '';
-    const error = new Type(`scorer "${scorer}": ${source}${messageOf(cause)}`, { cause });
-    named.add(error);
-    throw error;
-  }
-}
 
 /** The model behind checks of its contract, so that a wrong answer is an error and never a prediction. */
 export function guard(
   model: ScoringModel,
-  suspect: Suspect,
+  source: ErrorSource,
   nameOf: (image: ImageRef) => string,
 ): ScoringModel {
   if (typeof model?.adapt !== 'function' || !SCORE_KINDS.includes(model.scoreKind)) {
@@ -47,28 +25,25 @@ export function guard(
     if (scoreKind !== 'logits' && scores.data.some((score) => score < -1e-3 || score > 1.001)) {
       throw new InputError(`it declares ${scoreKind}, but has scores outside [0, 1]. Are they logits?`);
     }
-    return scores;
+    // Scores are kept for other ensembles, and a third party may write to its buffer again.
+    return source.plugin ? { rows: scores.rows, cols: scores.cols, data: scores.data.slice() } : scores;
   };
   const scoreBlock = async (tasks: readonly Task[]): Promise<Matrix[]> => {
     for (const { support, queries } of tasks) requireTask(traits, support, queries.length);
-    const results = model.scoreTasks ? await model.scoreTasks(tasks) : [];
-    if (!model.scoreTasks) {
-      for (const { support, queries } of tasks)
-        results.push(await (await model.adapt(support)).score(queries));
-    }
+    const results = await scoreTasks(model, tasks);
     return tasks.map((task, i) => checked(results?.[i], task));
   };
   return {
     scoreKind,
     traits,
-    scoreTasks: (tasks) => blaming(suspect, () => scoreBlock(tasks)),
+    scoreTasks: (tasks) => attributeErrors(source, () => scoreBlock(tasks)),
     adapt: (support) =>
-      blaming(suspect, async () => {
+      attributeErrors(source, async () => {
         requireTask(traits, support);
         const classifier = await model.adapt(support);
         return {
           score: (queries) =>
-            blaming(suspect, async () => {
+            attributeErrors(source, async () => {
               requireTask(traits, support, queries.length);
               return checked(await classifier.score(queries), { support, queries });
             }),

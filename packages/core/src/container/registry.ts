@@ -1,9 +1,8 @@
-import type { Container } from 'inversify';
-import type { TypeTable } from '../config/scorer-names.js';
+import type { Catalogue } from '../config/scorer-names.js';
 import { InputError, unknownName } from '../errors.js';
-import { ensembleOptions } from '../fusion/ensemble.js';
 import { calibratedFusion, meanFusion } from '../fusion/fusion.js';
 import type { FusionRule, Plugin, ScorerType } from '../plugin.js';
+import { flip, type Modifier } from './modifiers.js';
 
 /** A plug-in, and where it came from. */
 export interface Provider {
@@ -18,66 +17,103 @@ export interface Provided<T> {
   readonly provider: Provider;
 }
 
-const SCORER_TYPE = Symbol('scorer type');
-const FUSION_RULE = Symbol('fusion rule');
+/** The type whose models the ensembler makes. */
+export const ENSEMBLE = 'ensemble';
 
-const corePlugin: Plugin = { name: 'fusion', fusions: { mean: meanFusion, calibrated: calibratedFusion } };
+export interface EnsembleOptions {
+  readonly members: readonly string[];
+  readonly fusion?: string;
+}
 
-/** The root container: every scorer type and fusion rule, bound by name. Each `Scorers` is a child of it. */
-export class Registry {
-  readonly #types = new Map<string, Pick<ScorerType, 'role' | 'options' | 'variants'>>([
-    ['ensemble', { role: 'baseline', options: ensembleOptions }],
-  ]);
-  readonly #fusions: string[] = [];
+const ensemble: ScorerType<EnsembleOptions> = {
+  role: 'baseline',
+  options: {
+    required: ['members'],
+    properties: {
+      members: {
+        type: 'array',
+        items: { type: 'string' },
+        minItems: 1,
+        description: 'The scorers to fuse, the baseline first.',
+      },
+      fusion: {
+        type: 'string',
+        description: 'A fusion rule. Default: calibrated where there is a val split, else mean.',
+      },
+    },
+  },
+  create() {
+    throw new Error('only the ensembler makes an ensemble');
+  },
+};
 
-  private constructor(
-    readonly root: Container,
-    readonly child: () => Container,
-  ) {}
+const core: Provider = {
+  plugin: {
+    name: 'core',
+    scorers: { [ENSEMBLE]: ensemble },
+    fusions: { mean: meanFusion, calibrated: calibratedFusion },
+  },
+  builtIn: true,
+  fingerprint: '1',
+};
 
-  static async of(providers: readonly Provider[]): Promise<Registry> {
-    const { Container } = await import('inversify');
-    const root = new Container();
-    const registry = new Registry(root, () => new Container({ parent: root }));
-    for (const provider of [{ plugin: corePlugin, builtIn: true, fingerprint: '1' }, ...providers]) {
-      registry.#register(provider);
-    }
-    return registry;
-  }
+/** Every scorer type, fusion rule and modifier, by name. */
+export class Registry implements Catalogue {
+  readonly types = new Map<string, ScorerType>();
+  readonly modifiers: ReadonlyMap<string, Modifier> = new Map([['flip', flip]]);
+  readonly #types = new Map<string, Provided<ScorerType>>();
+  readonly #fusions = new Map<string, Provided<FusionRule>>();
 
-  get types(): TypeTable {
-    return this.#types;
+  /** A built-in name that is not `reserved` gives way to a user's own, which may be older than ours. */
+  constructor(
+    providers: readonly Provider[],
+    readonly reserved: readonly string[],
+  ) {
+    for (const provider of [core, ...providers]) this.#register(provider);
   }
 
   scorerType(name: string): Provided<ScorerType> {
-    return this.root.get(SCORER_TYPE, { name });
+    return lookUp(this.#types, 'type', name);
   }
 
   fusionRule(name: string): Provided<FusionRule> {
-    if (!this.#fusions.includes(name)) throw new InputError(unknownName('fusion rule', name, this.#fusions));
-    return this.root.get(FUSION_RULE, { name });
+    return lookUp(this.#fusions, 'fusion rule', name);
+  }
+
+  modifier(name: string): Modifier {
+    return lookUp(this.modifiers, 'modifier', name);
   }
 
   #register(provider: Provider): void {
     const { name: plugin, scorers = {}, fusions = {} } = provider.plugin;
-    const refuse = (fault: string): never => {
-      throw new InputError(`plug-in "${plugin}": ${fault}.`);
+    const claim = <T>(
+      table: Map<string, Provided<T>>,
+      what: string,
+      name: string,
+      value: T,
+      fault?: string,
+    ) => {
+      const holder = table.get(name)?.provider;
+      const isTaken = holder && (!holder.builtIn || this.reserved.includes(name));
+      const refusal = isTaken ? 'exists already; give it another name' : fault;
+      if (refusal) throw new InputError(`plug-in "${plugin}": the ${what} "${name}" ${refusal}.`);
+      table.set(name, { value, provider });
     };
-    for (const [name, value] of Object.entries(scorers)) {
-      if (this.#types.has(name)) refuse(`the scorer type "${name}" exists already; give it another name`);
-      const fault = faultInType(value);
-      if (fault) refuse(`the scorer type "${name}" ${fault}`);
-      this.#types.set(name, value);
-      this.root.bind(SCORER_TYPE).toConstantValue({ value, provider }).whenNamed(name);
+    for (const [name, type] of Object.entries(scorers)) {
+      claim(this.#types, 'scorer type', name, type, faultInType(type));
+      this.types.set(name, type);
     }
-    for (const [name, value] of Object.entries(fusions)) {
-      if (this.#fusions.includes(name))
-        refuse(`the fusion rule "${name}" exists already; give it another name`);
-      if (typeof value?.fuse !== 'function') refuse(`the fusion rule "${name}" needs a function "fuse"`);
-      this.#fusions.push(name);
-      this.root.bind(FUSION_RULE).toConstantValue({ value, provider }).whenNamed(name);
+    for (const [name, rule] of Object.entries(fusions)) {
+      const fault = typeof rule?.fuse === 'function' ? undefined : 'needs a function "fuse"';
+      claim(this.#fusions, 'fusion rule', name, rule, fault);
     }
   }
+}
+
+function lookUp<T>(table: ReadonlyMap<string, T>, what: string, name: string): T {
+  const found = table.get(name);
+  if (found) return found;
+  throw new InputError(unknownName(what, name, [...table.keys()]));
 }
 
 function faultInType(type: ScorerType): string | undefined {

@@ -1,137 +1,85 @@
-import type { Container } from 'inversify';
-import type { Config } from '../config/config.js';
 import { type Recipe, recipeOf } from '../config/scorer-names.js';
-import type { Encoder, Reporter, ScorerContext } from '../context.js';
-import type { ImageRef, ScoringModel, TaskShape } from '../contracts.js';
+import type { ScorerContext } from '../context.js';
+import type { ScoringModel } from '../contracts.js';
 import { InputError, UnsupportedTaskError } from '../errors.js';
-import { type EnsembleOptions, ensemble, type Fusion } from '../fusion/ensemble.js';
-import { FusionFitter } from '../fusion/fusion-fitter.js';
+import type { Ensembler } from '../fusion/ensembler.js';
+import type { Validator } from '../fusion/validator.js';
 import { createRandom } from '../numeric/random.js';
-import { type FittedState, type Input, Trace } from './fitted-state.js';
-import { blaming, guard, refusal, type Suspect } from './guard.js';
-import type { Provider, Registry } from './registry.js';
-import type { Fingerprinted, Resources } from './resources.js';
-
-/** What scorers are built from. */
-export interface Host {
-  readonly config: Config;
-  /** Where given, these stand for their names, and the configuration is not consulted. A bundle has them. */
-  readonly recipes?: readonly Recipe[];
-  readonly registry: Registry;
-  readonly resources: Resources;
-  readonly fitted: FittedState;
-  readonly reporter: Reporter;
-  readonly fitSeed: number;
-  readonly threads: number;
-}
-
-export interface Scorer extends Recipe, Suspect {
-  /** Checked against its contract on every call. */
-  readonly model: ScoringModel;
-  /** The model as its type made it. */
-  readonly unguarded: ScoringModel;
-  /** An ensemble's rule. */
-  readonly fusion?: Fusion;
-  /** Who supplied its type, or an ensemble's rule. */
-  readonly provider: Provider;
-  readonly trace: Trace;
-}
-
-const SCORER = Symbol('scorer');
+import { memo } from '../system/memo.js';
+import { attributeErrors, type ErrorSource } from './attribute-errors.js';
+import { type Input, Trace } from './fitted-state.js';
+import { guard, refusal } from './guard.js';
+import type { Host } from './host.js';
+import type { Create } from './modifiers.js';
+import { ENSEMBLE, type EnsembleOptions, type Provider, type Registry } from './registry.js';
+import type { Fusion, Scorer } from './scorer.js';
 
 /** The scorers of one configuration for one shape of task. Each is built on first use, and once. */
 export class Scorers {
-  readonly fusions: FusionFitter;
-  readonly #container: Container;
+  readonly #built = new Map<string, Promise<Scorer>>();
+  readonly #byModel = new Map<ScoringModel, Scorer>();
   readonly #needs = new Map<string, Set<string>>();
 
-  /** `task` picks among checkpoints by shot, and is what ensembles are calibrated for. */
   constructor(
     readonly host: Host,
-    readonly task: TaskShape,
-  ) {
-    this.#container = host.registry.child();
-    this.fusions = new FusionFitter(this);
-  }
+    readonly registry: Registry,
+    readonly validator: Validator,
+    readonly ensembler: Ensembler,
+  ) {}
 
   recipe(name: string): Recipe {
-    const { recipes, config, registry } = this.host;
-    return (
-      recipes?.find((each) => each.name === name) ?? recipeOf(name, config, registry.types, this.task.shot)
-    );
+    const { recipes, config, task } = this.host;
+    return recipes?.find((each) => each.name === name) ?? recipeOf(name, config, this.registry, task.shot);
   }
 
   async get(name: string): Promise<Scorer> {
-    if (!this.#container.isBound(SCORER, { name })) {
-      const recipe = this.recipe(name);
-      const binding = this.#container.bind<Scorer>(SCORER).toDynamicValue(() => this.#build(recipe));
-      binding.inSingletonScope().whenNamed(name);
-    }
-    return this.#container.getAsync<Scorer>(SCORER, { name });
+    return memo(this.#built, name, () => this.#build(this.recipe(name)));
   }
 
   /** `get`, for a scorer that is to run the task's very shape. */
-  async runnable(name: string, { way, shot, query }: TaskShape = this.task): Promise<Scorer> {
+  async runnable(name: string): Promise<Scorer> {
+    const { way, shot, query } = this.host.task;
     const scorer = await this.get(name);
     const reason = refusal(scorer.model.traits ?? {}, new Array(way).fill(shot), way * query);
     if (reason) throw new UnsupportedTaskError(`scorer "${name}": ${reason}`);
     return scorer;
   }
 
-  /** The scorer, and every scorer that it uses. */
-  async family(scorer: Scorer): Promise<Scorer[]> {
-    const family = new Set([scorer]);
-    for (const { trace } of family) {
-      for (const { kind, name } of trace.inputs) if (kind === 'scorer') family.add(await this.get(name));
-    }
-    return [...family];
-  }
-
-  /** The encoders that the scorer uses, itself or through others. */
-  async encodersOf(scorer: Scorer): Promise<(Encoder & Fingerprinted)[]> {
-    const encoders = new Set<Encoder & Fingerprinted>();
-    for (const input of (await this.family(scorer)).flatMap(({ trace }) => trace.inputs)) {
-      if (input.kind === 'encoder')
-        encoders.add(await this.host.resources.encoder(input.name, input.changes));
-    }
-    return [...encoders];
-  }
-
-  /** Embeds images ahead of scoring, in full batches and on every thread. */
-  async prepare(scorers: readonly Scorer[], images: readonly ImageRef[]): Promise<void> {
-    for (const scorer of scorers) {
-      for (const encoder of await this.encodersOf(scorer)) {
-        if (!encoder.batchStatistics) await blaming(scorer, () => encoder.borrow(images));
-      }
-    }
-  }
-
-  newTrace(): Trace {
-    return new Trace((input) => this.#fingerprint(input));
-  }
-
   async #build(recipe: Recipe): Promise<Scorer> {
-    const { registry, resources } = this.host;
-    const trace = this.newTrace();
-    const complete = (unguarded: ScoringModel, provider: Provider, fusion?: Fusion): Scorer => {
-      const suspect = suspectOf(recipe, provider);
-      const model = guard(unguarded, suspect, resources.nameOf);
-      return { ...recipe, ...suspect, model, unguarded, provider, fusion, trace };
+    const { registry } = this;
+    const trace = new Trace((input) => this.#fingerprint(input));
+    const { value: type, provider: supplier } = registry.scorerType(recipe.type);
+    let fusion: Fusion | undefined;
+    let create: Create = async (context) => {
+      if (recipe.type !== ENSEMBLE) return type.create(recipe.options, context);
+      const { members, fusion: rule } = recipe.options as unknown as EnsembleOptions;
+      const scorers: Scorer[] = [];
+      for (const name of members) scorers.push(this.#byModel.get(await context.scorer(name)) as Scorer);
+      const ensemble = await this.ensembler.combine(scorers, rule);
+      fusion = ensemble.fusion;
+      return ensemble;
     };
-    if (recipe.type === 'ensemble') {
-      return blaming({ scorer: recipe.name }, async () => {
-        const options = recipe.options as unknown as EnsembleOptions;
-        const members: Scorer[] = [];
-        for (const name of options.members) members.push(await this.#use(recipe, trace, name));
-        const fusion = await this.fusions.fit(members, options.fusion, trace);
-        const models = members.map(({ model }) => model);
-        return complete(ensemble(models, fusion), registry.fusionRule(fusion.name).provider, fusion);
-      });
-    }
-    const { value: type, provider } = registry.scorerType(recipe.type);
-    return blaming(suspectOf(recipe, provider), async () =>
-      complete(await type.create(recipe.options, this.#context(recipe, provider, trace)), provider),
-    );
+    for (const name of recipe.modifiers) create = registry.modifier(name)(create);
+
+    return attributeErrors(errorSourceOf(recipe, supplier), async () => {
+      const unguarded = await create(this.#context(recipe, supplier, trace));
+      const provider = fusion ? registry.fusionRule(fusion.name).provider : supplier;
+      const source = errorSourceOf(recipe, provider);
+      const scorer: Scorer = {
+        ...recipe,
+        ...source,
+        model: guard(unguarded, source, this.host.resources.nameOf),
+        unguarded,
+        fusion,
+        provider,
+        trace,
+        family: () => this.#family(scorer),
+        encoders: () => this.#encoders(scorer),
+        fingerprint: () => trace.fingerprint([identityOf(recipe, provider), fusion]),
+      };
+      this.#byModel.set(scorer.model, scorer);
+      return scorer;
+    });
   }
 
   #context(recipe: Recipe, provider: Provider, trace: Trace): ScorerContext {
@@ -142,9 +90,12 @@ export class Scorers {
       progress: (label, total) => reporter.progress(`${recipe.name}: ${label}`, total),
       warn: (message) => reporter.warn(`scorer "${recipe.name}": ${message}`),
       random: (purpose) => createRandom(fitSeed, `${recipe.type}/${purpose}`),
-      scorer: async (name) => (await this.#use(recipe, trace, name)).model,
-      encoder(name, asked) {
-        const changes = { ...asked, ...(recipe.flip && { flip: true }) };
+      scorer: async (name) => {
+        this.#refuseCircle(recipe.name, name);
+        trace.add({ kind: 'scorer', name });
+        return (await this.get(name)).model;
+      },
+      encoder(name, changes = {}) {
         trace.add({ kind: 'encoder', name, changes });
         return resources.encoder(name, changes);
       },
@@ -163,15 +114,28 @@ export class Scorers {
     };
   }
 
-  /** One scorer's use of another. A circle would wait on itself for ever, so it is refused first. */
-  #use(user: Recipe, trace: Trace, usedName: string): Promise<Scorer> {
-    const name = user.flip && !usedName.split(':').includes('flip') ? `${usedName}:flip` : usedName;
-    const reached = new Set([name]);
+  /** A circle would wait on itself for ever. */
+  #refuseCircle(user: string, used: string): void {
+    const reached = new Set([used]);
     for (const each of reached) for (const next of this.#needs.get(each) ?? []) reached.add(next);
-    if (reached.has(user.name)) throw new InputError(`it depends on itself, through "${name}".`);
-    this.#needs.set(user.name, (this.#needs.get(user.name) ?? new Set<string>()).add(name));
-    trace.add({ kind: 'scorer', name });
-    return this.get(name);
+    if (reached.has(user)) throw new InputError(`it depends on itself, through "${used}".`);
+    memo(this.#needs, user, () => new Set()).add(used);
+  }
+
+  async #family(scorer: Scorer): Promise<Scorer[]> {
+    const family = new Set([scorer]);
+    for (const { trace } of family) {
+      for (const { kind, name } of trace.inputs) if (kind === 'scorer') family.add(await this.get(name));
+    }
+    return [...family];
+  }
+
+  async #encoders(scorer: Scorer): ReturnType<Scorer['encoders']> {
+    const inputs = (await this.#family(scorer)).flatMap(({ trace }) => trace.inputs);
+    const encoders = inputs.flatMap((input) =>
+      input.kind === 'encoder' ? this.host.resources.encoder(input.name, input.changes) : [],
+    );
+    return [...new Set(await Promise.all(encoders))];
   }
 
   async #fingerprint(input: Input): Promise<string> {
@@ -179,15 +143,14 @@ export class Scorers {
     if (input.kind === 'encoder') return (await resources.encoder(input.name, input.changes)).fingerprint;
     if (input.kind === 'split') return resources.splitFingerprint(input.name);
     if (input.kind === 'graph') return (await resources.graph(input.name)).fingerprint;
-    const scorer = await this.get(input.name);
-    return scorer.trace.fingerprint([identityOf(scorer, scorer.provider), scorer.fusion?.parameters]);
+    return (await this.get(input.name)).fingerprint();
   }
 }
 
-function identityOf({ type, options, flip }: Recipe, { fingerprint }: Provider): unknown {
-  return { type, options, flip, fingerprint };
+function identityOf({ type, options, modifiers }: Recipe, { fingerprint }: Provider): unknown {
+  return { type, options, modifiers, fingerprint };
 }
 
-function suspectOf({ name }: Recipe, { builtIn, plugin }: Provider): Suspect {
+function errorSourceOf({ name }: Recipe, { builtIn, plugin }: Provider): ErrorSource {
   return { scorer: name, plugin: builtIn ? undefined : plugin.name };
 }

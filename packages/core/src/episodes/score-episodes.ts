@@ -1,6 +1,7 @@
 import type { ScoringModel, Task } from '../contracts.js';
 import { type Matrix, matrix } from '../numeric/matrix.js';
 import type { Random } from '../numeric/random.js';
+import { memo } from '../system/memo.js';
 import { type Episode, flatten, labelsOf, supportSet } from './episodes.js';
 
 export interface ScoredEpisode {
@@ -14,26 +15,51 @@ export interface ScoredEpisode {
 /** A block ends at this many query-class pairs: enough to keep threads busy, and a few megabytes at most. */
 const BLOCK_PAIRS = 48_000;
 
-/**
- * Scores each episode once with each model, a bounded block at a time. Every model gets the very same tasks,
- * with the queries shuffled so that their position says nothing of their class.
- */
+/** What each model has answered to a block's tasks. It lasts as long as the block. */
+const answers = new WeakMap<readonly Task[], Map<ScoringModel, Promise<Matrix[]>>>();
+
+/** Some episodes as tasks, with the queries shuffled so that their position says nothing of their class. */
+export class Block {
+  readonly #tasks: readonly Task[];
+  readonly #orders: readonly number[][];
+
+  constructor(
+    readonly episodes: readonly Episode[],
+    random: Random,
+  ) {
+    const shuffled = episodes.map((episode) => shuffledTask(episode, random));
+    this.#tasks = shuffled.map(({ task }) => task);
+    this.#orders = shuffled.map(({ order }) => order);
+    answers.set(this.#tasks, new Map());
+  }
+
+  /** One matrix per episode, with its queries class by class again. */
+  async score(model: ScoringModel): Promise<Matrix[]> {
+    const scores = await scoreOnce(model, this.#tasks);
+    return this.#orders.map((order, i) => restoreRows(scores[i], order));
+  }
+}
+
+/** Scores each episode with each model, a bounded block at a time. Every model gets the very same tasks. */
 export async function* scoreEpisodes(
   models: readonly ScoringModel[],
   episodes: Iterable<Episode>,
   random: Random,
 ): AsyncGenerator<ScoredEpisode[]> {
-  for (const block of blocksOf(episodes)) {
-    const shuffled = block.map((episode) => shuffledTask(episode, random));
-    const tasks = shuffled.map(({ task }) => task);
+  for (const block of blocksOf(episodes, random)) {
     const scores: Matrix[][] = [];
-    for (const model of models) scores.push(await scoreTasks(model, tasks));
-    yield block.map((episode, i) => ({
+    for (const model of models) scores.push(await block.score(model));
+    yield block.episodes.map((episode, i) => ({
       episode,
       labels: labelsOf(episode.queries),
-      scores: scores.map((ofModel) => restoreRows(ofModel[i], shuffled[i].order)),
+      scores: scores.map((ofModel) => ofModel[i]),
     }));
   }
+}
+
+/** `scoreTasks`, but a model answers a `Block` once, however many ensembles it is in. The result is shared. */
+export function scoreOnce(model: ScoringModel, tasks: readonly Task[]): Promise<Matrix[]> {
+  return memo(answers.get(tasks) ?? new Map(), model, () => scoreTasks(model, tasks));
 }
 
 /** Takes the model's fast path where it has one. */
@@ -48,17 +74,17 @@ export async function scoreTask(model: ScoringModel, { support, queries }: Task)
   return (await model.adapt(support)).score(queries);
 }
 
-function* blocksOf(episodes: Iterable<Episode>): Generator<Episode[]> {
+export function* blocksOf(episodes: Iterable<Episode>, random: Random): Generator<Block> {
   let block: Episode[] = [];
   let pairs = 0;
   for (const episode of episodes) {
     block.push(episode);
     for (const { length } of episode.queries) pairs += length * episode.classes.length;
     if (pairs < BLOCK_PAIRS) continue;
-    yield block;
+    yield new Block(block, random);
     [block, pairs] = [[], 0];
   }
-  if (block.length > 0) yield block;
+  if (block.length > 0) yield new Block(block, random);
 }
 
 function shuffledTask(episode: Episode, random: Random): { task: Task; order: number[] } {

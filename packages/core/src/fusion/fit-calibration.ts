@@ -1,4 +1,5 @@
-import type { Scorer, Scorers } from '../container/scorers.js';
+import { embedAhead, type Scorer } from '../container/scorer.js';
+import type { Scorers } from '../container/scorers.js';
 import type { Split } from '../contracts.js';
 import { type Episode, flatten, imagesOf } from '../episodes/episodes.js';
 import { foldsOf } from '../episodes/folds.js';
@@ -25,18 +26,16 @@ export async function fitCalibration(
   // A stream for each purpose, since the work on `val` is skipped when it is cached.
   const random = (purpose: string) => createRandom(scorers.host.fitSeed, `calibration/${purpose}`);
   const kind = scorer.model.scoreKind;
-  /** No episodes, where the scorer refuses tasks of their shape. */
   const run = async (episodes: readonly Episode[]): Promise<ValidationEpisode[]> => {
     const results: ValidationEpisode[] = [];
     try {
-      await scorers.prepare([scorer], imagesOf(episodes));
+      await embedAhead([scorer], imagesOf(episodes));
       for await (const block of scoreEpisodes([scorer.model], episodes, random('query order'))) {
         for (const { scores, labels } of block)
           results.push({ members: [{ kind, scores: scores[0] }], labels });
       }
     } catch (error) {
-      if (error instanceof UnsupportedTaskError) return [];
-      throw error;
+      return none(error);
     }
     return results;
   };
@@ -48,7 +47,9 @@ export async function fitCalibration(
     return !!single?.data.every((score, row) => isClose(score, among.data[row * among.cols]));
   };
   const fit = async (source: 'val' | 'support', known: readonly Episode[], unknown: () => Episode[]) => {
-    const scored = await run(known);
+    const scored = await (source === 'val'
+      ? scorers.validator.scores([scorer], 'calibration').catch(none)
+      : run(known));
     if (scored.length === 0) return { source: 'none' } as const;
     // A scorer at chance would get a scale of 0, and then its probabilities would not even show its choice.
     const scale = fitWeights(scored)[0] || 1e-3;
@@ -61,11 +62,11 @@ export async function fitCalibration(
     return { source, scale, threshold };
   };
 
-  const validation = await scorers.fusions.validation();
+  const validation = await scorers.validator.validation();
   if (validation) {
     const strangers = random('strangers');
     const unknown = () => validation.episodes.map((each) => withStrangers(each, validation, strangers));
-    const onVal = await scorers.fusions.choose<Calibration>(
+    const onVal = await scorers.validator.choose<Calibration>(
       'calibration',
       `1/${withThreshold}`,
       [scorer],
@@ -76,6 +77,12 @@ export async function fitCalibration(
   const folding = random('folds');
   const folds = foldsOf(support, FOLDS, folding).map((fold) => thinned(fold, folding));
   return fit('support', folds, () => folds.flatMap(withClassesLeftOut));
+}
+
+/** No episodes, where the scorer refuses tasks of their shape. */
+function none(error: unknown): [] {
+  if (error instanceof UnsupportedTaskError) return [];
+  throw error;
 }
 
 function isClose(a: number, b: number): boolean {

@@ -24,6 +24,12 @@ export function rowsOf({ rows, cols, data }: Matrix): Float32Array[] {
   return Array.from({ length: rows }, (_, row) => data.subarray(row * cols, (row + 1) * cols));
 }
 
+/** For callers in JavaScript, to whom a matrix and its rows look alike. */
+export function requireRows(vectors: readonly Vector[]): void {
+  if ('cols' in vectors)
+    throw new TypeError('a list of vectors is needed, and not a Matrix. Pass rowsOf(matrix).');
+}
+
 /** Copies vectors of one length into a matrix. */
 export function stack(vectors: readonly Vector[], cols: number = vectors[0]?.length ?? 0): Matrix {
   const result = matrix(vectors.length, cols);

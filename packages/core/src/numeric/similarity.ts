@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { Matrix, Vector } from './matrix.js';
+import { type Matrix, requireRows, type Vector } from './matrix.js';
 
 /** `projection` is q · unit(key): a cosine that leaves the query as it is. */
 export const DISTANCES = ['squared-euclidean', 'euclidean', 'cosine', 'dot', 'projection'] as const;
@@ -39,6 +39,8 @@ export function similarity(
   keys: readonly Vector[],
   { distance, temperature = 1, centre }: SimilarityOptions,
 ): Matrix {
+  requireRows(queries);
+  requireRows(keys);
   const [rows, cols] = [queries.length, keys.length];
   const width = Math.ceil(keys[0].length / 8) * 8;
   const stride = 4 * width;

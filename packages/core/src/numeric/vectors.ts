@@ -1,5 +1,5 @@
 import type { SupportSet } from '../contracts.js';
-import type { Vector } from './matrix.js';
+import { requireRows, type Vector } from './matrix.js';
 
 export function sumOf(vectors: readonly Vector[]): Float32Array {
   const sum = vectors[0].slice();
@@ -36,7 +36,8 @@ export function byClass<T>(items: readonly T[], { labels, way }: Pick<SupportSet
   return classes;
 }
 
-/** The prototypes: the mean support embedding of each class. */
+/** The prototypes: the mean support embedding of each class. It takes one vector per support image. */
 export function classMeans(embeddings: readonly Vector[], support: SupportSet): Vector[] {
+  requireRows(embeddings);
   return byClass(embeddings, support).map(meanOf);
 }

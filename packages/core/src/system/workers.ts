@@ -7,7 +7,7 @@ type Reply = { id: number; result?: unknown; error?: { isInput: boolean; message
 type Waiting = { resolve(result: unknown): void; reject(error: Error): void };
 
 /** The worker's side: answers the calls of a `Thread`. */
-export function serve(methods: Methods): void {
+export function answerCalls(methods: Methods): void {
   parentPort?.on('message', async ({ id, method, argument }: Request) => {
     try {
       parentPort?.postMessage({ id, result: await methods[method](argument as never) } satisfies Reply);
@@ -42,9 +42,8 @@ export class Thread<M extends Methods> {
     this.#worker.unref();
   }
 
-  /** The number of unanswered calls. */
-  get load(): number {
-    return this.#waiting.size;
+  get hasStopped(): boolean {
+    return this.#failure !== undefined;
   }
 
   call<K extends keyof M & string>(
@@ -79,11 +78,11 @@ export class Thread<M extends Methods> {
 
 const pools = new Map<string, Thread<Methods>[]>();
 
-/** The process's `index`-th thread for a script. It starts on first use, and is shared from then on. */
+/** The process's `index`-th thread for a script. It starts on first use, and again after it has died. */
 export function threadOf<M extends Methods>(script: URL, index: number): Thread<M> {
   const pool = pools.get(script.href) ?? [];
   pools.set(script.href, pool);
-  pool[index] ??= new Thread(script);
+  if (!pool[index] || pool[index].hasStopped) pool[index] = new Thread(script);
   return pool[index] as Thread<M>;
 }
 

@@ -28,7 +28,7 @@ export function scorerOf({ scorers }: Lineup, index: number): Answerer {
 
 export function ensembleOf({ ensembles }: Lineup, index: number): Answerer {
   return {
-    name: `${teamName(ensembles[index])} (${ensembles[index].fusion.name})`,
+    name: `${teamName(ensembles[index])} (${ensembles[index].model.fusion.name})`,
     answers: ({ fused }) => answersOf(fused[index], fused[index]),
   };
 }

@@ -1,7 +1,7 @@
 import type { Comparison, Reporter } from '@fewfold/core';
+import type { Report } from '../contents.js';
 import { project } from '../evidence/projections.js';
 import { type Markup, markup } from '../markup.js';
-import type { Report } from '../report.js';
 import { listed } from '../text.js';
 import { calibration } from './calibration.js';
 import { classes } from './classes.js';

@@ -1,5 +1,5 @@
+import type { Report } from '../contents.js';
 import { type Content, Markup, markup } from '../markup.js';
-import type { Report } from '../report.js';
 import type { Section } from './parts.js';
 
 export function repeat({ comparison, provenance }: Report): Section {

@@ -1,6 +1,6 @@
 import { decisive, type Episode } from '@fewfold/core';
+import type { Report } from '../contents.js';
 import type { Study } from '../evidence/study.js';
-import type { Report } from '../report.js';
 import { taskName } from '../text.js';
 
 /** A study that the page shows in detail. */

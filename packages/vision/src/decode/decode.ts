@@ -16,6 +16,11 @@ export interface DecodeOptions {
   readonly background?: Background;
 }
 
+/** Options with the same key decode an image alike. */
+export function decodingKey({ orient, background }: DecodeOptions): string {
+  return `${orient} ${background}`;
+}
+
 /** The pixels of Pillow's `convert`, upright and opaque. A grey file may come back with one channel or three. */
 export async function decodeImage(source: ImageSource, options: DecodeOptions = {}): Promise<Raster> {
   const raster = source.kind === 'raster' ? source.raster : await decodeFile(source, options);

@@ -1,16 +1,22 @@
-// What an encoder does inside a worker thread.
-import { chunks, InputError, stack, type Tensor } from '@fewfold/core';
+// What encoders do inside a worker thread.
+import { chunks, InputError, memo, stack, type Tensor } from '@fewfold/core';
+import { decodeImage, decodingKey } from '../decode/decode.js';
+import type { Raster } from '../decode/raster.js';
 import type { ImageSource } from '../image-source.js';
 import { arrange, type ImageFeed, imageShape } from '../onnx/image-input.js';
 import { type Session, shapeText } from '../onnx/session.js';
-import { loadPixels } from '../preprocess/pixels.js';
+import { pixelsOf } from '../preprocess/pixels.js';
+import { applyView, type View } from '../preprocess/views.js';
 import { type Pooling, pool } from './pool.js';
 
-/** How pixels go into a graph, and embeddings come out. */
-export interface Wiring extends ImageFeed {
+/** How pixels go into a graph. */
+export interface Feed extends ImageFeed {
   readonly input: string;
+}
+
+/** How an embedding comes out of it. */
+export interface Readout extends Pooling {
   readonly output: string;
-  readonly pool?: Pooling;
 }
 
 export interface Batching {
@@ -19,44 +25,66 @@ export interface Batching {
   readonly pad: boolean;
 }
 
-export async function loadImages(sources: readonly ImageSource[], feed: ImageFeed, mirror = false) {
-  const images: Float32Array[] = [];
-  for (const source of sources) images.push(arrange(await loadPixels(source, feed.plan), feed, mirror));
+/** One run of a graph over some images, and all that is read from it. */
+export interface Pass {
+  readonly feed: Feed;
+  readonly batching: Batching;
+  readonly readouts: readonly Readout[];
+}
+
+/** [target][image]. Each image is decoded once for all targets, and preprocessed once for all its views. */
+export async function loadImages(
+  sources: readonly ImageSource[],
+  targets: readonly { readonly feed: ImageFeed; readonly view: View }[],
+): Promise<Float32Array[][]> {
+  const plans = targets.map(({ feed }) => JSON.stringify(feed.plan));
+  const images = targets.map((): Float32Array[] => []);
+  for (const source of sources) {
+    const [decoded, preprocessed] = [new Map<string, Promise<Raster>>(), new Map<string, Float32Array>()];
+    for (const [i, { feed, view }] of targets.entries()) {
+      const { plan } = feed;
+      const raster = await memo(decoded, decodingKey(plan), () => decodeImage(source, plan));
+      const pixels = memo(preprocessed, plans[i], () => pixelsOf(raster, source, plan));
+      images[i].push(arrange(applyView(pixels, view, plan), feed));
+    }
+  }
   return images;
 }
 
-/** Returns [images, …the shape of one embedding]. */
-export async function embedPixels(
+/** For each readout, [images, …the shape of one embedding]. */
+export async function runPass(
   session: Session,
-  wiring: Wiring,
+  { feed, batching: { size, pad }, readouts }: Pass,
   images: readonly Float32Array[],
-  { size, pad }: Batching,
-): Promise<Tensor> {
-  const embeddings: Tensor[] = [];
+): Promise<Tensor[]> {
+  const wanted = [...new Set(readouts.map(({ output }) => output))];
+  const embeddings = readouts.map((): Tensor[] => []);
   for (const batch of chunks(images, size)) {
     const rows = pad ? size : batch.length;
     const { data } = stack(Array.from({ length: rows }, (_, row) => batch[row] ?? batch[0]));
-    const outputs = await session.run(
-      { [wiring.input]: { shape: [rows, ...imageShape(wiring)], data } },
-      wiring.output,
-    );
-    const output = outputs[wiring.output];
-    const squeezed = rows === 1 && output.shape.length === 1;
-    if (!squeezed && output.shape[0] !== rows) {
-      throw new InputError(
-        `${session.label} gives an output of shape ${shapeText(output.shape)} for ${rows} images, so it is not ` +
-          'an encoder. For a graph that takes a whole episode, use the scorer type "episode".',
-      );
-    }
-    const [shape, width] = [output.shape.slice(squeezed ? 0 : 1), output.data.length / rows];
-    for (let row = 0; row < batch.length; row++) {
-      embeddings.push(
-        pool({ shape, data: output.data.subarray(row * width, (row + 1) * width) }, wiring.pool),
-      );
+    const outputs = await session.run({ [feed.input]: { shape: [rows, ...imageShape(feed)], data } }, wanted);
+    for (const [i, readout] of readouts.entries()) {
+      const ofImages = byImage(outputs[readout.output], rows, session.label).slice(0, batch.length);
+      embeddings[i].push(...ofImages.map((output) => pool(output, readout)));
     }
   }
-  return {
-    shape: [images.length, ...embeddings[0].shape],
-    data: stack(embeddings.map(({ data }) => data)).data,
-  };
+  return embeddings.map((all) => ({
+    shape: [images.length, ...all[0].shape],
+    data: stack(all.map(({ data }) => data)).data,
+  }));
+}
+
+function byImage({ shape, data }: Tensor, rows: number, label: string): Tensor[] {
+  const squeezed = rows === 1 && shape.length === 1;
+  if (!squeezed && shape[0] !== rows) {
+    throw new InputError(
+      `${label} gives an output of shape ${shapeText(shape)} for ${rows} images, so it is not an encoder. ` +
+        'For a graph that takes a whole episode, use the scorer type "episode".',
+    );
+  }
+  const [own, width] = [shape.slice(squeezed ? 0 : 1), data.length / rows];
+  return Array.from({ length: rows }, (_, row) => ({
+    shape: own,
+    data: data.subarray(row * width, (row + 1) * width),
+  }));
 }

@@ -1,18 +1,19 @@
-import { chunks, type ImageRef, inLanes, type Reporter, type Vector } from '@fewfold/core';
+import type { ImageRef, Reporter, Vector } from '@fewfold/core';
 import type { EmbeddingStore } from '../cache/embedding-store.js';
-import { digestOf, sourceOf } from '../image-ref.js';
+import { digestOf, hasDigest, sourceOf } from '../image-ref.js';
+
+type Delivery = (images: readonly ImageRef[], vectors: readonly Vector[]) => void;
 
 export interface Embedder {
   readonly label: string;
-  /** Images per job, and jobs at a time. */
-  readonly jobSize: number;
-  readonly lanes: number;
   /** `stored` asks for results that do not depend on which images come together. */
-  compute(images: readonly ImageRef[], stored: boolean): Promise<Vector[]>;
+  compute(images: readonly ImageRef[], stored: boolean, deliver: Delivery): Promise<unknown>;
 }
 
 /** One encoder's embeddings: from memory, else from the store, else computed. Each image is computed once. */
 export class Embeddings {
+  /** How many it has had to compute. */
+  computed = 0;
   // Weak, so that a server does not keep the embedding of every query that it ever saw.
   readonly #known = new WeakMap<ImageRef, Vector>();
   readonly #pending = new WeakMap<ImageRef, Promise<void>>();
@@ -38,8 +39,12 @@ export class Embeddings {
   }
 
   async #fetch(images: readonly ImageRef[]): Promise<void> {
-    // Pixels made in memory, such as an explanation's occlusions, are not seen twice.
-    const lasting = this.store ? images.filter((image) => sourceOf(image).kind !== 'raster') : [];
+    // Pixels made in memory, such as an explanation's occlusions, are not seen twice. A read-only store holds only
+    // images that were hashed to fill it, so a query is spared being read and hashed on this thread.
+    const mayBeStored = this.store?.readOnly
+      ? hasDigest
+      : (image: ImageRef) => sourceOf(image).kind !== 'raster';
+    const lasting = this.store ? images.filter(mayBeStored) : [];
     if (lasting.length > 0) {
       this.store?.read(lasting.map(digestOf)).forEach((vector, i) => {
         if (vector) this.#known.set(lasting[i], vector);
@@ -47,16 +52,15 @@ export class Embeddings {
     }
     const missing = images.filter((image) => !this.#known.has(image));
     if (missing.length === 0) return;
-    const { label, jobSize, lanes } = this.embedder;
-    const progress = this.reporter.progress(label, missing.length);
+    const progress = this.reporter.progress(this.embedder.label, missing.length);
+    const stored = lasting.length > 0 && !this.store?.readOnly;
     try {
-      await inLanes(chunks(missing, jobSize), lanes, async (job) => {
-        const stored = lasting.length > 0 && !this.store?.readOnly;
-        const vectors = await this.embedder.compute(job, stored);
+      await this.embedder.compute(missing, stored, (job, vectors) => {
         job.forEach((image, i) => {
           this.#known.set(image, vectors[i]);
           if (stored && sourceOf(image).kind !== 'raster') this.store?.add(digestOf(image), vectors[i]);
         });
+        this.computed += job.length;
         progress.advance(job.length);
       });
     } finally {

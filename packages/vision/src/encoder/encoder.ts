@@ -20,11 +20,14 @@ import type { EmbeddingStore } from '../cache/embedding-store.js';
 import { sourceOf } from '../image-ref.js';
 import type { Model } from '../onnx/model.js';
 import type { PixelLoader } from '../pixel-loader.js';
+import type { View } from '../preprocess/views.js';
 import { Embeddings } from './embeddings.js';
 import { type Inspection, inspectEncoder } from './inspect.js';
+import type { Scheduler } from './scheduler.js';
 
 /** Raise it when the same model, preprocessing and image come to give another embedding. */
-const INSPECTION = { name: 'encoder inspection', version: 1 };
+const ARITHMETIC = { name: 'encoder inspection', version: 1 };
+const INSPECTION = { name: 'encoder inspection', version: 2 };
 
 /** Where an encoder's work is kept between runs. */
 export interface EncoderStores {
@@ -34,30 +37,32 @@ export interface EncoderStores {
 
 export interface EncoderEnvironment {
   readonly pixels: PixelLoader;
+  readonly scheduler: Scheduler;
   readonly reporter: Reporter;
   readonly stores?: EncoderStores;
 }
 
 export interface OnnxEncoder extends Encoder, Fingerprinted {
   readonly inspection: Inspection;
+  /** How many embeddings it has had to compute, each view counted. */
+  computed(): number;
 }
 
-/** `mirror` gives the embeddings of the mirror images. */
 export async function openEncoder(
   name: string,
   model: Model,
   config: EncoderConfig,
   environment: EncoderEnvironment,
-  mirror = false,
+  view: View,
 ): Promise<OnnxEncoder> {
-  const { pixels, reporter, stores } = environment;
+  const { pixels, scheduler, reporter, stores } = environment;
   const inspection = await inspected(model, config, stores?.bytes);
-  const { wiring, shape, batchSize, fixedBatch } = inspection;
+  const { feed, readout, shape, batchSize, fixedBatch } = inspection;
   const fingerprint = fingerprintOf([
-    INSPECTION,
+    ARITHMETIC,
     model.fingerprint,
-    wiring,
-    mirror,
+    { ...feed, ...readout },
+    view === 'mirror',
     !!config.batchStatistics,
   ]);
   const width = shape.reduce((product, size) => product * size, 1);
@@ -80,25 +85,26 @@ export async function openEncoder(
           `of ${images.length}. Export it with a dynamic batch axis.`,
       );
     }
-    const job = {
-      wiring,
-      batching: { size: images.length, pad: false },
-      images: await pixels.images(images, wiring),
-    };
-    return vectorsOf(await model.use((thread, id) => thread.call('embedPixels', { id, ...job })), images);
+    const pass = { feed, batching: { size: images.length, pad: false }, readouts: [readout] };
+    const job = { pass, images: await pixels.images(images, feed) };
+    const [embeddings] = await model.use((thread, id) => thread.call('embedPixels', { id, ...job }));
+    return vectorsOf(embeddings, images);
   };
 
   const embeddings = new Embeddings(
     {
-      label: `embedding ${mirror ? 'mirror images ' : ''}with ${name}`,
-      jobSize: batchSize === 1 ? 4 : 2 * batchSize,
-      lanes: 2 * model.settings.threads, // so that a worker's next job is waiting when it ends one
-      async compute(images, stored) {
-        // A kernel may round differently at another batch size, and a warm cache must equal a cold one.
-        const batching = { size: batchSize, pad: fixedBatch || stored };
-        const job = { wiring, batching, sources: images.map(sourceOf), mirror };
-        return vectorsOf(await model.use((thread, id) => thread.call('embed', { id, ...job })), images);
-      },
+      label: `embedding ${view === 'plain' ? '' : `${view} images `}with ${name}`,
+      compute: (images, stored, deliver) =>
+        scheduler.place({
+          model,
+          feed,
+          view,
+          readout,
+          // A kernel may round differently at another batch size, and a warm cache must equal a cold one.
+          batching: { size: batchSize, pad: fixedBatch || stored },
+          images,
+          deliver: (job, embeddings) => deliver(job, vectorsOf(embeddings, job)),
+        }),
     },
     reporter,
     stores?.embeddings(fingerprint),
@@ -106,7 +112,16 @@ export async function openEncoder(
 
   const batchStatistics = config.batchStatistics ?? false;
   const borrow = batchStatistics ? asOneBatch : (images: readonly ImageRef[]) => embeddings.of(images);
-  return withCopies({ name, shape, width, batchStatistics, fingerprint, inspection, borrow });
+  return withCopies({
+    name,
+    shape,
+    width,
+    batchStatistics,
+    fingerprint,
+    inspection,
+    borrow,
+    computed: () => embeddings.computed,
+  });
 }
 
 /** The mean of two encoders' embeddings: of each image, and of its mirror image. */
@@ -116,11 +131,12 @@ export function flipAveraged(plain: OnnxEncoder, mirrored: OnnxEncoder): OnnxEnc
   const means = new WeakMap<ImageRef, Vector>();
   return withCopies({
     ...plain,
+    computed: () => plain.computed() + mirrored.computed(),
     fingerprint: fingerprintOf([plain.fingerprint, mirrored.fingerprint]),
     async borrow(images) {
       const missing = images.filter((image) => !means.has(image));
       if (missing.length > 0) {
-        const [left, right] = [await plain.borrow(missing), await mirrored.borrow(missing)];
+        const [left, right] = await Promise.all([plain.borrow(missing), mirrored.borrow(missing)]);
         for (const [i, image] of missing.entries()) means.set(image, meanOf([left[i], right[i]]));
       }
       return images.map((image) => means.get(image) as Vector);

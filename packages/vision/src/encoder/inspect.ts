@@ -1,12 +1,24 @@
-import { createRandom, type EncoderConfig, InputError, type TensorInfo, unknownName } from '@fewfold/core';
+import {
+  createRandom,
+  type EncoderConfig,
+  InputError,
+  type Tensor,
+  type TensorInfo,
+  unknownName,
+} from '@fewfold/core';
+import { layoutOf } from '@fewfold/onnx';
 import { imageFeed } from '../onnx/image-input.js';
 import type { Model } from '../onnx/model.js';
 import { shapeText } from '../onnx/session.js';
-import type { Wiring } from './embed-batch.js';
+import type { Feed, Readout } from './embed-batch.js';
+import { isTokens, likelyLayout, pool } from './pool.js';
 
 /** What is learnt of an encoder by reading its graph and running it on noise. */
 export interface Inspection {
-  readonly wiring: Wiring;
+  readonly feed: Feed;
+  readonly readout: Readout;
+  /** The shape of one image's output, before it is pooled. */
+  readonly outputShape: readonly number[];
   /** The shape of one embedding. */
   readonly shape: readonly number[];
   readonly batchSize: number;
@@ -32,13 +44,8 @@ export async function inspectEncoder(model: Model, config: EncoderConfig): Promi
   const input = pick('input', inputs, config.input);
   if (input.shape.length > 4) throw new InputError(`its input ${describe(input)} is not a batch of images.`);
   const output = pick('output', outputs, config.output).name;
-  const wiring: Wiring = {
-    ...imageFeed(config.preprocess ?? {}, input),
-    input: input.name,
-    output,
-    pool: config.pool,
-  };
-  const { channels, height, width, raw } = wiring.plan;
+  const feed: Feed = { ...imageFeed(config.preprocess ?? {}, input), input: input.name };
+  const { channels, height, width, raw } = feed.plan;
   const fixed = input.shape[0] ?? undefined;
   // On a CPU, large images gain nothing from a batch.
   const batchSize = fixed ?? (model.settings.device === 'cpu' && height * width > 96 * 96 ? 1 : 16);
@@ -49,15 +56,29 @@ export async function inspectEncoder(model: Model, config: EncoderConfig): Promi
       () => (raw ? 255 : 1) * (low + (high - low) * random.next()),
     );
   const image = noise(0, 1);
-  const batching = { size: fixed ?? 2, pad: true };
-  const beside = (neighbour: Float32Array) =>
-    model.use((thread, id) =>
-      thread.call('embedPixels', { id, wiring, batching, images: [image, neighbour] }),
+  const pass = { feed, batching: { size: fixed ?? 2, pad: true }, readouts: [{ output }] };
+  const beside = async (neighbour: Float32Array): Promise<Tensor> => {
+    const images = [image, neighbour];
+    const [{ shape, data }] = await model.use((thread, id) =>
+      thread.call('embedPixels', { id, pass, images }),
     );
-  const [first, second] = [await beside(noise(0, 0.2)), await beside(noise(0.5, 1))];
-  const drift = relativeDistance(
-    ...([first, second].map(({ data }) => data.subarray(0, data.length / 2)) as Pair),
-  );
+    return { shape: shape.slice(1), data: data.subarray(0, data.length / 2) };
+  };
+  const outcomes = [await beside(noise(0, 0.2)), await beside(noise(0.5, 1))];
+  const outputShape = outcomes[0].shape;
+  if (isTokens(outputShape) && !config.pool) {
+    throw new InputError(
+      `its output is ${outputShape[0]} tokens of width ${outputShape[1]}. Say what to do with them: "pool": "cls" ` +
+        'keeps the first, "mean" averages them, and "flatten" keeps them all.',
+    );
+  }
+  const isAveragedMap = config.pool === 'mean' && outputShape.length >= 3;
+  const layout = isAveragedMap
+    ? (layoutOf(model.proto().graph, output) ?? likelyLayout(outputShape, feed.plan))
+    : undefined;
+  const readout: Readout = { output, pool: config.pool, layout };
+  const [first, second] = outcomes.map((outcome) => pool(outcome, readout));
+  const drift = relativeDistance(first.data, second.data);
   if (drift > BATCH_STATISTICS && !config.batchStatistics) {
     throw new InputError(
       'an image\'s embedding depends on the others in its batch. Set "batchStatistics": true on this encoder, ' +
@@ -65,8 +86,10 @@ export async function inspectEncoder(model: Model, config: EncoderConfig): Promi
     );
   }
   return {
-    wiring,
-    shape: first.shape.slice(1),
+    feed,
+    readout,
+    outputShape,
+    shape: first.shape,
     batchSize: fixed ?? (drift > ROUNDING ? 1 : batchSize),
     fixedBatch: fixed !== undefined,
     dependsOnBatch: drift > BATCH_STATISTICS,
@@ -88,8 +111,6 @@ function pick(side: 'input' | 'output', tensors: readonly TensorInfo[], name?: s
 function describe({ name, shape }: TensorInfo): string {
   return `"${name}" ${shapeText(shape)}`;
 }
-
-type Pair = [Float32Array, Float32Array];
 
 function relativeDistance(a: Float32Array, b: Float32Array): number {
   const difference = a.reduce((sum, value, i) => sum + (value - b[i]) ** 2, 0);

@@ -1,26 +1,35 @@
 import { type EncoderConfig, InputError, type Tensor } from '@fewfold/core';
+import type { Layout } from '@fewfold/onnx';
 import { shapeText } from '../onnx/session.js';
 
-export type Pooling = NonNullable<EncoderConfig['pool']>;
+export interface Pooling {
+  readonly pool?: EncoderConfig['pool'];
+  /** Of a map that is averaged. */
+  readonly layout?: Layout;
+}
+
+export function isTokens(shape: readonly number[]): boolean {
+  return shape.length === 2 && shape[0] > 1 && shape[1] > 1;
+}
+
+/** For a map whose graph does not show its layout: its height and width are the two that are most like the image's. */
+export function likelyLayout(shape: readonly number[], image: { height: number; width: number }): Layout {
+  const misfit = (height: number, width: number): number =>
+    Math.abs(Math.log(height / width / (image.height / image.width))) +
+    (height > image.height || width > image.width ? 1 : 0);
+  return misfit(shape[0], shape[1]) < misfit(shape[1], shape[2]) ? 'channels-last' : 'channels-first';
+}
 
 /** One image's output, as [D], [T, D] or a map, to its embedding. */
-export function pool({ shape, data }: Tensor, pooling?: Pooling): Tensor {
-  const isTokens = shape.length === 2 && shape[0] > 1 && shape[1] > 1;
-  if (isTokens && !pooling) {
-    throw new InputError(
-      `its output is ${shape[0]} tokens of width ${shape[1]}. Say what to do with them: "pool": "cls" keeps the ` +
-        'first, "mean" averages them, and "flatten" keeps them all.',
-    );
-  }
+export function pool({ shape, data }: Tensor, { pool: pooling, layout }: Pooling): Tensor {
   if (!pooling) return { shape, data };
-  if (pooling === 'flatten' || (shape.length < 3 && !isTokens)) return { shape: [data.length], data };
+  if (pooling === 'flatten' || (shape.length < 3 && !isTokens(shape))) return { shape: [data.length], data };
   if (pooling === 'cls') {
-    if (!isTokens)
+    if (!isTokens(shape))
       throw new InputError(`"pool": "cls" needs tokens, and its output is a map, ${shapeText(shape)}.`);
     return { shape: [shape[1]], data: data.subarray(0, shape[1]) };
   }
-  // Maps are square, which tells [h, w, C] from [C, h, w].
-  const channelsLast = isTokens || (shape[0] === shape[1] && shape[1] !== shape[2]);
+  const channelsLast = isTokens(shape) || layout === 'channels-last';
   const channels = channelsLast ? shape[shape.length - 1] : shape[0];
   const positions = data.length / channels;
   const [channelStep, positionStep] = channelsLast ? [1, channels] : [positions, 1];

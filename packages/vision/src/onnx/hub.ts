@@ -21,25 +21,32 @@ export async function fetchFromHub(
   if (parts.length === 0 || [owner, name, ...parts, revision].some((part) => /^\.*$|\\/.test(part))) {
     throw new InputError(`"${path}" is not of the form hf:OWNER/REPO/FILE.onnx.`);
   }
-  const local = (file: string): string => join(folder, owner, name, encodeURIComponent(revision), file);
-  const fetchOnce = async (file: string): Promise<void> => {
-    if (existsSync(local(file))) return;
-    const bytes = await download(`${owner}/${name}`, file, revision, reporter).catch((cause) => {
-      const reason = messageOf(cause?.cause ?? cause).replace(/\.$/, '');
-      throw new InputError(
-        `cannot download hf:${owner}/${name}/${file} at ${revision}: ${reason}. Check the name and the network, ` +
-          'set HF_TOKEN for a private model, or put a local file in its "path" in the configuration (fewfold init --encoder FILE --force does that).',
-        { cause },
-      );
-    });
-    writeAtomically(local(file), bytes);
-  };
-  const graph = parts.join('/');
-  await fetchOnce(graph);
-  for (const weights of weightFilesOf(path, readFileSync(local(graph)))) {
-    await fetchOnce(posix.join(posix.dirname(graph), weights));
+  const [repo, graph] = [`${owner}/${name}`, parts.join('/')];
+  const local = await fetchHubFile({ repo, file: graph, revision }, folder, reporter);
+  for (const weights of weightFilesOf(path, readFileSync(local))) {
+    await fetchHubFile({ repo, file: posix.join(posix.dirname(graph), weights), revision }, folder, reporter);
   }
-  return local(graph);
+  return local;
+}
+
+/** The local copy of one file of a repository, which is `OWNER/NAME`. */
+export async function fetchHubFile(
+  { repo, file, revision }: { readonly repo: string; readonly file: string; readonly revision: string },
+  folder: string,
+  reporter: Reporter,
+): Promise<string> {
+  const local = join(folder, repo, encodeURIComponent(revision), file);
+  if (existsSync(local)) return local;
+  const bytes = await download(repo, file, revision, reporter).catch((cause) => {
+    const reason = messageOf(cause?.cause ?? cause).replace(/\.$/, '');
+    throw new InputError(
+      `cannot download hf:${repo}/${file} at ${revision}: ${reason}. Check the name and the network, ` +
+        'set HF_TOKEN for a private model, or put a local file in its "path" in the configuration (fewfold init --encoder FILE --force does that).',
+      { cause },
+    );
+  });
+  writeAtomically(local, bytes);
+  return local;
 }
 
 async function download(

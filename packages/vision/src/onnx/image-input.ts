@@ -34,14 +34,9 @@ export function imageShape({ plan: { channels, height, width }, channelsLast }: 
   return channelsLast ? [height, width, channels] : [channels, height, width];
 }
 
-/** [channels, height, width] in the feed's layout, and left to right if `mirror`. */
-export function arrange(
-  pixels: Float32Array,
-  { plan, channelsLast }: ImageFeed,
-  mirror: boolean,
-): Float32Array {
+/** [channels, height, width] in the feed's layout. */
+export function arrange(pixels: Float32Array, { plan, channelsLast }: ImageFeed): Float32Array {
   const { channels, height, width } = plan;
-  if (mirror) for (let at = 0; at < pixels.length; at += width) pixels.subarray(at, at + width).reverse();
   if (!channelsLast) return pixels;
   const area = height * width;
   const interleaved = new Float32Array(pixels.length);

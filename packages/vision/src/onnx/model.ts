@@ -1,6 +1,7 @@
 import { type Fingerprinted, fingerprintOf, type Graph, memo } from '@fewfold/core';
+import type { ModelProto } from '@fewfold/onnx';
 import { onWorker, type VisionThread } from '../workers.js';
-import type { ModelFile } from './model-file.js';
+import { bytesOfModel, graphOf, type ModelFile } from './model-file.js';
 import type { Signature } from './session.js';
 
 export interface RuntimeSettings {
@@ -21,7 +22,8 @@ const forgotten = new FinalizationRegistry(({ id, loaded }: { id: number; loaded
 /** An ONNX file, loaded into each worker thread that comes to need it. */
 export class Model implements Fingerprinted {
   readonly fingerprint: string;
-  readonly #id = models++;
+  /** What the workers call it. */
+  readonly id = models++;
   readonly #loaded: Loaded = new Map();
 
   constructor(
@@ -29,18 +31,23 @@ export class Model implements Fingerprinted {
     readonly settings: RuntimeSettings,
   ) {
     this.fingerprint = fingerprintOf([file.fingerprint, settings.device]);
-    forgotten.register(this, { id: this.#id, loaded: this.#loaded });
+    forgotten.register(this, { id: this.id, loaded: this.#loaded });
   }
 
   signature(): Promise<Signature> {
-    return onWorker(1, (thread) => this.#load(thread));
+    return onWorker(1, (thread) => this.loadInto(thread));
+  }
+
+  /** The graph as data, read anew. */
+  proto(): ModelProto {
+    return graphOf(this.file.label, bytesOfModel(this.file).graph);
   }
 
   /** Runs a job on a worker that has this model under `id`. */
   use<T>(job: (thread: VisionThread, id: number) => Promise<T>): Promise<T> {
     return onWorker(this.settings.threads, async (thread) => {
-      await this.#load(thread);
-      return job(thread, this.#id);
+      await this.loadInto(thread);
+      return job(thread, this.id);
     });
   }
 
@@ -52,10 +59,10 @@ export class Model implements Fingerprinted {
     };
   }
 
-  #load(thread: VisionThread): Promise<Signature> {
+  loadInto(thread: VisionThread): Promise<Signature> {
     const { file, settings } = this;
     return memo(this.#loaded, thread, () =>
-      thread.call('open', { id: this.#id, file, device: settings.device }),
+      thread.call('open', { id: this.id, file, device: settings.device }),
     );
   }
 }

@@ -35,11 +35,14 @@ export class Session implements Signature {
     return new Session(file.label, await createSession(file, device));
   }
 
-  async run(inputs: Readonly<Record<string, Tensor>>, wanted?: string): Promise<Record<string, Tensor>> {
+  async run(
+    inputs: Readonly<Record<string, Tensor>>,
+    wanted?: readonly string[],
+  ): Promise<Record<string, Tensor>> {
     const feeds = Object.fromEntries(
       this.inputs.map((info) => [info.name, this.#feed(info, inputs[info.name])]),
     );
-    const names = wanted === undefined ? this.outputs.map(({ name }) => name) : [wanted];
+    const names = wanted ?? this.outputs.map(({ name }) => name);
     try {
       const results = await this.session.run(feeds, names);
       return Object.fromEntries(names.map((name) => [name, toFloat32(results[name])]));

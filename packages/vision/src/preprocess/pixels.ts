@@ -10,7 +10,12 @@ const { fround } = Math;
 
 /** The model's input for one image: [channels, height, width]. */
 export async function loadPixels(source: ImageSource, plan: PixelPlan): Promise<Float32Array> {
-  const raster = await loadShaped(source, plan);
+  return pixelsOf(await decodeImage(source, plan), source, plan);
+}
+
+/** `loadPixels` of an image that is decoded already. It leaves `decoded` as it is. */
+export function pixelsOf(decoded: Raster, source: ImageSource, plan: PixelPlan): Float32Array {
+  const raster = shaped(decoded, source, plan);
   const tables = tablesOf(raster, plan);
   const { data, channels } = raster;
   const area = plan.height * plan.width;
@@ -34,8 +39,8 @@ export async function viewOf(source: ImageSource, plan: PixelPlan): Promise<Rast
 }
 
 /** The steps that work on 8-bit pixels. A grey image keeps its one channel, which gives the same values sooner. */
-async function loadShaped(source: ImageSource, plan: PixelPlan): Promise<Raster> {
-  let raster = await decodeImage(source, plan);
+function shaped(decoded: Raster, source: ImageSource, plan: PixelPlan): Raster {
+  let raster = decoded;
   if (plan.color === 'gray') raster = toGray(raster);
   if (plan.preCrop) raster = centreCrop(raster, plan.preCrop);
   if (plan.resize) {

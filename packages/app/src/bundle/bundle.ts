@@ -1,0 +1,54 @@
+import type { Calibration } from '@fewfold/core';
+import { type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
+import { optionsChecker, text } from '../options/check-options.js';
+import { COMMON } from '../options/common.js';
+import { checkOutputs } from '../workspace/output-paths.js';
+import { openWorkspace } from '../workspace/workspace.js';
+import { writeBundle } from './bundle-file.js';
+import { contentsOf } from './contents.js';
+
+export interface BundleOptions extends ClassifierOptions {
+  /** The file to write. */
+  readonly out: string;
+}
+
+const checkOptions = optionsChecker<BundleOptions>(
+  'bundle',
+  { ...COMMON, seed: null, scorer: text, support: text, out: text },
+  ['support', 'out'],
+);
+
+export interface BundleResult {
+  readonly version: 1;
+  readonly out: string;
+  readonly bytes: number;
+  readonly scorer: string;
+  /** The rule of an ensemble. */
+  readonly fusion?: string;
+  readonly classes: readonly string[];
+  readonly calibration: Calibration;
+  /** Third-party plug-ins, which must be passed to whoever opens the bundle. */
+  readonly plugins: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/** Writes a classifier as one file, with its models, its fitted state and its support images. */
+export async function bundle(given: BundleOptions): Promise<BundleResult> {
+  const options = checkOptions(given);
+  const workspace = await openWorkspace(options);
+  checkOutputs({ '--out': options.out }, [...workspace.inputs, options.support]);
+  const classifier = await classifierFromWorkspace(workspace, options, true);
+  const contents = await contentsOf(classifier);
+  const { name, fusion } = classifier.parts.scorer;
+  return {
+    version: 1,
+    out: options.out,
+    bytes: writeBundle(options.out, contents),
+    scorer: name,
+    ...(fusion && { fusion: fusion.name }),
+    classes: contents.classes.map((each) => each.name),
+    calibration: contents.calibration,
+    plugins: contents.plugins.map((each) => each.name),
+    warnings: workspace.reporter.warnings,
+  };
+}

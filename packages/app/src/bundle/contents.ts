@@ -1,0 +1,51 @@
+import type { Matrix } from '@fewfold/core';
+import { bytesOfModel, readSource, sourceOf } from '@fewfold/vision';
+import type { SupportClassifier } from '../classifier/support-classifier.js';
+import { imagesIn } from '../workspace/data.js';
+import { VERSION } from '../workspace/version.js';
+import type { BundleContents } from './format.js';
+
+/** All that a classifier has used, so that it can be made again with nothing else at hand. */
+export async function contentsOf(classifier: SupportClassifier): Promise<BundleContents> {
+  const { scorers, scorer, models, fitted, calibration } = classifier.parts;
+  const support = imagesIn(classifier.classes);
+  // A plug-in may open a graph, or fit, only when it first scores.
+  const queries = scorer.model.traits?.totalQueries ?? 2;
+  await classifier.classify(Array.from({ length: queries }, (_, i) => support[i % support.length]));
+
+  const family = await scorer.family();
+  const encoders = await models.openedEncoders();
+  const embeddings: Record<string, Matrix> = {};
+  for (const encoder of encoders) {
+    if (!encoder.batchStatistics) embeddings[encoder.fingerprint] = await encoder.embed(support);
+  }
+  const providers = new Set(family.map(({ provider }) => provider).filter(({ builtIn }) => !builtIn));
+  return {
+    madeBy: VERSION,
+    recipes: family.map(({ name, type, role, options, modifiers }) => ({
+      name,
+      type,
+      role,
+      options,
+      flip: modifiers.includes('flip'),
+    })),
+    encoders: Object.fromEntries(
+      Object.entries(scorers.host.config.encoders ?? {}).filter(([name]) =>
+        encoders.some((each) => each.name === name),
+      ),
+    ),
+    plugins: [...providers].map(({ plugin: { name, version } }) => ({ name, version })),
+    models: (await models.openedFiles()).map(({ file, ...asked }) => ({ ...asked, ...bytesOfModel(file) })),
+    fitted: [...fitted],
+    task: scorers.host.task,
+    fitSeed: scorers.host.fitSeed,
+    calibration,
+    classes: classifier.classes.map(({ name, images }) => ({
+      name,
+      images: images
+        .map(sourceOf)
+        .map((source) => ({ name: source.name, rotation: source.rotation, bytes: readSource(source) })),
+    })),
+    embeddings,
+  };
+}

@@ -1,0 +1,170 @@
+import { extname } from 'node:path';
+import {
+  createRandom,
+  InputError,
+  type ScoreKind,
+  type Scorer,
+  type Scorers,
+  unknownName,
+  writeAtomically,
+} from '@fewfold/core';
+import {
+  type AttentionMap,
+  attention,
+  drawFigure,
+  type Figure,
+  type Judge,
+  type LimeMap,
+  lime,
+  workingImage,
+} from '@fewfold/report';
+import {
+  decodeImage,
+  imageFromFile,
+  imageFromRaster,
+  type OnnxEncoder,
+  type Raster,
+  sourceOf,
+} from '@fewfold/vision';
+import { names, number, optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
+import { COMMON, type CommonOptions, listOf, type Names, wholeNumber } from '../options/common.js';
+import { checkOutputs } from '../workspace/output-paths.js';
+import { openWorkspace } from '../workspace/workspace.js';
+import { PAIR_TASK, type Pair, pairScorer, requireResponse, scorePairs } from './pair-score.js';
+
+export interface ExplainOptions extends CommonOptions {
+  /** Two image files. The first is the support image, and the second the query. */
+  readonly images: readonly [string, string];
+  readonly scorer: Names;
+  /** Default `attention`. */
+  readonly method?: 'attention' | 'lime';
+  /** Variants of each image that LIME scores. Default 1000. */
+  readonly samples?: number;
+  /** Draws the explanation in this file, a .png or an .svg. */
+  readonly out?: string;
+}
+
+const checkOptions = optionsChecker<ExplainOptions>(
+  'explain',
+  { ...COMMON, images: texts, scorer: names, method: text, samples: number, out: text },
+  ['images', 'scorer'],
+);
+
+export interface Explanation {
+  readonly version: 1;
+  readonly method: 'attention' | 'lime';
+  readonly images: readonly [string, string];
+  readonly scorers: Readonly<Record<string, ExplainedScore>>;
+  readonly warnings: readonly string[];
+}
+
+export interface ExplainedScore {
+  readonly scoreKind: ScoreKind;
+  readonly score: number;
+  /** One for each image, in the units of the score. */
+  readonly maps: readonly (AttentionMap | LimeMap)[];
+}
+
+/** A regression needs more variants than it has superpixels. */
+const LEAST_SAMPLES = 200;
+
+type Method = (image: Raster, judge: Judge) => Promise<AttentionMap | LimeMap>;
+
+/** Finds the parts of two images that each scorer's score of the pair rests on. */
+export async function explain(given: ExplainOptions): Promise<Explanation> {
+  const options = checkOptions(given);
+  const { images: files, method = 'attention', out } = options;
+  const workspace = await openWorkspace(options);
+  const weigh = methodOf(options, workspace.seed);
+  if (method === 'attention') warnOfIdle(options, ['seed'], 'on the method attention');
+  const format = out === undefined ? undefined : formatOf(out);
+  if (files.length !== 2) throw new InputError(`explain takes two images, not ${files.length}.`);
+  checkOutputs({ '--out': out }, [...workspace.inputs, ...files]);
+  const scorers = workspace.scorers(PAIR_TASK);
+  const names = listOf(options.scorer).map((name) => scorers.recipe(name).name);
+  if (names.length === 0) throw new InputError('name at least one scorer with --scorer.');
+  const originals = await Promise.all(
+    files.map(async (name) => ({
+      name,
+      image: workingImage(await decodeImage(sourceOf(imageFromFile(name))), []),
+    })),
+  );
+
+  const subjects: [Scorer, Pair<Raster>][] = [];
+  for (const name of names) {
+    const scorer = await pairScorer(scorers, name);
+    const images = await workingPair(scorer, files);
+    await requireResponse(scorer, images);
+    subjects.push([scorer, images]);
+  }
+  const columns: (Figure['columns'][number] & ExplainedScore)[] = [];
+  for (const [scorer, images] of subjects) {
+    const explained = await explainScore(scorers, scorer, { files, images }, weigh);
+    columns.push({ scorer: scorer.name, images, ...explained });
+  }
+  if (out && format) writeAtomically(out, await drawFigure({ method, originals, columns }, format));
+  return {
+    version: 1,
+    method,
+    images: files,
+    scorers: Object.fromEntries(columns.map(({ scorer, images: _, ...explained }) => [scorer, explained])),
+    warnings: workspace.reporter.warnings,
+  };
+}
+
+function methodOf({ method = 'attention', samples }: ExplainOptions, seed: number): Method {
+  if (method === 'lime') {
+    const count = wholeNumber('samples', samples ?? 1000, LEAST_SAMPLES);
+    return (image, judge) => lime(image, judge, count, createRandom(seed, 'lime'));
+  }
+  if (method !== 'attention') throw new InputError(unknownName('method', method, ['attention', 'lime']));
+  if (samples !== undefined)
+    throw new InputError('--samples is for --method lime. Add that, or leave it out.');
+  return attention;
+}
+
+function formatOf(out: string): 'png' | 'svg' {
+  const ending = extname(out).slice(1).toLowerCase();
+  if (ending === 'png' || ending === 'svg') return ending;
+  throw new InputError(`--out must end in .png or .svg, and "${out}" does not.`);
+}
+
+async function workingPair(scorer: Scorer, files: Pair<string>): Promise<Pair<Raster>> {
+  const encoders = (await scorer.encoders()) as OnnxEncoder[];
+  const plans = encoders.map(({ inspection }) => inspection.feed.plan);
+  const load = async (file: string) =>
+    workingImage(await decodeImage(sourceOf(imageFromFile(file)), plans[0]), plans);
+  return [await load(files[0]), await load(files[1])];
+}
+
+async function explainScore(
+  scorers: Scorers,
+  scorer: Scorer,
+  { files, images }: { files: Pair<string>; images: Pair<Raster> },
+  weigh: Method,
+): Promise<ExplainedScore> {
+  const [a, b] = images.map((image, i) => imageFromRaster(image, files[i]));
+  const original: Pair = [imageFromFile(files[0]), imageFromFile(files[1])];
+  const [score, workingScore] = await scorePairs(scorer, [original, [a, b]]);
+  const maps: ExplainedScore['maps'][number][] = [];
+  for (const [side, image] of images.entries()) {
+    const judge = (variants: readonly Raster[]): Promise<number[]> => {
+      const refs = variants.map((variant) => imageFromRaster(variant, `${files[side]} (partly hidden)`));
+      return scorePairs(
+        scorer,
+        refs.map((ref) => (side === 0 ? [ref, b] : [a, ref])),
+      );
+    };
+    const progress = (total: number) =>
+      scorers.host.reporter.progress(`${scorer.name}: ${files[side]}`, total);
+    maps.push(await weigh(image, { score: judge, progress }));
+  }
+  const largest = Math.max(...maps.flatMap(({ weights }) => weights.flat().map(Math.abs)));
+  if (Math.abs(score - workingScore) > largest / 2 + 1e-4 * Math.abs(score)) {
+    scorers.host.reporter.warn(
+      `scorer "${scorer.name}" gives the images ${score.toPrecision(3)}, but ${workingScore.toPrecision(3)} at the ` +
+        'smaller size that they were explained at, so its map may mislead.',
+    );
+  }
+  return { scoreKind: scorer.model.scoreKind, score, maps };
+}

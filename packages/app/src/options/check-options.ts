@@ -1,0 +1,72 @@
+// Types protect a caller in TypeScript. In JavaScript, `shots: 5` would quietly give a 1-shot figure.
+import { faultIn, InputError, type Reporter, unknownName } from '@fewfold/core';
+import { collecting, type Warnings } from './reporter.js';
+
+export const text = { type: 'string' };
+export const number = { type: 'number' };
+export const flag = { type: 'boolean' };
+export const object = { type: 'object' };
+export const callback = { isFunction: true };
+export const texts = { type: 'array', items: text };
+export const names = { type: ['string', 'array'], items: text };
+
+/** The first release let every function take all of these, so that one object could serve several. */
+const TAKEN_BY_ALL =
+  `baseline beta bundle cacheDir clear config cost data decimal device distance encoder episodes
+  episodesFile epochs fitSeed flip folds force frequencies fusion gamma head ignore images label lambda latex markdown
+  maxPerClass method minGain model name onEpoch onPlan options order out output perQuery pluginModules plugins pool
+  preprocess preset preview query recipe reject report reporter revision rounds samples saveEpisodes scoreKind scorer
+  seed shard shot size skipDamaged splits support temperature threads totalQueries tune tuneRows type variant way
+  with`.split(/\s+/);
+
+/**
+ * Makes a command's first step. `schemas` has the JSON Schema of each option, or null for one that its type allows
+ * and that has no effect. The step returns the options with a reporter that collects warnings.
+ */
+export function optionsChecker<Options extends { readonly reporter?: Reporter }>(
+  command: string,
+  schemas: Record<keyof Options, object | null>,
+  required: readonly (keyof Options & string)[] = [],
+): (options: Options) => Options & { readonly reporter: Warnings } {
+  const own = Object.entries(schemas).filter(([, schema]) => schema);
+  const idle = TAKEN_BY_ALL.filter((key) => !own.some(([name]) => name === key));
+  const properties = Object.fromEntries([...own, ...idle.map((key) => [key, true])]);
+  const schema = { type: 'object', properties, required, additionalProperties: false };
+  return (given) => {
+    const fault = faultIn(schema, given);
+    if (fault)
+      throw new InputError(
+        describe(
+          fault,
+          own.map(([name]) => name),
+        ),
+      );
+    const options = { ...given, reporter: collecting(given.reporter) };
+    warnOfIdle(options, idle, `on ${command}`);
+    return options;
+  };
+}
+
+/** Warns of each of these options that was given. `where` ends the sentence "It has no effect …". */
+export function warnOfIdle(
+  options: { readonly reporter: Reporter },
+  keys: readonly string[],
+  where: string,
+): void {
+  for (const [key, value] of Object.entries(options)) {
+    if (value === undefined || !keys.includes(key)) continue;
+    const flag = key.replace(/[A-Z]/g, '-$&').toLowerCase();
+    options.reporter.warn(`--${flag}${flag === key ? '' : ` (${key})`} has no effect ${where}.`);
+  }
+}
+
+function describe(fault: NonNullable<ReturnType<typeof faultIn>>, known: readonly string[]): string {
+  const { keyword, params, instancePath, data } = fault;
+  if (keyword === 'additionalProperties') return unknownName('option', params.additionalProperty, known);
+  if (keyword === 'required') return `the option "${params.missingProperty}" is missing.`;
+  const [, key, item] = instancePath.split('/');
+  if (key === undefined) return 'give the options as one object.';
+  const wanted = [params.type ?? 'function'].flat().join(' or ').replace('array', 'list');
+  const found = data === null ? 'null' : Array.isArray(data) ? 'list' : typeof data;
+  return `${item ? 'each item of ' : ''}the option "${key}" must be of type ${wanted}, not ${found}.`;
+}

@@ -1,0 +1,144 @@
+import {
+  type Calibration,
+  chunks,
+  csvLine,
+  type ImageRef,
+  InputError,
+  type Reporter,
+  type Threshold,
+} from '@fewfold/core';
+import { findDamaged, listImages, sourceOf } from '@fewfold/vision';
+import { classifierFromBundle } from '../classifier/from-bundle.js';
+import { type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
+import type { Classification, Reject, SupportClassifier } from '../classifier/support-classifier.js';
+import { optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
+import { COMMON, threadsOf } from '../options/common.js';
+import { openWorkspace } from '../workspace/workspace.js';
+
+export interface PredictOptions extends Partial<ClassifierOptions> {
+  /** Image files, and folders of them. */
+  readonly images: readonly string[];
+  /** A bundle, in place of `scorer`, `support` and the configuration. */
+  readonly bundle?: string;
+  /** Modules to import plug-ins from, for a bundle that needs them. */
+  readonly pluginModules?: readonly string[];
+  /** Allows the answer "none of these". */
+  readonly reject?: Reject;
+}
+
+const checkOptions = optionsChecker<PredictOptions>(
+  'predict',
+  {
+    ...COMMON,
+    seed: null,
+    images: texts,
+    scorer: text,
+    support: text,
+    bundle: text,
+    pluginModules: texts,
+    reject: { type: ['number', 'boolean'] },
+  },
+  ['images'],
+);
+
+export interface Prediction extends Classification {
+  readonly file: string;
+}
+
+export interface Predictions {
+  readonly version: 1;
+  readonly predictions: readonly Prediction[];
+  /** Images that could not be read. */
+  readonly errors: readonly { readonly file: string; readonly message: string }[];
+  readonly classes: readonly string[];
+  /** `threshold` is the one that was applied. */
+  readonly calibration: Calibration;
+  /** The rule of an ensemble. */
+  readonly fusion?: string;
+  readonly warnings: readonly string[];
+}
+
+const CHUNK = 256;
+
+/** Names each image by the nearest of the user's classes. A damaged image is reported, and the rest go on. */
+export async function predict(given: PredictOptions): Promise<Predictions> {
+  const options = checkOptions(given);
+  const { reject = false, reporter } = options;
+  const images = await listImages(options.images, reporter.warn);
+  if (images.length === 0)
+    throw new InputError('there are no images to name. Give image files, or folders of them.');
+  const classifier = await openClassifier(options);
+  const { scorer, calibration } = classifier.parts;
+  const threshold: Threshold | undefined = classifier.threshold(reject);
+  if (calibration.source === 'none') {
+    reporter.warn(
+      'the probabilities are uncalibrated: there is no val split, and no support image can be held out.',
+    );
+  }
+  const together = scorer.model.traits?.transductive;
+
+  const predictions: Prediction[] = [];
+  const errors: { file: string; message: string }[] = [];
+  const name = async (batch: readonly ImageRef[]): Promise<void> => {
+    const answers = await classifier.classify(batch, reject);
+    for (const [i, answer] of answers.entries())
+      predictions.push({ file: sourceOf(batch[i]).name, ...answer });
+  };
+  const progress = reporter.progress('naming images', images.length);
+  try {
+    for (const batch of chunks(images, together ? images.length : CHUNK)) {
+      await name(batch).catch(async (error) => {
+        const damaged = await findDamaged(batch, threadsOf(options));
+        if (damaged.size === 0 || damaged.size === images.length) throw error;
+        for (const [image, message] of damaged) {
+          errors.push({ file: sourceOf(image).name, message });
+          reporter.warn(message);
+        }
+        await name(batch.filter((image) => !damaged.has(image)));
+      });
+      progress.advance(batch.length);
+    }
+  } finally {
+    progress.finish();
+  }
+  return {
+    version: 1,
+    predictions,
+    errors,
+    classes: classifier.classes.map((each) => each.name),
+    calibration: { ...calibration, threshold },
+    ...(scorer.fusion && { fusion: scorer.fusion.name }),
+    warnings: reporter.warnings,
+  };
+}
+
+async function openClassifier(
+  options: PredictOptions & { readonly reporter: Reporter },
+): Promise<SupportClassifier> {
+  const { bundle, support, scorer } = options;
+  if (bundle === undefined) {
+    if (support === undefined) throw new InputError('give the classes with --support DIR, or a --bundle.');
+    return classifierFromWorkspace(
+      await openWorkspace(options),
+      { scorer, support },
+      options.reject === true,
+    );
+  }
+  if (support !== undefined || scorer !== undefined) {
+    throw new InputError(
+      'a bundle has its own scorer and classes, so --scorer and --support cannot be given with it.',
+    );
+  }
+  warnOfIdle(options, ['config', 'data', 'fitSeed', 'cacheDir', 'maxPerClass', 'skipDamaged'], 'on a bundle');
+  return classifierFromBundle(bundle, options);
+}
+
+/** A row per image: its file, its label (empty for "none of these"), and each class's probability. */
+export function predictionsCsv({ predictions, classes }: Predictions): string {
+  const rows = predictions.map(({ file, label, probabilities }) => [
+    file,
+    label ?? '',
+    ...classes.map((name) => Number(probabilities[name].toPrecision(6))),
+  ]);
+  return [['file', 'label', ...classes], ...rows].map(csvLine).join('');
+}

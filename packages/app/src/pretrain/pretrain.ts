@@ -1,0 +1,135 @@
+import { existsSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
+import { type Config, entryOf, InputError, type Preprocess, writeAtomically } from '@fewfold/core';
+import type { Epoch, TrainingPlan } from '@fewfold/pretrain';
+import { callback, flag, number, optionsChecker, text } from '../options/check-options.js';
+import { COMMON, type CommonOptions, wholeNumber } from '../options/common.js';
+import { DEFAULT_CONFIG } from '../workspace/configuration.js';
+import { type Additions, editConfig, pathFrom, withAdditions } from '../workspace/edit-config.js';
+import { checkOutputs } from '../workspace/output-paths.js';
+import { openWorkspace } from '../workspace/workspace.js';
+
+export type { Epoch as PretrainEpoch, TrainingPlan as PretrainPlan };
+
+export interface PretrainOptions extends CommonOptions {
+  /** The ONNX file to write. Until it is written, the checkpoint is this path plus `.checkpoint`. */
+  readonly out: string;
+  /** The encoder's name in the configuration; its scorer is `simforest-NAME`. Default: the name of `out`. */
+  readonly name?: string;
+  /** Default `small`. It gives the defaults of `epochs` and `size`. */
+  readonly recipe?: 'small' | 'paper';
+  readonly epochs?: number;
+  /** The side of the encoder's square input. */
+  readonly size?: number;
+  /** For validation, and for dividing a dataset that has no splits as `compare` will. Default 5. */
+  readonly way?: number;
+  /** Replaces the file and the two entries where they exist. */
+  readonly force?: boolean;
+  /** Called before the first step. */
+  onPlan?(plan: TrainingPlan): void;
+  /** Called after each epoch, once it is in the checkpoint. */
+  onEpoch?(epoch: Epoch): void;
+}
+
+const checkOptions = optionsChecker<PretrainOptions>(
+  'pretrain',
+  {
+    ...COMMON,
+    seed: null,
+    device: null,
+    cacheDir: null,
+    out: text,
+    name: text,
+    recipe: text,
+    epochs: number,
+    size: number,
+    way: number,
+    force: flag,
+    onPlan: callback,
+    onEpoch: callback,
+  },
+  ['out'],
+);
+
+export interface Pretrained extends TrainingPlan {
+  readonly version: 1;
+  readonly out: string;
+  /** The configuration, and the names of the two entries in it. */
+  readonly config: string;
+  readonly encoder: string;
+  readonly scorer: string;
+  readonly preprocess: Preprocess;
+  /** Every epoch, those before a resumption too. */
+  readonly history: readonly Epoch[];
+  readonly warnings: readonly string[];
+}
+
+type Destination = Pick<Pretrained, 'out' | 'config' | 'encoder' | 'scorer'>;
+
+/** Trains an encoder on the train classes, writes it as ONNX, and adds it to the configuration. */
+export async function pretrain(given: PretrainOptions): Promise<Pretrained> {
+  const options = checkOptions(given);
+  const { out, config = DEFAULT_CONFIG, force = false, recipe, epochs, size, onPlan, onEpoch } = options;
+  const way = wholeNumber('way', options.way ?? 5, 2);
+  const encoder = options.name ?? basename(out).replace(/\.onnx$/i, '');
+  const destination = { out, config, encoder, scorer: `simforest-${encoder}` };
+  const additions: Additions = {
+    data: options.data && pathFrom(config, options.data),
+    encoders: { [encoder]: { path: pathFrom(config, out) } },
+    scorers: { [destination.scorer]: { type: 'simforest', encoder } },
+  };
+  refuseToReplace(destination, force);
+  const { data, fitSeed, threads, reporter } = await openWorkspace(
+    options,
+    withAdditions(config, additions, force),
+  );
+  const { train = [], val } = await data.splits(way);
+  const { unsplit } = await data.dataset();
+  if (unsplit) {
+    const heldOut = unsplit.length - train.length;
+    reporter.warn(
+      `compare this encoder with --fit-seed ${fitSeed}, on these same classes, at ${heldOut}-way or less. Another ` +
+        'division would test it on classes that it was trained on.',
+    );
+  }
+  checkOutputs({ '--out': out, '--config': config }, []);
+
+  const { trainEncoder } = await import('@fewfold/pretrain');
+  const checkpoint = `${out}.checkpoint`;
+  const settings = { recipe, epochs, size, way, fitSeed, threads, checkpoint };
+  const { onnx, preprocess, plan, history } = await trainEncoder({
+    train,
+    val,
+    ...settings,
+    reporter,
+    onPlan,
+    onEpoch,
+  });
+
+  refuseToReplace(destination, force); // hours may have passed
+  writeAtomically(out, onnx);
+  await editConfig(
+    config,
+    { ...additions, encoders: { [encoder]: { path: pathFrom(config, out), preprocess } } },
+    force,
+  );
+  rmSync(checkpoint, { force: true });
+  return { version: 1, ...destination, ...plan, preprocess, history, warnings: reporter.warnings };
+}
+
+function refuseToReplace({ out, config, encoder, scorer }: Destination, force: boolean): void {
+  if (!/.\.onnx$/i.test(basename(out))) {
+    throw new InputError(`--out must name an .onnx file, such as encoder.onnx, not "${out}".`);
+  }
+  if (force) return;
+  if (existsSync(out))
+    throw new InputError(`${out} exists. Choose another --out, or replace it with --force.`);
+  const { encoders, scorers }: Config = withAdditions(config, {});
+  const taken = entryOf(encoders, encoder)
+    ? `an encoder "${encoder}"`
+    : entryOf(scorers, scorer) && `a scorer "${scorer}"`;
+  if (taken)
+    throw new InputError(
+      `${config} already has ${taken}. Choose another --name, or replace it with --force.`,
+    );
+}

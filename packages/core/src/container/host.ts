@@ -1,0 +1,20 @@
+import type { Config } from '../config/config.js';
+import type { Recipe } from '../config/scorer-names.js';
+import type { Reporter } from '../context.js';
+import type { TaskShape } from '../contracts.js';
+import type { FittedState } from './fitted-state.js';
+import type { Resources } from './resources.js';
+
+/** What scorers are built from. */
+export interface Host {
+  readonly config: Config;
+  /** Where given, these stand for their names, and the configuration is not consulted. A bundle has them. */
+  readonly recipes?: readonly Recipe[];
+  /** Picks among checkpoints by shot, and is what everything is fitted on `val` for. */
+  readonly task: TaskShape;
+  readonly resources: Resources;
+  readonly fitted: FittedState;
+  readonly reporter: Reporter;
+  readonly fitSeed: number;
+  readonly threads: number;
+}

@@ -1,0 +1,43 @@
+import type { Recipe } from '../config/scorer-names.js';
+import type { Encoder } from '../context.js';
+import type { ImageRef, ScoringModel } from '../contracts.js';
+import { attributeErrors, type ErrorSource } from './attribute-errors.js';
+import type { Trace } from './fitted-state.js';
+import type { Provider } from './registry.js';
+import type { Fingerprinted } from './resources.js';
+
+/** A fusion rule with its parameters fitted. */
+export interface Fusion {
+  readonly name: string;
+  readonly parameters: readonly number[];
+}
+
+/** A recipe, built. */
+export interface Scorer extends Recipe, ErrorSource {
+  /** Checked against its contract on every call. */
+  readonly model: ScoringModel;
+  /** The model as its type made it. */
+  readonly unguarded: ScoringModel;
+  /** An ensemble's rule. */
+  readonly fusion?: Fusion;
+  /** Who supplied its type, or an ensemble's rule. */
+  readonly provider: Provider;
+  readonly trace: Trace;
+  /** Itself, and every scorer that it uses. */
+  family(): Promise<Scorer[]>;
+  /** The encoders of its family. */
+  encoders(): Promise<(Encoder & Fingerprinted)[]>;
+  /** A hash of all that determines its scores. */
+  fingerprint(): Promise<string>;
+}
+
+/** Embeds images ahead of scoring. All encoders are asked at once, so that each image is decoded once. */
+export async function embedAhead(scorers: readonly Scorer[], images: readonly ImageRef[]): Promise<void> {
+  const users = new Map<Encoder, Scorer>();
+  for (const scorer of scorers) {
+    for (const encoder of await scorer.encoders()) {
+      if (!encoder.batchStatistics && !users.has(encoder)) users.set(encoder, scorer);
+    }
+  }
+  await Promise.all([...users].map(([encoder, user]) => attributeErrors(user, () => encoder.borrow(images))));
+}

@@ -1,0 +1,81 @@
+import type { Registry } from '../container/registry.js';
+import type { Fusion, Scorer } from '../container/scorer.js';
+import type { ScoringModel, Traits } from '../contracts.js';
+import { scoreOnce } from '../episodes/score-episodes.js';
+import type { Matrix } from '../numeric/matrix.js';
+import type { FusionRule } from '../plugin.js';
+import { checkedRule } from './checked-rule.js';
+import type { Validator } from './validator.js';
+
+export interface Ensemble extends ScoringModel {
+  readonly fusion: Fusion;
+}
+
+/** The one way in which members are combined: for measuring, predicting and shipping alike. */
+export class Ensembler {
+  constructor(
+    private readonly registry: Registry,
+    private readonly validator: Validator,
+  ) {}
+
+  /** The baseline is the first member. With no rule it is `calibrated` where there is a `val`, else `mean`. */
+  async combine(members: readonly Scorer[], rule?: string): Promise<Ensemble> {
+    const fusion = await this.#fit(members, rule);
+    const models = members.map(({ model }) => model);
+    return ensembleOf(models, fusion, this.#rule(fusion.name));
+  }
+
+  async #fit(members: readonly Scorer[], asked?: string): Promise<Fusion> {
+    const { validator } = this;
+    const name = asked ?? 'calibrated';
+    const { value: rule, provider } = this.registry.fusionRule(name);
+    if (!rule.fit) return { name, parameters: [] };
+    const fitOnVal = async (): Promise<Fusion> => {
+      if (asked === undefined && !(await validator.validation())) return { name: 'mean', parameters: [] };
+      const episodes = await validator.scores(members, `the fusion rule "${name}"`);
+      return { name, parameters: this.#rule(name).fit(episodes) };
+    };
+    return validator.choose(
+      `fusion/${asked ?? 'default'}`,
+      provider.fingerprint,
+      members,
+      fitOnVal,
+      provider,
+    );
+  }
+
+  #rule(name: string): Required<FusionRule> {
+    return checkedRule(name, this.registry.fusionRule(name));
+  }
+}
+
+/** Every member gets the same support and the same queries. Anything else would leak the answer's position. */
+export function ensembleOf(members: readonly ScoringModel[], fusion: Fusion, rule: FusionRule): Ensemble {
+  const fuse = (all: readonly Matrix[]): Matrix =>
+    rule.fuse(
+      all.map((scores, m) => ({ kind: members[m].scoreKind, scores })),
+      fusion.parameters,
+    );
+  return {
+    fusion,
+    scoreKind: 'probabilities',
+    traits: combinedTraits(members),
+    async adapt(support) {
+      const classifiers = await Promise.all(members.map((member) => member.adapt(support)));
+      return {
+        score: async (queries) => fuse(await Promise.all(classifiers.map((each) => each.score(queries)))),
+      };
+    },
+    async scoreTasks(tasks) {
+      const scores: Matrix[][] = [];
+      for (const member of members) scores.push(await scoreOnce(member, tasks));
+      return tasks.map((_, task) => fuse(scores.map((ofMember) => ofMember[task])));
+    },
+  };
+}
+
+function combinedTraits(members: readonly ScoringModel[]): Traits {
+  return Object.fromEntries(
+    members.flatMap(({ traits = {} }) => Object.entries(traits).filter(([, value]) => value)),
+  );
+}
