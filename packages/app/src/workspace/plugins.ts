@@ -2,7 +2,6 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { adaptersPlugin } from '@fewfold/adapters';
 import {
   fingerprintOf,
   InputError,
@@ -14,11 +13,8 @@ import {
   Registry,
   sha256,
 } from '@fewfold/core';
-import { gbrffPlugin } from '@fewfold/gbrff';
-import { simforestPlugin } from '@fewfold/simforest';
+import { BUILT_IN } from './built-in.js';
 import { VERSION } from './version.js';
-
-const BUILT_IN: readonly Plugin[] = [adaptersPlugin, simforestPlugin, gbrffPlugin];
 
 /** The names of the first release. Never add to them: a later name may be one that users have taken. */
 const RESERVED =

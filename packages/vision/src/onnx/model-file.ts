@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileFault, fingerprintOf, InputError, sha256 } from '@fewfold/core';
 import { decodeModel, externalFilesOf, type ModelProto } from '@fewfold/onnx';
+import { asBuffer } from '../buffers.js';
 
 /** An ONNX graph, and its external weight files by the names that it gives them. */
 export interface ModelBytes {
@@ -81,6 +82,8 @@ export function graphOf(label: string, bytes: Uint8Array): ModelProto {
 
 /** The least size of each external weight file. */
 function externalSizes(label: string, bytes: Uint8Array): Map<string, number> {
+  // Every external tensor has this key. A warm run of a model without it never loads the schema.
+  if (!asBuffer(bytes).includes('location')) return new Map();
   const sizes = externalFilesOf(graphOf(label, bytes));
   const outside = [...sizes.keys()].find((path) => /^[/\\]|(^|[/\\])\.\.([/\\]|$)/.test(path));
   if (outside)

@@ -62,7 +62,10 @@ export class Model implements Fingerprinted {
   loadInto(thread: VisionThread): Promise<Signature> {
     const { file, settings } = this;
     return memo(this.#loaded, thread, () =>
-      thread.call('open', { id: this.id, file, device: settings.device }),
+      thread.call('open', { id: this.id, file, device: settings.device }).catch((error) => {
+        this.proto(); // says more, where the file is no ONNX model at all
+        throw error;
+      }),
     );
   }
 }
