@@ -129,7 +129,7 @@ describe('what runs', () => {
     };
     const [run] = (await compare(options)).runs;
     expect(run.skipped).toEqual([{ name: 'baked', reason: 'it runs 3-way tasks only, not 5-way.' }]);
-    expect(Object.keys(run.scorers)).toEqual(['protonet', 'simforest', 'centroid:b']);
+    expect(Object.keys(run.scorers)).toEqual(['protonet', 'simforest', 'centroid:b', 'centroid:a']);
     await expect(compare({ ...options, baseline: 'baked' })).rejects.toThrow('3-way tasks only');
   });
 

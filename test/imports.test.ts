@@ -17,6 +17,7 @@ const ALLOWED = {
   report: ['core', 'onnx', 'vision'],
   app: [
     'adapters',
+    'adapters/self',
     'core',
     'core/toolkit',
     'gbrff',

@@ -26,7 +26,7 @@ export function backboneTable(path: string): Promise<string> {
         episodes: 2000,
       });
       for (const { shot, scorers, ensembles, controlEnsembles } of runs) {
-        const alone = Object.values(scorers).map(({ accuracy }) => percent(accuracy));
+        const alone = ['protonet', plugin, `centroid:${name}`].map((each) => percent(scorers[each].accuracy));
         rows.push([
           `${name} (outside training data)`,
           `${shot}`,

@@ -5,6 +5,8 @@ import {
   type FittedState,
   type Host,
   InputError,
+  memo,
+  type PinnedFit,
   type Provider,
   type Recipe,
   Registry,
@@ -44,7 +46,7 @@ export interface Composition {
   scorers(task: TaskShape, fitted?: FittedState): Scorers;
 }
 
-const HOST = Symbol('host');
+const [HOST, SCOPE_FOR] = [Symbol('host'), Symbol('scope for a pinned fit')];
 
 export async function compose(source: Source, settings: Settings): Promise<Composition> {
   const { Container } = await import('inversify');
@@ -56,12 +58,10 @@ export async function compose(source: Source, settings: Settings): Promise<Compo
   const root = new Container();
   root.bind(Registry).toConstantValue(registry);
 
-  const scorers = (task: TaskShape, fitted: FittedState = source.fitted): Scorers => {
-    const resources = resourcesOf(source, models, task);
+  const scopeOf = (base: Host, pinned?: PinnedFit): Scorers => {
     const scope = new Container({ parent: root, defaultScope: 'Singleton' });
-    scope
-      .bind<Host>(HOST)
-      .toConstantValue({ config, recipes, task, resources, fitted, reporter, fitSeed, threads });
+    scope.bind<Host>(HOST).toConstantValue(pinned ? pinnedHost(base, pinned, source) : base);
+    scope.bind(SCOPE_FOR).toConstantValue((fit: PinnedFit) => scopeOf(base, fit));
     scope.bind(Validator).toResolvedValue((host: Host) => new Validator(host), [HOST]);
     scope
       .bind(Ensembler)
@@ -73,9 +73,13 @@ export async function compose(source: Source, settings: Settings): Promise<Compo
       .bind(Scorers)
       .toResolvedValue(
         (...parts: ConstructorParameters<typeof Scorers>) => new Scorers(...parts),
-        [HOST, Registry, Validator, Ensembler],
+        [HOST, Registry, Validator, Ensembler, SCOPE_FOR],
       );
     return scope.get(Scorers);
+  };
+  const scorers = (task: TaskShape, fitted: FittedState = source.fitted): Scorers => {
+    const resources = resourcesOf(source, models, task);
+    return scopeOf({ config, recipes, task, resources, fitted, reporter, fitSeed, threads });
   };
   return { registry, models, scorers };
 }
@@ -94,5 +98,33 @@ function resourcesOf({ data }: Source, models: ModelResources, { way }: TaskShap
     nameOf,
     split,
     splitFingerprint: async (name) => data?.fingerprint(await split(name)) ?? '',
+  };
+}
+
+/** The classes stay those of the task at hand, whose test classes another division might learn from. */
+function pinnedHost(host: Host, pinned: PinnedFit, { data }: Source): Host {
+  const { way, shot, query, fitSeed = host.fitSeed, maxPerClass } = pinned;
+  if (host.fitSeed !== 0 && host.fitSeed !== fitSeed) {
+    host.reporter.warn(`--fit-seed has no effect on an ensemble whose "fit" has the fit seed ${fitSeed}.`);
+  }
+  const splits = new Map<string, Promise<Split | undefined>>();
+  const split: Resources['split'] = (name) =>
+    memo(splits, name, async () =>
+      (await host.resources.split(name))?.map((each) => ({
+        ...each,
+        images: each.images.slice(0, maxPerClass),
+      })),
+    );
+  const splitFingerprint: Resources['splitFingerprint'] = async (name) =>
+    data?.fingerprint(await split(name)) ?? '';
+  // A bundle finds fitted state by its label, and may hold the same scorer fitted for two tasks.
+  const prefix = [way, shot, query, fitSeed, maxPerClass].join('-');
+  return {
+    ...host,
+    pinned,
+    fitSeed,
+    task: { way, shot, query },
+    resources: { ...host.resources, split, splitFingerprint },
+    fitted: (request) => host.fitted({ ...request, label: `${prefix}/${request.label}` }),
   };
 }

@@ -1,5 +1,7 @@
 import type { Preprocess } from './config/preprocess.js';
+import type { View } from './config/views.js';
 import type { ImageRef, ScoringModel, Split } from './contracts.js';
+import type { Episode } from './episodes/episodes.js';
 import type { Matrix, Vector } from './numeric/matrix.js';
 import type { Random } from './numeric/random.js';
 
@@ -15,6 +17,8 @@ export interface ScorerContext extends Reporter {
   pixels(images: readonly ImageRef[], preprocess: Preprocess, input?: TensorInfo): Promise<Tensor>;
   /** Classes to learn from, where the dataset has them. Read them inside `fitted`: a bundle has no dataset. */
   split(name: 'train' | 'val'): Promise<Split | undefined>;
+  /** Episodes of the task's shape from `val`, where it can give any. Read them inside `fitted` too. */
+  validation(): Promise<readonly Episode[] | undefined>;
   /** Another entry of `scorers` in adapters.json. */
   scorer(name: string): Promise<ScoringModel>;
   /** A stream that follows from the fit seed and the purpose alone. */
@@ -50,6 +54,26 @@ export interface EncoderChanges {
   readonly pool?: 'mean';
   /** Averages each embedding with that of the mirror image. */
   readonly flip?: boolean;
+  /** The views to average, in place of the entry's own `views` and `flip`. */
+  readonly views?: readonly View[];
+  /** Inner layers to append to each embedding, in this order. One pass gives them all. */
+  readonly layers?: readonly LayerReading[];
+}
+
+/** A tensor inside an encoder's graph, at the end of a stage. */
+export interface Layer {
+  readonly name: string;
+  readonly kind: 'map' | 'tokens' | 'vector';
+  /** For one image. */
+  readonly shape: readonly number[];
+  /** The values at each position, or in each token. */
+  readonly channels: number;
+}
+
+/** `mean` and `cls` give a layer's `channels` values. A number n averages a map over a grid of n by n cells. */
+export interface LayerReading {
+  readonly name: string;
+  readonly pool: 'mean' | 'cls' | number;
 }
 
 export interface Encoder {
@@ -64,6 +88,8 @@ export interface Encoder {
   embed(images: readonly ImageRef[]): Promise<Matrix>;
   /** `embed` without the copy. Other scorers share these vectors, so never write to them. */
   borrow(images: readonly ImageRef[]): Promise<Vector[]>;
+  /** The layers on offer, first to last. */
+  layers?(): Promise<readonly Layer[]>;
 }
 
 /** Values are float32 whatever the graph's element type; the host converts them. */

@@ -58,6 +58,8 @@ export interface ScoringModel {
   /** What a score means, so that fusion never applies softmax twice. */
   readonly scoreKind: ScoreKind;
   readonly traits?: Traits;
+  /** What it chose in fitting, in plain sentences. `compare` prints them. */
+  readonly choices?: readonly string[];
   /** Learns the classes of one task. Leaves the model unchanged. */
   adapt(support: SupportSet): Promise<TaskClassifier>;
   /** A fast path over a bounded block of tasks. It must equal `adapt` and `score` on each. */

@@ -1,4 +1,5 @@
 export * from './comparison/comparison.js';
+export * from './comparison/lineup.js';
 export * from './comparison/paired-gain.js';
 export * from './comparison/run-comparison.js';
 export * from './comparison/verdict.js';
@@ -7,6 +8,7 @@ export * from './config/config-schema.js';
 export * from './config/preprocess.js';
 export * from './config/scorer-names.js';
 export * from './config/validate.js';
+export * from './config/views.js';
 export * from './conformance.js';
 export * from './container/attribute-errors.js';
 export * from './container/fitted-state.js';

@@ -15,6 +15,8 @@ export interface ScorerType<Options = any> {
   /** A `baseline` is a model to be improved; a `plugin` is offered as the improvement. */
   readonly role: 'baseline' | 'plugin';
   readonly options: OptionsSchema;
+  /** Its short name is `TYPE:SCORER`, for that scorer's encoder, and not `TYPE:ENCODER`. */
+  readonly followsScorer?: boolean;
   /** Named changes to the options. The scorer `NAME:VARIANT` has them, and `--with auto` tries them. */
   readonly variants?: Readonly<Record<string, Partial<Options>>>;
   create(options: Options, context: ScorerContext): ScoringModel | Promise<ScoringModel>;

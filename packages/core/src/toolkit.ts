@@ -1,9 +1,13 @@
 // All that a scorer may import. The built-in ones import nothing else of core, and `fewfold` exports every name
 // here, so a name that is added must be kept for good.
 export { type Preprocess, preprocessSchema } from './config/preprocess.js';
+export type { View } from './config/views.js';
 export {
   type Encoder,
+  type EncoderChanges,
   type Graph,
+  type Layer,
+  type LayerReading,
   type Progress,
   type Reporter,
   type ScorerContext,
@@ -22,8 +26,10 @@ export type {
   TaskClassifier,
   Traits,
 } from './contracts.js';
+export type { Episode } from './episodes/episodes.js';
 export { scoreTask } from './episodes/score-episodes.js';
 export { InputError, UnsupportedTaskError, unknownName } from './errors.js';
+export { fitLogitWeights } from './fusion/logit-weights.js';
 export { argmax, type Matrix, matrix, rowsOf, softmaxRows, stack, type Vector } from './numeric/matrix.js';
 export { createRandom, type Random } from './numeric/random.js';
 export { DISTANCES, type Distance, type SimilarityOptions, similarity } from './numeric/similarity.js';

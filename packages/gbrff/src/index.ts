@@ -1,5 +1,6 @@
 export { fitGbrff, type GbrffClassifier, loadGbrff } from './classifier.js';
 export { examplesOf } from './inputs.js';
+export { gbrffLearner } from './learner.js';
 export {
   GBRFF_VARIANTS,
   type GbrffOptions,

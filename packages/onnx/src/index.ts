@@ -1,4 +1,6 @@
+export { type Bottleneck, bottlenecksOf } from './bottlenecks.js';
 export { buildModel, type OnnxModel, type OnnxNode, type OnnxTensor } from './build.js';
+export { cutModel, tensorsIn } from './cut.js';
 export { externalFilesOf } from './external-data.js';
 export { type Layout, layoutOf } from './layout.js';
 export { decodeModel, encodeModel, type ModelProto } from './proto.js';

@@ -4,7 +4,7 @@ import { fileFault, InputError, pack, unpack, writeAtomically } from '@fewfold/c
 import type { ImageSet } from './images.js';
 import type { Accuracy } from './validation.js';
 
-/** Raise the version when a recipe changes, too: its checkpoints would go on as another recipe. */
+/** A recipe that changes but keeps its network needs a new version: its checkpoints would go on as another recipe. */
 const FORMAT = { name: 'training checkpoint', version: 1 };
 
 export interface Settings {

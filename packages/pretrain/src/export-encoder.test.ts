@@ -16,8 +16,8 @@ describe.skipIf(!TENSORFLOW)('an exported encoder', () => {
   it.each([
     // The parameters of torchvision's resnet18, less its last layer: 11,689,512 − 513,000.
     { name: 'paper', size: 37, channels: 3, width: 512, parameters: 11_176_512 },
-    { name: 'small', size: 32, channels: 3, width: 128, parameters: 684_064 },
-    { name: 'small', size: 21, channels: 1, width: 128, parameters: 683_488 },
+    { name: 'small', size: 32, channels: 3, width: 256, parameters: 388_896 },
+    { name: 'small', size: 21, channels: 1, width: 256, parameters: 388_320 },
   ] as const)(
     'of the $name recipe at $size pixels embeds in ONNX Runtime as in TensorFlow.js',
     async (each) => {

@@ -33,12 +33,12 @@ export const BATCH_NORM_EPSILON = 1e-5;
 
 export const paddingOf = (kernel: number): number => (kernel - 1) >> 1;
 
-/** Five convolutions, for images of 16 pixels or more. */
-export const conv5: Network = ({ conv, relu, maxPool, average, unit }, images) => {
+/** Four convolutions, for images of 16 pixels or more. A fifth suits new classes less well. */
+export const conv4: Network = ({ conv, relu, maxPool, average, unit }, images) => {
   let x = images;
   // Pooling before the ReLU gives the same values for a quarter of its work.
-  for (const channels of [32, 64, 128, 256]) x = relu(maxPool(conv(x, channels, 3, 1), 2));
-  return unit(average(conv(x, 128, 3, 1)));
+  for (const channels of [32, 64, 128]) x = relu(maxPool(conv(x, channels, 3, 1), 2));
+  return unit(average(relu(conv(x, 256, 3, 1))));
 };
 
 /** He et al., "Deep Residual Learning for Image Recognition" (2016), as torchvision builds it. */

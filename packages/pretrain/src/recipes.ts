@@ -2,7 +2,7 @@
  * How an encoder is trained. `paper` is the first stage of "SimForest: An Efficient Plug-in to Boost Few-Shot
  * Learning Performance": train an ordinary classifier on the train classes, and keep all but its last layer.
  */
-import { conv5, type Network, resnet18 } from './networks.js';
+import { conv4, type Network, resnet18 } from './networks.js';
 
 export interface Recipe {
   readonly network: Network;
@@ -23,16 +23,16 @@ export interface Recipe {
   readonly augment: boolean;
 }
 
-/** Sides of the input. Below the least, `conv5` has nothing left to pool. */
+/** Sides of the input. Below the least, `conv4` has too little left to pool. */
 export const SIZES = { least: 16, most: 256 };
 
 const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
 
 export const RECIPES = {
   small: {
-    network: conv5,
+    network: conv4,
     size: () => 32,
-    epochs: (images) => clamp(Math.round(250_000 / images), 5, 100),
+    epochs: (images) => clamp(Math.round(750_000 / images), 5, 100),
     batchSize: 64,
     learningRate: (done) => 0.2 * Math.min(done / 0.15, (1 - done) / 0.85),
     weightDecay: 5e-4,

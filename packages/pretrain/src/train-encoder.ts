@@ -87,6 +87,13 @@ export async function trainEncoder(options: TrainOptions): Promise<TrainedEncode
   const batches = new Batches({ ...loaded, ...normalisation }, recipe, fitSeed);
   const learner = new Learner(tf, recipe, shape, batches.classes, createRandom(fitSeed, 'pretrain/weights'));
   try {
+    const sizesOf = (state: readonly Float32Array[]) => state.map(({ length }) => length).join();
+    if (start && sizesOf(start.state) !== sizesOf(learner.state())) {
+      throw cannotResume(
+        path,
+        "it holds another release's network for this recipe, and only that release can finish it",
+      );
+    }
     if (start) learner.restore(start.state);
     const training: Training = {
       learner,

@@ -14,8 +14,9 @@ import {
   type Tensor,
   type TensorInfo,
   unknownName,
+  type View,
 } from '@fewfold/core';
-import { type EncoderStores, flipAveraged, type OnnxEncoder, openEncoder } from './encoder/encoder.js';
+import { averaged, type EncoderStores, type OnnxEncoder, openEncoder } from './encoder/encoder.js';
 import { Scheduler } from './encoder/scheduler.js';
 import { sourceOf } from './image-ref.js';
 import { isHubPath } from './onnx/hub.js';
@@ -23,6 +24,7 @@ import { imageFeed } from './onnx/image-input.js';
 import { Model, type RuntimeSettings } from './onnx/model.js';
 import type { ModelFile } from './onnx/model-file.js';
 import { PixelLoader } from './pixel-loader.js';
+import { withMirrors } from './preprocess/views.js';
 
 export interface ModelSettings extends RuntimeSettings {
   readonly encoders: Config['encoders'];
@@ -36,6 +38,7 @@ export interface ModelSettings extends RuntimeSettings {
 export class ModelResources implements Omit<Resources, 'split' | 'splitFingerprint'> {
   readonly #models = new Map<string, Promise<Model>>();
   readonly #encoders = new Map<string, Promise<OnnxEncoder>>();
+  readonly #averages = new Map<string, Promise<OnnxEncoder>>();
   readonly #pixels: PixelLoader;
   readonly #scheduler: Scheduler;
 
@@ -49,20 +52,30 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
     const entry = entryOf(encoders, name);
     if (!entry) throw new InputError(unknownName('encoder', name, Object.keys(encoders ?? {})));
     const config: EncoderConfig = { ...entry, pool: entry.pool ?? changes.pool };
-    const view = (which: 'plain' | 'mirror' | 'both'): Promise<OnnxEncoder> =>
-      memo(this.#encoders, `${name}:${config.pool}:${which}`, async () => {
-        if (which === 'both') return flipAveraged(await view('plain'), await view('mirror'));
-        const model = await this.model(config.path, config.revision);
+    const { layers = [] } = changes;
+    const asked =
+      changes.views ?? (entry.flip ? withMirrors(entry.views ?? ['plain']) : (entry.views ?? ['plain']));
+    const views = changes.flip ? withMirrors(asked) : asked;
+    const key = (which: unknown) => JSON.stringify([name, config.pool, layers, which]);
+    const open = (...some: View[]): Promise<OnnxEncoder> =>
+      memo(this.#encoders, key(some), async () => {
+        const environment = { pixels: this.#pixels, scheduler: this.#scheduler, reporter, stores };
         return openEncoder(
-          name,
-          model,
-          config,
-          { pixels: this.#pixels, scheduler: this.#scheduler, reporter, stores },
-          which,
+          { name, config, views: some, layers },
+          await this.model(config.path, config.revision),
+          environment,
         );
       });
+    const average = async (): Promise<OnnxEncoder> => {
+      const all: OnnxEncoder[] = [];
+      for (const view of views) all.push(await open(view));
+      return averaged(all);
+    };
     try {
-      const encoder = await view(entry.flip || changes.flip ? 'both' : 'plain');
+      // Inner layers are large, and nobody shares one view of them.
+      const encoder = await (views.length === 1 || layers.length > 0
+        ? open(...views)
+        : memo(this.#averages, key(views), average));
       for (const doubt of doubtsAbout(entry, changes, encoder)) reporter.warn(`encoder "${name}" ${doubt}`);
       return encoder;
     } catch (cause) {
@@ -81,11 +94,9 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
 
   readonly nameOf = (image: ImageRef): string => sourceOf(image).name;
 
-  /** The encoders that have run a graph themselves, so far. An average over flips is made of two of them. */
+  /** The encoders that have run a graph themselves, so far. An average over views is made of several. */
   async openedEncoders(): Promise<OnnxEncoder[]> {
-    return Promise.all(
-      [...this.#encoders].filter(([key]) => !key.endsWith(':both')).map(([, encoder]) => encoder),
-    );
+    return Promise.all(this.#encoders.values());
   }
 
   /** The files that have been opened so far, each under the path and revision that it was asked for by. */
@@ -107,11 +118,12 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
 
 /** What is missing from an entry, or has no effect. */
 function doubtsAbout(entry: EncoderConfig, changes: EncoderChanges, { inspection }: OnnxEncoder): string[] {
-  const { path, revision, preprocess, pool, flip } = entry;
+  const { path, revision, preprocess, pool, flip, views = [] } = entry;
+  const isMirrored = flip || (views.length > 0 && withMirrors(views).length === views.length);
   return [
     preprocess === undefined && 'has no "preprocess", so pixels are only scaled. If that is right, give {}.',
     revision !== undefined && !isHubPath(path) && 'is a local file, so "revision" has no effect.',
     pool && inspection.outputShape.length === 1 && 'gives vectors, so "pool" has no effect.',
-    flip && changes.flip && 'has "flip" already, so ":flip" has no further effect on it.',
+    isMirrored && changes.flip && 'has "flip" already, so ":flip" has no further effect on it.',
   ].filter((doubt) => typeof doubt === 'string');
 }

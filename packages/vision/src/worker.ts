@@ -1,19 +1,18 @@
 // Decoding and ONNX Runtime both block their thread, so they run here and never on the caller's.
-import { answerCalls, messageOf, type Tensor } from '@fewfold/core';
+import { answerCalls, messageOf, type Tensor, type View } from '@fewfold/core';
 import { decodeImage } from './decode/decode.js';
 import { loadImages, type Pass, runPass } from './encoder/embed-batch.js';
 import type { ImageSource } from './image-source.js';
 import type { ImageFeed } from './onnx/image-input.js';
-import type { ModelFile } from './onnx/model-file.js';
+import { loadable, type ModelFile } from './onnx/model-file.js';
 import { Session, type Signature } from './onnx/session.js';
-import type { View } from './preprocess/views.js';
 
 const sessions = new Map<number, Session>();
 const sessionOf = (id: number): Session => sessions.get(id) as Session;
 
 const methods = {
   async open({ id, file, device }: { id: number; file: ModelFile; device: string }): Promise<Signature> {
-    const session = await Session.open(file, device);
+    const session = await Session.open(loadable(file), device);
     sessions.set(id, session);
     return { inputs: session.inputs, outputs: session.outputs };
   },

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import {
   type EncoderConfig,
   InputError,
+  type Layer,
   type Preprocess,
   type PreprocessSteps,
   runChecks,
@@ -61,22 +62,29 @@ export async function inferEncoder(
   const name = stemOf(path);
   const encoders = { [name]: { ...entry, batchStatistics: true } };
   const trial = await openWorkspace({ ...given, config: workspace.path }, { version: 1, encoders });
-  const { feed, shape, batchSize, fixedBatch, dependsOnBatch } = (await trial.models.encoder(name))
-    .inspection;
+  const encoder = await trial.models.encoder(name);
+  const { feed, readout, shape, batchSize, fixedBatch, dependsOnBatch } = encoder.inspection;
+  const layers = await encoder.layers();
+  const input = signature.inputs.find((each) => each.name === feed.input);
   const { channels, height, width } = feed.plan;
   notes.push(
-    `input "${feed.input}": ${height}x${width} ${channels === 1 ? 'grey' : 'colour'} images, ${signature.inputs[0].type}, ` +
+    `input "${feed.input}": ${height}x${width} ${channels === 1 ? 'grey' : 'colour'} images, ${input?.type}, ` +
       `${feed.channelsLast ? 'NHWC' : 'NCHW'}, ${fixedBatch ? `a fixed batch of ${batchSize}` : 'any batch size'}`,
-    `output "${output ?? signature.outputs[0].name}": embeddings of shape ${shapeText(shape)}`,
+    `output "${readout.output}": embeddings of shape ${shapeText(shape)}`,
+    ...(layers.length > 0 ? [`layers that --output can take instead: ${layersText(layers)}`] : []),
     ...(dependsOnBatch ? ['the encoder uses batch statistics'] : []),
   );
   return JSON.parse(JSON.stringify({ ...entry, batchStatistics: dependsOnBatch || undefined }));
 }
 
+function layersText(layers: readonly Layer[]): string {
+  return layers.map(({ name, shape }) => `"${name}" ${shapeText(shape)}`).join(', ');
+}
+
 /** Among several outputs, the one whose name says that it is the embedding. */
-function embeddingAmong({ outputs }: Signature, notes: string[]): string | undefined {
-  if (outputs.length === 1) return undefined;
-  const likely = outputs.filter(({ name }) => /embed|feat|pool/i.test(name));
+function embeddingAmong({ inputs, outputs }: Signature, notes: string[]): string | undefined {
+  if (outputs.length === 1) return inputs.length > 1 ? outputs[0].name : undefined;
+  const likely = outputs.filter(({ name }) => /embed|feat|pool/i.test(name) && !/text/i.test(name));
   const all = outputs.map(({ name, shape }) => `"${name}" ${shapeText(shape)}`).join(', ');
   if (likely.length !== 1)
     throw new InputError(`the graph has several outputs: ${all}. Name the embedding with --output.`);

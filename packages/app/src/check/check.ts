@@ -1,6 +1,8 @@
 import {
   type CheckResult,
+  entryOf,
   InputError,
+  type Layer,
   named,
   runChecks,
   type Scorer,
@@ -44,6 +46,8 @@ export interface CheckReport {
   readonly version: 1;
   readonly passed: boolean;
   readonly scorers: readonly ScorerChecks[];
+  /** By encoder, the inner layers that its `output` may name. */
+  readonly layers: Readonly<Record<string, readonly Pick<Layer, 'name' | 'shape'>[]>>;
   /** The files that `preview` wrote. */
   readonly previews: readonly string[];
   readonly warnings: readonly string[];
@@ -79,8 +83,21 @@ export async function check(given: CheckOptions = {}): Promise<CheckReport> {
     }
   }
   const previews = options.preview === undefined ? [] : await writePreviews(options.preview, views);
+  const layers: [string, CheckReport['layers'][string]][] = [];
+  for (const name of views.keys()) {
+    if (!entryOf(workspace.config.encoders, name)) continue;
+    const found = await (await workspace.models.encoder(name)).layers();
+    layers.push([name, found.map(({ name, shape }) => ({ name, shape }))]);
+  }
   const passed = scorers.every((each) => each.passed);
-  return { version: 1, passed, scorers, previews, warnings: workspace.reporter.warnings };
+  return {
+    version: 1,
+    passed,
+    scorers,
+    layers: Object.fromEntries(layers),
+    previews,
+    warnings: workspace.reporter.warnings,
+  };
 }
 
 /** Also adds to `views` what each of the scorer's models sees. */

@@ -33,8 +33,8 @@ export async function checkProbes(workspace: Workspace, scorer: Scorer): Promise
   const findings: Finding[] = [];
 
   for (const { name } of await scorer.encoders()) {
-    const { probe, flip } = config.encoders?.[name] ?? {};
-    if (probe === undefined || flip) continue;
+    const { probe, flip, views } = config.encoders?.[name] ?? {};
+    if (probe === undefined || flip || views) continue;
     const { images, embeddings } = read<{ images: string[]; embeddings: number[][] }>(probe, ENCODER_PROBE);
     const found = await (await models.encoder(name)).embed(imagesOf(images));
     findings.push(

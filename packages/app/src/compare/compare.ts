@@ -11,13 +11,14 @@ import {
 } from '@fewfold/core';
 import { writeEpisodes } from '@fewfold/vision';
 import { warnOfIdle } from '../options/check-options.js';
-import { listOf } from '../options/common.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type EpisodeSet, episodeSets } from './episode-sets.js';
-import { planRun, type Selection } from './lineup.js';
+import { planRun } from './lineup.js';
 import { type CompareOptions, checkOptions } from './options.js';
 import { checkOutputsOf, withOutputs } from './outputs.js';
 import type { PlannedRun } from './planned-run.js';
+import { checkSaveAs, saveEnsemble } from './save-as.js';
+import { type Selection, selectionOf } from './selection.js';
 
 /** Scores baselines, plug-ins and their ensembles on the same test episodes, and measures each paired gain. */
 export async function compare(given: CompareOptions = {}): Promise<Comparison> {
@@ -29,6 +30,7 @@ export async function compare(given: CompareOptions = {}): Promise<Comparison> {
   const workspace = await openWorkspace(options);
   const selection = selectionOf(workspace, options);
   checkOutputsOf(workspace, options);
+  checkSaveAs(workspace, options, selection);
   const sets = await episodeSets(workspace, options);
   if (saveEpisodes !== undefined)
     writeEpisodes(
@@ -42,12 +44,22 @@ export async function compare(given: CompareOptions = {}): Promise<Comparison> {
     warnOfIdle(options, ['fusion'], 'with no plug-in to fuse');
   const tested = new Set(flatten(sets.map((set) => set.images())));
   await workspace.data.warnOfCopies([...tested], sets[0].shape.way);
+  const save = options.saveAs === undefined ? undefined : saveEnsemble(workspace, options, planned);
   return withOutputs(workspace, options, planned, async (observers) => {
     const runs: ComparisonRun[] = [];
     for (const [i, run] of planned.entries()) runs.push(await measure(workspace, run, observers[i]));
+    await save?.();
     const { seed, fitSeed, reporter } = workspace;
     const gate = minGain === undefined ? {} : { gate: { minGain, passed: reaches(runs, minGain) } };
-    return { version: 1, runs, seed, fitSeed, ...gate, warnings: [...reporter.warnings] };
+    return {
+      version: 1,
+      runs,
+      seed,
+      fitSeed,
+      ...gate,
+      ...(save && { savedAs: options.saveAs }),
+      warnings: [...reporter.warnings],
+    };
   });
 }
 
@@ -73,21 +85,6 @@ async function measure(
     observers,
   });
   return { ...set.shape, episodes, classes, skipped: plan.skipped, ...results };
-}
-
-/** Checks every name before any work is done. */
-function selectionOf(workspace: Workspace, options: CompareOptions): Selection {
-  const [baselines, plugins, fusions] = [options.baseline, options.with, options.fusion].map((names) =>
-    names === undefined ? undefined : listOf(names),
-  );
-  const auto = plugins?.includes('auto');
-  if (auto && plugins?.length !== 1)
-    throw new InputError('"auto" chooses the plug-ins itself, so name no others with it.');
-  if (fusions?.length === 0) throw new InputError('name at least one fusion rule.');
-  const scorers = workspace.scorers({ way: 0, shot: 0, query: 0 });
-  for (const name of [...(baselines ?? []), ...(auto ? [] : (plugins ?? []))]) scorers.recipe(name);
-  for (const name of fusions ?? []) workspace.registry.fusionRule(name);
-  return { baselines, plugins: auto ? 'auto' : plugins, fusions };
 }
 
 async function warnOfLowerWay({ validator, host }: Scorers): Promise<void> {

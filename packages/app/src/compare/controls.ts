@@ -1,17 +1,59 @@
-import type { Scorer, Scorers } from '@fewfold/core';
+import {
+  fitWeights,
+  type Matrix,
+  type Scorer,
+  type Scorers,
+  scoreOnce,
+  UnsupportedTaskError,
+} from '@fewfold/core';
 
 /** The type that learns nothing, and so shows what an encoder is worth by itself. */
 export const CONTROL = 'centroid';
 
-/** The control on each encoder that the plug-ins use. */
-export async function controlsOf(scorers: Scorers, plugins: readonly Scorer[]): Promise<Scorer[]> {
+/** The usual one for a cosine, where there is no `val` to fit it on. */
+const USUAL_TEMPERATURE = 0.1;
+
+/** The control on each encoder that these scorers use. */
+export async function controlsOf(scorers: Scorers, users: readonly Scorer[]): Promise<Scorer[]> {
   const names = new Set<string>();
-  for (const plugin of plugins) {
-    for (const input of (await plugin.family()).flatMap(({ trace }) => trace.inputs)) {
+  for (const user of users) {
+    for (const input of (await user.family()).flatMap(({ trace }) => trace.scoringInputs)) {
       if (input.kind === 'encoder') names.add(`${CONTROL}:${input.name}${input.changes.flip ? ':flip' : ''}`);
     }
   }
   const controls: Scorer[] = [];
   for (const name of names) controls.push(await scorers.get(name));
   return controls;
+}
+
+/** The softmax of bare cosines is nearly flat, and so has no say in a mean. This is the temperature that suits it. */
+export async function fairTemperature({ validator }: Scorers, control: Scorer): Promise<number> {
+  return validator.choose('temperature', '1', [control], async () => {
+    try {
+      const [scale] = fitWeights(await validator.scores([control], "the control's temperature"));
+      return scale > 0 ? 1 / scale : 1;
+    } catch (error) {
+      if (error instanceof UnsupportedTaskError) return USUAL_TEMPERATURE;
+      throw error;
+    }
+  });
+}
+
+export function withTemperature(control: Scorer, temperature: number): Scorer {
+  const { model } = control;
+  const divide = (scores: Matrix): Matrix => ({
+    ...scores,
+    data: scores.data.map((score) => score / temperature),
+  });
+  return {
+    ...control,
+    model: {
+      ...model,
+      scoreTasks: async (tasks) => (await scoreOnce(model, tasks)).map(divide),
+      async adapt(support) {
+        const classifier = await model.adapt(support);
+        return { score: async (queries) => divide(await classifier.score(queries)) };
+      },
+    },
+  };
 }

@@ -6,131 +6,129 @@ import {
   type Lineup,
   memo,
   type PlannedEnsemble,
+  passesOf,
   type Scorer,
   type Scorers,
-  scoreTask,
-  taskOf,
   UnsupportedTaskError,
 } from '@fewfold/core';
-import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
 import { autoCandidates, chooseMembers } from './auto.js';
-import { CONTROL, controlsOf } from './controls.js';
-
-/** The names that the user gave. Where a list is missing, all that can run is taken. */
-export interface Selection {
-  readonly baselines?: readonly string[];
-  readonly plugins?: readonly string[] | 'auto';
-  readonly fusions?: readonly string[];
-}
+import { CONTROL, controlsOf, fairTemperature, withTemperature } from './controls.js';
+import { SELF, type Selection, sidesOf } from './selection.js';
 
 export interface Plan extends Lineup, Pick<ComparisonRun, 'skipped'> {
   /** The scorers of the lineup, in its order. */
   readonly built: readonly Scorer[];
 }
 
+/** A baseline, what it is fused with, and the controls on their encoders and on its own. */
+interface Team {
+  readonly baseline: Scorer;
+  readonly members: readonly Scorer[];
+  readonly controls: readonly Scorer[];
+  readonly ownControls: readonly Scorer[];
+}
+
 /** Builds and fits all that a run compares. `trial` is an episode of the run, to see who can take it. */
 export async function planRun(scorers: Scorers, selection: Selection, trial: Episode): Promise<Plan> {
-  const { baselines, plugins, others, skipped } = await select(scorers, selection, trial);
+  const { baselines, plugins, selves, others, skipped } = await sidesOf(scorers, selection, trial);
   const auto = selection.plugins === 'auto';
-  scorers.validator.expect([...baselines, ...plugins]);
-  const candidates = auto ? await autoCandidates(scorers, plugins) : plugins;
-  const ensembles: PlannedEnsemble[] = [];
-  const fused = auto ? [] : [...plugins];
-  for (const baseline of candidates.length > 0 ? baselines : []) {
-    const members = auto ? await chooseMembers(scorers, baseline, candidates) : plugins;
-    fused.push(...members);
+  if (plugins.length > 0) scorers.validator.expect([...baselines, ...plugins]);
+  const shared = auto ? await autoCandidates(scorers, plugins) : plugins;
+  const teams: Team[] = [];
+  for (const baseline of baselines) {
+    const candidates = [...new Set([selves.get(baseline) ?? [], shared].flat())];
+    if (candidates.length === 0) continue;
+    const members = auto ? await chooseMembers(scorers, baseline, candidates) : candidates;
     await warnOfSharedEncoders(scorers, baseline, members);
-    ensembles.push(...(await ensemblesOf(scorers, baseline, members, selection)));
+    const controls = await controlsOf(scorers, members);
+    teams.push({ baseline, members, controls, ownControls: await ownControlsOf(scorers, baseline) });
   }
+  const ensembles: PlannedEnsemble[] = [];
+  for (const team of teams) ensembles.push(...(await ensemblesOf(scorers, team, selection)));
 
+  const fused = [...(auto ? [] : plugins), ...teams.flatMap(({ members }) => members)];
   const controls = await controlsOf(scorers, fused);
   const groups: [ComparedScorer['role'], readonly Scorer[]][] = [
     ['baseline', baselines],
     ['plugin', fused.filter((member) => !auto || !controls.includes(member))],
-    ['control', controls],
+    ['control', [...controls, ...teams.flatMap(({ ownControls }) => ownControls)]],
     ['ensemble', others],
   ];
   const compared = new Map<Scorer, ComparedScorer>();
   for (const [role, group] of groups) {
-    for (const each of group)
-      memo(compared, each, () => ({ name: each.name, model: each.model, role, fusion: each.fusion?.name }));
+    for (const each of group) {
+      const { name, model, fusion, unguarded } = each;
+      const passes = await passesOf([each]);
+      memo(compared, each, () => ({
+        name,
+        model,
+        role,
+        fusion: fusion?.name,
+        passes,
+        choices: unguarded.choices,
+      }));
+    }
   }
   return { scorers: [...compared.values()], built: [...compared.keys()], ensembles, skipped };
 }
 
-/** The scorers for each side. `others` are the configuration's own ensembles, which are scored as they are. */
-async function select(scorers: Scorers, selection: Selection, trial: Episode) {
-  const skipped: Skipped[] = [];
-  const configured = Object.keys(scorers.host.config.scorers ?? {});
-  const take = async (
-    named: readonly string[] | undefined,
-    role: ComparedScorer['role'],
-  ): Promise<Scorer[]> => {
-    const taken: Scorer[] = [];
-    for (const name of named ?? configured.filter((each) => roleOf(scorers, each, selection) === role)) {
-      try {
-        const scorer = await scorers.runnable(name);
-        if (!named) await scoreTask(scorer.model, taskOf(trial));
-        taken.push(scorer);
-      } catch (error) {
-        if (named) throw error;
-        skipped.push(skip(name, error));
-      }
-    }
-    return taken;
-  };
-  const baselines = await take(selection.baselines, 'baseline');
-  const plugins = await take(selection.plugins === 'auto' ? undefined : selection.plugins, 'plugin');
-  const others = selection.baselines || selection.plugins ? [] : await take(undefined, 'ensemble');
-  if (baselines.length === 0 && (selection.plugins?.length || plugins.length + others.length === 0)) {
-    throw new InputError(
-      `no baseline can run this task. ${reasonsOf(skipped) || 'Add one with "fewfold add".'}`,
-    );
-  }
-  if (selection.plugins === 'auto' && plugins.length === 0) {
-    throw new InputError(`"auto" has no plug-in to choose from. ${reasonsOf(skipped)}`);
-  }
-  return { baselines, plugins, others, skipped };
+/** Nobody asked for these, so one that cannot be built stops nothing. */
+async function ownControlsOf(scorers: Scorers, baseline: Scorer): Promise<Scorer[]> {
+  return controlsOf(scorers, [baseline]).catch((error) => {
+    if (!(error instanceof InputError)) throw error;
+    scorers.host.reporter.warn(`${error.message} Leaving that control out.`);
+    return [];
+  });
 }
 
-/** The baseline with the members, and with their controls unless they are such already, under each rule. */
-async function ensemblesOf(
-  scorers: Scorers,
-  baseline: Scorer,
-  members: readonly Scorer[],
-  selection: Selection,
-): Promise<PlannedEnsemble[]> {
+/** Under each rule: the baseline with the members, with their controls unless they are such, and with its own. */
+async function ensemblesOf(scorers: Scorers, team: Team, selection: Selection): Promise<PlannedEnsemble[]> {
+  const { baseline, members, ownControls } = team;
   const auto = selection.plugins === 'auto';
-  const controls = members.every(({ type }) => type === CONTROL) ? [] : await controlsOf(scorers, members);
-  const ensembles: PlannedEnsemble[] = [];
-  for (const team of [members, controls].filter(({ length }) => length > 0)) {
-    for (const rule of selection.fusions ?? (await defaultFusions(scorers, auto))) {
-      const model = await scorers.ensembler.combine([baseline, ...team], rule).catch((error) => {
-        if (selection.fusions || auto || !(error instanceof UnsupportedTaskError)) throw error;
-        scorers.host.reporter.warn(`${error.message} Leaving that rule out.`);
-      });
-      if (!model) continue;
-      ensembles.push({
-        baseline: baseline.name,
-        with: team.map(({ name }) => name),
-        model,
-        isControl: team === controls,
-        ...(auto && team === members && { auto }),
-      });
+  const controls = members.every(({ type }) => type === CONTROL) ? [] : team.controls;
+  const isOwn =
+    controls.length === ownControls.length && controls.every((each) => ownControls.includes(each));
+  const planned: PlannedEnsemble[] = [];
+  for (const rule of selection.fusions ?? (await defaultFusions(scorers, auto))) {
+    try {
+      const ensemble = await plan(scorers, [baseline, ...members], rule, false);
+      const [control, own] = [
+        controls.length > 0 ? await plan(scorers, [baseline, ...controls], rule, true) : undefined,
+        ownControls.length > 0 && !isOwn
+          ? await plan(scorers, [baseline, ...ownControls], rule, true)
+          : undefined,
+      ];
+      planned.push({ ...ensemble, ...(auto && { auto }), control, centring: isOwn ? control : own });
+    } catch (error) {
+      if (selection.fusions || auto || !(error instanceof UnsupportedTaskError)) throw error;
+      scorers.host.reporter.warn(`${error.message} Leaving that rule out.`);
     }
   }
-  return ensembles;
+  const rivals = (['control', 'centring'] as const).flatMap((key) =>
+    planned.flatMap((each) => each[key] ?? []),
+  );
+  return [...planned, ...new Set(rivals)];
 }
 
-/** A scorer that is named for one side is not also taken for the other. */
-function roleOf(
+async function plan(
   scorers: Scorers,
-  name: string,
-  { baselines, plugins }: Selection,
-): ComparedScorer['role'] | undefined {
-  if (baselines?.includes(name) || (plugins !== 'auto' && plugins?.includes(name))) return undefined;
-  const { type, role } = scorers.recipe(name);
-  return type === 'ensemble' && !scorers.host.config.scorers?.[name].role ? 'ensemble' : role;
+  [baseline, ...others]: readonly Scorer[],
+  rule: string,
+  isControl: boolean,
+): Promise<PlannedEnsemble> {
+  const temperatures: number[] = [];
+  if (isControl && !scorers.registry.fusionRule(rule).value.fit) {
+    for (const control of others) temperatures.push(await fairTemperature(scorers, control));
+  }
+  const members = others.map((each, i) => (temperatures[i] ? withTemperature(each, temperatures[i]) : each));
+  return {
+    baseline: baseline.name,
+    with: others.map(({ name }) => name),
+    model: await scorers.ensembler.combine([baseline, ...members], rule),
+    passes: await passesOf([baseline, ...others]),
+    isControl,
+    ...(temperatures.length > 0 && { temperatures }),
+  };
 }
 
 async function defaultFusions(scorers: Scorers, auto: boolean): Promise<string[]> {
@@ -148,14 +146,14 @@ async function warnOfSharedEncoders(
   plugins: readonly Scorer[],
 ): Promise<void> {
   const own = await baseline.encoders();
-  for (const plugin of plugins) {
+  for (const plugin of plugins.filter(({ type }) => type !== SELF)) {
     const shared = (await plugin.encoders()).find(({ name, fingerprint }) =>
       own.some((each) => each.name === name || each.fingerprint === fingerprint),
     );
     if (!shared) continue;
     scorers.host.reporter.warn(
       `"${baseline.name}" and "${plugin.name}" share the encoder "${shared.name}", so expect little gain. ` +
-        'A plug-in helps most with an encoder of its own.',
+        'A plug-in helps most with an encoder of its own, and --with self gets most from this one.',
     );
   }
 }

@@ -1,4 +1,4 @@
-import { names, number, optionsChecker, text } from '../options/check-options.js';
+import { flag, names, number, optionsChecker, text } from '../options/check-options.js';
 import { COMMON, type CommonOptions, type Names } from '../options/common.js';
 import type { EpisodeOptions } from './episode-sets.js';
 
@@ -19,12 +19,18 @@ interface OutputOptions {
 export interface CompareOptions extends CommonOptions, EpisodeOptions, OutputOptions {
   /** Default: every baseline that can run the task. */
   readonly baseline?: Names;
-  /** Fused together with each baseline. `auto` chooses on `val`. Default: every plug-in that can run the task. */
+  /** Fused together with each baseline. `self` is a plug-in from the baseline's own encoder, and `auto` chooses on `val`.
+   * Default: every plug-in that can run the task, or `self` where the configuration has none.
+   */
   readonly with?: Names;
   /** Default: `mean`, and `calibrated` where there is a `val`. */
   readonly fusion?: Names;
   /** A fraction. `gate.passed` says whether the lower end of every ensemble's class interval reaches it. */
   readonly minGain?: number;
+  /** Writes the ensemble that the verdict is about into the configuration, under this name. */
+  readonly saveAs?: string;
+  /** Lets `saveAs` replace an entry. */
+  readonly force?: boolean;
 }
 
 export const checkOptions = optionsChecker<CompareOptions>('compare', {
@@ -33,6 +39,8 @@ export const checkOptions = optionsChecker<CompareOptions>('compare', {
   with: names,
   fusion: names,
   minGain: number,
+  saveAs: text,
+  force: flag,
   way: number,
   shot: { type: ['number', 'array'], items: number },
   query: number,

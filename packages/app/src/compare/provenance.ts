@@ -100,7 +100,9 @@ async function hashesOfImages(runs: readonly PlannedRun[]): Promise<Hashes> {
     const { resources } = run.scorers.host;
     const scorers = await everyScorer(run);
     const inputs = scorers.flatMap(({ trace }) => trace.inputs);
-    const splits = inputs.flatMap((input) => (input.kind === 'split' ? input.name : []));
+    const splits = inputs.flatMap((input) =>
+      input.kind === 'split' || input.kind === 'episodes' ? input.name : [],
+    );
     const fusions = [...scorers, ...run.plan.ensembles.map(({ model }) => model)].map(({ fusion }) => fusion);
     if (fusions.some((fusion) => fusion?.parameters.length)) splits.push('val');
     for (const name of new Set(splits))

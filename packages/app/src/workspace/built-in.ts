@@ -1,6 +1,17 @@
 import { adaptersPlugin } from '@fewfold/adapters';
+import { selfType } from '@fewfold/adapters/self';
 import type { Plugin } from '@fewfold/core';
-import { gbrffPlugin } from '@fewfold/gbrff';
-import { simforestPlugin } from '@fewfold/simforest';
+import { gbrffLearner, gbrffPlugin } from '@fewfold/gbrff';
+import { extraTrees, simforestPlugin } from '@fewfold/simforest';
 
-export const BUILT_IN: readonly Plugin[] = [adaptersPlugin, simforestPlugin, gbrffPlugin];
+const self = selfType({
+  simforest: extraTrees({ trees: 100, maxFeatures: 3, minLeaf: 40 }),
+  gbrff: gbrffLearner({ rounds: 50 }),
+});
+
+export const BUILT_IN: readonly Plugin[] = [
+  adaptersPlugin,
+  simforestPlugin,
+  gbrffPlugin,
+  { name: 'self', scorers: { self } },
+];

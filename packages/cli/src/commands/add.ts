@@ -36,7 +36,7 @@ export function withEncoder(command: Command): Command {
   return command
     .option('--preset <name>', 'the preprocessing of a known repository, such as imagenet')
     .option('--preprocess <json>', 'the preprocessing steps, as in \'{"mean": [0.5], "std": [0.5]}\'', json)
-    .option('--output <name>', 'the output to use, where the graph has several')
+    .option('--output <name>', 'the output to use, or any tensor inside the graph')
     .option('--pool <how>', "for an encoder's tokens or maps: cls, mean or flatten")
     .option('--revision <commit>', 'the revision of an hf: path')
     .option('--force', 'replace entries of the same name');

@@ -28,13 +28,20 @@ export function checkCommand(): Command {
   });
 }
 
-function checkLines({ scorers, previews, passed }: CheckReport): string[] {
+function checkLines({ scorers, layers, previews, passed }: CheckReport): string[] {
   const failed = scorers.filter((each) => !each.passed).map(({ name }) => name);
   return [
     ...scorers.flatMap(scorerLines),
+    ...Object.entries(layers).flatMap(layerLines),
     ...previews.map((path) => `Wrote ${printable(path)}.`),
     ...wrap(passed ? 'No check failed.' : `Failed: ${failed.join(', ')}.`),
   ];
+}
+
+function layerLines([encoder, layers]: [string, CheckReport['layers'][string]]): string[] {
+  if (layers.length === 0) return [];
+  const lines = layers.map(({ name, shape }) => `  ${name}  [${shape.join(', ')}]`);
+  return [`Layers of the encoder ${encoder}, which its "output" may name`, ...lines, ''].map(printable);
 }
 
 function scorerLines({ name, checks, error }: ScorerChecks): string[] {

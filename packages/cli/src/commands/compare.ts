@@ -11,22 +11,38 @@ interface Flags extends Omit<CompareOptions, 'markdown' | 'latex'> {
 }
 
 export function compareCommand(): Command {
-  return comparing(command('compare', 'measure whether plug-ins improve a few-shot model')).action(
-    runCompare,
-  );
+  return comparing(command('compare', 'measure whether plug-ins improve a few-shot model'))
+    .option('--save-as <name>', 'write the measured ensemble into the configuration')
+    .option('--force', 'let --save-as replace an entry')
+    .action(runCompare);
 }
 
 /** `example` is the configuration that ships with fewfold. */
 export function demoCommand(example: string): Command {
-  return comparing(command('demo', 'run compare on the embedded example')).action((flags: Flags) =>
-    runCompare({ config: example, ...flags }),
-  );
+  return comparing(command('demo', 'run compare on the embedded example')).action(async (flags: Flags) => {
+    const { with: plugins, config, json, markdown, latex, report, perQuery, saveEpisodes, minGain } = flags;
+    // A document or a file is of one comparison, so the first is left out where one is asked for.
+    if (
+      [plugins, config, json, markdown, latex, report, perQuery, saveEpisodes, minGain].every(
+        (flag) => flag === undefined,
+      )
+    ) {
+      process.stdout.write('== With its own encoder alone: compare --with self\n\n');
+      await runCompare({ config: example, baseline: 'protonet', ...flags, with: 'self' });
+      process.stdout.write('\n\n== With a second encoder: compare --with simforest,gbrff\n\n');
+    }
+    await runCompare({ config: example, ...flags });
+  });
 }
 
 function comparing(command: Command): Command {
   command
     .option('--baseline <names>', 'the models to improve (default: all that can run)', names)
-    .option('--with <names>', 'plug-ins to fuse with each, or auto (default: all that can run)', names)
+    .option(
+      '--with <names>',
+      'plug-ins to fuse with each, self or auto (default: all that can run, else self)',
+      names,
+    )
     .option('--fusion <rules>', "mean, calibrated, or a plug-in's rule (default: the first two)", names)
     .option('--way <n>', 'classes per episode (default: 5)', integer)
     .option('--shot <list>', 'support images per class, as in 1,5 (default: 1)', integers)

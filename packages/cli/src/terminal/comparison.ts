@@ -1,25 +1,30 @@
 import type { Comparison, ComparisonRun, EnsembleResult } from '@fewfold/app';
 import { table } from './table.js';
-import { COLUMNS, count, percent, signed, wrap } from './text.js';
+import { COLUMNS, count, percent, printable, quoted, signed, wrap } from './text.js';
 
-export function comparisonLines({ runs }: Comparison): string[] {
-  return runs.flatMap((run, i) => [...(i > 0 ? ['', ''] : []), ...runLines(run)]);
+export function comparisonLines({ runs, savedAs }: Comparison): string[] {
+  const lines = runs.flatMap((run, i) => [...(i > 0 ? ['', ''] : []), ...runLines(run)]);
+  if (savedAs === undefined) return lines;
+  const next = `Next: fewfold bundle --scorer ${quoted(savedAs)} --support FOLDER --out FILE`;
+  return [...lines, '', ...[`Saved the ensemble as "${savedAs}".`, next].map(printable)];
 }
 
 function runLines(run: ComparisonRun): string[] {
   const { way, shot, query, episodes, classes, scorers, skipped, verdict } = run;
-  const alone = Object.entries(scorers).map(([name, { role, fusion, accuracy, ci95 }]) => [
+  const alone = Object.entries(scorers).map(([name, { role, fusion, accuracy, ci95, passes }]) => [
     name,
     [role.replace('plugin', 'plug-in'), fusion].filter(Boolean).join(', '),
     `${percent(accuracy)} ± ${percent(ci95)}`,
+    `${passes}`,
   ]);
   const blocks = [
     wrap(
       `${way}-way ${shot}-shot, ${count(query, 'query', 'queries')} per class, ${count(episodes, 'episode')} ` +
         `from ${classes} test classes`,
     ),
-    table(['Alone', 'Role', 'Accuracy, %'], alone, 'llr'),
-    ...(run.ensembles.length > 0 ? [ensembleTable(run), notes(run)] : []),
+    table(['Alone', 'Role', 'Accuracy, %', 'Passes'], alone, 'llrr'),
+    ...(run.ensembles.length > 0 ? [ensembleTable(run), creditTable(run), notes(run)] : []),
+    ...choiceBlocks(run),
     skipped.flatMap(({ name, reason }) => wrap(`Skipped ${name}: ${reason}`, COLUMNS, '  ')),
     wrap(verdict),
   ];
@@ -42,6 +47,35 @@ function ensembleTable({ ensembles, controlEnsembles }: ComparisonRun): string[]
   return table(['Ensemble', 'Fusion', 'Accuracy, %', 'Gain', '± episodes', '± classes'], rows, 'llrrrr');
 }
 
+function creditTable({ ensembles }: ComparisonRun): string[] {
+  const part = (gain?: number) => (gain === undefined ? '-' : signed(gain));
+  const lead = (gain?: number, halfWidth = 0) =>
+    gain === undefined ? '-' : `${signed(gain)} ± ${percent(halfWidth)}`;
+  const rows = ensembles.map((each) => [
+    each.baseline,
+    each.fusion,
+    part(each.credit?.centring),
+    part(each.credit?.encoder),
+    lead(each.overControl, each.overControlClassCi95),
+    lead(each.overBestMember, each.overBestMemberClassCi95),
+    `${each.passes}`,
+  ]);
+  const header = ['Gain of', 'Fusion', 'Centring', 'Encoder', 'Method', 'Over best member', 'Passes'];
+  return table(header, rows, 'llrrrrr');
+}
+
+/** Scorers that chose alike share a block. */
+function choiceBlocks({ scorers }: ComparisonRun): string[][] {
+  const blocks = new Map<string, string[]>();
+  for (const [name, { choices }] of Object.entries(scorers)) {
+    const lines = choices
+      ?.flatMap((choice) => wrap(choice, COLUMNS - 2, '  ').map((line) => `  ${line}`))
+      .join('\n');
+    if (lines) blocks.set(lines, [...(blocks.get(lines) ?? []), name]);
+  }
+  return [...blocks].map(([lines, names]) => [...wrap(`Chosen on val for ${names.join(', ')}:`), lines]);
+}
+
 function notes({ ensembles, controlEnsembles }: ComparisonRun): string[] {
   const choices = ensembles
     .filter(({ auto }) => auto)
@@ -51,6 +85,7 @@ function notes({ ensembles, controlEnsembles }: ComparisonRun): string[] {
     ...(controlEnsembles.length > 0
       ? ["The control is a plain nearest centroid on the plug-in's encoder."]
       : []),
+    "A gain has three parts. Centring is what a control on the baseline's own encoder gains, Encoder what the plug-in's control adds to that, and Method the lead over that control, ± over classes. Passes are forward passes per image.",
     ...[...new Set(choices)].map((choice) => `On val, auto chose ${choice}.`),
   ].flatMap((note) => wrap(note));
 }

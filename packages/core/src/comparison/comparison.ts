@@ -10,6 +10,8 @@ export interface Comparison {
   readonly fitSeed: number;
   /** Present when a least gain was asked for. */
   readonly gate?: { readonly minGain: number; readonly passed: boolean };
+  /** The entry of the configuration that the ensemble was saved as. */
+  readonly savedAs?: string;
   readonly warnings: readonly string[];
 }
 
@@ -23,7 +25,7 @@ export interface ComparisonRun extends TaskShape {
   readonly ensembles: readonly EnsembleResult[];
   /** The same with the plug-ins' controls in their place: what their encoders alone would bring. */
   readonly controlEnsembles: readonly EnsembleResult[];
-  /** One plain sentence. */
+  /** In plain words. */
   readonly verdict: string;
 }
 
@@ -37,9 +39,13 @@ export interface ScorerResult extends Accuracy {
   readonly role: 'baseline' | 'plugin' | 'control' | 'ensemble';
   /** The rule of an ensemble from the configuration. */
   readonly fusion?: string;
+  /** Forward passes per image. */
+  readonly passes?: number;
+  /** What it chose on `val`, in plain sentences. */
+  readonly choices?: readonly string[];
 }
 
-export interface EnsembleResult extends Accuracy {
+export interface EnsembleResult extends Accuracy, Partial<Merits> {
   readonly baseline: string;
   readonly with: readonly string[];
   /** Set when `with` was chosen on `val`. */
@@ -47,6 +53,8 @@ export interface EnsembleResult extends Accuracy {
   readonly fusion: string;
   /** What the rule fitted. For `calibrated`, the weight of the baseline and then of each plug-in. */
   readonly parameters: readonly number[];
+  /** What divided each control's logits, under a rule that fits no scale itself. */
+  readonly temperatures?: readonly number[];
   /** Over the baseline, on the same episodes. */
   readonly gain: number;
   /** Over episodes: it holds for these test classes. */
@@ -60,6 +68,40 @@ export interface EnsembleResult extends Accuracy {
   readonly errorCorrelation: number;
   /** The baseline against each plug-in alone. */
   readonly breakdown: Readonly<Record<string, Breakdown>>;
+}
+
+/**
+ * How an ensemble stands against simpler things. Each lead is paired, with its intervals over episodes and over
+ * classes. Results that were stored before these were measured lack them.
+ */
+export interface Merits {
+  /** Forward passes per image. */
+  readonly passes: number;
+  /** The most accurate member alone, which may be the baseline. */
+  readonly bestMember: string;
+  readonly overBestMember: number;
+  readonly overBestMemberCi95: number;
+  readonly overBestMemberClassCi95: number;
+  /** Over the baseline with the plug-ins' controls. Absent where the plug-ins are controls themselves. */
+  readonly overControl?: number;
+  readonly overControlCi95?: number;
+  readonly overControlClassCi95?: number;
+  /** Over the baseline with the control on its own encoder. Absent where it has no encoder. */
+  readonly overCentring?: number;
+  readonly overCentringCi95?: number;
+  readonly overCentringClassCi95?: number;
+  /** Absent for a control. */
+  readonly credit?: Credit;
+}
+
+/** Three parts that add up to the gain. */
+export interface Credit {
+  /** The gain of the control on the baseline's own encoder. Absent where it has no encoder. */
+  readonly centring?: number;
+  /** What the control on the plug-ins' encoders gains beyond that. */
+  readonly encoder: number;
+  /** What the plug-ins gain beyond their control. */
+  readonly method: number;
 }
 
 /** Shares of all queries. */

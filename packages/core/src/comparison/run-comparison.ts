@@ -1,31 +1,14 @@
 import type { Reporter } from '../context.js';
-import type { ScoringModel } from '../contracts.js';
 import type { Episode } from '../episodes/episodes.js';
 import { type ScoredEpisode, scoreEpisodes } from '../episodes/score-episodes.js';
-import type { Ensemble } from '../fusion/ensembler.js';
 import { argmax, type Matrix } from '../numeric/matrix.js';
 import type { Random } from '../numeric/random.js';
-import { Agreement, Moments } from '../numeric/statistics.js';
-import type { Accuracy, Breakdown, ComparisonRun, EnsembleResult, ScorerResult } from './comparison.js';
-import { PairedGain } from './paired-gain.js';
+import { Moments } from '../numeric/statistics.js';
+import type { Accuracy, ComparisonRun } from './comparison.js';
+import { EnsembleTally, type Rival } from './ensemble-tally.js';
+import type { Lineup } from './lineup.js';
 import { Saturation } from './saturation.js';
 import { verdictOn } from './verdict.js';
-
-/** What is to be compared. Every member of an ensemble is among `scorers`. */
-export interface Lineup {
-  readonly scorers: readonly ComparedScorer[];
-  readonly ensembles: readonly PlannedEnsemble[];
-}
-
-export interface ComparedScorer extends Pick<ScorerResult, 'role' | 'fusion'> {
-  readonly name: string;
-  readonly model: ScoringModel;
-}
-
-export interface PlannedEnsemble extends Pick<EnsembleResult, 'baseline' | 'with' | 'auto'> {
-  readonly model: Ensemble;
-  readonly isControl: boolean;
-}
 
 /** Sees every episode: `scores` follows the lineup's scorers, and `fused` its ensembles. */
 export type EpisodeObserver = (scored: ScoredEpisode & { readonly fused: readonly Matrix[] }) => void;
@@ -45,10 +28,17 @@ export async function runComparison(
   settings: RunSettings,
 ): Promise<Measurements> {
   const names = scorers.map(({ name }) => name);
-  const accuracies = scorers.map(() => new Moments());
-  const tallies = ensembles.map((planned) => new EnsembleTally(planned, names));
+  const places = new Map<Rival, number>([...names, ...ensembles].map((rival, i) => [rival, i]));
+  const placeOf = (rival: Rival) => places.get(rival) as number;
+  const accuracies = [...scorers, ...ensembles].map(() => new Moments());
+  // The control on a baseline's own encoder is only a yardstick, unless it is the plug-ins' control too.
+  const isYardstick = (each: Rival) =>
+    ensembles.some(({ centring }) => centring === each) && !ensembles.some(({ control }) => control === each);
+  const tallies = ensembles.filter((each) => !isYardstick(each)).map((planned) => new EnsembleTally(planned));
   const averaged = new Set(
-    tallies.flatMap(({ planned, members }) => (planned.model.fusion.name === 'mean' ? members : [])),
+    tallies.flatMap(({ planned, members }) =>
+      planned.model.fusion.name === 'mean' ? members.map(placeOf) : [],
+    ),
   );
   const saturations = new Map([...averaged].map((i) => [i, new Saturation(scorers[i].model.scoreKind)]));
   const classes = new Set<string>();
@@ -57,16 +47,19 @@ export async function runComparison(
   const progress = settings.progress('test episodes', settings.count);
   try {
     for await (const block of scoreEpisodes(models, episodes, settings.random)) {
-      for (const { scores: all, ...rest } of block) {
-        const [scored, fused] = [
-          { ...rest, scores: all.slice(0, scorers.length) },
-          all.slice(scorers.length),
-        ];
-        const right = scored.scores.map((scores, i) => mark(scores, scored.labels, accuracies[i]));
-        for (const [i, tally] of tallies.entries()) tally.add(scored, fused[i], right);
-        for (const [i, saturation] of saturations) saturation.add(scored.scores[i], right[i]);
-        for (const name of scored.episode.classes) classes.add(name);
-        for (const observe of settings.observers ?? []) observe({ ...scored, fused });
+      for (const { episode, labels, scores: all } of block) {
+        const right = all.map((scores, i) => mark(scores, labels, accuracies[i]));
+        for (const tally of tallies) tally.add(episode, (rival) => right[placeOf(rival)]);
+        for (const [i, saturation] of saturations) saturation.add(all[i], right[i]);
+        for (const name of episode.classes) classes.add(name);
+        for (const observe of settings.observers ?? []) {
+          observe({
+            episode,
+            labels,
+            scores: all.slice(0, scorers.length),
+            fused: all.slice(scorers.length),
+          });
+        }
       }
       progress.advance(block.length);
     }
@@ -82,65 +75,18 @@ export async function runComparison(
     );
   }
   const resultsOf = (controls: boolean) =>
-    tallies.filter(({ planned }) => planned.isControl === controls).map((tally) => tally.result());
+    tallies
+      .filter(({ planned }) => planned.isControl === controls)
+      .map((tally) => tally.result(accuracyOf(accuracies[placeOf(tally.planned)])));
   const fusedResults = { ensembles: resultsOf(false), controlEnsembles: resultsOf(true) };
-  return {
-    episodes: accuracies[0].count,
-    classes: classes.size,
-    scorers: Object.fromEntries(
-      scorers.map(({ name, role, fusion }, i) => [
-        name,
-        { role, ...(fusion && { fusion }), ...accuracyOf(accuracies[i]) },
-      ]),
-    ),
-    ...fusedResults,
-    verdict: verdictOn(fusedResults),
-  };
-}
-
-class EnsembleTally {
-  /** Places in the lineup, the baseline first. */
-  readonly members: readonly number[];
-  readonly #accuracy = new Moments();
-  readonly #gain = new PairedGain();
-  readonly #changes = new Agreement();
-  readonly #agreements: readonly Agreement[];
-
-  constructor(
-    readonly planned: PlannedEnsemble,
-    names: readonly string[],
-  ) {
-    this.members = [planned.baseline, ...planned.with].map((name) => names.indexOf(name));
-    this.#agreements = planned.with.map(() => new Agreement());
-  }
-
-  add({ episode, labels }: ScoredEpisode, fused: Matrix, right: readonly Uint8Array[]): void {
-    const [before, after] = [right[this.members[0]], mark(fused, labels, this.#accuracy)];
-    this.#gain.add(episode, before, after);
-    this.#changes.add(before, after);
-    for (const [i, agreement] of this.#agreements.entries())
-      agreement.add(before, right[this.members[i + 1]]);
-  }
-
-  result(): EnsembleResult {
-    const { baseline, with: plugins, auto, model } = this.planned;
-    const breakdowns = this.#agreements.map(breakdownOf);
-    return {
-      baseline,
-      with: plugins,
-      ...(auto && { auto }),
-      fusion: model.fusion.name,
-      parameters: model.fusion.parameters,
-      ...accuracyOf(this.#accuracy),
-      gain: this.#gain.gain,
-      gainCi95: this.#gain.ci95,
-      gainClassCi95: this.#gain.classCi95,
-      corrected: this.#changes.shares.onlySecond,
-      broken: this.#changes.shares.onlyFirst,
-      errorCorrelation: breakdowns.reduce((sum, each) => sum + each.errorCorrelation, 0) / breakdowns.length,
-      breakdown: Object.fromEntries(plugins.map((name, i) => [name, breakdowns[i]])),
-    };
-  }
+  const alone = Object.fromEntries(
+    scorers.map(({ name, role, fusion, passes, choices }, i) => [
+      name,
+      { role, ...(fusion && { fusion }), ...accuracyOf(accuracies[i]), passes, ...(choices && { choices }) },
+    ]),
+  );
+  const results = { scorers: alone, ...fusedResults };
+  return { episodes: accuracies[0].count, classes: classes.size, ...results, verdict: verdictOn(results) };
 }
 
 /** Marks each query with 1 where it is answered rightly, and adds the episode's accuracy to `accuracy`. */
@@ -157,15 +103,4 @@ function mark(scores: Matrix, labels: readonly number[], accuracy: Moments): Uin
 
 function accuracyOf({ mean, ci95 }: Moments): Accuracy {
   return { accuracy: mean, ci95 };
-}
-
-function breakdownOf({ shares, correlation }: Agreement): Breakdown {
-  const { both, onlyFirst, onlySecond, neither } = shares;
-  return {
-    bothRight: both,
-    onlyBaseline: onlyFirst,
-    onlyPlugin: onlySecond,
-    bothWrong: neither,
-    errorCorrelation: correlation,
-  };
 }

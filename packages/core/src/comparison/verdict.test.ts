@@ -10,7 +10,7 @@ const result = (gain, more = {}) => ({
   gainClassCi95: 0.01,
   ...more,
 });
-const verdict = (ensembles, controlEnsembles = []) => verdictOn({ ensembles, controlEnsembles });
+const verdict = (ensembles) => verdictOn({ ensembles, scorers: { x: { passes: 1 } } });
 
 it('rests on the interval over classes', () => {
   expect(verdict([result(0.02)])).toBe('With calibrated fusion, x helps a (+2.00 ± 1.00 points).');
@@ -22,7 +22,37 @@ it('does not pick the rule that came out best', () => {
   expect(verdict([result(0.05, { fusion: 'mean' }), result(0)])).toContain('does not help');
 });
 
-it('credits the encoder when the control gains as much', () => {
-  expect(verdict([result(0.02)], [result(0.03)])).toContain('encoder');
-  expect(verdict([result(0.02)], [result(0.01)])).not.toContain('encoder');
+it.each([
+  [{ centring: 0.155, encoder: 0.03, method: -0.001 }, "centring the baseline's own"],
+  [{ centring: 0.01, encoder: 0.17, method: 0.004 }, "the plug-in's encoder"],
+  [{ encoder: 0.01, method: 0.174 }, "the plug-in's method"],
+])('credits the largest of %j', (credit, source) => {
+  expect(verdict([result(0.184, { credit })])).toContain(`comes from ${source}`);
+});
+
+it('names the simplest thing over which there is no clear lead', () => {
+  const leads = (overCentring, overControl, overBestMember) =>
+    verdict([
+      result(0.05, {
+        overCentring,
+        overControl,
+        overBestMember,
+        bestMember: 'x',
+        passes: 2,
+        overCentringClassCi95: 0.01,
+        overControlClassCi95: 0.01,
+        overBestMemberClassCi95: 0.01,
+      }),
+    ]);
+  expect(leads(0.005, 0.005, 0.005)).toContain("the control on the baseline's own encoder");
+  expect(leads(0.02, -0.02, 0.005)).toContain("the control in the plug-in's place");
+  expect(leads(0.02, 0.02, 0.005)).toContain("x alone, with 1 of the ensemble's 2 forward passes");
+  expect(leads(0.02, 0.02, 0.02)).not.toContain('simpler');
+});
+
+it('says which baselines a remark is about', () => {
+  const credit = { encoder: 0.02, method: 0 };
+  expect(verdict([result(0.02, { credit }), result(0, { baseline: 'b', credit })])).toContain(
+    'For a, the largest',
+  );
 });

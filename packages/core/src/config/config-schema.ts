@@ -1,6 +1,7 @@
 import type { OptionsSchema } from '../plugin.js';
 import { preprocessSchema } from './preprocess.js';
 import { choice, flag, text } from './schema-parts.js';
+import { VIEWS } from './views.js';
 
 const probe = text('Inputs and the outputs of the original model, which "fewfold check" compares with ours.');
 
@@ -13,13 +14,20 @@ const encoderSchema = {
     revision: text('The commit, tag or branch of an hf: path.'),
     preprocess: preprocessSchema,
     input: text('The name of the image input, where the graph has several.'),
-    output: text('The name of the output to use, where the graph has several.'),
+    output: text('The output to use, or any tensor inside the graph.'),
     batchStatistics: flag('The graph normalises by its batch, so nothing is cached or re-batched.'),
     pool: choice(
       ['cls', 'mean', 'flatten'],
       'Keep the first token, average the tokens or a map, or keep all.',
     ),
     flip: flag('Average each embedding with that of the mirror image.'),
+    views: {
+      type: 'array',
+      items: { enum: VIEWS },
+      minItems: 1,
+      uniqueItems: true,
+      description: 'Views of each image whose embeddings are averaged.',
+    },
     probe,
   },
 };

@@ -1,4 +1,5 @@
 import type { Preprocess } from './preprocess.js';
+import type { View } from './views.js';
 
 /** The contents of adapters.json. Paths are relative to that file. */
 export interface Config {
@@ -19,12 +20,15 @@ export interface EncoderConfig {
   readonly revision?: string;
   readonly preprocess?: Preprocess;
   readonly input?: string;
+  /** An output of the graph, or any tensor inside it. */
   readonly output?: string;
   readonly batchStatistics?: boolean;
   /** `cls` keeps the first token of [T, D]. `mean` averages tokens, or the positions of a [C, h, w] map. */
   readonly pool?: 'cls' | 'mean' | 'flatten';
   /** Averages each embedding with that of the mirror image. */
   readonly flip?: boolean;
+  /** Averages the embeddings of these views of each image. */
+  readonly views?: readonly View[];
   readonly probe?: string;
 }
 

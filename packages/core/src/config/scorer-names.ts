@@ -1,4 +1,4 @@
-import { InputError, unknownName } from '../errors.js';
+import { InputError, UnsupportedTaskError, unknownName } from '../errors.js';
 import type { OptionsSchema, ScorerType } from '../plugin.js';
 import { type Config, entryOf, optionsOf } from './config.js';
 import { validateOptions } from './validate.js';
@@ -13,7 +13,10 @@ export interface Recipe {
   readonly modifiers: readonly string[];
 }
 
-export type TypeTable = ReadonlyMap<string, Pick<ScorerType, 'role' | 'options' | 'variants'>>;
+export type TypeTable = ReadonlyMap<
+  string,
+  Pick<ScorerType, 'role' | 'options' | 'variants' | 'followsScorer'>
+>;
 
 /** What the parts of a name are looked up in. */
 export interface Catalogue {
@@ -31,7 +34,9 @@ export function recipeOf(name: string, config: Config, catalogue: Catalogue, sho
   const { types, modifiers, reserved } = catalogue;
   const [first, ...suffixes] = name.split(':');
   let entry = entryOf(config.scorers, first);
-  if (types.has(first) && suffixes.length > 0) {
+  if (!entry && types.get(first)?.followsScorer && suffixes.length > 0) {
+    entry = { type: first, encoder: encoderOf(suffixes.splice(0).join(':'), config, catalogue, shot) };
+  } else if (types.has(first) && suffixes.length > 0) {
     const [second] = suffixes;
     const fitsEntry = entry && (modifiers.has(second) || entryOf(types.get(entry.type)?.variants, second));
     const isEncoder =
@@ -40,8 +45,9 @@ export function recipeOf(name: string, config: Config, catalogue: Catalogue, sho
   }
   if (!entry) {
     const [encoder] = Object.keys(config.encoders ?? {});
-    const isUsableType = encoder && types.get(first)?.options.required?.join() === 'encoder';
-    const hint = isUsableType ? ` To run that type on an encoder, write "${first}:${encoder}".` : '';
+    const subject = types.get(first)?.followsScorer ? 'SCORER' : encoder;
+    const isUsableType = subject && types.get(first)?.options.required?.join() === 'encoder';
+    const hint = isUsableType ? ` To run that type on an encoder, write "${first}:${subject}".` : '';
     throw new InputError(unknownName('scorer', first, Object.keys(config.scorers ?? {})) + hint);
   }
   const where = `scorer "${name}"`;
@@ -69,6 +75,21 @@ export function recipeOf(name: string, config: Config, catalogue: Catalogue, sho
     options: validateOptions(type.options, options, where),
     modifiers: [...applied],
   };
+}
+
+/** The encoder in a scorer's options. That of an ensemble is its baseline's. */
+export function encoderOf(name: string, config: Config, catalogue: Catalogue, shot?: number): string {
+  const visited = new Set([name]);
+  for (const each of visited) {
+    const { type, options } = recipeOf(each, config, catalogue, shot);
+    if (typeof options.encoder === 'string') return options.encoder;
+    const baseline = type === 'ensemble' && (options.members as string[])[0];
+    // A baseline that follows this very ensemble would lead round in a circle.
+    if (baseline && !catalogue.types.get(baseline.split(':')[0])?.followsScorer) visited.add(baseline);
+  }
+  throw new UnsupportedTaskError(
+    `scorer "${name}" has no "encoder" to work from. If it is a whole-episode graph, export its encoder too.`,
+  );
 }
 
 /** Checks the options of every scorer whose type is known, used or not, so that no misspelt key goes unseen. */

@@ -7,16 +7,32 @@ import type { ByteStore } from './resources.js';
 export type Input =
   | { readonly kind: 'encoder'; readonly name: string; readonly changes: EncoderChanges }
   | { readonly kind: 'split'; readonly name: 'train' | 'val' }
+  | { readonly kind: 'episodes'; readonly name: 'val' }
   | { readonly kind: 'graph' | 'scorer'; readonly name: string };
 
 /** The inputs that one scorer has used so far. */
 export class Trace {
   readonly #inputs = new Map<string, Input>();
 
+  readonly #forScoring = new Set<string>();
+  #fits = 0;
+
   constructor(readonly fingerprintOfInput: (input: Input) => Promise<string>) {}
 
   add(input: Input): void {
-    this.#inputs.set(fingerprintOf(input), input);
+    const key = fingerprintOf(input);
+    this.#inputs.set(key, input);
+    if (this.#fits === 0) this.#forScoring.add(key);
+  }
+
+  /** What is added during `work` determines the fit, and is not needed for scoring. */
+  async whileFitting<T>(work: () => Promise<T>): Promise<T> {
+    this.#fits++;
+    return work().finally(() => this.#fits--);
+  }
+
+  get scoringInputs(): Input[] {
+    return [...this.#forScoring].sort().map((key) => this.#inputs.get(key) as Input);
   }
 
   get inputs(): Input[] {

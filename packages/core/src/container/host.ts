@@ -5,6 +5,13 @@ import type { TaskShape } from '../contracts.js';
 import type { FittedState } from './fitted-state.js';
 import type { Resources } from './resources.js';
 
+/** What an ensemble and its members are fitted for, whatever task they then meet. */
+export interface PinnedFit extends TaskShape {
+  readonly fitSeed?: number;
+  /** Of `train` and `val`. */
+  readonly maxPerClass?: number;
+}
+
 /** What scorers are built from. */
 export interface Host {
   readonly config: Config;
@@ -12,6 +19,8 @@ export interface Host {
   readonly recipes?: readonly Recipe[];
   /** Picks among checkpoints by shot, and is what everything is fitted on `val` for. */
   readonly task: TaskShape;
+  /** Set where the task is an ensemble's own. */
+  readonly pinned?: PinnedFit;
   readonly resources: Resources;
   readonly fitted: FittedState;
   readonly reporter: Reporter;

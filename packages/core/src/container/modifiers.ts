@@ -27,10 +27,11 @@ export const flip: Modifier = (create) => async (context) => {
     if (!tookEffect) context.warn('":flip" has no effect, because it takes no embeddings from an encoder.');
     return result;
   };
-  const { scoreKind, traits } = model;
+  const { scoreKind, traits, choices } = model;
   return {
     scoreKind,
     traits,
+    choices,
     async adapt(support) {
       const classifier = await model.adapt(support);
       return { score: async (queries) => warnIfIdle(await classifier.score(queries)) };

@@ -2,6 +2,7 @@ import type { Catalogue } from '../config/scorer-names.js';
 import { InputError, unknownName } from '../errors.js';
 import { calibratedFusion, meanFusion } from '../fusion/fusion.js';
 import type { FusionRule, Plugin, ScorerType } from '../plugin.js';
+import type { PinnedFit } from './host.js';
 import { flip, type Modifier } from './modifiers.js';
 
 /** A plug-in, and where it came from. */
@@ -23,7 +24,10 @@ export const ENSEMBLE = 'ensemble';
 export interface EnsembleOptions {
   readonly members: readonly string[];
   readonly fusion?: string;
+  readonly fit?: PinnedFit;
 }
+
+const atLeast = (minimum: number) => ({ type: 'integer', minimum });
 
 const ensemble: ScorerType<EnsembleOptions> = {
   role: 'baseline',
@@ -39,6 +43,19 @@ const ensemble: ScorerType<EnsembleOptions> = {
       fusion: {
         type: 'string',
         description: 'A fusion rule. Default: calibrated where there is a val split, else mean.',
+      },
+      fit: {
+        type: 'object',
+        description: 'What it and its members are fitted for. Default: the task at hand.',
+        required: ['way', 'shot', 'query'],
+        additionalProperties: false,
+        properties: {
+          way: atLeast(2),
+          shot: atLeast(1),
+          query: atLeast(0),
+          fitSeed: atLeast(0),
+          maxPerClass: atLeast(1),
+        },
       },
     },
   },

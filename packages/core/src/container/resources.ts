@@ -6,6 +6,11 @@ export interface Fingerprinted {
   readonly fingerprint: string;
 }
 
+export interface HostedEncoder extends Encoder, Fingerprinted {
+  /** A key for each run of a graph that an image costs. Encoders that share a run have the same key for it. */
+  readonly passes: readonly string[];
+}
+
 /** Bytes by key. A store may forget, and answers a damaged entry as a missing one. */
 export interface ByteStore {
   get(key: string): Uint8Array | undefined;
@@ -14,7 +19,7 @@ export interface ByteStore {
 
 /** All that core needs from the world of files and ONNX. A workspace supplies it, and so does a bundle. */
 export interface Resources {
-  encoder(name: string, changes: EncoderChanges): Promise<Encoder & Fingerprinted>;
+  encoder(name: string, changes: EncoderChanges): Promise<HostedEncoder>;
   graph(path: string): Promise<Graph & Fingerprinted>;
   pixels: ScorerContext['pixels'];
   split(name: 'train' | 'val'): Promise<Split | undefined>;

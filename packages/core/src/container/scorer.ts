@@ -4,7 +4,7 @@ import type { ImageRef, ScoringModel } from '../contracts.js';
 import { attributeErrors, type ErrorSource } from './attribute-errors.js';
 import type { Trace } from './fitted-state.js';
 import type { Provider } from './registry.js';
-import type { Fingerprinted } from './resources.js';
+import type { HostedEncoder } from './resources.js';
 
 /** A fusion rule with its parameters fitted. */
 export interface Fusion {
@@ -25,8 +25,8 @@ export interface Scorer extends Recipe, ErrorSource {
   readonly trace: Trace;
   /** Itself, and every scorer that it uses. */
   family(): Promise<Scorer[]>;
-  /** The encoders of its family. */
-  encoders(): Promise<(Encoder & Fingerprinted)[]>;
+  /** The encoders that its family scores with. */
+  encoders(): Promise<HostedEncoder[]>;
   /** A hash of all that determines its scores. */
   fingerprint(): Promise<string>;
 }
@@ -40,4 +40,16 @@ export async function embedAhead(scorers: readonly Scorer[], images: readonly Im
     }
   }
   await Promise.all([...users].map(([encoder, user]) => attributeErrors(user, () => encoder.borrow(images))));
+}
+
+/** The forward passes that these scorers spend together on one image. A graph that takes pixels itself is one. */
+export async function passesOf(scorers: readonly Scorer[]): Promise<number> {
+  const passes = new Set<string>();
+  for (const scorer of (await Promise.all(scorers.map((each) => each.family()))).flat()) {
+    const encoders = await scorer.encoders();
+    for (const pass of encoders.flatMap((encoder) => encoder.passes)) passes.add(pass);
+    if (encoders.length > 0) continue;
+    for (const { kind, name } of scorer.trace.scoringInputs) if (kind === 'graph') passes.add(name);
+  }
+  return passes.size;
 }

@@ -5,11 +5,12 @@ import { InputError, UnsupportedTaskError } from '../errors.js';
 import type { Ensembler } from '../fusion/ensembler.js';
 import type { Validator } from '../fusion/validator.js';
 import { createRandom } from '../numeric/random.js';
+import { fingerprintOf } from '../system/hash.js';
 import { memo } from '../system/memo.js';
 import { attributeErrors, type ErrorSource } from './attribute-errors.js';
 import { type Input, Trace } from './fitted-state.js';
 import { guard, refusal } from './guard.js';
-import type { Host } from './host.js';
+import type { Host, PinnedFit } from './host.js';
 import type { Create } from './modifiers.js';
 import { ENSEMBLE, type EnsembleOptions, type Provider, type Registry } from './registry.js';
 import type { Fusion, Scorer } from './scorer.js';
@@ -18,13 +19,16 @@ import type { Fusion, Scorer } from './scorer.js';
 export class Scorers {
   readonly #built = new Map<string, Promise<Scorer>>();
   readonly #byModel = new Map<ScoringModel, Scorer>();
-  readonly #needs = new Map<string, Set<string>>();
+  readonly #pinned = new Map<string, Scorers>();
+  #needs = new Map<string, Set<string>>();
 
   constructor(
     readonly host: Host,
     readonly registry: Registry,
     readonly validator: Validator,
     readonly ensembler: Ensembler,
+    /** Makes the scorers for an ensemble that says what it is fitted for. */
+    private readonly scopeFor: (fit: PinnedFit) => Scorers,
   ) {}
 
   recipe(name: string): Recipe {
@@ -47,6 +51,12 @@ export class Scorers {
 
   async #build(recipe: Recipe): Promise<Scorer> {
     const { registry } = this;
+    const { fit } = recipe.options as Partial<EnsembleOptions>;
+    if (recipe.type === ENSEMBLE && fit && fingerprintOf(fit) !== fingerprintOf(this.host.pinned ?? {})) {
+      const scope = memo(this.#pinned, fingerprintOf(fit), () => this.scopeFor(fit));
+      scope.#needs = this.#needs;
+      return this.#adopt(await memo(scope.#built, recipe.name, () => scope.#build(recipe)));
+    }
     const trace = new Trace((input) => this.#fingerprint(input));
     const { value: type, provider: supplier } = registry.scorerType(recipe.type);
     let fusion: Fusion | undefined;
@@ -77,9 +87,13 @@ export class Scorers {
         encoders: () => this.#encoders(scorer),
         fingerprint: () => trace.fingerprint([identityOf(recipe, provider), fusion]),
       };
-      this.#byModel.set(scorer.model, scorer);
-      return scorer;
+      return this.#adopt(scorer);
     });
+  }
+
+  #adopt(scorer: Scorer): Scorer {
+    this.#byModel.set(scorer.model, scorer);
+    return scorer;
   }
 
   #context(recipe: Recipe, provider: Provider, trace: Trace): ScorerContext {
@@ -95,6 +109,10 @@ export class Scorers {
         trace.add({ kind: 'scorer', name });
         return (await this.get(name)).model;
       },
+      validation: async () => {
+        trace.add({ kind: 'episodes', name: 'val' });
+        return (await this.validator.validation())?.episodes;
+      },
       encoder(name, changes = {}) {
         trace.add({ kind: 'encoder', name, changes });
         return resources.encoder(name, changes);
@@ -109,7 +127,7 @@ export class Scorers {
       },
       fitted(key, fit) {
         const identity = [identityOf(recipe, provider), fitSeed, key];
-        return fitted({ label: `${recipe.name}/${key}`, identity, trace, fit });
+        return trace.whileFitting(() => fitted({ label: `${recipe.name}/${key}`, identity, trace, fit }));
       },
     };
   }
@@ -124,14 +142,14 @@ export class Scorers {
 
   async #family(scorer: Scorer): Promise<Scorer[]> {
     const family = new Set([scorer]);
-    for (const { trace } of family) {
-      for (const { kind, name } of trace.inputs) if (kind === 'scorer') family.add(await this.get(name));
+    for (const { kind, name } of scorer.trace.inputs) {
+      if (kind === 'scorer') for (const each of await (await this.get(name)).family()) family.add(each);
     }
     return [...family];
   }
 
   async #encoders(scorer: Scorer): ReturnType<Scorer['encoders']> {
-    const inputs = (await this.#family(scorer)).flatMap(({ trace }) => trace.inputs);
+    const inputs = (await this.#family(scorer)).flatMap(({ trace }) => trace.scoringInputs);
     const encoders = inputs.flatMap((input) =>
       input.kind === 'encoder' ? this.host.resources.encoder(input.name, input.changes) : [],
     );
@@ -142,6 +160,8 @@ export class Scorers {
     const { resources } = this.host;
     if (input.kind === 'encoder') return (await resources.encoder(input.name, input.changes)).fingerprint;
     if (input.kind === 'split') return resources.splitFingerprint(input.name);
+    if (input.kind === 'episodes')
+      return fingerprintOf([this.host.task, await resources.splitFingerprint('val')]);
     if (input.kind === 'graph') return (await resources.graph(input.name)).fingerprint;
     return (await this.get(input.name)).fingerprint();
   }

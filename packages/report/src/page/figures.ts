@@ -1,8 +1,8 @@
 // The two sections whose every figure is also in the comparison's JSON.
 import type { Breakdown, ComparisonRun } from '@fewfold/core';
-import { type Content, markup } from '../markup.js';
-import { change, points, taskName, teamName } from '../text.js';
-import { INK, type Section, table, withInterval } from './parts.js';
+import { markup } from '../markup.js';
+import { change, points, teamName } from '../text.js';
+import { byRun, INK, type Section, table, withInterval } from './parts.js';
 
 export function accuracy(runs: readonly ComparisonRun[]): Section {
   return {
@@ -83,10 +83,6 @@ export function breakdown(runs: readonly ComparisonRun[]): Section {
       ),
     ]),
   };
-}
-
-function byRun(runs: readonly ComparisonRun[], body: (run: ComparisonRun) => Content): Content {
-  return runs.map((run) => [runs.length > 1 && markup`<h3>${taskName(run)}</h3>`, body(run)]);
 }
 
 /** Baseline by baseline, with the controls last. */

@@ -5,6 +5,7 @@ import { type Markup, markup } from '../markup.js';
 import { listed } from '../text.js';
 import { calibration } from './calibration.js';
 import { classes } from './classes.js';
+import { credit } from './credit.js';
 import { embeddings } from './embeddings.js';
 import { examples } from './examples.js';
 import { accuracy, breakdown } from './figures.js';
@@ -22,6 +23,7 @@ export async function page(report: Report, reporter: Reporter): Promise<Markup> 
   const thumbnails = new Thumbnails();
   const sections = [
     accuracy(runs),
+    fused.length > 0 && credit(runs.filter(({ ensembles }) => ensembles.length > 0)),
     fused.length > 0 && breakdown(runs.filter(({ ensembles }) => ensembles.length > 0)),
     classes(subjects, thumbnails),
     calibration(subjects),

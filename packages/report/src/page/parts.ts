@@ -1,8 +1,10 @@
 // The pieces that every section of the page is made of.
+
+import type { ComparisonRun } from '@fewfold/core';
 import { type PlotOptions, plot, type Plot as Rendered } from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 import { type Content, Markup, markup } from '../markup.js';
-import { change, points } from '../text.js';
+import { change, points, taskName } from '../text.js';
 
 /** The style sheet gives each a light and a dark value. */
 export const INK = {
@@ -74,4 +76,8 @@ export function panels(all: readonly { readonly title: string; readonly body: Co
     ({ title, body }, i) =>
       markup`<details class="panel"${i === 0 && ' open'}><summary>${title}</summary>${body}</details>`,
   );
+}
+
+export function byRun(runs: readonly ComparisonRun[], body: (run: ComparisonRun) => Content): Content {
+  return runs.map((run) => [runs.length > 1 && markup`<h3>${taskName(run)}</h3>`, body(run)]);
 }

@@ -1,12 +1,12 @@
 // What encoders do inside a worker thread.
-import { chunks, InputError, memo, stack, type Tensor } from '@fewfold/core';
+import { chunks, InputError, memo, stack, type Tensor, type View } from '@fewfold/core';
 import { decodeImage, decodingKey } from '../decode/decode.js';
 import type { Raster } from '../decode/raster.js';
 import type { ImageSource } from '../image-source.js';
 import { arrange, type ImageFeed, imageShape } from '../onnx/image-input.js';
 import { type Session, shapeText } from '../onnx/session.js';
 import { pixelsOf } from '../preprocess/pixels.js';
-import { applyView, type View } from '../preprocess/views.js';
+import { applyView } from '../preprocess/views.js';
 import { type Pooling, pool } from './pool.js';
 
 /** How pixels go into a graph. */
@@ -17,6 +17,8 @@ export interface Feed extends ImageFeed {
 /** How an embedding comes out of it. */
 export interface Readout extends Pooling {
   readonly output: string;
+  /** More to put after it, end to end. */
+  readonly appended?: readonly Readout[];
 }
 
 export interface Batching {
@@ -57,21 +59,40 @@ export async function runPass(
   { feed, batching: { size, pad }, readouts }: Pass,
   images: readonly Float32Array[],
 ): Promise<Tensor[]> {
-  const wanted = [...new Set(readouts.map(({ output }) => output))];
+  const wanted = [...new Set(readouts.flatMap(partsOf).map(({ output }) => output))];
   const embeddings = readouts.map((): Tensor[] => []);
   for (const batch of chunks(images, size)) {
     const rows = pad ? size : batch.length;
     const { data } = stack(Array.from({ length: rows }, (_, row) => batch[row] ?? batch[0]));
     const outputs = await session.run({ [feed.input]: { shape: [rows, ...imageShape(feed)], data } }, wanted);
     for (const [i, readout] of readouts.entries()) {
-      const ofImages = byImage(outputs[readout.output], rows, session.label).slice(0, batch.length);
-      embeddings[i].push(...ofImages.map((output) => pool(output, readout)));
+      const parts = partsOf(readout).map((part) =>
+        byImage(outputs[part.output], rows, session.label)
+          .slice(0, batch.length)
+          .map((output) => pool(output, part)),
+      );
+      embeddings[i].push(...batch.map((_, row) => joined(parts.map((part) => part[row]))));
     }
   }
   return embeddings.map((all) => ({
     shape: [images.length, ...all[0].shape],
     data: stack(all.map(({ data }) => data)).data,
   }));
+}
+
+function partsOf(readout: Readout): Readout[] {
+  return [readout, ...(readout.appended ?? [])];
+}
+
+function joined(parts: readonly Tensor[]): Tensor {
+  if (parts.length === 1) return parts[0];
+  const data = new Float32Array(parts.reduce((sum, part) => sum + part.data.length, 0));
+  let used = 0;
+  for (const part of parts) {
+    data.set(part.data, used);
+    used += part.data.length;
+  }
+  return { shape: [used], data };
 }
 
 function byImage({ shape, data }: Tensor, rows: number, label: string): Tensor[] {

@@ -1,12 +1,14 @@
 import {
   type ByteStore,
-  type Encoder,
   type EncoderConfig,
-  type Fingerprinted,
   fingerprintOf,
+  type HostedEncoder,
   type ImageRef,
   InputError,
+  type Layer,
+  type LayerReading,
   meanOf,
+  once,
   pack,
   type Reporter,
   rowsOf,
@@ -15,14 +17,15 @@ import {
   UnsupportedTaskError,
   unpack,
   type Vector,
+  type View,
 } from '@fewfold/core';
 import type { EmbeddingStore } from '../cache/embedding-store.js';
 import { sourceOf } from '../image-ref.js';
 import type { Model } from '../onnx/model.js';
 import type { PixelLoader } from '../pixel-loader.js';
-import type { View } from '../preprocess/views.js';
 import { Embeddings } from './embeddings.js';
 import { type Inspection, inspectEncoder } from './inspect.js';
+import { findLayers, withLayers } from './layers.js';
 import type { Scheduler } from './scheduler.js';
 
 /** Raise it when the same model, preprocessing and image come to give another embedding. */
@@ -42,28 +45,48 @@ export interface EncoderEnvironment {
   readonly stores?: EncoderStores;
 }
 
-export interface OnnxEncoder extends Encoder, Fingerprinted {
+export interface OnnxEncoder extends HostedEncoder {
   readonly inspection: Inspection;
   /** How many embeddings it has had to compute, each view counted. */
   computed(): number;
+  layers(): Promise<readonly Layer[]>;
+}
+
+export interface EncoderRequest {
+  readonly name: string;
+  readonly config: EncoderConfig;
+  /** Only their mean is kept. */
+  readonly views: readonly View[];
+  readonly layers: readonly LayerReading[];
 }
 
 export async function openEncoder(
-  name: string,
-  model: Model,
-  config: EncoderConfig,
-  environment: EncoderEnvironment,
-  view: View,
+  { name, config, views, layers: readings }: EncoderRequest,
+  whole: Model,
+  { pixels, scheduler, reporter, stores }: EncoderEnvironment,
 ): Promise<OnnxEncoder> {
-  const { pixels, scheduler, reporter, stores } = environment;
-  const inspection = await inspected(model, config, stores?.bytes);
-  const { feed, readout, shape, batchSize, fixedBatch } = inspection;
+  const { views: _views, ...inspected } = config;
+  const stored = <T>(what: string, find: () => Promise<T>) =>
+    remembered([what, whole.fingerprint, inspected], find, stores?.bytes);
+  const inspection = await stored('inspection', () => inspectEncoder(whole, config));
+  const layers = once(() => stored('layers', () => findLayers(whole, inspection)));
+  const { feed, batchSize, fixedBatch } = inspection;
+  const { cut, readout, shape } =
+    readings.length > 0 ? withLayers(inspection, await layers(), readings) : inspection;
+  const model = whole.cutTo(cut);
+  const view = views.join(', ');
+  const batchStatistics = config.batchStatistics ?? false;
+  if (batchStatistics && view !== 'plain') {
+    throw new UnsupportedTaskError('"flip" and "views" cannot be combined with "batchStatistics".');
+  }
+  // The first two views keep the keys under which bundles hold their embeddings.
+  const viewKey = view === 'plain' || view === 'mirror' ? view === 'mirror' : view;
   const fingerprint = fingerprintOf([
     ARITHMETIC,
     model.fingerprint,
     { ...feed, ...readout },
-    view === 'mirror',
-    !!config.batchStatistics,
+    viewKey,
+    batchStatistics,
   ]);
   const width = shape.reduce((product, size) => product * size, 1);
 
@@ -93,12 +116,12 @@ export async function openEncoder(
 
   const embeddings = new Embeddings(
     {
-      label: `embedding ${view === 'plain' ? '' : `${view} images `}with ${name}`,
+      label: `embedding ${view === 'plain' ? '' : `${views.length > 1 ? `${views.length} views of` : view} images `}with ${name}`,
       compute: (images, stored, deliver) =>
         scheduler.place({
           model,
           feed,
-          view,
+          views,
           readout,
           // A kernel may round differently at another batch size, and a warm cache must equal a cold one.
           batching: { size: batchSize, pad: fixedBatch || stored },
@@ -110,7 +133,6 @@ export async function openEncoder(
     stores?.embeddings(fingerprint),
   );
 
-  const batchStatistics = config.batchStatistics ?? false;
   const borrow = batchStatistics ? asOneBatch : (images: readonly ImageRef[]) => embeddings.of(images);
   return withCopies({
     name,
@@ -119,25 +141,26 @@ export async function openEncoder(
     batchStatistics,
     fingerprint,
     inspection,
+    layers,
+    passes: views.map((each) => fingerprintOf([model.fingerprint, feed, each])),
     borrow,
     computed: () => embeddings.computed,
   });
 }
 
-/** The mean of two encoders' embeddings: of each image, and of its mirror image. */
-export function flipAveraged(plain: OnnxEncoder, mirrored: OnnxEncoder): OnnxEncoder {
-  if (plain.batchStatistics)
-    throw new UnsupportedTaskError('"flip" cannot be combined with "batchStatistics".');
+/** The mean of several views that are kept apart, so that other encoders and runs can share them. */
+export function averaged(views: readonly OnnxEncoder[]): OnnxEncoder {
   const means = new WeakMap<ImageRef, Vector>();
   return withCopies({
-    ...plain,
-    computed: () => plain.computed() + mirrored.computed(),
-    fingerprint: fingerprintOf([plain.fingerprint, mirrored.fingerprint]),
+    ...views[0],
+    fingerprint: fingerprintOf(views.map(({ fingerprint }) => fingerprint)),
+    passes: views.flatMap(({ passes }) => passes),
+    computed: () => views.reduce((sum, view) => sum + view.computed(), 0),
     async borrow(images) {
       const missing = images.filter((image) => !means.has(image));
       if (missing.length > 0) {
-        const [left, right] = await Promise.all([plain.borrow(missing), mirrored.borrow(missing)]);
-        for (const [i, image] of missing.entries()) means.set(image, meanOf([left[i], right[i]]));
+        const all = await Promise.all(views.map((view) => view.borrow(missing)));
+        for (const [i, image] of missing.entries()) means.set(image, meanOf(all.map((ofView) => ofView[i])));
       }
       return images.map((image) => means.get(image) as Vector);
     },
@@ -149,11 +172,11 @@ function withCopies(encoder: Omit<OnnxEncoder, 'embed'>): OnnxEncoder {
 }
 
 /** Stored, so that a run whose embeddings are all cached never starts ONNX Runtime. */
-async function inspected(model: Model, config: EncoderConfig, store?: ByteStore): Promise<Inspection> {
-  const key = fingerprintOf([INSPECTION, model.fingerprint, config]);
+async function remembered<T>(identity: unknown, find: () => Promise<T>, store?: ByteStore): Promise<T> {
+  const key = fingerprintOf([INSPECTION, identity]);
   const stored = store?.get(key);
   if (stored) return unpack(INSPECTION, stored);
-  const inspection = await inspectEncoder(model, config);
-  store?.set(key, pack(INSPECTION, inspection));
-  return inspection;
+  const found = await find();
+  store?.set(key, pack(INSPECTION, found));
+  return found;
 }

@@ -6,7 +6,7 @@ import {
   type TensorInfo,
   unknownName,
 } from '@fewfold/core';
-import { layoutOf } from '@fewfold/onnx';
+import { layoutOf, tensorsIn } from '@fewfold/onnx';
 import { imageFeed } from '../onnx/image-input.js';
 import type { Model } from '../onnx/model.js';
 import { shapeText } from '../onnx/session.js';
@@ -15,6 +15,8 @@ import { isTokens, likelyLayout, pool } from './pool.js';
 
 /** What is learnt of an encoder by reading its graph and running it on noise. */
 export interface Inspection {
+  /** Set where only the part of the graph that gives these tensors is run. */
+  readonly cut?: readonly string[];
   readonly feed: Feed;
   readonly readout: Readout;
   /** The shape of one image's output, before it is pooled. */
@@ -33,12 +35,15 @@ const BATCH_STATISTICS = 0.05;
 /** Below that, and above rounding, lies dynamic quantisation, which is repeatable one image at a time. */
 const ROUNDING = 1e-5;
 
-export async function inspectEncoder(model: Model, config: EncoderConfig): Promise<Inspection> {
+export async function inspectEncoder(whole: Model, config: EncoderConfig): Promise<Inspection> {
+  const cut = await cutFor(whole, config.output);
+  const model = whole.cutTo(cut);
   const { inputs, outputs } = await model.signature();
   if (inputs.length !== 1) {
     throw new InputError(
       `an encoder takes images alone, and ${model.file.label} takes ${inputs.map(describe).join(' and ')}. ` +
-        'For a graph that takes a whole episode, use the scorer type "episode".',
+        'If one of its outputs depends on the images alone, name that as "output". For a graph that takes a whole ' +
+        'episode, use the scorer type "episode".',
     );
   }
   const input = pick('input', inputs, config.input);
@@ -86,6 +91,7 @@ export async function inspectEncoder(model: Model, config: EncoderConfig): Promi
     );
   }
   return {
+    cut,
     feed,
     readout,
     outputShape,
@@ -94,6 +100,16 @@ export async function inspectEncoder(model: Model, config: EncoderConfig): Promi
     fixedBatch: fixed !== undefined,
     dependsOnBatch: drift > BATCH_STATISTICS,
   };
+}
+
+/** An inner tensor needs the graph cut there. So does the image tower of a graph that also takes text. */
+async function cutFor(model: Model, output?: string): Promise<string[] | undefined> {
+  const { inputs, outputs } = await model.signature();
+  const names = outputs.map(({ name }) => name);
+  if (output === undefined || (names.includes(output) && inputs.length === 1)) return undefined;
+  const known = [...new Set([...names, ...tensorsIn(model.proto().graph).reverse()])];
+  if (known.includes(output)) return [output];
+  throw new InputError(unknownName('output', output, known));
 }
 
 function pick(side: 'input' | 'output', tensors: readonly TensorInfo[], name?: string): TensorInfo {

@@ -1,7 +1,6 @@
-import { chunks, type ImageRef, inLanes, memo, type Tensor } from '@fewfold/core';
+import { chunks, type ImageRef, inLanes, meanOf, memo, type Tensor, type View } from '@fewfold/core';
 import { sourceOf } from '../image-ref.js';
 import type { Model } from '../onnx/model.js';
-import type { View } from '../preprocess/views.js';
 import { onWorker } from '../workers.js';
 import type { Batching, Feed, Readout } from './embed-batch.js';
 
@@ -9,7 +8,8 @@ import type { Batching, Feed, Readout } from './embed-batch.js';
 export interface Order {
   readonly model: Model;
   readonly feed: Feed;
-  readonly view: View;
+  /** Their embeddings are averaged. */
+  readonly views: readonly View[];
   readonly batching: Batching;
   readonly readout: Readout;
   readonly images: readonly ImageRef[];
@@ -49,24 +49,28 @@ export class Scheduler {
     images: readonly ImageRef[],
     onRefusal: (order: Order, error: unknown) => void,
   ) {
-    const sharing = groupBy(orders, ({ model, feed, view, batching }) =>
+    const readers = orders.flatMap((order) => order.views.map((view) => ({ ...order, order, view })));
+    const sharing = groupBy(readers, ({ model, feed, view, batching }) =>
       JSON.stringify([model.id, feed, view, batching]),
     );
-    const passes = sharing.map((readers) => {
-      const [{ model, feed, view, batching }] = readers;
-      return { id: model.id, feed, view, batching, readouts: readers.map(({ readout }) => readout) };
+    const passes = sharing.map((group) => {
+      const [{ model, feed, view, batching }] = group;
+      return { id: model.id, feed, view, batching, readouts: group.map(({ readout }) => readout) };
     });
     const jobSize = Math.max(4, ...orders.map(({ batching }) => 2 * batching.size));
     // Two lanes a thread, so that a worker's next job is waiting when it ends one.
     return inLanes(chunks(images, jobSize), 2 * this.threads, async (job) => {
       const results = await onWorker(this.threads, async (thread) => {
         for (const [{ model }] of sharing) await model.loadInto(thread);
-        return thread.call('embed', { sources: job.map(sourceOf), passes });
+        return (await thread.call('embed', { sources: job.map(sourceOf), passes })).flat();
       });
-      const tensors = results.flat();
-      for (const [i, order] of sharing.flat().entries()) {
+      const tensors = new Map(sharing.flat().map((reader, i) => [reader, results[i]]));
+      for (const order of orders) {
+        const views = readers
+          .filter((reader) => reader.order === order)
+          .map((reader) => tensors.get(reader) as Tensor);
         try {
-          order.deliver(job, tensors[i]);
+          order.deliver(job, { shape: views[0].shape, data: meanOf(views.map(({ data }) => data)) });
         } catch (error) {
           onRefusal(order, error);
           throw error;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileFault, fingerprintOf, InputError, sha256 } from '@fewfold/core';
-import { decodeModel, externalFilesOf, type ModelProto } from '@fewfold/onnx';
+import { cutModel, decodeModel, encodeModel, externalFilesOf, type ModelProto } from '@fewfold/onnx';
 import { asBuffer } from '../buffers.js';
 
 /** An ONNX graph, and its external weight files by the names that it gives them. */
@@ -17,6 +17,8 @@ export interface ModelFile {
   readonly fingerprint: string;
   /** A path, which ONNX Runtime reads itself, or bytes. */
   readonly source: string | ModelBytes;
+  /** Tensors to give in place of the graph's outputs. */
+  readonly outputs?: readonly string[];
 }
 
 export function modelFromFile(path: string): ModelFile {
@@ -35,6 +37,16 @@ export function modelFromBytes(label: string, bytes: ModelBytes): ModelFile {
 
 export function bytesOfModel({ source }: ModelFile): ModelBytes {
   return typeof source === 'string' ? readModel(source) : source;
+}
+
+/** The file as a runtime is to load it. */
+export function loadable(file: ModelFile): ModelFile {
+  if (!file.outputs) return file;
+  const { graph, weights } = bytesOfModel(file);
+  return {
+    ...file,
+    source: { weights, graph: encodeModel(cutModel(graphOf(file.label, graph), file.outputs)) },
+  };
 }
 
 export function weightFilesOf(label: string, graph: Uint8Array): string[] {

@@ -25,6 +25,7 @@ export class Model implements Fingerprinted {
   /** What the workers call it. */
   readonly id = models++;
   readonly #loaded: Loaded = new Map();
+  readonly #cuts = new Map<string, Model>();
 
   constructor(
     readonly file: ModelFile,
@@ -36,6 +37,17 @@ export class Model implements Fingerprinted {
 
   signature(): Promise<Signature> {
     return onWorker(1, (thread) => this.loadInto(thread));
+  }
+
+  /** The part of this graph that gives these tensors, which may lie inside it. With none, the whole. */
+  cutTo(outputs?: readonly string[]): Model {
+    if (!outputs) return this;
+    const fingerprint = fingerprintOf([this.file.fingerprint, outputs]);
+    return memo(
+      this.#cuts,
+      fingerprint,
+      () => new Model({ ...this.file, fingerprint, outputs }, this.settings),
+    );
   }
 
   /** The graph as data, read anew. */

@@ -1,0 +1,79 @@
+import { decisive, InputError, listSome, type ScorerConfig } from '@fewfold/core';
+import { warnOfIdle } from '../options/check-options.js';
+import { editConfig, pathFrom, withAdditions } from '../workspace/edit-config.js';
+import { checkOutputs } from '../workspace/output-paths.js';
+import type { Workspace } from '../workspace/workspace.js';
+import type { CompareOptions } from './options.js';
+import type { PlannedRun } from './planned-run.js';
+import type { Selection } from './selection.js';
+
+/** Finds what would stop `--save-as`, as far as that shows before anything is fitted. */
+export function checkSaveAs(
+  { path, reporter }: Workspace,
+  options: CompareOptions,
+  { baselines = [] }: Selection,
+): void {
+  const { saveAs } = options;
+  if (saveAs === undefined) {
+    warnOfIdle({ ...options, reporter }, ['force'], 'without --save-as');
+    return;
+  }
+  requireOne(baselines);
+  withAdditions(path, { scorers: { [saveAs]: { type: 'ensemble' } } }, true);
+  checkOutputs({ '--config': path }, []);
+}
+
+/** Checks that the runs have one ensemble to save, and returns the function that writes it. */
+export function saveEnsemble(
+  workspace: Workspace,
+  options: CompareOptions,
+  runs: readonly PlannedRun[],
+): () => Promise<void> {
+  const { path, config, fitSeed, reporter } = workspace;
+  const { saveAs: name = '', force, maxPerClass } = options;
+  const byShot = runs
+    .map(({ set, plan }) => {
+      const judged = decisive(
+        plan.ensembles
+          .filter(({ isControl }) => !isControl)
+          .map((each) => ({ ...each, fusion: each.model.fusion.name })),
+      );
+      if (judged.length === 0)
+        throw new InputError('--save-as has nothing to save: no plug-in was fused with a baseline.');
+      requireOne(judged.map(({ baseline }) => baseline));
+      const [{ baseline, with: plugins, fusion }] = judged;
+      const fit = { ...set.shape, fitSeed, ...(maxPerClass && { maxPerClass }) };
+      return { members: [baseline, ...plugins], fusion, fit };
+    })
+    .sort((a, b) => b.fit.shot - a.fit.shot);
+  if (new Set(byShot.map(({ fit }) => fit.shot)).size < byShot.length) {
+    throw new InputError(
+      '--save-as keeps one ensemble for each shot, and these episodes have several ways at one shot.',
+    );
+  }
+  if (byShot.some(({ members }) => members.some((member) => member.split(':').includes(name)))) {
+    throw new InputError(
+      `--save-as cannot take the name "${name}", which the ensemble's members use. Choose another.`,
+    );
+  }
+  const [most, ...fewer] = byShot;
+  const entry: ScorerConfig = {
+    type: 'ensemble',
+    ...most,
+    ...(fewer.length > 0 && { byShot: Object.fromEntries(fewer.map((each) => [each.fit.shot, each])) }),
+  };
+  const data = options.data === undefined ? undefined : pathFrom(path, options.data);
+  if (data !== undefined && config.data !== undefined && data !== config.data) {
+    reporter.warn(
+      `"${name}" was fitted on --data, and the configuration keeps another dataset. Give predict and bundle that --data too.`,
+    );
+  }
+  const additions = { data, scorers: { [name]: entry } };
+  withAdditions(path, additions, force);
+  return () => editConfig(path, additions, force);
+}
+
+function requireOne(baselines: readonly string[]): void {
+  if (baselines.length <= 1) return;
+  throw new InputError(`--save-as saves one ensemble. Name one --baseline, of ${listSome(baselines, 20)}.`);
+}

@@ -1,0 +1,121 @@
+import {
+  type ComparedScorer,
+  type Episode,
+  entryOf,
+  InputError,
+  type Scorer,
+  type Scorers,
+  scoreTask,
+  taskOf,
+  UnsupportedTaskError,
+} from '@fewfold/core';
+import { listOf } from '../options/common.js';
+import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
+import type { Workspace } from '../workspace/workspace.js';
+import type { CompareOptions } from './options.js';
+
+export const SELF = 'self';
+
+/** The names that the user gave. Where a list is missing, all that can run is taken. */
+export interface Selection {
+  readonly baselines?: readonly string[];
+  readonly plugins?: readonly string[] | 'auto';
+  readonly fusions?: readonly string[];
+  /** Whether each baseline gets a plug-in from its own encoder. Only one that was `asked` for can be an error. */
+  readonly self?: 'asked' | 'offered';
+}
+
+/** Checks every name before any work is done. */
+export function selectionOf(workspace: Workspace, options: CompareOptions): Selection {
+  const [baselines, named, fusions] = [options.baseline, options.with, options.fusion].map((names) =>
+    names === undefined ? undefined : listOf(names),
+  );
+  const auto = named?.includes('auto');
+  if (auto && named?.length !== 1)
+    throw new InputError('"auto" chooses the plug-ins itself, so name no others with it.');
+  if (fusions?.length === 0) throw new InputError('name at least one fusion rule.');
+  const { config, registry } = workspace;
+  // A user's own entry or type of that name comes first.
+  const hasSelf = !entryOf(config.scorers, SELF) && registry.scorerType(SELF).provider.builtIn;
+  const plugins = auto ? undefined : named?.filter((name) => !(hasSelf && name === SELF));
+  const scorers = workspace.scorers({ way: 0, shot: 0, query: 0 });
+  for (const name of [...(baselines ?? []), ...(plugins ?? [])]) scorers.recipe(name);
+  for (const name of fusions ?? []) registry.fusionRule(name);
+
+  const selection: Selection = { baselines, plugins: auto ? 'auto' : plugins, fusions };
+  if (hasSelf && named?.includes(SELF)) return { ...selection, self: 'asked' };
+  const isOffered = hasSelf && (auto || (!named && configured(scorers, selection, 'plugin').length === 0));
+  return isOffered ? { ...selection, self: 'offered' } : selection;
+}
+
+export interface Sides {
+  readonly baselines: readonly Scorer[];
+  readonly plugins: readonly Scorer[];
+  /** Each baseline's own plug-in, where it has one. */
+  readonly selves: ReadonlyMap<Scorer, Scorer>;
+  /** The configuration's own ensembles, which are scored as they are. */
+  readonly others: readonly Scorer[];
+  readonly skipped: readonly Skipped[];
+}
+
+/** Builds the scorers of each side. `trial` is an episode of the run, to see who can take it. */
+export async function sidesOf(scorers: Scorers, selection: Selection, trial: Episode): Promise<Sides> {
+  const skipped: Skipped[] = [];
+  const take = async (
+    named: readonly string[] | undefined,
+    role: ComparedScorer['role'],
+  ): Promise<Scorer[]> => {
+    const taken: Scorer[] = [];
+    for (const name of named ?? configured(scorers, selection, role)) {
+      try {
+        const scorer = await scorers.runnable(name);
+        if (!named) await scoreTask(scorer.model, taskOf(trial));
+        taken.push(scorer);
+      } catch (error) {
+        if (named) throw error;
+        skipped.push(skip(name, error));
+      }
+    }
+    return taken;
+  };
+  const baselines = await take(selection.baselines, 'baseline');
+  const plugins = await take(selection.plugins === 'auto' ? undefined : selection.plugins, 'plugin');
+  const others = selection.baselines || selection.plugins ? [] : await take(undefined, 'ensemble');
+  const wantsPlugins = selection.plugins?.length || selection.self === 'asked';
+  if (baselines.length === 0 && (wantsPlugins || plugins.length + others.length === 0)) {
+    throw new InputError(
+      `no baseline can run this task. ${reasonsOf(skipped) || 'Add one with "fewfold add".'}`,
+    );
+  }
+
+  const selves = new Map<Scorer, Scorer>();
+  for (const baseline of selection.self ? baselines : []) {
+    const name = `${SELF}:${baseline.name}`;
+    try {
+      selves.set(baseline, await scorers.runnable(name));
+    } catch (error) {
+      // Unasked, it must not stop a run by reading what the run does not need, such as a damaged train image.
+      const isExcused = selection.self === 'offered' && error instanceof InputError;
+      skipped.push(skip(name, isExcused ? new UnsupportedTaskError(error.message) : error));
+    }
+  }
+  if (selection.self === 'asked' && selves.size === 0)
+    throw new InputError(`"self" cannot run. ${reasonsOf(skipped)}`);
+  if (selection.plugins === 'auto' && plugins.length + selves.size === 0) {
+    throw new InputError(`"auto" has no plug-in to choose from. ${reasonsOf(skipped)}`);
+  }
+  return { baselines, plugins, selves, others, skipped };
+}
+
+/** The configuration's scorers of one role. One that is named for a side is not also taken for the other. */
+function configured(
+  scorers: Scorers,
+  { baselines, plugins }: Selection,
+  wanted: ComparedScorer['role'],
+): string[] {
+  return Object.entries(scorers.host.config.scorers ?? {}).flatMap(([name, entry]) => {
+    if (baselines?.includes(name) || (plugins !== 'auto' && plugins?.includes(name))) return [];
+    const role = entry.type === 'ensemble' && !entry.role ? 'ensemble' : scorers.recipe(name).role;
+    return role === wanted ? name : [];
+  });
+}

@@ -1,0 +1,98 @@
+import type { Episode } from '../episodes/episodes.js';
+import { Agreement } from '../numeric/statistics.js';
+import type { Accuracy, Breakdown, Credit, EnsembleResult } from './comparison.js';
+import type { PlannedEnsemble } from './lineup.js';
+import { PairedGain } from './paired-gain.js';
+
+/** A scorer by its name, or an ensemble. */
+export type Rival = string | PlannedEnsemble;
+
+/** One ensemble against each of its members and its controls, episode by episode. */
+export class EnsembleTally {
+  /** The baseline first. */
+  readonly members: readonly string[];
+  readonly #leads: ReadonlyMap<Rival, PairedGain>;
+  readonly #changes = new Agreement();
+  readonly #agreements: readonly Agreement[];
+
+  constructor(readonly planned: PlannedEnsemble) {
+    this.members = [planned.baseline, ...planned.with];
+    const rivals = [...this.members, planned.control ?? [], planned.centring ?? []].flat();
+    this.#leads = new Map(rivals.map((rival) => [rival, new PairedGain()]));
+    this.#agreements = planned.with.map(() => new Agreement());
+  }
+
+  /** `rightOf` marks each query with 1 where it was answered rightly. */
+  add(episode: Episode, rightOf: (rival: Rival) => Uint8Array): void {
+    const [before, after] = [rightOf(this.planned.baseline), rightOf(this.planned)];
+    for (const [rival, lead] of this.#leads) lead.add(episode, rightOf(rival), after);
+    this.#changes.add(before, after);
+    for (const [i, agreement] of this.#agreements.entries())
+      agreement.add(before, rightOf(this.planned.with[i]));
+  }
+
+  result({ accuracy, ci95 }: Accuracy): EnsembleResult {
+    const { baseline, with: plugins, auto, model, temperatures, passes, isControl } = this.planned;
+    const leadOver = (rival: Rival) => this.#leads.get(rival) as PairedGain;
+    const bestMember = this.members.reduce((best, name) =>
+      leadOver(name).gain < leadOver(best).gain ? name : best,
+    );
+    const [gain, best] = [leadOver(baseline), leadOver(bestMember)];
+    const [control, centring] = [this.planned.control, this.planned.centring].map(
+      (rival) => rival && leadOver(rival),
+    );
+    const breakdowns = this.#agreements.map(breakdownOf);
+    return {
+      baseline,
+      with: plugins,
+      ...(auto && { auto }),
+      fusion: model.fusion.name,
+      parameters: model.fusion.parameters,
+      ...(temperatures && { temperatures }),
+      accuracy,
+      ci95,
+      gain: gain.gain,
+      gainCi95: gain.ci95,
+      gainClassCi95: gain.classCi95,
+      corrected: this.#changes.shares.onlySecond,
+      broken: this.#changes.shares.onlyFirst,
+      errorCorrelation: breakdowns.reduce((sum, each) => sum + each.errorCorrelation, 0) / breakdowns.length,
+      breakdown: Object.fromEntries(plugins.map((name, i) => [name, breakdowns[i]])),
+      passes,
+      bestMember,
+      overBestMember: best.gain,
+      overBestMemberCi95: best.ci95,
+      overBestMemberClassCi95: best.classCi95,
+      ...(control && {
+        overControl: control.gain,
+        overControlCi95: control.ci95,
+        overControlClassCi95: control.classCi95,
+      }),
+      ...(centring && {
+        overCentring: centring.gain,
+        overCentringCi95: centring.ci95,
+        overCentringClassCi95: centring.classCi95,
+      }),
+      ...(!isControl && { credit: creditOf(gain.gain, control?.gain, centring?.gain) }),
+    };
+  }
+}
+
+function creditOf(gain: number, overControl = 0, overCentring?: number): Credit {
+  return {
+    ...(overCentring !== undefined && { centring: gain - overCentring }),
+    encoder: (overCentring ?? gain) - overControl,
+    method: overControl,
+  };
+}
+
+function breakdownOf({ shares, correlation }: Agreement): Breakdown {
+  const { both, onlyFirst, onlySecond, neither } = shares;
+  return {
+    bothRight: both,
+    onlyBaseline: onlyFirst,
+    onlyPlugin: onlySecond,
+    bothWrong: neither,
+    errorCorrelation: correlation,
+  };
+}

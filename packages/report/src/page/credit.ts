@@ -1,0 +1,40 @@
+import type { ComparisonRun } from '@fewfold/core';
+import { markup } from '../markup.js';
+import { change, teamName } from '../text.js';
+import { byRun, type Section, table, withInterval } from './parts.js';
+
+export function credit(runs: readonly ComparisonRun[]): Section {
+  const part = (gain?: number) => (gain === undefined ? '–' : change(gain));
+  const lead = (gain?: number, halfWidth = 0) =>
+    gain === undefined ? '–' : withInterval(change(gain), halfWidth);
+  return {
+    id: 'credit',
+    title: 'Where the gain comes from',
+    lead:
+      "Three parts add up to each gain. Centring is what a plain nearest centroid on the baseline's own encoder " +
+      "gains. Encoder is what one on the plug-in's encoder adds to that. Method is the lead over that control. " +
+      'Intervals are over classes, and passes are forward passes per image.',
+    body: byRun(runs, ({ ensembles, scorers }) => [
+      table(
+        ['Ensemble', 'Fusion', 'Best member', 'Centring', 'Encoder', 'Method', 'Over best member', 'Passes'],
+        ensembles.map((each) => [
+          teamName(each),
+          each.fusion,
+          each.bestMember,
+          part(each.credit?.centring),
+          part(each.credit?.encoder),
+          lead(each.overControl, each.overControlClassCi95),
+          lead(each.overBestMember, each.overBestMemberClassCi95),
+          each.passes,
+        ]),
+        3,
+      ),
+      Object.entries(scorers).map(
+        ([name, { choices }]) =>
+          choices &&
+          markup`<p class="note">Chosen on validation classes for ${name}:</p>
+            <ul class="note">${choices.map((choice) => markup`<li>${choice}</li>`)}</ul>`,
+      ),
+    ]),
+  };
+}

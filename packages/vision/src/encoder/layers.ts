@@ -1,0 +1,113 @@
+// Finds the inner layers worth reading in any graph: the ends of its stages.
+import {
+  createRandom,
+  InputError,
+  type Layer,
+  type LayerReading,
+  type Tensor,
+  unknownName,
+} from '@fewfold/core';
+import { type Bottleneck, bottlenecksOf, cutModel, type Layout, layoutOf } from '@fewfold/onnx';
+import { imageShape } from '../onnx/image-input.js';
+import type { Model } from '../onnx/model.js';
+import type { Inspection } from './inspect.js';
+import { isTokens, likelyLayout, pool } from './pool.js';
+
+export interface FoundLayer extends Layer {
+  readonly layout?: Layout;
+}
+
+type Candidate = FoundLayer & Bottleneck & { readonly data: Float32Array };
+
+/** These make the middle of a block, before its activation, or only move values about. */
+const UNFINISHED = /Conv|MatMul|Gemm|BatchNorm|Pad|Transpose|Reshape|Cast|Identity|^(Dynamic)?Quantize/;
+const MOST_MAPS = 4;
+/** How deep into a transformer its blocks are read. */
+const DEPTHS = [0.5, 0.75, 1];
+
+/** Runs the graph once on noise, with every bottleneck as an output, to learn their shapes. */
+export async function findLayers(model: Model, inspection: Inspection): Promise<FoundLayer[]> {
+  const { feed, readout, batchSize, fixedBatch } = inspection;
+  const { graph } = cutModel(model.proto(), [readout.output]);
+  const bottlenecks = bottlenecksOf(graph, feed.input);
+  const shape = [fixedBatch ? batchSize : 2, ...imageShape(feed)];
+  const random = createRandom(0, 'layers');
+  const noise = new Float32Array(shape.reduce((a, b) => a * b)).map(
+    () => (feed.plan.raw ? 255 : 1) * random.next(),
+  );
+  const names = [...new Set([readout.output, ...bottlenecks.map(({ name }) => name)])];
+  let tensors: Record<string, Tensor>;
+  try {
+    tensors = await (await model.cutTo(names).graph()).run({ [feed.input]: { shape, data: noise } });
+  } catch (error) {
+    if (error instanceof InputError) return []; // the graph itself runs, so it only keeps its insides to itself
+    throw error;
+  }
+
+  const first = ({ shape: [, ...own], data }: Tensor): Tensor => ({
+    shape: own,
+    data: data.subarray(0, data.length / shape[0]),
+  });
+  const candidates = bottlenecks.flatMap(({ name, op }): Candidate | [] => {
+    if (tensors[name].shape[0] !== shape[0] || tensors[name].shape.length > 4) return [];
+    const { shape: own, data } = first(tensors[name]);
+    const tensor = { name, op, shape: own, data };
+    if (own.includes(data.length)) return { ...tensor, kind: 'vector', channels: data.length };
+    if (isTokens(own)) return { ...tensor, kind: 'tokens', channels: own[1] };
+    if (own.length < 3) return [];
+    const layout = layoutOf(graph, name) ?? likelyLayout(own, feed.plan);
+    return { ...tensor, kind: 'map', layout, channels: own[layout === 'channels-last' ? 2 : 0] };
+  });
+  const embedding = pool(first(tensors[readout.output]), readout).data;
+  const isNew = ({ data }: Candidate) =>
+    data.length !== embedding.length || data.some((x, i) => x !== embedding[i]);
+  return choose(candidates)
+    .filter(isNew)
+    .map(({ op: _op, data: _data, ...layer }) => layer);
+}
+
+/** The last map at each resolution, a few blocks of a transformer, and the last vector of each width. */
+function choose(candidates: readonly Candidate[]): Candidate[] {
+  const ofKind = (kind: Layer['kind']) => candidates.filter((each) => each.kind === kind);
+  const lastOfEach = (all: readonly Candidate[], keyOf: (each: Candidate) => number) => [
+    ...new Map(all.map((each) => [keyOf(each), each])).values(),
+  ];
+  const finished = ofKind('map').filter(({ op }) => !UNFINISHED.test(op));
+  const maps = lastOfEach(finished, ({ data, channels }) => data.length / channels).slice(-MOST_MAPS);
+  // A block ends in a sum with its own input. The bias of a normalisation that is spelt out follows a product.
+  const blocks = ofKind('tokens').filter(({ op }, i, all) => op === 'Add' && all[i - 1]?.op !== 'Mul');
+  const spaced = DEPTHS.map((depth) => blocks[Math.round(depth * (blocks.length - 1))]);
+  const lastMap = maps.at(-1)?.data.length;
+  const vectors = lastOfEach(ofKind('vector'), ({ channels }) => channels).filter(
+    ({ channels }) => channels !== lastMap,
+  );
+  const chosen = new Set([...maps, ...spaced, ...vectors.slice(-3)]);
+  return candidates.filter((each) => chosen.has(each));
+}
+
+/** How to read an encoder so that these layers follow its embedding. */
+export function withLayers(
+  { readout, shape }: Inspection,
+  found: readonly FoundLayer[],
+  readings: readonly LayerReading[],
+): Pick<Inspection, 'cut' | 'readout' | 'shape'> {
+  let width = shape.reduce((product, size) => product * size, 1);
+  const appended = readings.map(({ name, pool }) => {
+    const layer = found.find((each) => each.name === name);
+    if (!layer)
+      throw new InputError(
+        unknownName(
+          'layer',
+          name,
+          found.map((each) => each.name),
+        ),
+      );
+    if (pool !== 'mean' && layer.kind !== (pool === 'cls' ? 'tokens' : 'map')) {
+      throw new InputError(`the layer "${name}" is of the kind ${layer.kind}, which "${pool}" cannot pool.`);
+    }
+    width += (typeof pool === 'number' ? pool * pool : 1) * layer.channels;
+    return { output: name, pool: layer.kind === 'vector' ? 'flatten' : pool, layout: layer.layout } as const;
+  });
+  const cut = [...new Set([readout, ...appended].map(({ output }) => output))];
+  return { cut, readout: { ...readout, appended }, shape: [width] };
+}
