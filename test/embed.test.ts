@@ -157,6 +157,8 @@ describe('an hf: path', () => {
     }).listen(0, '127.0.0.1');
     await once(hub, 'listening');
     onTestFinished(() => vi.unstubAllEnvs());
+    vi.stubEnv('HF_HOME', scratch());
+    vi.stubEnv('NO_PROXY', '127.0.0.1');
     vi.stubEnv('HF_ENDPOINT', `http://127.0.0.1:${hub.address().port}`);
     const [cacheDir, options] = [scratch(), hubOptions('hf:owner/repo/onnx/a.onnx')];
     await expect(fill(cacheDir, hubOptions('hf:owner/repo/b.onnx'))).rejects.toThrow(

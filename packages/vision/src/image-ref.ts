@@ -13,7 +13,7 @@ class SourcedRef implements ImageRef {
   constructor(source: ImageSource) {
     this.#source = source;
     if (source.kind === 'file') this.id = hash53(source.path, 0, source.rotation);
-    else if (source.kind === 'zip') this.id = hash53(source.path, source.offset, source.rotation);
+    else if ('offset' in source) this.id = hash53(source.path, source.offset, source.rotation);
     // Few scorers read an id, and an upload is not hashed until one does.
     else
       Object.defineProperty(this, 'id', {

@@ -1,9 +1,14 @@
 import { hash } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
 import { fileFault, InputError } from '@fewfold/core';
+import { readAt } from './buffers.js';
 import { readZipEntry, type ZipEntry } from './datasets/zip-entry.js';
+import { isFloatTiff, SIGNATURE_BYTES } from './decode/format.js';
 import type { Raster } from './decode/raster.js';
 import { LIMITS } from './limits.js';
+
+/** Without O_NONBLOCK, opening a named pipe waits for ever. */
+const READ = constants.O_RDONLY | constants.O_NONBLOCK;
 
 /** Where an image is. Plain data, so that it can be sent to a worker thread. */
 export type ImageSource = {
@@ -14,9 +19,18 @@ export type ImageSource = {
 } & (
   | { readonly kind: 'file'; readonly path: string }
   | ({ readonly kind: 'zip' } & ZipEntry)
+  | ({ readonly kind: 'slice' } & Slice)
   | { readonly kind: 'bytes'; readonly bytes: Uint8Array }
   | { readonly kind: 'raster'; readonly raster: Raster }
 );
+
+/** A run of a file's bytes, which `header` makes a file of its own: one image of an array. */
+interface Slice {
+  readonly path: string;
+  readonly offset: number;
+  readonly size: number;
+  readonly header: Uint8Array;
+}
 
 /** One image cannot be read or decoded. The others may be fine. */
 export class BadImageError extends InputError {
@@ -52,6 +66,9 @@ export function readBytes(source: ImageSource): Uint8Array {
     case 'zip':
       checkSize(Math.max(source.size, source.compressedSize));
       return readZipEntry(source);
+    case 'slice':
+      checkSize(source.size);
+      return Buffer.concat([source.header, readPart(source.path, source.offset, source.size)]);
     case 'bytes':
       checkSize(source.bytes.length);
       return source.bytes;
@@ -60,16 +77,32 @@ export function readBytes(source: ImageSource): Uint8Array {
   }
 }
 
-/** SHA-256, in hexadecimal, of the content and the rotation. For an unrotated file it equals `sha256sum`. */
+/** Enough of an image for `formatOf`. */
+export function readStart(source: ImageSource): Uint8Array {
+  return source.kind === 'file' ? readPart(source.path, 0, SIGNATURE_BYTES) : readBytes(source);
+}
+
+export function readPart(path: string, offset: number, length: number): Uint8Array {
+  const file = openSync(path, READ);
+  try {
+    return readAt(file, offset, length);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** SHA-256, in hexadecimal, of the content and the rotation. For most files it equals `sha256sum`. */
 export function digestSource(source: ImageSource): string {
-  const content = hash('sha256', readSource(source));
-  const shape = source.kind === 'raster' ? `/${source.raster.width}x${source.raster.height}` : '';
-  return shape || source.rotation ? hash('sha256', `${content}${shape}/${source.rotation ?? 0}`) : content;
+  const bytes = readSource(source);
+  const content = hash('sha256', bytes);
+  // The first release read float TIFFs wrongly, and what it cached for them must not be found.
+  const fileMark = isFloatTiff(bytes) ? '/float' : '';
+  const mark = source.kind === 'raster' ? `/${source.raster.width}x${source.raster.height}` : fileMark;
+  return mark || source.rotation ? hash('sha256', `${content}${mark}/${source.rotation ?? 0}`) : content;
 }
 
 function readFile(path: string): Uint8Array {
-  // Without O_NONBLOCK, opening a named pipe waits for ever.
-  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const file = openSync(path, READ);
   try {
     const stats = fstatSync(file);
     if (!stats.isFile()) throw new Error('it is not a regular file.');

@@ -6,6 +6,8 @@ export const LIMITS = {
   side: 65_535,
   /** Of one file or zip entry. */
   fileBytes: 2 ** 29,
+  /** Of an array that is compressed, and so cannot be read in place. */
+  arrayBytes: 2 ** 31 - 1,
   /** In one folder tree or zip. */
   files: 5_000_000,
 } as const;

@@ -1,6 +1,6 @@
-import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { fileFault, InputError } from '@fewfold/core';
+import { fileFault, InputError, moveIntoPlace } from '@fewfold/core';
 import { isStream, placeOf } from '../workspace/output-paths.js';
 
 /**
@@ -28,7 +28,7 @@ export async function writeStreamed<Result>(
     const result = await fill((text) => attempt(() => writeFileSync(file, text))).finally(() =>
       closeSync(file),
     );
-    if (partial) attempt(() => renameSync(partial, target));
+    if (partial) attempt(() => moveIntoPlace(partial, target));
     return result;
   } finally {
     if (partial) rmSync(partial, { force: true });

@@ -4,7 +4,7 @@ import { flag, number, object, text } from './check-options.js';
 
 /** How work is run. None of it changes a figure, except that a device has its own rounding. */
 export interface RunOptions {
-  /** Default: the number of cores, 8 at most. */
+  /** Default: the number of cores, 8 at most. More than the machine can use is cut down, with a warning. */
   readonly threads?: number;
   /** An ONNX Runtime execution provider, such as `cuda`. Default `cpu`. */
   readonly device?: string;
@@ -59,7 +59,14 @@ export function wholeNumber(name: string, value: number, least: number): number 
   throw new InputError(`${name} must be a whole number of at least ${least}, not ${value}.`);
 }
 
-/** Each thread holds its own copy of a model, so a large machine is not filled unasked. */
-export function threadsOf({ threads }: RunOptions): number {
-  return wholeNumber('threads', threads ?? Math.min(availableParallelism(), 8), 1);
+/** Each thread holds its own copy of a model, so a large machine is not filled unasked, nor any overfilled. */
+export function threadsOf({ threads, reporter }: RunOptions): number {
+  const cores = availableParallelism();
+  const asked = wholeNumber('threads', threads ?? Math.min(cores, 8), 1);
+  const most = Math.max(cores, 4); // a few spare threads do no harm, and a script should run anywhere
+  if (asked <= most) return asked;
+  reporter?.warn(
+    `--threads ${asked} is more than this machine's cores (${cores}) can use, so ${most} are used.`,
+  );
+  return most;
 }

@@ -19,10 +19,11 @@ export async function settingsOf(
   const plugins = (options.plugins ?? []).map(passedPlugin);
   for (const specifier of options.pluginModules ?? [])
     plugins.push(await importPlugin(specifier, resolve('package.json')));
+  const reporter = collecting(options.reporter);
   return {
-    threads: threadsOf(options),
+    threads: threadsOf({ ...options, reporter }),
     device: options.device ?? 'cpu',
-    reporter: collecting(options.reporter),
+    reporter,
     plugins,
   };
 }

@@ -1,5 +1,5 @@
 import { accessSync, constants, mkdtempSync, realpathSync, rmdirSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { fileFault, InputError } from '@fewfold/core';
 
 /**
@@ -11,7 +11,7 @@ export function checkOutputs(
   inputs: readonly (string | undefined)[],
 ): void {
   const taken = new Map<string, string>();
-  for (const path of inputs) if (path) taken.set(placeOf(path), 'an input');
+  for (const path of inputs) if (path) taken.set(identityOf(path), 'an input');
   for (const [flag, path] of Object.entries(outputs)) {
     if (path === undefined) continue;
     if (path === '') throw new InputError(`${flag} needs the name of a file.`);
@@ -22,10 +22,10 @@ export function checkOutputs(
         cause,
       });
     }
-    const owner = taken.get(placeOf(path));
+    const owner = taken.get(identityOf(path));
     if (owner)
       throw new InputError(`${flag} would overwrite ${path}, which is ${owner}. Give it another path.`);
-    if (!isStream(path)) taken.set(placeOf(path), `also given to ${flag}`);
+    if (!isStream(path)) taken.set(identityOf(path), `also given to ${flag}`);
   }
 }
 
@@ -41,6 +41,21 @@ export function placeOf(path: string): string {
   } catch {
     return resolve(path);
   }
+}
+
+/** The same for every name of one file: through links, and in any letter case where the system ignores that. */
+function identityOf(path: string): string {
+  const place = placeOf(path);
+  try {
+    const { dev, ino } = statSync(place, { bigint: true });
+    if (ino !== 0n) return `${dev}:${ino}`; // some network drives number no files
+  } catch {
+    // It is yet to be written, and is known by its folder and its name.
+  }
+  if (dirname(place) === place) return place;
+  const ignoresCase = process.platform === 'darwin' || process.platform === 'win32';
+  const name = ignoresCase ? basename(place).normalize().toLowerCase() : basename(place);
+  return `${identityOf(dirname(place))}/${name}`;
 }
 
 function tryWriting(path: string): void {

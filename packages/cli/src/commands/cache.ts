@@ -13,10 +13,11 @@ export function cacheCommand(): Command {
     });
 }
 
-function cacheLines({ folder, cleared, embeddings, fitted }: CacheResult): string[] {
+function cacheLines({ folder, cleared, embeddings, fitted, limitBytes = 0 }: CacheResult): string[] {
   return [
     `${cleared ? 'Removed from' : 'In'} ${printable(folder)}:`,
     `  ${count(embeddings.images, 'embedding')} from ${count(embeddings.encoders, 'encoder')}, ${megabytes(embeddings.bytes)}`,
     `  ${count(fitted.entries, 'entry', 'entries')} of fitted state, ${megabytes(fitted.bytes)}`,
+    `The limit is ${limitBytes / 1e9} GB (FEWFOLD_CACHE_LIMIT).`,
   ];
 }

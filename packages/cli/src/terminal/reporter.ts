@@ -10,12 +10,15 @@ interface Job {
 
 /** Work that ends sooner than this never shows a bar, and a bar is redrawn no more often. */
 const QUIET_MILLISECONDS = 150;
+/** How long a log goes without a line of progress. */
+const LOG_MILLISECONDS = 30_000;
 const CLEAR_LINE = '\r\x1b[K';
 
-/** Warnings, and on a terminal one progress bar with the time left. Into a pipe it writes warnings only. */
+/** Warnings and progress: one bar on a terminal, and a plain line now and then anywhere else. */
 export function terminalReporter(stream: NodeJS.WriteStream = process.stderr): Reporter {
   const animated = stream.isTTY && process.env.TERM !== 'dumb';
   let drawnAt: number | undefined;
+  let loggedAt = performance.now();
   const clear = (): void => {
     if (drawnAt !== undefined) stream.write(CLEAR_LINE);
     drawnAt = undefined;
@@ -31,6 +34,10 @@ export function terminalReporter(stream: NodeJS.WriteStream = process.stderr): R
         advance(steps) {
           job.done += steps;
           const now = performance.now();
+          if (!animated && now - loggedAt >= LOG_MILLISECONDS) {
+            loggedAt = now;
+            stream.write(`progress: ${standingOf(job, now)}\n`);
+          }
           if (!animated || now - Math.max(job.started, drawnAt ?? 0) < QUIET_MILLISECONDS) return;
           drawnAt = now;
           stream.write(CLEAR_LINE + barOf(job, now).slice(0, (stream.columns || 80) - 1));
@@ -41,11 +48,15 @@ export function terminalReporter(stream: NodeJS.WriteStream = process.stderr): R
   };
 }
 
-function barOf({ label, total, started, done }: Job, now: number): string {
-  const filled = Math.round((20 * Math.min(done, total)) / total);
+function barOf(job: Job, now: number): string {
+  const filled = Math.round((20 * Math.min(job.done, job.total)) / job.total);
+  return `${'█'.repeat(filled)}${'░'.repeat(20 - filled)} ${standingOf(job, now)}`;
+}
+
+function standingOf({ label, total, started, done }: Job, now: number): string {
   const left =
     done > 0 ? `, ${duration(((now - started) * Math.max(0, total - done)) / done / 1000)} left` : '';
-  return `${'█'.repeat(filled)}${'░'.repeat(20 - filled)} ${done}/${total}${left}  ${printable(label)}`;
+  return `${done}/${total}${left}  ${printable(label)}`;
 }
 
 export function duration(seconds: number): string {

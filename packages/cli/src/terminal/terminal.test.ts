@@ -7,7 +7,7 @@ afterEach(() => {
   vi.unstubAllEnvs();
 });
 
-function outputOn(isTTY) {
+function outputOn(isTTY, seconds = 10) {
   vi.useFakeTimers();
   vi.stubEnv('TERM', 'xterm');
   let text = '';
@@ -16,8 +16,9 @@ function outputOn(isTTY) {
   };
   const reporter = terminalReporter({ isTTY, columns: 80, write });
   const progress = reporter.progress('work', 100);
-  vi.advanceTimersByTime(10_000);
+  vi.advanceTimersByTime(1000 * seconds);
   progress.advance(25);
+  progress.advance(1);
   reporter.warn('mind \x1b[2J');
   progress.finish();
   return text;
@@ -29,8 +30,9 @@ it('draws a bar with the time left on a terminal, and clears it for a warning', 
   );
 });
 
-it('writes only warnings into a pipe', () => {
-  expect(outputOn(false)).toBe('warning: mind \\u001b[2J\n');
+it('writes a plain line of progress into a pipe, but only now and then', () => {
+  expect(outputOn(false, 25)).toBe('warning: mind \\u001b[2J\n');
+  expect(outputOn(false, 40)).toBe('progress: 25/100, 2 min left  work\nwarning: mind \\u001b[2J\n');
 });
 
 it('wraps long names within 100 columns, and loses none of them', () => {

@@ -12,6 +12,8 @@ export interface PreprocessSteps {
   readonly preset?: string;
   /** Whether EXIF orientation is applied. Default true. */
   readonly orient?: boolean;
+  /** The values that become black and white, in an image of more than 8 bits. Default: its format's. */
+  readonly range?: readonly [number, number];
   /** What transparent pixels are laid on. `none` drops the alpha channel, as Pillow does. Default `white`. */
   readonly background?: 'white' | 'black' | 'none';
   /** Default: `gray` for a graph with one channel, else `rgb`. */
@@ -23,6 +25,8 @@ export interface PreprocessSteps {
   readonly filter?: 'bilinear' | 'bicubic' | 'lanczos' | 'nearest';
   /** A centre crop after resizing. */
   readonly crop?: Size;
+  /** Fits the whole image inside this size and pads the rest with black, in place of `resize` and `crop`. */
+  readonly pad?: Size;
   readonly transpose?: boolean;
   readonly scale?: 'unit' | 'min-max';
   readonly invert?: boolean;
@@ -56,12 +60,20 @@ export const preprocessSchema = {
   properties: {
     preset: text('A preset that the other keys amend.'),
     orient: flag('Apply EXIF orientation. Default true.'),
+    range: {
+      type: 'array',
+      items: { type: 'number' },
+      minItems: 2,
+      maxItems: 2,
+      description: "[black, white] in images of more than 8 bits. Default: the format's full scale.",
+    },
     background: choice(['white', 'black', 'none'], 'What transparent pixels are laid on. Default white.'),
     color: choice(['rgb', 'bgr', 'gray'], 'Default: gray for a graph with one channel, else rgb.'),
     preCrop: size('A centre crop before resizing.'),
     resize: size("The short side, or [height, width]. Default: the graph's size."),
     filter: choice(['bilinear', 'bicubic', 'lanczos', 'nearest'], 'Default bilinear.'),
     crop: size('A centre crop after resizing.'),
+    pad: size('Fits the whole image inside this size and pads the rest, in place of resize and crop.'),
     transpose: flag('Swap rows and columns.'),
     scale: choice(['unit', 'min-max'], 'unit divides by 255; min-max stretches each image to [0, 1].'),
     invert: flag('Take 1 − x.'),

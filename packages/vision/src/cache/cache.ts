@@ -1,17 +1,10 @@
 import { readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import {
-  type ByteStore,
-  fileFault,
-  InputError,
-  memo,
-  messageOf,
-  sha256,
-  writeAtomically,
-} from '@fewfold/core';
+import { type ByteStore, fileFault, InputError, memo, messageOf, replaceFile, sha256 } from '@fewfold/core';
 import type { EmbeddingStore } from './embedding-store.js';
 import { attempt, readDigests, SEGMENT_NAME, SegmentStore } from './segments.js';
+import { SizeLimit } from './size-limit.js';
 
 const EMBEDDINGS = 'embeddings-v1';
 const FITTED = 'fitted-v1';
@@ -22,6 +15,8 @@ const OURS = /^[0-9a-f]{64}(\.[0-9a-f-]{36}\.tmp)?$/;
 export interface CacheUsage {
   readonly embeddings: { readonly encoders: number; readonly images: number; readonly bytes: number };
   readonly fitted: { readonly entries: number; readonly bytes: number };
+  /** The size past which the entries that were used longest ago are dropped. */
+  readonly limitBytes?: number;
 }
 
 /** Embeddings and fitted state on disk, under hashes of all that determines them. */
@@ -29,6 +24,11 @@ export class Cache {
   readonly folder: string;
   readonly #stores = new Map<string, EmbeddingStore>();
   readonly #unwritten = new Map<string, Uint8Array>();
+  readonly #limit = new SizeLimit(() =>
+    [join(this.folder, FITTED), ...entriesOf(join(this.folder, EMBEDDINGS))].flatMap((part) =>
+      entriesOf(part),
+    ),
+  );
   #writable = true;
 
   /** `onUnwritable` hears of the first failed write. Unless it throws, the work goes on in memory. */
@@ -44,7 +44,7 @@ export class Cache {
 
   readonly bytes: ByteStore = {
     get: (key) => {
-      const entry = attempt(() => readFileSync(join(this.folder, FITTED, key)));
+      const entry = this.#read(join(this.folder, FITTED, key));
       const content = entry?.subarray(CHECKSUM);
       return content && entry?.toString('latin1', 0, CHECKSUM) === sha256(content)
         ? content
@@ -61,14 +61,19 @@ export class Cache {
     return memo(
       this.#stores,
       fingerprint,
-      () => new SegmentStore(folder, (path, bytes) => this.#write(path, bytes)),
+      () =>
+        new SegmentStore(
+          folder,
+          (path, bytes) => this.#write(path, bytes),
+          (path) => this.#read(path),
+        ),
     );
   }
 
   usage(): CacheUsage {
-    const encoders = entriesOf(join(this.folder, EMBEDDINGS)).map((folder) =>
-      entriesOf(folder, SEGMENT_NAME),
-    );
+    const encoders = entriesOf(join(this.folder, EMBEDDINGS))
+      .map((folder) => entriesOf(folder, SEGMENT_NAME))
+      .filter((files) => files.length > 0);
     const images = encoders.map(
       (files) => new Set(files.flatMap((file) => attempt(() => readDigests(file)) ?? [])),
     );
@@ -80,6 +85,7 @@ export class Cache {
         bytes: sizeOf(encoders.flat()),
       },
       fitted: { entries: fitted.length, bytes: sizeOf(fitted) },
+      limitBytes: this.#limit.bytes,
     };
   }
 
@@ -94,10 +100,17 @@ export class Cache {
     }
   }
 
+  #read(path: string): Buffer | undefined {
+    const content = attempt(() => readFileSync(path));
+    if (content) this.#limit.read(path);
+    return content;
+  }
+
   #write(path: string, content: Uint8Array): void {
     if (!this.#writable) return;
     try {
-      writeAtomically(path, content);
+      replaceFile(path, content);
+      this.#limit.written(path, content.length);
     } catch (error) {
       this.#writable = false;
       const reason = error instanceof Error && error.cause ? fileFault(error.cause) : messageOf(error);

@@ -25,7 +25,7 @@ export function recallDigests(images: readonly ImageRef[], store: ByteStore): vo
   }
   // An id stands for the place in a zip and the rotation.
   const ids = sha256(new Uint8Array(Float64Array.from(images.map(({ id }) => id)).buffer));
-  const key = sha256(JSON.stringify(['digests/1', ids, [...stamps.values()]]));
+  const key = sha256(JSON.stringify(['digests/2', ids, [...stamps.values()]]));
   const stored = store.get(key);
   if (stored) {
     const hex = Buffer.from(stored).toString('hex');

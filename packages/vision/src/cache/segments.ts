@@ -1,9 +1,10 @@
 // A segment holds the embeddings of one second or so of work:
 //   uint32 count | count SHA-256 digests of images | count float32 embeddings
 // It is named by the SHA-256 of its content and never changed, so any number of processes can share a folder.
-import { closeSync, openSync, readdirSync, readFileSync, readSync, rmSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { memo, once, rowsOf, sha256, stack, type Vector } from '@fewfold/core';
+import { asBuffer } from '../buffers.js';
 import type { EmbeddingStore } from './embedding-store.js';
 
 const DIGEST = 32;
@@ -26,6 +27,7 @@ export class SegmentStore implements EmbeddingStore {
   constructor(
     private readonly folder: string,
     private readonly write: (path: string, content: Uint8Array) => void,
+    private readonly readFile: (path: string) => Uint8Array | undefined,
   ) {}
 
   /** Where each image's embedding is. Only the digests are read for it. */
@@ -72,12 +74,12 @@ export class SegmentStore implements EmbeddingStore {
 
   /** No rows, where the segment is damaged. */
   #load(name: string): Vector[] {
-    const content = attempt(() => readFileSync(join(this.folder, name)));
+    const content = this.readFile(join(this.folder, name));
     if (!content || sha256(content) !== name) {
       this.#discard(name);
       return [];
     }
-    const rows = content.readUInt32LE();
+    const rows = asBuffer(content).readUInt32LE();
     const start = 4 + DIGEST * rows;
     // Node aligns a file's buffer to 8 bytes, so the floats need no copy.
     const data = new Float32Array(content.buffer, content.byteOffset + start, (content.length - start) / 4);

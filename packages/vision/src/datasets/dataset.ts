@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { type ImageRef, InputError, listSome, memo, once, type Split } from '@fewfold/core';
 import { imageFromSource } from '../image-ref.js';
-import type { Classes, Warn } from './folder.js';
-import { type Layout, readLayout } from './layout.js';
+import type { Classes, Layout, Warn } from './folder.js';
+import { readLayout } from './layout.js';
 import { ROTATED_CLASS } from './list-layouts.js';
 import { byName, cleanPath, SPLITS, type SplitName, suffixesOf } from './names.js';
 
@@ -50,6 +50,7 @@ export async function openDataset(
   if (filled.length === 0) throw new InputError(`the dataset ${where} lists no images.`);
   const splits = Object.fromEntries(filled.map(([split, classes]) => [split, toSplit(classes)]));
   warnOfSharedClasses(layout, warn);
+  for (const [, classes] of filled) warnOfSpellings([...classes.keys()], warn);
   if (repeated.size > 0) {
     warn(
       `the dataset lists images more than once, which can inflate accuracy: ${listSome([...repeated], 3)}.`,
@@ -79,6 +80,19 @@ async function readSplitPaths(paths: SplitPaths, warn: Warn): Promise<Layout> {
     layout[split] = classes;
   }
   return layout;
+}
+
+/** In a table that was typed or merged, `Owl` and `owl`, or `3` and `3.0`, are likely one class. */
+function warnOfSpellings(names: readonly string[], warn: Warn): void {
+  const spellings = new Map<string, string[]>();
+  // Single letters are left alone: in an alphabet, A and a do differ.
+  for (const name of names.filter((name) => !/^\p{L}$/u.test(name)))
+    memo(spellings, name.toLowerCase().replace(/(?<=^\d+)\.0+$/, ''), () => []).push(`"${name}"`);
+  const alike = [...spellings.values()]
+    .filter(({ length }) => length > 1)
+    .map((group) => group.join(' and '));
+  if (alike.length > 0)
+    warn(`names that differ only in spelling count as separate classes: ${listSome(alike, 3)}.`);
 }
 
 function warnOfSharedClasses(layout: Layout, warn: Warn): void {

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { type Episode, type ImageRef, InputError, once, readJson, writeAtomically } from '@fewfold/core';
 import { sourceOf } from '../image-ref.js';
 import type { Dataset } from './dataset.js';
+import { fieldsOf } from './names.js';
 
 const VERSION = 1;
 
@@ -62,7 +63,7 @@ function parseEpisode(
 ): Episode {
   const fields = fieldsOf(entry);
   const [support, queries] = ['Support', 'Query'].map((key) => {
-    const paths = fields[key] ?? fields[key.toLowerCase()];
+    const paths = fields[key.toLowerCase()];
     if (!Array.isArray(paths) || !paths.every(isTextList)) {
       throw new InputError(`"${key}" must hold one list of image paths for each class.`);
     }
@@ -88,10 +89,6 @@ function parseEpisode(
 function classNamesOf({ train, val, test, unsplit }: Dataset): Map<ImageRef, string> {
   const classes = [train, val, test, unsplit].flatMap((split) => split ?? []);
   return new Map(classes.flatMap(({ name, images }) => images.map((image) => [image, name] as const)));
-}
-
-function fieldsOf(value: unknown): Record<string, unknown> {
-  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
 }
 
 function isTextList(value: unknown): value is string[] {

@@ -1,10 +1,16 @@
 // One view of a folder, whether it is on disk or in a zip, so that each layout is read once for both.
-import { closeSync, openSync } from 'node:fs';
 import { memo } from '@fewfold/core';
-import { readAt } from '../buffers.js';
-import { formatOf, SIGNATURE_BYTES } from '../decode/format.js';
-import { type ImageSource, readBytes } from '../image-source.js';
-import { compareNames, endsLikeImage, isJunk, joinPath, toNfc } from './names.js';
+import { formatOf } from '../decode/format.js';
+import { type ImageSource, readStart } from '../image-source.js';
+import {
+  compareNames,
+  endsLikeImage,
+  isJunk,
+  joinPath,
+  type SplitName,
+  toNfc,
+  withoutEnding,
+} from './names.js';
 import { listZip } from './zip-directory.js';
 
 export type Warn = (message: string) => void;
@@ -33,12 +39,14 @@ export interface TextFile {
 /** What a layout lists for one split: images by the name of their class, in any order. */
 export type Classes = Map<string, ImageSource[]>;
 
+export type Layout = Partial<Record<SplitName | 'unsplit', Classes>>;
+
 interface ZipFolder extends Folder {
   readonly files: Map<string, ImageSource>;
   readonly folders: Map<string, ZipFolder>;
 }
 
-export function openZip(path: string): Folder {
+export function openZip(path: string, warn: Warn): Folder {
   const create = (location: string): ZipFolder => ({ location, files: new Map(), folders: new Map() });
   const root = create(path);
   const known = new Map<string, ZipFolder | null>();
@@ -50,7 +58,7 @@ export function openZip(path: string): Folder {
       root,
     );
   };
-  for (const entry of listZip(path)) {
+  for (const entry of listZip(path, warn)) {
     const name = toNfc(entry.name).replaceAll('\\', '/'); // Windows PowerShell writes backslashes
     const cut = name.lastIndexOf('/') + 1;
     const [folderPath, fileName] = [name.slice(0, cut), name.slice(cut)];
@@ -85,9 +93,17 @@ export function* walk(place: Place): Generator<Place> {
 export function imagesIn({ path, folder }: Place): ImageSource[] {
   const images: ImageSource[] = [];
   folder.files.forEach((source, name) => {
-    if (isImage(name, source)) images.push(renamed(source, joinPath(path, name)));
+    if (isImage(name, source) && !hasConvertedTwin(name, folder))
+      images.push(renamed(source, joinPath(path, name)));
   });
   return images;
+}
+
+/** A HEIC beside its own JPEG would put one photo in the support and among the queries. */
+export function hasConvertedTwin(name: string, { files }: Folder): boolean {
+  if (!/\.hei[cf]$/i.test(name)) return false;
+  const endings = ['.jpg', '.jpeg', '.png'].flatMap((ending) => [ending, ending.toUpperCase()]);
+  return endings.some((ending) => files.has(withoutEnding(name) + ending) || files.has(name + ending));
 }
 
 /** An entry of a zip with no wrapping folder has the right name already, and copying it is a listing's main cost. */
@@ -115,17 +131,8 @@ function isImage(name: string, source: ImageSource): boolean {
 
 function startsLikeImage(source: ImageSource): boolean {
   try {
-    return formatOf(source.kind === 'file' ? readStart(source.path) : readBytes(source)) !== undefined;
+    return formatOf(readStart(source)) !== undefined;
   } catch {
     return false; // neither its name nor its content shows an image
-  }
-}
-
-function readStart(path: string): Buffer {
-  const file = openSync(path, 'r');
-  try {
-    return readAt(file, 0, SIGNATURE_BYTES);
-  } finally {
-    closeSync(file);
   }
 }

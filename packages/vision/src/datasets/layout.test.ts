@@ -159,7 +159,7 @@ it.each<[Files, string]>([
   [{ 'notes.txt': '' }, 'holds no images'],
   [{ 'a.png': '' }, 'holds images but no classes'],
   [{ 'val/a/1.png': '', 'valid/b/1.png': '' }, 'could be the val split'],
-  [{ ...flat, 'test.csv': 'a.jpg,owl' }, 'test.csv has no header'],
+  [{ ...flat, 'test.csv': 'height,width\n3,4' }, 'test.csv has no header'],
   [{ ...flat, 'test.csv': 'filename,label' }, 'lists no images'],
   [
     { ...flat, 'test.csv': 'Title\nfilename,label\n\ngone.jpg,owl' },

@@ -10,10 +10,14 @@ import {
   placeAt,
   type TextFile,
 } from './folder.js';
-import { cleanPath, joinPath, suffixesOf, toNfc } from './names.js';
+import { cleanPath, fieldsOf, joinPath, suffixesOf, toNfc } from './names.js';
 
 /** Each rotation of an Omniglot character is a class of its own (Vinyals et al., 2016). */
 export const ROTATED_CLASS = /\/rot(000|090|180|270)$/;
+
+export function isEasySet({ text }: TextFile): boolean {
+  return /class_(names|roots)/i.test(text);
+}
 
 export function readEasySet(file: TextFile, root: Folder): Classes {
   const { names, roots } = parseEasySet(file);
@@ -32,7 +36,7 @@ export function readEasySet(file: TextFile, root: Folder): Classes {
 }
 
 function parseEasySet({ location, text }: TextFile): { names: string[]; roots: string[] } {
-  let document: { class_names?: unknown; class_roots?: unknown } | null;
+  let document: unknown;
   try {
     document = JSON.parse(text);
   } catch (cause) {
@@ -40,7 +44,7 @@ function parseEasySet({ location, text }: TextFile): { names: string[]; roots: s
       cause,
     });
   }
-  const [names, roots] = [document?.class_names, document?.class_roots];
+  const { class_names: names, class_roots: roots } = fieldsOf(document);
   const holds = (list: unknown, types: string[]): list is string[] =>
     Array.isArray(list) && list.every((item) => types.includes(typeof item));
   if (holds(names, ['string', 'number']) && holds(roots, ['string']) && names.length === roots.length) {

@@ -9,9 +9,34 @@ const SPLIT_PATTERNS: Record<SplitName, RegExp> = {
   test: /^((meta[-_ ]?)?test(ing)?([-_ ]?set)?|novel|images_evaluation)$/i,
 };
 
+const STOREROOM_WORD = /^((image|img|photo|picture|file)s?|data(set)?|set|jpe?g|png)$/;
+
 /** The split that a folder's name, or a file's name without its ending, stands for. */
 export function splitNamed(name: string): SplitName | undefined {
   return SPLITS.find((split) => SPLIT_PATTERNS[split].test(name));
+}
+
+/** The words of a name, in lower case: `trainLabels.csv` has train, labels and csv. */
+export function wordsOf(name: string): string[] {
+  return (
+    name
+      .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
+      .toLowerCase()
+      .match(/\p{L}+/gu) ?? []
+  );
+}
+
+/** The one split that a word of the name stands for, as in `mini-imagenet-val.npz`. */
+export function splitWithin(name: string): SplitName | undefined {
+  const splits = new Set(wordsOf(name).flatMap((word) => splitNamed(word) ?? []));
+  return splits.size === 1 ? [...splits][0] : undefined;
+}
+
+/** A folder whose name says that it stores images, and nothing of their class: `test`, `train_images`, `part_2`. */
+export function isStoreroom(name: string): boolean {
+  if (/(part|batch|shard|images)[-_ ]?\d+$/i.test(name)) return true;
+  const words = wordsOf(name);
+  return words.length > 0 && words.every((word) => splitNamed(word) || STOREROOM_WORD.test(word));
 }
 
 /** Hidden files, and what operating systems and file servers leave behind. */
@@ -24,6 +49,13 @@ export function isJunk(name: string): boolean {
 /** macOS spells an accent as two code points, and other systems as one. */
 export function toNfc(name: string): string {
   return /[^ -~]/.test(name) ? name.normalize('NFC') : name;
+}
+
+/** The fields of a JSON object, under their keys in lower case. */
+export function fieldsOf(value: unknown): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(value ?? {}).map(([key, field]) => [key.trim().toLowerCase(), field]),
+  );
 }
 
 /** A path as it is typed on any system, in the form of our names: NFC, forward slashes, no `./`. */
@@ -52,12 +84,17 @@ export function byName(a: { name: string }, b: { name: string }): number {
   return compareNames(a.name, b.name);
 }
 
-const IMAGE_ENDING = /\.(png|jpe?g|jpe|jfif|webp|tiff?|gif|bmp|avif|hei[cf])$/i;
+export const IMAGE_ENDINGS = 'png|jpe?g|jpe|jfif|webp|tiff?|gif|bmp|avif|hei[cf]|p[bgpn]m';
+const IMAGE_ENDING = new RegExp(`\\.(${IMAGE_ENDINGS})$`, 'i');
 const OTHER_ENDING = new RegExp(
-  '\\.(txt|md|rst|csv|tsv|jsonl?|xml|ya?ml|html?|pdf|docx?|xlsx?|log|ini|db|py|ipynb|sh|m|mat|np[yz]|pkl|pth?|' +
+  '\\.(txt|md|rst|csv|tsv|jsonl?|xml|ya?ml|html?|pdf|docx?|xlsx?|log|ini|db|py|ipynb|sh|m|mat|np[yz]|pkl|pickle|parquet|dcm|pth?|' +
     'onnx|h5|zip|tar|t?gz|svg|xmp|aae|mov|mp4|bak|tmp|dng|cr2|nef|arw)$|~$',
   'i',
 );
+
+export function withoutEnding(name: string): string {
+  return name.replace(IMAGE_ENDING, '');
+}
 
 /** Whether a file is an image by its ending, or `undefined` where only its content can tell. */
 export function endsLikeImage(name: string): boolean | undefined {

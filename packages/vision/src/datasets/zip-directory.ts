@@ -3,14 +3,17 @@
 // gives a worker thread a plain description by which to read one entry synchronously.
 import { isUtf8 } from 'node:buffer';
 import { closeSync, fstatSync, openSync } from 'node:fs';
-import { InputError } from '@fewfold/core';
+import { InputError, listSome } from '@fewfold/core';
 import { readAt } from '../buffers.js';
 import type { ImageSource } from '../image-source.js';
 import { LIMITS } from '../limits.js';
 
+type Entry = Extract<ImageSource, { kind: 'zip' }>;
+
 const END = Buffer.from('PK\x05\x06', 'latin1');
 const [ZIP64_LOCATOR, ENTRY] = [0x07064b50, 0x02014b50];
 const [ZIP64_FIELD, UNICODE_PATH_FIELD] = [0x0001, 0x7075];
+const [ZIP64_END, ZIP64_END_BYTES, LOCATOR_BYTES] = [0x06064b50, 56, 20];
 const OVERFLOWED = 0xffffffff;
 /** The upper half of code page 437, in which a name that is not UTF-8 is written. */
 const CP437 =
@@ -18,10 +21,17 @@ const CP437 =
   '└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0';
 
 /** Every entry, folders included, under the name that the zip gives it. */
-export function listZip(path: string): ImageSource[] {
+export function listZip(path: string, warn: (message: string) => void): Entry[] {
   const file = openSync(path, 'r');
   try {
-    return parseDirectory(readDirectory(file, path), path);
+    const { entries, guessed } = parseDirectory(readDirectory(file, path), path);
+    if (guessed.length > 0) {
+      warn(
+        `${path} does not say how its names are encoded, so they are read as code page 437 and may be garbled: ` +
+          `${listSome(guessed, 2)}. If so, unpack it with their code page, as in "unzip -O GBK".`,
+      );
+    }
+    return entries;
   } catch (cause) {
     if (!(cause instanceof RangeError)) throw cause;
     throw new InputError(`the zip ${path} is damaged. Download or make it again.`, { cause });
@@ -30,7 +40,8 @@ export function listZip(path: string): ImageSource[] {
   }
 }
 
-function readDirectory(file: number, path: string): Buffer {
+/** `shift` is the number of bytes in front of the zip, such as a self-extractor, which its offsets do not count. */
+function readDirectory(file: number, path: string): { directory: Buffer; shift: number } {
   const { size } = fstatSync(file);
   const tail = readAt(file, Math.max(0, size - 0x10100), 0x10100); // a comment of up to 64 KiB ends the file
   const end = tail.lastIndexOf(END);
@@ -38,7 +49,7 @@ function readDirectory(file: number, path: string): Buffer {
     throw new InputError(
       readAt(file, 0, 2).toString() === 'PK'
         ? `the zip ${path} is cut short. Download or make it again.`
-        : `${path} is not a dataset. Give a folder, a .zip, a .csv or an EasySet .json; unpack other archives first.`,
+        : `${path} is not a dataset. Give a folder, a .zip, an .npz, a table or an EasySet .json; unpack other archives first.`,
     );
   }
   let [count, length, offset] = [
@@ -46,27 +57,35 @@ function readDirectory(file: number, path: string): Buffer {
     tail.readUInt32LE(end + 12),
     tail.readUInt32LE(end + 16),
   ];
-  if (end >= 20 && tail.readUInt32LE(end - 20) === ZIP64_LOCATOR) {
-    const record = readAt(file, readUInt64(tail, end - 12), 56);
+  let directoryEnd = size - tail.length + end;
+  if (end >= LOCATOR_BYTES && tail.readUInt32LE(end - LOCATOR_BYTES) === ZIP64_LOCATOR) {
+    directoryEnd -= LOCATOR_BYTES + ZIP64_END_BYTES;
+    if (readAt(file, directoryEnd, 4).readUInt32LE() !== ZIP64_END) directoryEnd = readUInt64(tail, end - 12);
+    const record = readAt(file, directoryEnd, ZIP64_END_BYTES);
     [count, length, offset] = [32, 40, 48].map((at) => readUInt64(record, at));
   }
-  if (offset + length > size) throw new RangeError('the directory lies past the end of the file');
+  if (offset + length > directoryEnd) throw new RangeError('the directory lies past its own end');
+  const startsAt = (at: number) => length > 0 && readAt(file, at, 4).readUInt32LE() === ENTRY;
+  const shift = startsAt(directoryEnd - length) ? directoryEnd - length - offset : 0;
   if (count > LIMITS.files) {
     throw new InputError(`${path} holds ${count} files, and the limit is ${LIMITS.files}. Use a part of it.`);
   }
-  return readAt(file, offset, length);
+  return { directory: readAt(file, offset + shift, length), shift };
 }
 
-function parseDirectory(directory: Buffer, path: string): ImageSource[] {
+/** `guessed` has the names whose encoding is unknown. */
+function parseDirectory({ directory, shift }: ReturnType<typeof readDirectory>, path: string) {
   const view = new DataView(directory.buffer, directory.byteOffset, directory.length);
-  const entries: ImageSource[] = [];
+  const entries: Entry[] = [];
+  const guessed: string[] = [];
   for (let at = 0; at < directory.length; ) {
     if (view.getUint32(at, true) !== ENTRY) throw new RangeError('an entry has no signature');
     const nameEnd = at + 46 + view.getUint16(at + 28, true);
     const extraEnd = nameEnd + view.getUint16(at + 30, true);
+    const utf8 = utf8Name(directory, at + 46, nameEnd);
     const entry = {
       kind: 'zip' as const,
-      name: decodeName(directory, at + 46, nameEnd),
+      name: utf8 ?? '',
       path,
       offset: view.getUint32(at + 42, true),
       compressedSize: view.getUint32(at + 20, true),
@@ -87,19 +106,25 @@ function parseDirectory(directory: Buffer, path: string): ImageSource[] {
       }
       field = next;
     }
+    if (utf8 === undefined && entry.name === '') {
+      entry.name = fromCp437(directory.toString('latin1', at + 46, nameEnd));
+      guessed.push(entry.name);
+    }
+    entry.offset += shift;
     entries.push(entry);
     at = extraEnd + view.getUint16(at + 32, true);
   }
-  return entries;
+  return { entries, guessed };
 }
 
 /** The flag for UTF-8 is no guide: macOS writes UTF-8 without setting it. */
-function decodeName(directory: Buffer, start: number, end: number): string {
+function utf8Name(directory: Buffer, start: number, end: number): string | undefined {
   const name = directory.toString('utf8', start, end);
-  if (!name.includes('\ufffd') || isUtf8(directory.subarray(start, end))) return name;
-  return directory
-    .toString('latin1', start, end)
-    .replace(/[\x80-\xff]/g, (byte) => CP437[byte.charCodeAt(0) - 128]);
+  return !name.includes('\ufffd') || isUtf8(directory.subarray(start, end)) ? name : undefined;
+}
+
+function fromCp437(bytes: string): string {
+  return bytes.replace(/[\x80-\xff]/g, (byte) => CP437[byte.charCodeAt(0) - 128]);
 }
 
 function readUInt64(bytes: Buffer, at: number): number {

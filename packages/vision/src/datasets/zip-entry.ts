@@ -40,6 +40,15 @@ export function readZipEntry({ path, offset, compressedSize, size, method, crc }
   return content;
 }
 
+/** Where an entry's content starts in the zip, if it is stored as it is. */
+export function storedAt({ path, offset, method }: ZipEntry): number | undefined {
+  const head = readAt(openBriefly(path), offset, LOCAL_HEADER.length);
+  if (head.length < LOCAL_HEADER.length || head.readUInt32LE(0) !== LOCAL_HEADER.signature)
+    throw new Error(DAMAGED);
+  if (method !== STORED || head[6] & 1) return undefined;
+  return offset + LOCAL_HEADER.length + head.readUInt16LE(26) + head.readUInt16LE(28);
+}
+
 function inflate(stored: Uint8Array, size: number): Uint8Array {
   try {
     // An entry that understates its size is stopped there.

@@ -35,14 +35,24 @@ it('reads zip64, where sizes and offsets are in other records', async () => {
     fields([4, 0x07064b50], [4, 0], [8, start + directory.length], [4, 1]),
     plain.subarray(-22).fill(0xff, 8, 20),
   ]);
-  expect((await open(writeZip(zip))).contents).toEqual({ unsplit: ['a: one'] });
+  for (const front of ['', 'a self-extractor']) {
+    const { contents } = await open(writeZip(Buffer.concat([Buffer.from(front), zip])));
+    expect(contents).toEqual({ unsplit: ['a: one'] });
+  }
 });
 
 it('reads backslashes, long names and code page 437', async () => {
   const long = 'l'.repeat(300);
   const zip = zipOf({ 'caf?\\1.png': 'x', [`${long}/1.png`]: 'y' });
   zip[zip.lastIndexOf('caf?') + 3] = 0x82;
-  expect((await open(writeZip(zip))).contents).toEqual({ unsplit: ['café: x', `${long}: y`] });
+  const { contents, warnings } = await open(writeZip(zip));
+  expect(contents).toEqual({ unsplit: ['café: x', `${long}: y`] });
+  expect(warnings).toEqual([expect.stringContaining('may be garbled: café')]);
+});
+
+it('reads a zip with bytes in front of it', async () => {
+  const zip = Buffer.concat([Buffer.from('#!/bin/sh\n'.repeat(50)), zipOf(FILES)]);
+  expect((await open(writeZip(zip))).contents).toEqual({ unsplit: [`a: ${FILES['a/1.png']}`] });
 });
 
 it.each<[string, (zip: Buffer, entry: number) => unknown, string]>([

@@ -58,7 +58,7 @@ describe('a file that cannot be decoded', () => {
     ['<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"/>', 'it is not a JPEG, PNG'],
     ['BMW photos, taken in the spring of last year', 'it is not a JPEG, PNG'],
     ['version https://git-lfs.github.com/spec/v1\n', 'git lfs pull'],
-    ['\0\0\0\x18ftypheic\0\0\0\0mif1heic', 'it is a HEIC file. Convert it to JPEG'],
+    ['\0\0\0\x18ftypheic\0\0\0\0mif1heic', 'it is a damaged HEIC file'],
   ])('is told apart by its content: %j', async (content, reason) => {
     await expect(decode(Buffer.from(content))).rejects.toThrow(reason);
   });

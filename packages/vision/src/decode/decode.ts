@@ -1,24 +1,33 @@
 import { InputError } from '@fewfold/core';
 import { asBuffer } from '../buffers.js';
-import { badImage, type ImageSource, readSource } from '../image-source.js';
+import { badImage, type ImageSource, readSource, readStart } from '../image-source.js';
 import { decodeBmp } from './bmp.js';
 import { formatOf } from './format.js';
+import { decodeHeic } from './heic.js';
+import { type Levels, type Range, toBytes } from './levels.js';
+import { decodeNetpbm } from './netpbm.js';
+import { decodeNpy } from './npy.js';
 import { type Raster, TURNS, turn } from './raster.js';
 import { type Background, flatten, type Samples } from './samples.js';
-import { decodeWithSharp } from './sharp.js';
+import { decodeWithSharp, levelsWithSharp } from './sharp.js';
 import { decodeSmallJpeg } from './small-jpeg.js';
 import { decodeSmallPng } from './small-png.js';
+
+/** Where a PNG gives its bits a value. */
+const PNG_DEPTH = 24;
 
 export interface DecodeOptions {
   /** Whether EXIF orientation is applied. Default true. */
   readonly orient?: boolean;
   /** What transparent pixels are laid on. `none` drops the alpha channel, as Pillow does. Default `white`. */
   readonly background?: Background;
+  /** The values that become black and white, in an image of more than 8 bits. Default: its format's. */
+  readonly range?: Range;
 }
 
 /** Options with the same key decode an image alike. */
-export function decodingKey({ orient, background }: DecodeOptions): string {
-  return `${orient} ${background}`;
+export function decodingKey({ orient, background, range }: DecodeOptions): string {
+  return `${orient} ${background} ${range}`;
 }
 
 /** The pixels of Pillow's `convert`, upright and opaque. A grey file may come back with one channel or three. */
@@ -28,40 +37,54 @@ export async function decodeImage(source: ImageSource, options: DecodeOptions = 
 }
 
 async function decodeFile(source: ImageSource, options: DecodeOptions): Promise<Raster> {
-  const { orient = true, background = 'white' } = options;
+  const { orient = true, background = 'white', range } = options;
   const bytes = asBuffer(readSource(source));
   try {
-    return flatten(await decodeBytes(bytes, orient), background);
+    return flatten(await decodeBytes(bytes, orient, range), background);
   } catch (error) {
     // A decoder that cannot load is no fault of the image, and must not get it skipped.
     throw error instanceof InputError ? badImage(source, error) : error;
   }
 }
 
-async function decodeBytes(bytes: Buffer, orient: boolean): Promise<Samples> {
+async function decodeBytes(bytes: Buffer, orient: boolean, range?: Range): Promise<Samples> {
   const format = formatOf(bytes);
   switch (format) {
     case 'png':
-      return decodeSmallPng(bytes) ?? decodeWithSharp(bytes, format, orient);
+      return decodeSmallPng(bytes) ?? decodeWithSharp(bytes, format, orient, range);
     case 'jpeg':
       return (await decodeSmallJpeg(bytes)) ?? decodeWithSharp(bytes, format, orient);
     case 'bmp':
       return decodeBmp(bytes);
     case 'heic':
-      throw new InputError(
-        'it is a HEIC file. Convert it to JPEG first, with `magick mogrify -format jpg *.heic` ' +
-          'or, on macOS, `sips -s format jpeg IN.heic --out OUT.jpg`.',
-      );
+      return decodeHeic(bytes);
+    case 'netpbm':
+    case 'npy': {
+      const levels = format === 'npy' ? decodeNpy(bytes) : decodeNetpbm(bytes);
+      return toBytes(levels, levels.isDeep ? range : undefined);
+    }
     case undefined:
       throw new InputError(whyNoImage(bytes));
     default:
-      return decodeWithSharp(bytes, format, orient);
+      return decodeWithSharp(bytes, format, orient, range);
   }
+}
+
+/** The stored values of an image that has more than 8 bits. Any other is not decoded. */
+export async function readLevels(source: ImageSource): Promise<Levels | undefined> {
+  const start = readStart(source);
+  const format = formatOf(start);
+  if (format === 'tiff' || (format === 'png' && start[PNG_DEPTH] === 16))
+    return levelsWithSharp(readSource(source), format);
+  if (format !== 'npy' && format !== 'netpbm') return undefined;
+  const bytes = asBuffer(readSource(source));
+  const levels = format === 'npy' ? decodeNpy(bytes) : decodeNetpbm(bytes);
+  return levels.isDeep ? levels : undefined;
 }
 
 function whyNoImage(bytes: Buffer): string {
   if (bytes.length === 0) return 'the file is empty. Replace it or remove it.';
   return /^version \S+git-lfs/.test(bytes.toString('latin1', 0, 64))
     ? 'it is a Git LFS pointer. Fetch the image with `git lfs pull`.'
-    : 'it is not a JPEG, PNG, WebP, TIFF, GIF, BMP or AVIF file. Convert it or remove it.';
+    : 'it is not a JPEG, PNG, WebP, TIFF, GIF, BMP, AVIF, HEIC, PGM or PPM file. Convert it or remove it.';
 }

@@ -1,5 +1,6 @@
-import { messageOf, once } from '@fewfold/core';
+import { InputError, messageOf, once } from '@fewfold/core';
 import type { Format } from './format.js';
+import { type Levels, type Range, toBytes } from './levels.js';
 import type { Raster } from './raster.js';
 import { checkDimensions, damaged, fromCmyk, type Samples } from './samples.js';
 
@@ -10,30 +11,59 @@ const loadSharp = once(async () => {
   return sharp;
 });
 
+/** By sharp's name for a depth. Pillow takes 32-bit integers for 8-bit levels. */
+const WHITE: Record<string, number> = { ushort: 65535, short: 65535, uint: 255, int: 255 };
+
 /** The first frame, in 8 bits. As in Pillow, colour profiles and a decoder's mere warnings are ignored. */
 export async function decodeWithSharp(
   bytes: Uint8Array,
   format: Format,
   autoOrient: boolean,
+  range?: Range,
 ): Promise<Samples> {
-  const fail = (error: unknown): never => {
-    throw damaged(
-      format,
-      messageOf(error)
-        .trim()
-        .split('\n')[0]
-        .replace(/^Input buffer has |: *$/g, ''),
-    );
-  };
-  const sharp = await loadSharp();
-  const image = sharp(bytes, { autoOrient, ignoreIcc: true, failOn: 'error', limitInputPixels: false });
-  const { width, height, space, channels } = await image.metadata().catch(fail);
-  checkDimensions(width, height);
+  const opened = await open(bytes, format, autoOrient);
+  const { image, space, channels, depth, isDeep, fail } = opened;
+  if (isDeep && (range || depth === 'float')) return toBytes(await levelsOf(opened), range);
   if (space === 'cmyk') image.pipelineColourspace('cmyk').toColourspace('cmyk');
   else image.toColourspace(channels === 1 ? 'b-w' : 'srgb');
   const { data, info } = await image.raw().toBuffer({ resolveWithObject: true }).catch(fail);
   const samples = { width: info.width, height: info.height, channels: info.channels, data };
   return space === 'cmyk' ? fromCmyk(samples) : samples;
+}
+
+/** The stored values, where they have more than 8 bits. */
+export async function levelsWithSharp(bytes: Uint8Array, format: Format): Promise<Levels | undefined> {
+  const opened = await open(bytes, format, false);
+  return opened.isDeep ? levelsOf(opened) : undefined;
+}
+
+async function open(bytes: Uint8Array, format: Format, autoOrient: boolean) {
+  const fail = (error: unknown): never => {
+    const [reason] = messageOf(error).trim().split('\n');
+    if (reason.includes('samples out of range'))
+      throw new InputError('it is a TIFF of 64-bit values, or a damaged one. Save it as float32.');
+    throw damaged(format, reason.replace(/^Input buffer has |: *$/g, ''));
+  };
+  const sharp = await loadSharp();
+  const image = sharp(bytes, { autoOrient, ignoreIcc: true, failOn: 'error', limitInputPixels: false });
+  const { width, height, space, channels, depth } = await image.metadata().catch(fail);
+  checkDimensions(width, height);
+  if (space !== 'cmyk' && channels > (space === 'b-w' || space === 'grey16' ? 2 : 4))
+    throw new InputError(`it has ${channels} bands, which are not marked as RGB. Save it as grey or RGB.`);
+  const isDeep = (depth === 'float' || depth in WHITE) && !/cmyk|lab/.test(space);
+  return { image, space, channels, depth, isDeep, fail };
+}
+
+async function levelsOf({ image, space, depth, fail }: Awaited<ReturnType<typeof open>>): Promise<Levels> {
+  // sharp passes all 16-bit values through an unsigned type, which would clip a CT scan at zero.
+  const lift = depth === 'short' ? 2 ** 15 : 0;
+  if (lift) image.linear(1, lift);
+  const raw = image.pipelineColourspace(space).toColourspace(space).raw({ depth: 'float' });
+  const { data: bytes, info } = await raw.toBuffer({ resolveWithObject: true }).catch(fail);
+  const data = new Float32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
+  if (lift) for (let i = 0; i < data.length; i++) data[i] -= lift;
+  const { width, height, channels } = info;
+  return { width, height, channels, data, white: WHITE[depth], isDeep: true };
 }
 
 export async function encodePng({ width, height, channels, data }: Raster): Promise<Uint8Array> {

@@ -13,6 +13,8 @@ export const EXPECTED: {
   sizes: [width: number, height: number][];
   rotated: Record<string, string>;
   tensors: Record<string, string>;
+  heic: string;
+  padded: Record<string, string>;
 } = JSON.parse(readFileSync(join(FIXTURES, 'expected.json'), 'utf8'));
 
 export function digest({ buffer, byteOffset, byteLength }: ArrayBufferView): string {
@@ -21,6 +23,17 @@ export function digest({ buffer, byteOffset, byteLength }: ArrayBufferView): str
 
 export function fixtureBytes(name: string): Buffer {
   return readFileSync(join(FIXTURES, 'images', name));
+}
+
+export function deepFixture(name: string): ImageSource {
+  return inMemory(readFileSync(join(FIXTURES, 'deep', name)), name);
+}
+
+/** An .npy file. */
+export function npy(type: string, shape: number[], values: ArrayBufferView): Buffer {
+  const text = `{'descr': '${type}', 'fortran_order': False, 'shape': (${shape.join(', ')},), }`.padEnd(117);
+  const data = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
+  return Buffer.concat([Buffer.from(`\x93NUMPY\x01\x00\x76\x00${text}\n`, 'latin1'), data]);
 }
 
 export function fixture(name: string): ImageSource {

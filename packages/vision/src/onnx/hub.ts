@@ -1,6 +1,14 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
-import { InputError, messageOf, type Reporter, writeAtomically } from '@fewfold/core';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join, posix } from 'node:path';
+import {
+  InputError,
+  messageOf,
+  moveIntoPlace,
+  type Reporter,
+  removeAbandoned,
+  replaceFile,
+  temporaryFor,
+} from '@fewfold/core';
 import { weightFilesOf } from './model-file.js';
 
 export function isHubPath(path: string): boolean {
@@ -36,57 +44,45 @@ export async function fetchHubFile(
   reporter: Reporter,
 ): Promise<string> {
   const local = join(folder, repo, encodeURIComponent(revision), file);
-  if (existsSync(local)) return local;
-  const bytes = await download(repo, file, revision, reporter).catch((cause) => {
-    const reason = messageOf(cause?.cause ?? cause).replace(/\.$/, '');
+  if (await isIntact(local)) return local;
+  if (existsSync(local)) reporter.warn(`${local} has changed since it was downloaded, and is fetched again.`);
+  let temporary: string | undefined;
+  try {
+    const { download, hashFile } = await import('./download.js');
+    const path = [revision, ...file.split('/')].map(encodeURIComponent).join('/');
+    temporary = temporaryFor(local);
+    removeAbandoned(local);
+    await download(`${repo}/resolve/${path}`, temporary, `downloading ${repo}`, reporter);
+    replaceFile(receiptOf(local), `${await hashFile(temporary, 'sha256')}\n${stampOf(temporary)}`);
+    moveIntoPlace(temporary, local);
+    return local;
+  } catch (cause) {
+    if (temporary) rmSync(temporary, { force: true });
+    const reason = (messageOf(cause) || `${(cause as { code?: string }).code}`).replace(/\.$/, '');
     throw new InputError(
       `cannot download hf:${repo}/${file} at ${revision}: ${reason}. Check the name and the network, ` +
         'set HF_TOKEN for a private model, or put a local file in its "path" in the configuration (fewfold init --encoder FILE --force does that).',
       { cause },
     );
-  });
-  writeAtomically(local, bytes);
-  return local;
+  }
 }
 
-async function download(
-  repo: string,
-  path: string,
-  revision: string,
-  reporter: Reporter,
-): Promise<Uint8Array> {
-  const { HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE = '' } = process.env;
-  if (/^(1|true|yes|on)$/i.test(HF_HUB_OFFLINE)) throw new Error('HF_HUB_OFFLINE is set');
-  const hub = await import('@huggingface/hub');
-  const hubUrl = HF_ENDPOINT?.replace(/\/$/, '') || hub.HUB_URL;
-  const url = `${hubUrl}/${repo}/resolve/${[revision, ...path.split('/')].map(encodeURIComponent).join('/')}`;
+/** Whether a file is as it was downloaded. One that was put there by hand has no receipt, and is trusted. */
+async function isIntact(local: string): Promise<boolean> {
+  if (!existsSync(local)) return false;
+  if (!existsSync(receiptOf(local))) return true;
+  const [digest, stamp] = readFileSync(receiptOf(local), 'utf8').split('\n');
+  if (stamp === stampOf(local)) return true;
+  const { hashFile } = await import('./download.js');
+  return digest === (await hashFile(local, 'sha256'));
+}
 
-  // The library's own look-up is a ranged request, which mirrors answer without a tag. HEAD works everywhere.
-  const headers = { 'accept-encoding': 'identity', ...(HF_TOKEN && { authorization: `Bearer ${HF_TOKEN}` }) };
-  const head = await fetch(url, { method: 'HEAD', headers });
-  if (!head.ok) throw new Error(`the hub answers ${head.status}`);
-  const size = Number(head.headers.get('content-length'));
-  const etag = head.headers.get('etag') ?? '';
-  const blob = await hub.downloadFile({
-    repo,
-    path,
-    revision,
-    hubUrl,
-    accessToken: HF_TOKEN || undefined,
-    downloadInfo: { url, size, etag },
-  });
+function receiptOf(local: string): string {
+  return join(dirname(local), `.${basename(local)}.sha256`);
+}
 
-  const pieces: Uint8Array[] = [];
-  const progress = reporter.progress(`downloading ${repo}`, size);
-  try {
-    for await (const piece of (blob as Blob).stream() as unknown as AsyncIterable<Uint8Array>) {
-      pieces.push(piece);
-      progress.advance(piece.length);
-    }
-  } finally {
-    progress.finish();
-  }
-  const bytes = Buffer.concat(pieces);
-  if (bytes.length !== size) throw new Error(`${bytes.length} of its ${size} bytes arrived`);
-  return bytes;
+/** While it stays the same, a warm run is spared hashing the file. */
+function stampOf(path: string): string {
+  const { size, mtimeMs } = statSync(path);
+  return `${size} ${mtimeMs}`;
 }

@@ -1,9 +1,11 @@
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { InputError, messageOf, once, unknownName } from '@fewfold/core';
 import type * as Ort from 'onnxruntime-common';
+import { whatIsMissing } from './missing-libraries.js';
 import type { ModelFile } from './model-file.js';
 
-type Runtime = typeof Ort & { listSupportedBackends(): { name: string }[] };
+type Runtime = typeof Ort & { listSupportedBackends(): { name: string }[]; binaries: string };
 
 const DEVICES = ['cpu', 'cuda', 'tensorrt', 'webgpu', 'coreml', 'dml', 'qnn'];
 
@@ -15,7 +17,8 @@ export const runtime: () => Runtime = once(() => {
     try {
       const ort: Runtime = require(name);
       ort.env.logLevel = 'fatal'; // errors reach us as exceptions
-      return ort;
+      const binaries = join(require.resolve(name), '../../bin/napi-v6', process.platform, process.arch);
+      return { ...ort, binaries };
     } catch (error) {
       failures.push(messageOf(error).split('\n')[0]);
     }
@@ -32,7 +35,7 @@ export async function createSession(
   device: string,
 ): Promise<Ort.InferenceSession> {
   if (!DEVICES.includes(device)) throw new InputError(unknownName('device', device, DEVICES));
-  const { InferenceSession, listSupportedBackends } = runtime();
+  const { InferenceSession, listSupportedBackends, binaries } = runtime();
   const cannotStart = (reason: string): InputError =>
     new InputError(`the device "${device}" cannot start: ${reason}. Mend that, or use --device cpu.`);
   if (!listSupportedBackends().some(({ name }) => name === device)) {
@@ -44,6 +47,7 @@ export async function createSession(
       intraOpNumThreads: 1,
       interOpNumThreads: 1,
       logSeverityLevel: 4,
+      enableMemPattern: provider !== 'dml', // DirectML does not support it
     };
     return typeof source === 'string'
       ? InferenceSession.create(source, options)
@@ -54,7 +58,8 @@ export async function createSession(
   } catch (error) {
     const reason = reasonOf(error);
     const loadsOnCpu = device !== 'cpu' && (await create('cpu').then(Boolean, () => false));
-    if (loadsOnCpu) throw cannotStart(reason);
+    const lacksLibrary = process.platform === 'linux' && reason.includes('Failed to load shared library');
+    if (loadsOnCpu) throw cannotStart((lacksLibrary && whatIsMissing(device, binaries)) || reason);
     throw new InputError(`cannot load the model ${label}: ${reason}.${adviceOn(reason)}`);
   }
 }

@@ -1,5 +1,6 @@
 import { fromFloat16Bits, InputError, type Tensor, type TensorInfo, toFloat16Bits } from '@fewfold/core';
 import type * as Ort from 'onnxruntime-common';
+import { onDevice } from './device-lock.js';
 import type { ModelFile } from './model-file.js';
 import { createSession, reasonOf, runtime } from './runtime.js';
 
@@ -25,6 +26,7 @@ export class Session implements Signature {
 
   private constructor(
     readonly label: string,
+    private readonly device: string,
     private readonly session: Ort.InferenceSession,
   ) {
     this.inputs = session.inputMetadata.map(infoOf);
@@ -32,7 +34,7 @@ export class Session implements Signature {
   }
 
   static async open(file: ModelFile, device: string): Promise<Session> {
-    return new Session(file.label, await createSession(file, device));
+    return new Session(file.label, device, await onDevice(device, () => createSession(file, device)));
   }
 
   async run(
@@ -44,16 +46,19 @@ export class Session implements Signature {
     );
     const names = wanted ?? this.outputs.map(({ name }) => name);
     try {
-      const results = await this.session.run(feeds, names);
+      const results = await onDevice(this.device, () => this.session.run(feeds, names));
       return Object.fromEntries(names.map((name) => [name, toFloat32(results[name])]));
     } catch (error) {
       const shapes = this.inputs.map(({ name }) => shapeText(inputs[name].shape)).join(' and ');
-      throw new InputError(`${this.label} failed on an input of shape ${shapes}: ${reasonOf(error)}.`);
+      const where = this.device === 'cpu' ? '' : ` on the device "${this.device}"`;
+      throw new InputError(
+        `${this.label} failed on an input of shape ${shapes}${where}: ${reasonOf(error)}.`,
+      );
     }
   }
 
   release(): Promise<void> {
-    return this.session.release();
+    return onDevice(this.device, () => this.session.release());
   }
 
   #feed({ name, type, shape }: TensorInfo, tensor: Tensor | undefined): Ort.Tensor {

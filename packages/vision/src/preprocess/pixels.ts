@@ -3,8 +3,8 @@ import { decodeImage } from '../decode/decode.js';
 import { type Raster, TURNS, toGray, turn } from '../decode/raster.js';
 import { badImage, type ImageSource } from '../image-source.js';
 import { LIMITS } from '../limits.js';
-import { type HeightWidth, type PixelPlan, resizedSize } from './plan.js';
-import { resize } from './resize.js';
+import { containedSize, type HeightWidth, type PixelPlan, resizedSize, roundToEven } from './plan.js';
+import { resize, type Window } from './resize.js';
 
 const { fround } = Math;
 
@@ -51,8 +51,15 @@ function shaped(decoded: Raster, source: ImageSource, plan: PixelPlan): Raster {
         `it is so long and thin that resizing gives ${width}x${height} pixels. Crop it.`,
       );
     }
-    raster = resize(raster, width, height, plan.filter);
+    raster = resize(
+      raster,
+      width,
+      height,
+      plan.filter,
+      plan.crop ? windowOf([height, width], plan.crop) : undefined,
+    );
   }
+  if (plan.pad) raster = padded(raster, plan.pad, plan);
   if (plan.crop) raster = centreCrop(raster, plan.crop);
   if (plan.transpose) raster = turn(raster, TURNS.transpose);
   if (raster.height !== plan.height || raster.width !== plan.width) {
@@ -65,10 +72,28 @@ function shaped(decoded: Raster, source: ImageSource, plan: PixelPlan): Raster {
   return raster;
 }
 
+/** The part of an image of this size that a centre crop keeps. */
+function windowOf(size: HeightWidth, crop: HeightWidth): Window {
+  const [top, left] = size.map((side, axis) => Math.max(0, cropOffset(side, crop[axis])));
+  return { top, left, height: Math.min(size[0], crop[0]), width: Math.min(size[1], crop[1]) };
+}
+
+/** Pillow's `ImageOps.pad`. */
+function padded(raster: Raster, size: HeightWidth, { filter }: PixelPlan): Raster {
+  const [height, width] = containedSize([raster.height, raster.width], size);
+  const [top, left] = [size[0] - height, size[1] - width].map((spare) => -roundToEven(spare / 2));
+  return cut(resize(raster, width, height, filter), { top, left, height: size[0], width: size[1] });
+}
+
 /** torchvision's `CenterCrop`: an image that is too small is padded with black. */
 function centreCrop(raster: Raster, [height, width]: HeightWidth): Raster {
-  const { channels } = raster;
   const [top, left] = [cropOffset(raster.height, height), cropOffset(raster.width, width)];
+  return cut(raster, { top, left, height, width });
+}
+
+/** On each axis the window lies inside the image, or around it. */
+function cut(raster: Raster, { top, left, height, width }: Window): Raster {
+  const { channels } = raster;
   const length = Math.min(width, raster.width) * channels;
   const data = new Uint8Array(height * width * channels);
   for (let y = Math.max(0, -top); y < Math.min(height, raster.height - top); y++) {
@@ -78,10 +103,9 @@ function centreCrop(raster: Raster, [height, width]: HeightWidth): Raster {
   return { width, height, channels, data };
 }
 
-/** Python rounds halves to even. A negative offset is padding, of which the odd pixel goes last. */
+/** A negative offset is padding, of which the odd pixel goes last. */
 function cropOffset(size: number, crop: number): number {
-  const half = Math.trunc((size - crop) / 2);
-  return size > crop && (size - crop) % 2 === 1 ? half + (half % 2) : half;
+  return size > crop ? roundToEven((size - crop) / 2) : Math.trunc((size - crop) / 2);
 }
 
 const unitTables = new WeakMap<PixelPlan, Float32Array[]>();

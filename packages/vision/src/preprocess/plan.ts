@@ -14,7 +14,8 @@ export interface ImageInput {
 }
 
 /** Everything that determines the pixels, as plain JSON. It is hashed into the keys of the cache. */
-export interface PixelPlan extends Required<Omit<PreprocessSteps, 'preset' | 'preCrop' | 'resize' | 'crop'>> {
+export interface PixelPlan
+  extends Required<Omit<PreprocessSteps, 'preset' | 'range' | 'preCrop' | 'resize' | 'crop' | 'pad'>> {
   /** Raised whenever the same steps come to give other pixels. */
   readonly version: 1;
   readonly channels: 1 | 3;
@@ -24,6 +25,9 @@ export interface PixelPlan extends Required<Omit<PreprocessSteps, 'preset' | 'pr
   readonly preCrop: HeightWidth | null;
   readonly resize: Size | null;
   readonly crop: HeightWidth | null;
+  /** These two are absent unless given, so that a plan without them keeps its hash. */
+  readonly range?: PreprocessSteps['range'];
+  readonly pad?: HeightWidth;
 }
 
 /** Resolves a preset and the defaults against a graph's input. */
@@ -44,8 +48,14 @@ export function planPreprocess(preprocess: Preprocess, input: ImageInput = {}): 
     );
   }
   if (steps.std?.includes(0)) throw new InputError('"std" holds a 0, and pixels are divided by it.');
+  const { range } = steps;
+  if (range && !(range[0] < range[1]))
+    throw new InputError(
+      `"range" is [${range.join(', ')}]. Give the lower value first; "invert" swaps black and white.`,
+    );
   return {
     version: 1,
+    ...(range && { range }),
     channels,
     ...planGeometry(steps, input),
     raw: input.raw ?? false,
@@ -68,26 +78,44 @@ export function resizedSize([height, width]: HeightWidth, size: Size): HeightWid
   return height <= width ? [size, long] : [long, size];
 }
 
+/** The size at which an image just fits inside another, as in Pillow's `ImageOps.contain`. */
+export function containedSize([height, width]: HeightWidth, [most, widest]: HeightWidth): HeightWidth {
+  return width / height > widest / most
+    ? [Math.max(1, roundToEven((height / width) * widest)), widest]
+    : [most, Math.max(1, roundToEven((width / height) * most))];
+}
+
+/** Python's `round`. */
+export function roundToEven(value: number): number {
+  return value % 1 === 0.5 ? 2 * Math.round(value / 2) : Math.round(value);
+}
+
 function withPreset({ preset, ...steps }: PreprocessSteps): PreprocessSteps {
   if (preset === undefined) return steps;
   if (!Object.hasOwn(PRESETS, preset))
     throw new InputError(unknownName('preset', preset, Object.keys(PRESETS)));
   const given = Object.entries(steps).filter(([, value]) => value !== undefined);
-  return { ...PRESETS[preset], ...Object.fromEntries(given) };
+  const { preCrop, resize, crop, ...uncut } = PRESETS[preset];
+  return { ...(steps.pad === undefined ? PRESETS[preset] : uncut), ...Object.fromEntries(given) };
 }
 
 function planGeometry(steps: PreprocessSteps, input: ImageInput) {
   const turned = ([a, b]: HeightWidth): HeightWidth => (steps.transpose ? [b, a] : [a, b]);
   const wanted = input.height && input.width ? turned([input.height, input.width]) : null;
-  const [preCrop, crop] = [pairOf(steps.preCrop), pairOf(steps.crop)];
+  const [preCrop, crop, pad] = [steps.preCrop, steps.crop, steps.pad].map(pairOf);
+  if (pad && (crop || steps.resize)) {
+    throw new InputError(
+      `"pad" sets the size by itself, so "${crop ? 'crop' : 'resize'}" cannot apply. Remove one.`,
+    );
+  }
   // After a resize to the graph's size, a crop would have nothing to cut.
-  const resize = steps.resize ?? (crop ? null : wanted);
-  const size = crop ?? sizeBeforeCrop(preCrop, resize, wanted);
+  const resize = steps.resize ?? (crop || pad ? null : wanted);
+  const size = pad ?? crop ?? sizeBeforeCrop(preCrop, resize, wanted);
   const [height, width] = turned(size);
   if ((input.height ?? height) !== height || (input.width ?? width) !== width) {
     throw new InputError(
       `the model takes images of ${input.height ?? 'any'}x${input.width ?? 'any'} (height x width), but ` +
-        `"preprocess" gives ${height}x${width}. Change "${crop ? 'crop' : 'resize'}".`,
+        `"preprocess" gives ${height}x${width}. Change "${pad ? 'pad' : crop ? 'crop' : 'resize'}".`,
     );
   }
   if ([size, preCrop, pairOf(resize)].some((pair) => pair && pair[0] * pair[1] > LIMITS.pixels)) {
@@ -95,7 +123,7 @@ function planGeometry(steps: PreprocessSteps, input: ImageInput) {
       `a size in "preprocess" is too large: the limit is ${LIMITS.pixels / 1e6} megapixels.`,
     );
   }
-  return { height, width, preCrop, resize, crop };
+  return { height, width, preCrop, resize, crop, ...(pad && { pad }) };
 }
 
 function sizeBeforeCrop(

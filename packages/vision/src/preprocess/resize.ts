@@ -20,22 +20,50 @@ const loadKernels = once(() => {
 });
 const recentTaps = new Map<string, Taps>();
 
-/** `Image.resize` of Pillow 12, byte for byte: a horizontal pass, rounded to 8 bits, then a vertical one. */
-export function resize(raster: Raster, width: number, height: number, filter: Filter): Raster {
-  if (width === raster.width && height === raster.height) return raster;
+/** A rectangle of pixels. */
+export interface Window {
+  readonly top: number;
+  readonly left: number;
+  readonly height: number;
+  readonly width: number;
+}
+
+/**
+ * `Image.resize` of Pillow 12, byte for byte: a horizontal pass, rounded to 8 bits, then a vertical one. Only the
+ * part of the result within `window` is computed.
+ */
+export function resize(
+  raster: Raster,
+  width: number,
+  height: number,
+  filter: Filter,
+  window: Window = { top: 0, left: 0, width, height },
+): Raster {
+  const isWhole = window.width === width && window.height === height;
+  if (isWhole && width === raster.width && height === raster.height) return raster;
   const verticalFirst = raster.height > 100 * raster.width && height < raster.height; // Pillow's one exception
+  const from = verticalFirst
+    ? resample(
+        raster,
+        cachedTaps(raster.width, raster.width, filter),
+        cachedTaps(raster.height, height, filter),
+      )
+    : raster;
   return resample(
-    verticalFirst ? resample(raster, raster.width, height, filter) : raster,
-    width,
-    height,
-    filter,
+    from,
+    part(cachedTaps(from.width, width, filter), window.left, window.width),
+    part(cachedTaps(from.height, height, filter), window.top, window.height),
   );
 }
 
-function resample(raster: Raster, width: number, height: number, filter: Filter): Raster {
+function part({ stride, data }: Taps, first: number, count: number): Taps {
+  return { stride, data: data.subarray(first * stride, (first + count) * stride) };
+}
+
+function resample(raster: Raster, across: Taps, down: Taps): Raster {
   const kernels = loadKernels();
   const { channels } = raster;
-  const [across, down] = [cachedTaps(raster.width, width, filter), cachedTaps(raster.height, height, filter)];
+  const [width, height] = [across, down].map(({ stride, data }) => data.length / stride);
   const [inputRow, outputRow] = [raster.width * channels, width * channels];
   const stripRows = Math.ceil(STRIP_BYTES / inputRow);
   const [acrossAt, downAt, stripAt, narrowAt, outputAt] = allocate(kernels, [

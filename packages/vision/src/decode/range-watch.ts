@@ -1,0 +1,77 @@
+// A 12-bit scan in a 16-bit file decodes without a fault, and nearly black. Only its values can show that.
+import { extname } from 'node:path';
+import { type ImageRef, memo } from '@fewfold/core';
+import { sourceOf } from '../image-ref.js';
+import { readLevels } from './decode.js';
+import { extentOf, type Levels, type Range } from './levels.js';
+
+/** Of each file ending, so that a few scans among many photos are seen. */
+const SAMPLED = 12;
+
+/**
+ * Makes a check to run on each set of images that is about to be used, cached or not. It looks at a sample, and
+ * warns once where `range` is needed or has no effect.
+ */
+export function watchRange(
+  { range }: { readonly range?: Range },
+  warn: (message: string) => void,
+): (images: readonly ImageRef[]) => Promise<void> {
+  const seen = new WeakSet<ImageRef>();
+  let settled = false;
+  return async (images) => {
+    // Episodes draw on the same images again and again.
+    if (settled || images.every((image) => seen.has(image))) return;
+    for (const image of images) seen.add(image);
+    const sample = sampleOf(images);
+    const found: Found[] = [];
+    for (const source of sample) {
+      // A damaged image is reported when it is decoded.
+      const levels = await readLevels(source).catch(() => undefined);
+      if (levels) found.push({ name: source.name, white: levels.white, extent: extentOf(levels) });
+    }
+    const idle = found.length === 0 && sample.length > 0;
+    const message = range
+      ? idle && `"range" in "preprocess" has no effect on 8-bit images, such as ${sample[0].name}.`
+      : doubtAbout(found);
+    if (message && !settled) warn(message);
+    settled ||= Boolean(message) || (range !== undefined && found.length > 0);
+  };
+}
+
+interface Found extends Pick<Levels, 'white'> {
+  readonly name: string;
+  readonly extent: Range;
+}
+
+function sampleOf(images: readonly ImageRef[]) {
+  const byEnding = new Map<string, ImageRef[]>();
+  for (const image of images) {
+    const { kind, name } = sourceOf(image);
+    const ending = /^\.[a-z]{3,4}$/i.exec(extname(name))?.[0] ?? '';
+    if (kind !== 'raster') memo(byEnding, ending, () => []).push(image);
+  }
+  return [...byEnding.values()].flatMap((group) => {
+    const step = Math.ceil(group.length / SAMPLED);
+    return group.filter((_, i) => i % step === 0).map(sourceOf);
+  });
+}
+
+function doubtAbout(found: readonly Found[]): string | undefined {
+  for (const white of new Set(found.map((each) => each.white))) {
+    const alike = found.filter((each) => each.white === white);
+    const low = Math.min(...alike.map(({ extent }) => extent[0]));
+    const high = Math.max(...alike.map(({ extent }) => extent[1]));
+    const isClipped = low < 0 || high > (white ?? 1);
+    const isFaint = white !== undefined && high - low < white / 4;
+    if (!(high > low) || !(isClipped || isFaint)) continue;
+    const [from, to] = [low, high].map((value) => Number(value.toPrecision(6)));
+    const isFewerBits = low >= 0 && low < high / 2 && high > 127;
+    const advice = isFewerBits ? [0, 2 ** Math.ceil(Math.log2(high + 1)) - 1] : [from, to];
+    return (
+      `images such as ${alike[0].name} hold values from ${from} to ${to}, but their format runs from 0 to ` +
+      `${white ?? 1}, so they may lose most of their contrast. Give the values of black and white in ` +
+      `"preprocess", as in "range": [${advice.join(', ')}].`
+    );
+  }
+  return undefined;
+}
