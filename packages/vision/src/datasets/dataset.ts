@@ -85,9 +85,14 @@ async function readSplitPaths(paths: SplitPaths, warn: Warn): Promise<Layout> {
 /** In a table that was typed or merged, `Owl` and `owl`, or `3` and `3.0`, are likely one class. */
 function warnOfSpellings(names: readonly string[], warn: Warn): void {
   const spellings = new Map<string, string[]>();
+  const keyOf = (name: string) =>
+    name
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/[\s\p{C}]+|(?<=^\d+)\.0+$|\.$/gu, '');
   // Single letters are left alone: in an alphabet, A and a do differ.
   for (const name of names.filter((name) => !/^\p{L}$/u.test(name)))
-    memo(spellings, name.toLowerCase().replace(/(?<=^\d+)\.0+$/, ''), () => []).push(`"${name}"`);
+    memo(spellings, keyOf(name), () => []).push(`"${name}"`);
   const alike = [...spellings.values()]
     .filter(({ length }) => length > 1)
     .map((group) => group.join(' and '));

@@ -65,9 +65,10 @@ function readFolder(root: Folder, warn: Warn): Layout {
     const arrays = readArrayFolder(root);
     if (arrays) return arrays;
     if (!hasOwnImages(root)) throw nothingToRead(root);
+    const table = [...root.files.keys()].find((name) => /\.(csv|tsv|jsonl)$/i.test(name));
     throw new InputError(
       `${root.location} holds images but no classes. Put the images of each class in a folder of their own, ` +
-        'or add a labels.csv with the columns "filename,label".',
+        `or add a labels.csv with the columns "filename,label".${table ? ` No row of ${table} pairs one of them with a class.` : ''}`,
     );
   }
   warnOfLooseImages(root, warn);
@@ -131,7 +132,8 @@ function isListed(folder: Folder): boolean {
 function hasClassFolders(root: Folder, least = 2): boolean {
   let count = 0;
   for (const { path, folder } of walk({ path: '', folder: root })) {
-    if (path !== '' && !isStoreroom(basename(path)) && hasOwnImages(folder) && ++count === least) return true;
+    if (path !== '' && !path.split('/').every(isStoreroom) && hasOwnImages(folder) && ++count === least)
+      return true;
   }
   return false;
 }

@@ -62,16 +62,18 @@ export function classReader(table: Table, image: number): ((row: CsvRow) => stri
       throw new InputError(`${location} has two columns named "${header[known]}". Rename one.`);
     return reading(known);
   }
-  // Neither a split nor a row's own number is a class.
+  // Neither a split, nor a row's own number, nor a remark on a few rows is a class.
   const values = new Map(others.map((column) => [column, [...new Set(cellsAt(rows, column))]]));
+  const isMark = (value: string) => ONE.test(value) || ZERO.test(value);
   const possible = others.filter((column) => {
     const distinct = values.get(column) ?? [];
     const isSplit = distinct.every((value) => !value || splitNamed(value));
     const isSerial =
       distinct.length === rows.length && rows.length > 2 && distinct.every((value) => /^\d+$/.test(value));
-    return !isSplit && !(isSerial && others.length > 1);
+    const isRemark =
+      !distinct.every(isMark) && cellsAt(rows, column).filter(Boolean).length <= rows.length / 2;
+    return !isSplit && !((isSerial || isRemark) && others.length > 1);
   });
-  const isMark = (value: string) => ONE.test(value) || ZERO.test(value);
   if (possible.length > 1 && possible.every((column) => values.get(column)?.every(isMark))) {
     return (row) => {
       const marked = possible.filter((column) => ONE.test(row.cells[column])).map((column) => header[column]);
@@ -104,7 +106,7 @@ function ambiguous(
     20,
   );
   return new InputError(
-    `${location} could have its ${what} in any of the columns ${names}. Rename the right one to "${name}".`,
+    `${location} could have its ${what} in any of the columns ${names}. Rename the right one to "${name}", or remove the others.`,
   );
 }
 

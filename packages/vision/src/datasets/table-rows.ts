@@ -37,10 +37,11 @@ function parseCsv(text: string, isImage: (cell: string) => boolean): Omit<Table,
   if (first < 0) return undefined;
   const { cells } = rows[first];
   const above = rows.slice(0, first).filter((row) => row.cells.length > cells.findLastIndex(Boolean));
-  // Ids have digits. A row whose image is missing must be reported, not taken for the header.
-  const header =
-    above.find((row) => knownColumns(row.cells)[0] >= 0) ??
-    above.findLast((row) => !/\d/.test(row.cells[cells.findIndex(isImage)]));
+  // A row whose image is missing must be reported, not taken for the header: ids have digits, and classes recur.
+  const isHeading = (row: CsvRow) =>
+    !/\d/.test(row.cells[cells.findIndex(isImage)]) &&
+    !rows.slice(first).some((data) => data.cells.some((cell, i) => /\D/.test(cell) && cell === row.cells[i]));
+  const header = above.find((row) => knownColumns(row.cells)[0] >= 0) ?? above.findLast(isHeading);
   const start = above[0] ?? rows[first];
   return header ? below(header) : { rows: [start, ...start.rows()] };
 }

@@ -44,6 +44,10 @@ const LAYOUTS: Record<string, Files> = {
     ...under('img', flat),
     'a.tsv': table('x\ty', (id, label) => `C:\\me\\IMG\\${id}.jpg\t${label}`),
   },
+  'remarks on some rows': {
+    ...flat,
+    'a.csv': table('id,breed,note', (id, label, i) => `${id},${label},${i ? '' : 'blurred'}`),
+  },
   'a list with spaces': {
     ...under('my photos', flat),
     'list.txt': table('', (id, label) => `my photos/${id}.JPG  ${label}`),
@@ -115,6 +119,19 @@ describe('beside class folders', () => {
   });
 });
 
+it('reads Tiny ImageNet, whose train classes are folders and whose val classes are a list', async () => {
+  const files = {
+    'train/a/images/1.JPG': '1',
+    'train/a/a_boxes.txt': '1.JPG\t0\t0',
+    'train/b/images/2.JPG': '2',
+    'val/images/3.JPG': '3',
+    'val/images/4.JPG': '4',
+    'val/val_annotations.txt': '3.JPG\tc\t0\t9\n4.JPG\td\t1\t8',
+  };
+  const { contents } = await open(writeFolder(files));
+  expect(contents).toEqual({ train: ['a/images: 1', 'b/images: 2'], val: ['c: 3', 'd: 4'] });
+});
+
 it('warns of class names that differ only in spelling', async () => {
   const { warnings } = await open(writeFolder({ ...flat, 'a.csv': 'file,class\n1,Owl\n2,owl\n3,7\n4,7.0' }));
   expect(warnings).toEqual([expect.stringContaining('"Owl" and "owl", "7" and "7.0"')]);
@@ -138,6 +155,8 @@ it.each<[Files, RegExp]>([
   [{ 'a.csv': 'file,label\n1.JPG,owl, snowy' }, /row 2 of .* more cells/],
   [{ 'a.csv': 'file,label,Label\n1.JPG,x,y' }, /two columns named "label"/],
   [{ 'a.csv': '9,owl\n1,owl\n2,fox' }, /not there: "9" of class "owl" \(row 1\)/],
+  [{ 'a.csv': 'id,breed\ngone,owl\n1,owl' }, /not there: "gone"/],
+  [{ 'a.csv': 'id,breed' }, /No row of a.csv pairs/],
   [{ 'a.csv': kaggle, '1.png': '' }, /"1" could be any of 1.JPG, 1.png/],
   [{ 'a.csv': plain, 'b.csv': kaggle }, /several tables/],
 ])('a table in doubt is refused with its cause (%#)', async (files, message) => {
