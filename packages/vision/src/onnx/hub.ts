@@ -44,6 +44,7 @@ export async function fetchHubFile(
   reporter: Reporter,
 ): Promise<string> {
   const local = join(folder, repo, encodeURIComponent(revision), file);
+  removeAbandoned(local);
   if (await isIntact(local)) return local;
   if (existsSync(local)) reporter.warn(`${local} has changed since it was downloaded, and is fetched again.`);
   let temporary: string | undefined;
@@ -51,7 +52,6 @@ export async function fetchHubFile(
     const { download, hashFile } = await import('./download.js');
     const path = [revision, ...file.split('/')].map(encodeURIComponent).join('/');
     temporary = temporaryFor(local);
-    removeAbandoned(local);
     await download(`${repo}/resolve/${path}`, temporary, `downloading ${repo}`, reporter);
     replaceFile(receiptOf(local), `${await hashFile(temporary, 'sha256')}\n${stampOf(temporary)}`);
     moveIntoPlace(temporary, local);
