@@ -34,6 +34,11 @@ describe.skipIf(!SHARED)('the same 30 images in awkward forms', () => {
     expect(await run(name)).toEqual([accuracy, []]);
   });
 
+  it('12-bit TIFFs get a warning, from a cold cache and a warm one', async () => {
+    for (const _ of ['cold', 'warm'])
+      expect((await run('12-bit-tiff'))[1]).toEqual([expect.stringContaining('"range": [0, 4095]')]);
+  });
+
   it('12-bit TIFFs give 0.80 with "range"', async () => {
     expect(await run('12-bit-tiff', [0, 4095])).toEqual(['0.80', []]);
   });

@@ -7,7 +7,7 @@ import {
   type Split,
   unknownName,
 } from '@fewfold/core';
-import { loadTensorFlow, nativeBackendOf } from './backend.js';
+import { loadTensorFlow, nativeBackendOf, warnOfIdleGpu } from './backend.js';
 import { Batches } from './batches.js';
 import {
   cannotResume,
@@ -67,6 +67,7 @@ export async function trainEncoder(options: TrainOptions): Promise<TrainedEncode
   const { recipe, settings } = await resolveSettings(options);
   const { epochs, size } = settings;
   const tf = loadTensorFlow(options.threads);
+  warnOfIdleGpu(tf, (message) => reporter.warn(message));
   const start = readCheckpoint(path, settings);
 
   const colour = { size, channels: 3 };

@@ -16,6 +16,7 @@ import {
   unknownName,
   type View,
 } from '@fewfold/core';
+import { watchRange } from './decode/range-watch.js';
 import { averaged, type EncoderStores, type OnnxEncoder, openEncoder } from './encoder/encoder.js';
 import { Scheduler } from './encoder/scheduler.js';
 import { sourceOf } from './image-ref.js';
@@ -39,6 +40,7 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
   readonly #models = new Map<string, Promise<Model>>();
   readonly #encoders = new Map<string, Promise<OnnxEncoder>>();
   readonly #averages = new Map<string, Promise<OnnxEncoder>>();
+  readonly #rangeChecks = new Map<string, ReturnType<typeof watchRange>>();
   readonly #pixels: PixelLoader;
   readonly #scheduler: Scheduler;
 
@@ -90,7 +92,12 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
     images: readonly ImageRef[],
     preprocess: Preprocess,
     input?: TensorInfo,
-  ): Promise<Tensor> => this.#pixels.tensor(images, imageFeed(preprocess, input));
+  ): Promise<Tensor> => {
+    const feed = imageFeed(preprocess, input);
+    const warn = (message: string) => this.settings.reporter.warn(message);
+    await memo(this.#rangeChecks, `${feed.plan.range}`, () => watchRange(feed.plan, warn))(images);
+    return this.#pixels.tensor(images, feed);
+  };
 
   readonly nameOf = (image: ImageRef): string => sourceOf(image).name;
 

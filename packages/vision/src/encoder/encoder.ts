@@ -20,6 +20,7 @@ import {
   type View,
 } from '@fewfold/core';
 import type { EmbeddingStore } from '../cache/embedding-store.js';
+import { watchRange } from '../decode/range-watch.js';
 import { sourceOf } from '../image-ref.js';
 import type { Model } from '../onnx/model.js';
 import type { PixelLoader } from '../pixel-loader.js';
@@ -133,7 +134,11 @@ export async function openEncoder(
     stores?.embeddings(fingerprint),
   );
 
-  const borrow = batchStatistics ? asOneBatch : (images: readonly ImageRef[]) => embeddings.of(images);
+  const checkRange = watchRange(feed.plan, (message) => reporter.warn(message));
+  const borrow = async (images: readonly ImageRef[]): Promise<Vector[]> => {
+    const work = batchStatistics ? asOneBatch(images) : embeddings.of(images);
+    return (await Promise.all([work, checkRange(images)]))[0];
+  };
   return withCopies({
     name,
     shape,
