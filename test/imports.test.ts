@@ -18,6 +18,7 @@ const ALLOWED = {
   app: [
     'adapters',
     'adapters/self',
+    'adapters/transductive',
     'core',
     'core/toolkit',
     'gbrff',

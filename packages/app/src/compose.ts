@@ -42,8 +42,12 @@ export interface Source {
 export interface Composition {
   readonly registry: Registry;
   readonly models: ModelResources;
-  /** The scorers for tasks of one shape. */
-  scorers(task: TaskShape, fitted?: FittedState): Scorers;
+  /** The scorers for tasks of one shape. With `changes` they still share the models and the classes. */
+  scorers(
+    task: TaskShape,
+    fitted?: FittedState,
+    changes?: Partial<Pick<Host, 'recipes' | 'fitSeed'>>,
+  ): Scorers;
 }
 
 const [HOST, SCOPE_FOR] = [Symbol('host'), Symbol('scope for a pinned fit')];
@@ -77,9 +81,9 @@ export async function compose(source: Source, settings: Settings): Promise<Compo
       );
     return scope.get(Scorers);
   };
-  const scorers = (task: TaskShape, fitted: FittedState = source.fitted): Scorers => {
+  const scorers: Composition['scorers'] = (task, fitted = source.fitted, changes = {}) => {
     const resources = resourcesOf(source, models, task);
-    return scopeOf({ config, recipes, task, resources, fitted, reporter, fitSeed, threads });
+    return scopeOf({ config, recipes, task, resources, fitted, reporter, fitSeed, threads, ...changes });
   };
   return { registry, models, scorers };
 }
@@ -103,7 +107,7 @@ function resourcesOf({ data }: Source, models: ModelResources, { way }: TaskShap
 
 /** The classes stay those of the task at hand, whose test classes another division might learn from. */
 function pinnedHost(host: Host, pinned: PinnedFit, { data }: Source): Host {
-  const { way, shot, query, fitSeed = host.fitSeed, maxPerClass } = pinned;
+  const { fitSeed = host.fitSeed, maxPerClass, ...task } = pinned;
   if (host.fitSeed !== 0 && host.fitSeed !== fitSeed) {
     host.reporter.warn(`--fit-seed has no effect on an ensemble whose "fit" has the fit seed ${fitSeed}.`);
   }
@@ -118,12 +122,12 @@ function pinnedHost(host: Host, pinned: PinnedFit, { data }: Source): Host {
   const splitFingerprint: Resources['splitFingerprint'] = async (name) =>
     data?.fingerprint(await split(name)) ?? '';
   // A bundle finds fitted state by its label, and may hold the same scorer fitted for two tasks.
-  const prefix = [way, shot, query, fitSeed, maxPerClass].join('-');
+  const prefix = [task.way, task.shot, task.query, fitSeed, maxPerClass, task.dirichlet].join('-');
   return {
     ...host,
     pinned,
     fitSeed,
-    task: { way, shot, query },
+    task,
     resources: { ...host.resources, split, splitFingerprint },
     fitted: (request) => host.fitted({ ...request, label: `${prefix}/${request.label}` }),
   };

@@ -8,5 +8,5 @@ export { type LimeMap, lime } from './explain/lime.js';
 export type { Judge } from './explain/masking.js';
 export { workingImage } from './explain/working-image.js';
 export { renderReport } from './report.js';
-export { latexTable } from './tables/latex.js';
+export { checkLatexLabel, latexTable } from './tables/latex.js';
 export { markdownTable } from './tables/markdown.js';

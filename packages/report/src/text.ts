@@ -20,12 +20,20 @@ export function listed(items: readonly string[]): string {
   return new Intl.ListFormat('en').format(new Set(items));
 }
 
-export function taskName({ way, shot }: TaskShape): string {
+export function taskName({ way, shot }: Pick<TaskShape, 'way' | 'shot'>): string {
   return `${way}-way ${shot}-shot`;
 }
 
 export function teamName(ensemble: Pick<EnsembleResult, 'baseline' | 'with'>): string {
   return [ensemble.baseline, ...ensemble.with].join(' + ');
+}
+
+/** "control", or its scorers' names where the baseline has several controls. */
+export function controlName(control: EnsembleResult, all: readonly EnsembleResult[]): string {
+  const isAlone = all.every(
+    ({ baseline, with: team }) => baseline !== control.baseline || `${team}` === `${control.with}`,
+  );
+  return isAlone ? 'control' : control.with.join(' + ');
 }
 
 /** Names come from files. A line break or a change of direction in one would rearrange what stands around it. */

@@ -15,7 +15,7 @@ const listOf = (items: Iterable<string>): string => new Intl.ListFormat('en-GB')
 
 /** What was chosen on val, in plain words. */
 export function choicesOf(
-  { changes, tree, shares, hadTrain, learner }: SelfState,
+  { changes, tree, shares, hadTrain, learner, refinement }: SelfState,
   options: SelfOptions,
 ): string[] {
   const ingredients = ingredientsOf(tree).map((ingredient, k) => ({ ...ingredient, share: shares[k] }));
@@ -39,7 +39,16 @@ export function choicesOf(
       : ['With no train classes, it centres on val, and neither whitens nor makes profiles.']),
     ...layers,
     combination,
+    ...(options.transductive ? [refinementInWords(refinement)] : []),
   ];
+}
+
+function refinementInWords(refinement: SelfState['refinement']): string {
+  if (!refinement) return 'Refining the scores over the batch did not help, so each query is scored alone.';
+  const balance = refinement.isBalanced
+    ? 'assumes that every class has as many queries'
+    : 'lets the classes differ in size';
+  return `It refines the scores over the batch by soft k-means, and ${balance}.`;
 }
 
 function viewsInWords(views: readonly View[]): string {

@@ -11,8 +11,9 @@ import {
   type View,
 } from '@fewfold/core/toolkit';
 import { candidatesOf, MOST_WHITENED, type Part } from './candidates.js';
-import { centred, type LearnerTrial, pairFeatures, tryLearner } from './combine.js';
+import { centred, type LearnerTrial, pairFeatures, tryLearner, weightedSum } from './combine.js';
 import { type Branch, describe, ingredientsOf, pruned } from './ingredients.js';
+import { chooseRefinement, kernelOf, type Refinement } from './refine.js';
 import { ValEpisodes } from './val-episodes.js';
 import { chooseViews } from './views.js';
 
@@ -22,6 +23,7 @@ export interface SelfOptions {
   readonly encoder: string;
   readonly use: readonly (typeof USES)[number][];
   readonly combine?: string;
+  readonly transductive?: boolean;
 }
 
 /** All that is learnt. Bundles hold it as it is, so a change of its meaning needs a new version of the format. */
@@ -34,6 +36,7 @@ export interface SelfState {
   readonly hadTrain: boolean;
   /** What takes the place of the weighted sum, if anything. */
   readonly learner?: { readonly name: string; readonly bytes: Uint8Array; readonly scale: number };
+  readonly refinement?: Refinement;
 }
 
 const FINEST_GRID = 4;
@@ -122,12 +125,30 @@ export async function fitSelf(
     if (options.combine || trial.loss < (best?.loss ?? loss * (1 - LEAST_IMPROVEMENT)))
       best = { ...trial, name };
   }
+  const chosen = pruned(
+    tree,
+    ingredientsOf(tree).filter((_, k) => isKept[k]),
+  );
+  const refinementOf = (): Refinement | undefined => {
+    const [ingredients, vectors] = [ingredientsOf(chosen), describe(chosen, valEmbeddings)];
+    const inductive = val.episodes.map((_, e) =>
+      weightedSum(
+        kept.map((each) => each[e]),
+        weights,
+      ),
+    );
+    return chooseRefinement(val, inductive, (places) =>
+      kernelOf(
+        ingredients,
+        weights,
+        vectors.map((all) => places.map((place) => all[place])),
+      ),
+    );
+  };
   return {
     changes,
-    tree: pruned(
-      tree,
-      ingredientsOf(tree).filter((_, k) => isKept[k]),
-    ),
+    tree: chosen,
+    refinement: options.transductive ? refinementOf() : undefined,
     weights,
     shares: sharesOf(kept, weights),
     hadTrain: train.length > 1,

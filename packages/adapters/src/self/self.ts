@@ -18,6 +18,7 @@ import { choicesOf } from './choices.js';
 import { pairFeatures, pairLogits, weightedSum } from './combine.js';
 import { fitSelf, type SelfOptions, type SelfState, USES } from './fit.js';
 import { adaptBy, describe, ingredientsOf } from './ingredients.js';
+import { kernelOf, refine } from './refine.js';
 
 const FORMAT = { name: 'self model', version: 1 };
 /** Images that are described at a time. */
@@ -43,14 +44,19 @@ export function selfType(learners: Readonly<Record<string, BinaryLearner>>): Sco
           enum: ['sum', ...Object.keys(learners)],
           description: 'What combines the scores. Default: the best on val.',
         },
+        transductive: {
+          type: 'boolean',
+          description: 'Refine the scores over the batch of queries, if val finds that better.',
+        },
       },
     },
+    variants: { transductive: { transductive: true } },
     async create(options, context) {
       const bytes = await context.fitted(`self/${FORMAT.version}`, async () =>
         pack(FORMAT, await fitSelf(options, learners, context)),
       );
       const state = unpack<SelfState>(FORMAT, bytes);
-      const { changes, tree, weights, learner } = state;
+      const { changes, tree, weights, learner, refinement } = state;
       const encoder = await context.encoder(options.encoder, changes);
       const classifier = learner && (await learners[learner.name].load(learner.bytes, context.threads));
       const ingredients = ingredientsOf(tree);
@@ -75,16 +81,27 @@ export function selfType(learners: Readonly<Record<string, BinaryLearner>>): Sco
         const scorers = ingredients.map((ingredient, k) =>
           adaptBy(ingredient, vectorsOf(support.images, k), support),
         );
-        return async (queries: readonly ImageRef[]): Promise<Matrix> => {
+        const inductive = async (queries: readonly ImageRef[]): Promise<Matrix> => {
           const scores = scorers.map((score, k) => score(vectorsOf(queries, k)));
           if (!classifier) return weightedSum(scores, weights);
           const logits = await pairLogits(classifier, pairFeatures(scores, weights));
           return { ...scores[0], data: logits.map((logit) => learner.scale * logit) };
         };
+        if (!refinement) return inductive;
+        return async (queries: readonly ImageRef[]) =>
+          refine(await inductive(queries), support, refinement, (some) => {
+            const images = [...support.images, ...some.map((query) => queries[query])];
+            return kernelOf(
+              ingredients,
+              weights,
+              ingredients.map((_, k) => vectorsOf(images, k)),
+            );
+          });
       };
 
       return {
         scoreKind: 'logits',
+        traits: { transductive: refinement !== undefined },
         choices: choicesOf(state, options),
         async adapt(support) {
           await learnOf(support.images);

@@ -51,10 +51,12 @@ export class ValEpisodes {
     );
   }
 
-  /** The non-negative weights of greatest likelihood for scores of [ingredient][episode], and the loss there. */
-  weigh(scores: readonly (readonly Matrix[])[]): { weights: number[]; loss: number } {
+  /** The non-negative weights of greatest likelihood for scores of [ingredient][episode], and the loss there, on the first `episodes`. */
+  weigh(scores: readonly (readonly Matrix[])[], episodes?: number): { weights: number[]; loss: number } {
     return fitLogitWeights(
-      this.episodes.map(({ labels }, e) => ({ labels, logits: scores.map((each) => each[e]) })),
+      this.episodes
+        .slice(0, episodes)
+        .map(({ labels }, e) => ({ labels, logits: scores.map((each) => each[e]) })),
     );
   }
 

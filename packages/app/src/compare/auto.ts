@@ -1,23 +1,44 @@
 // `--with auto`: forward selection on the validation episodes, by the likelihood of the calibrated fusion.
 // Likelihood ranks candidates as accuracy does, with far less noise.
 
-import { fitLogitWeights, logitsOf, type Scorer, type Scorers, UnsupportedTaskError } from '@fewfold/core';
-import { controlsOf } from './controls.js';
+import {
+  entryOf,
+  fitLogitWeights,
+  logitsOf,
+  type Scorer,
+  type Scorers,
+  UnsupportedTaskError,
+} from '@fewfold/core';
+import { CONTROL, controlsOf } from './controls.js';
+import { SELF } from './selection.js';
 
 /** A member must lower the loss by this many nats per query to be worth its time. */
 const LEAST_IMPROVEMENT = 0.001;
 
-/** The plug-ins, their variants and their controls, over mirror images too where that helps the control. */
-export async function autoCandidates(scorers: Scorers, plugins: readonly Scorer[]): Promise<Scorer[]> {
+/** The plug-ins, their variants and their controls, over mirror images too where that helps the control. `transductive` adds a refined `self` on each of their encoders. */
+export async function autoCandidates(
+  scorers: Scorers,
+  plugins: readonly Scorer[],
+  transductive = false,
+): Promise<Scorer[]> {
   const names = new Set<string>();
   for (const plugin of plugins) {
     const controls = await controlsOf(scorers, [plugin]);
     let suffix = controls.length > 0 ? ':flip' : '';
     for (const control of controls) if (!(await flipHelps(scorers, control))) suffix = '';
-    const variants = Object.keys(scorers.registry.types.get(plugin.type)?.variants ?? {});
+    const variants = Object.keys(scorers.registry.types.get(plugin.type)?.variants ?? {}).filter(
+      (variant) => transductive || variant !== 'transductive',
+    );
     for (const name of [plugin.name, ...variants.map((variant) => `${plugin.name}:${variant}`)])
       names.add(name + suffix);
     for (const { name } of controls) names.add(name + suffix);
+    if (
+      transductive &&
+      scorers.registry.scorerType(SELF).provider.builtIn &&
+      !entryOf(scorers.host.config.scorers, SELF)
+    ) {
+      for (const { options } of controls) names.add(`${SELF}:${CONTROL}:${options.encoder}:transductive`);
+    }
   }
   const candidates: Scorer[] = [];
   for (const name of names) {
@@ -27,7 +48,7 @@ export async function autoCandidates(scorers: Scorers, plugins: readonly Scorer[
       if (!(error instanceof UnsupportedTaskError)) throw error;
     }
   }
-  return candidates;
+  return candidates.filter(({ model }) => transductive || !model.traits?.transductive);
 }
 
 /** The candidates that improve the baseline on `val`, best first. There is always at least one. */

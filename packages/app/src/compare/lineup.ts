@@ -26,6 +26,7 @@ interface Team {
   readonly members: readonly Scorer[];
   readonly controls: readonly Scorer[];
   readonly ownControls: readonly Scorer[];
+  readonly part?: true;
 }
 
 /** Builds and fits all that a run compares. `trial` is an episode of the run, to see who can take it. */
@@ -33,7 +34,7 @@ export async function planRun(scorers: Scorers, selection: Selection, trial: Epi
   const { baselines, plugins, selves, others, skipped } = await sidesOf(scorers, selection, trial);
   const auto = selection.plugins === 'auto';
   if (plugins.length > 0) scorers.validator.expect([...baselines, ...plugins]);
-  const shared = auto ? await autoCandidates(scorers, plugins) : plugins;
+  const shared = auto ? await autoCandidates(scorers, plugins, selection.transductive) : plugins;
   const teams: Team[] = [];
   for (const baseline of baselines) {
     const candidates = [...new Set([selves.get(baseline) ?? [], shared].flat())];
@@ -41,10 +42,21 @@ export async function planRun(scorers: Scorers, selection: Selection, trial: Epi
     const members = auto ? await chooseMembers(scorers, baseline, candidates) : candidates;
     await warnOfSharedEncoders(scorers, baseline, members);
     const controls = await controlsOf(scorers, members);
-    teams.push({ baseline, members, controls, ownControls: await ownControlsOf(scorers, baseline) });
+    const ownControls = await ownControlsOf(scorers, baseline);
+    teams.push({ baseline, members, controls, ownControls });
+    for (const member of selection.each && members.length > 1 ? members : []) {
+      teams.push({
+        baseline,
+        members: [member],
+        controls: await controlsOf(scorers, [member]),
+        ownControls,
+        part: true,
+      });
+    }
   }
   const ensembles: PlannedEnsemble[] = [];
-  for (const team of teams) ensembles.push(...(await ensemblesOf(scorers, team, selection)));
+  const rivals = new Map<string, Promise<PlannedEnsemble>>();
+  for (const team of teams) ensembles.push(...(await ensemblesOf(scorers, team, selection, rivals)));
 
   const fused = [...(auto ? [] : plugins), ...teams.flatMap(({ members }) => members)];
   const controls = await controlsOf(scorers, fused);
@@ -69,7 +81,12 @@ export async function planRun(scorers: Scorers, selection: Selection, trial: Epi
       }));
     }
   }
-  return { scorers: [...compared.values()], built: [...compared.keys()], ensembles, skipped };
+  return {
+    scorers: [...compared.values()],
+    built: [...compared.keys()],
+    ensembles: [...new Set(ensembles)],
+    skipped,
+  };
 }
 
 /** Nobody asked for these, so one that cannot be built stops nothing. */
@@ -82,23 +99,32 @@ async function ownControlsOf(scorers: Scorers, baseline: Scorer): Promise<Scorer
 }
 
 /** Under each rule: the baseline with the members, with their controls unless they are such, and with its own. */
-async function ensemblesOf(scorers: Scorers, team: Team, selection: Selection): Promise<PlannedEnsemble[]> {
-  const { baseline, members, ownControls } = team;
+async function ensemblesOf(
+  scorers: Scorers,
+  team: Team,
+  selection: Selection,
+  known: Map<string, Promise<PlannedEnsemble>>,
+): Promise<PlannedEnsemble[]> {
+  const { baseline, members, ownControls, part } = team;
   const auto = selection.plugins === 'auto';
   const controls = members.every(({ type }) => type === CONTROL) ? [] : team.controls;
-  const isOwn =
-    controls.length === ownControls.length && controls.every((each) => ownControls.includes(each));
   const planned: PlannedEnsemble[] = [];
   for (const rule of selection.fusions ?? (await defaultFusions(scorers, auto))) {
     try {
       const ensemble = await plan(scorers, [baseline, ...members], rule, false);
-      const [control, own] = [
-        controls.length > 0 ? await plan(scorers, [baseline, ...controls], rule, true) : undefined,
-        ownControls.length > 0 && !isOwn
-          ? await plan(scorers, [baseline, ...ownControls], rule, true)
-          : undefined,
-      ];
-      planned.push({ ...ensemble, ...(auto && { auto }), control, centring: isOwn ? control : own });
+      const rival = (others: readonly Scorer[]) =>
+        others.length === 0
+          ? undefined
+          : memo(known, JSON.stringify([rule, baseline.name, ...others.map(({ name }) => name).sort()]), () =>
+              plan(scorers, [baseline, ...others], rule, true),
+            );
+      planned.push({
+        ...ensemble,
+        ...(auto && { auto }),
+        part,
+        control: await rival(controls),
+        centring: await rival(ownControls),
+      });
     } catch (error) {
       if (selection.fusions || auto || !(error instanceof UnsupportedTaskError)) throw error;
       scorers.host.reporter.warn(`${error.message} Leaving that rule out.`);
@@ -107,7 +133,7 @@ async function ensemblesOf(scorers: Scorers, team: Team, selection: Selection): 
   const rivals = (['control', 'centring'] as const).flatMap((key) =>
     planned.flatMap((each) => each[key] ?? []),
   );
-  return [...planned, ...new Set(rivals)];
+  return [...planned, ...rivals];
 }
 
 async function plan(
@@ -146,7 +172,7 @@ async function warnOfSharedEncoders(
   plugins: readonly Scorer[],
 ): Promise<void> {
   const own = await baseline.encoders();
-  for (const plugin of plugins.filter(({ type }) => type !== SELF)) {
+  for (const plugin of plugins.filter(({ type, model }) => type !== SELF && !model.traits?.transductive)) {
     const shared = (await plugin.encoders()).find(({ name, fingerprint }) =>
       own.some((each) => each.name === name || each.fingerprint === fingerprint),
     );

@@ -10,6 +10,8 @@ interface OutputOptions {
   readonly markdown?: string;
   /** What `latexTable` gives. */
   readonly latex?: string;
+  /** For `\ref`. Default `tab:fewfold`. */
+  readonly latexLabel?: string;
   /** A CSV with every scorer's answer to every query. */
   readonly perQuery?: string;
   /** The episodes, for `episodesFile`. */
@@ -27,6 +29,16 @@ export interface CompareOptions extends CommonOptions, EpisodeOptions, OutputOpt
   readonly fusion?: Names;
   /** A fraction. `gate.passed` says whether the lower end of every ensemble's class interval reaches it. */
   readonly minGain?: number;
+  /** Lets `self` refine its scores over the batch of queries, and `auto` choose transductive members. */
+  readonly transductive?: boolean;
+  /** Also fuses each baseline with each plug-in alone. */
+  readonly each?: boolean;
+  /** Values to try for scorers' options, by `SCORER.OPTION`. Every combination is measured, on the same episodes. */
+  readonly sweep?: Readonly<Record<string, readonly unknown[]>>;
+  /** Several fit seeds, for a mean and a spread on the same episodes. */
+  readonly fitSeeds?: readonly number[];
+  /** What tables call scorers, by their names. */
+  readonly displayNames?: Readonly<Record<string, string>>;
   /** Writes the ensemble that the verdict is about into the configuration, under this name. */
   readonly saveAs?: string;
   /** Lets `saveAs` replace an entry. */
@@ -39,6 +51,13 @@ export const checkOptions = optionsChecker<CompareOptions>('compare', {
   with: names,
   fusion: names,
   minGain: number,
+  dirichlet: number,
+  transductive: flag,
+  each: flag,
+  sweep: { type: 'object', additionalProperties: { type: 'array' } },
+  fitSeeds: { type: 'array', items: number },
+  displayNames: { type: 'object', additionalProperties: text },
+  latexLabel: text,
   saveAs: text,
   force: flag,
   way: number,

@@ -1,5 +1,13 @@
 import { type Comparison, type EpisodeObserver, memo, writeAtomically } from '@fewfold/core';
-import { latexTable, markdownTable, renderReport, studiesOf, type UsedEncoder } from '@fewfold/report';
+import {
+  checkLatexLabel,
+  latexTable,
+  markdownTable,
+  renderReport,
+  studiesOf,
+  type UsedEncoder,
+} from '@fewfold/report';
+import { warnOfIdle } from '../options/check-options.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CompareOptions } from './options.js';
@@ -8,8 +16,10 @@ import type { PlannedRun } from './planned-run.js';
 import { hashesOfFiles, provenanceOf } from './provenance.js';
 import { writeStreamed } from './streamed-file.js';
 
-export function checkOutputsOf({ inputs }: Workspace, options: CompareOptions): void {
+export function checkOutputsOf({ inputs, reporter }: Workspace, options: CompareOptions): void {
   const { report, markdown, latex, perQuery, saveEpisodes, episodesFile } = options;
+  if (latex === undefined) warnOfIdle({ ...options, reporter }, ['latexLabel'], 'without --latex');
+  if (options.latexLabel !== undefined) checkLatexLabel(options.latexLabel);
   checkOutputs(
     {
       '--report': report,
@@ -39,7 +49,7 @@ export async function withOutputs(
       )
     : measure(observers));
   if (markdown) writeAtomically(markdown, markdownTable(comparison));
-  if (latex) writeAtomically(latex, latexTable(comparison));
+  if (latex) writeAtomically(latex, latexTable(comparison, { label: options.latexLabel }));
   if (report) {
     const contents = {
       comparison,

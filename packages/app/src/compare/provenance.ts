@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
-import { type Scorer, sha256 } from '@fewfold/core';
+import { type DataSource, type Scorer, sha256 } from '@fewfold/core';
 import type { Provenance } from '@fewfold/report';
 import { bytesOfModel, digestOf } from '@fewfold/vision';
 import { VERSION } from '../workspace/version.js';
@@ -18,11 +18,10 @@ export async function provenanceOf(
   files: Hashes,
 ): Promise<Provenance> {
   const { config, data, device } = workspace;
-  const sources = typeof data.source === 'object' ? Object.values(data.source) : [data.source ?? ''];
   const { env } = await import('onnxruntime-common');
   return {
     command: commandOf(workspace, options, runs),
-    dataset: sources.map((path) => basename(path)).join(', '),
+    dataset: nameOfData(data.source),
     config,
     hashes: new Map([...files, ...(await hashesOfImages(runs))]),
     versions: {
@@ -31,6 +30,13 @@ export async function provenanceOf(
       'Node.js': `${process.versions.node}, on ${process.platform} ${process.arch}`,
     },
   };
+}
+
+/** Without its folders, which are of no use to a reader. */
+export function nameOfData(source: DataSource = ''): string {
+  return (typeof source === 'object' ? Object.values(source) : [source])
+    .map((path) => basename(path))
+    .join(', ');
 }
 
 /** The flags that decide the figures, with the task and the seeds spelt out. A library call gets one too. */
@@ -57,7 +63,13 @@ function commandOf(
   const words = Object.entries(flags).flatMap(([flag, value]) =>
     value === undefined ? [] : [`--${flag}`, quoted(String(value))],
   );
-  return ['fewfold', 'compare', ...words, ...(options.skipDamaged ? ['--skip-damaged'] : [])].join(' ');
+  const switches = {
+    'skip-damaged': options.skipDamaged,
+    transductive: options.transductive,
+    each: options.each,
+  };
+  const given = Object.entries(switches).flatMap(([flag, isOn]) => (isOn ? `--${flag}` : []));
+  return ['fewfold', 'compare', ...words, ...given].join(' ');
 }
 
 /** A path within the working directory is given from there, so that it holds on a colleague's machine. */

@@ -9,6 +9,7 @@ import {
   taskOf,
   UnsupportedTaskError,
 } from '@fewfold/core';
+import { warnOfIdle } from '../options/check-options.js';
 import { listOf } from '../options/common.js';
 import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -23,6 +24,8 @@ export interface Selection {
   readonly fusions?: readonly string[];
   /** Whether each baseline gets a plug-in from its own encoder. Only one that was `asked` for can be an error. */
   readonly self?: 'asked' | 'offered';
+  readonly transductive?: boolean;
+  readonly each?: boolean;
 }
 
 /** Checks every name before any work is done. */
@@ -42,9 +45,17 @@ export function selectionOf(workspace: Workspace, options: CompareOptions): Sele
   for (const name of [...(baselines ?? []), ...(plugins ?? [])]) scorers.recipe(name);
   for (const name of fusions ?? []) registry.fusionRule(name);
 
-  const selection: Selection = { baselines, plugins: auto ? 'auto' : plugins, fusions };
+  const selection: Selection = {
+    baselines,
+    plugins: auto ? 'auto' : plugins,
+    fusions,
+    transductive: options.transductive,
+    each: options.each,
+  };
   if (hasSelf && named?.includes(SELF)) return { ...selection, self: 'asked' };
   const isOffered = hasSelf && (auto || (!named && configured(scorers, selection, 'plugin').length === 0));
+  if (!isOffered && !auto)
+    warnOfIdle({ ...options, reporter: workspace.reporter }, ['transductive'], 'without self or auto');
   return isOffered ? { ...selection, self: 'offered' } : selection;
 }
 
@@ -90,7 +101,7 @@ export async function sidesOf(scorers: Scorers, selection: Selection, trial: Epi
 
   const selves = new Map<Scorer, Scorer>();
   for (const baseline of selection.self ? baselines : []) {
-    const name = `${SELF}:${baseline.name}`;
+    const name = `${SELF}:${baseline.name}${selection.transductive ? ':transductive' : ''}`;
     try {
       selves.set(baseline, await scorers.runnable(name));
     } catch (error) {
@@ -101,10 +112,19 @@ export async function sidesOf(scorers: Scorers, selection: Selection, trial: Epi
   }
   if (selection.self === 'asked' && selves.size === 0)
     throw new InputError(`"self" cannot run. ${reasonsOf(skipped)}`);
-  if (selection.plugins === 'auto' && plugins.length + selves.size === 0) {
+  const allowed = plugins.filter(({ name, model }) => {
+    const isBarred = selection.plugins === 'auto' && !selection.transductive && model.traits?.transductive;
+    if (isBarred)
+      skipped.push({
+        name,
+        reason: 'it is transductive, and auto takes such a member only with --transductive.',
+      });
+    return !isBarred;
+  });
+  if (selection.plugins === 'auto' && allowed.length + selves.size === 0) {
     throw new InputError(`"auto" has no plug-in to choose from. ${reasonsOf(skipped)}`);
   }
-  return { baselines, plugins, selves, others, skipped };
+  return { baselines, plugins: allowed, selves, others, skipped };
 }
 
 /** The configuration's scorers of one role. One that is named for a side is not also taken for the other. */

@@ -1,5 +1,6 @@
 import { adaptersPlugin } from '@fewfold/adapters';
 import { selfType } from '@fewfold/adapters/self';
+import { transductivePlugin } from '@fewfold/adapters/transductive';
 import type { Plugin } from '@fewfold/core';
 import { gbrffLearner, gbrffPlugin } from '@fewfold/gbrff';
 import { extraTrees, simforestPlugin } from '@fewfold/simforest';
@@ -13,5 +14,6 @@ export const BUILT_IN: readonly Plugin[] = [
   adaptersPlugin,
   simforestPlugin,
   gbrffPlugin,
+  transductivePlugin,
   { name: 'self', scorers: { self } },
 ];

@@ -1,5 +1,5 @@
-import type { CompareOptions } from '@fewfold/app';
-import type { Command } from 'commander';
+import type { CompareOptions, Comparison } from '@fewfold/app';
+import { type Command, InvalidArgumentError } from 'commander';
 import { command, decimal, EXIT, integer, integers, names, run, withData } from '../command.js';
 import { comparisonLines } from '../terminal/comparison.js';
 
@@ -7,6 +7,7 @@ import { comparisonLines } from '../terminal/comparison.js';
 interface Flags extends Omit<CompareOptions, 'markdown' | 'latex'> {
   readonly markdown?: string | true;
   readonly latex?: string | true;
+  readonly displayName?: CompareOptions['displayNames'];
   readonly json?: boolean;
 }
 
@@ -47,12 +48,19 @@ function comparing(command: Command): Command {
     .option('--way <n>', 'classes per episode (default: 5)', integer)
     .option('--shot <list>', 'support images per class, as in 1,5 (default: 1)', integers)
     .option('--query <n>', 'queries per class (default: 15)', integer)
+    .option('--dirichlet <a>', 'unbalanced queries, in shares drawn from Dirichlet(a)', decimal)
+    .option('--transductive', 'let self and auto refine their scores over the batch of queries')
+    .option('--each', 'also fuse each plug-in alone')
+    .option('--sweep <scorer.option=values>', 'try several values, as in simforest.trees=50,200', sweep)
+    .option('--fit-seeds <list>', 'give the mean and spread over several fit seeds', integers)
     .option('--episodes <n>', 'test episodes (default: 1000)', integer)
     .option('--episodes-file <file>', 'use frozen episodes')
     .option('--save-episodes <file>', 'write the episodes')
     .option('--report <file>', 'write a self-contained HTML report')
     .option('--markdown [file]', 'write the table as Markdown, or print it')
     .option('--latex [file]', 'write the table as LaTeX, or print it')
+    .option('--latex-label <label>', 'the label of that table (default: tab:fewfold)')
+    .option('--display-name <scorer=text>', 'what Markdown and LaTeX call a scorer', displayName)
     .option('--per-query <file>', 'write every answer to every query as CSV')
     .option(
       '--min-gain <fraction>',
@@ -62,9 +70,38 @@ function comparing(command: Command): Command {
   return withData(command);
 }
 
-async function runCompare(flags: Flags): Promise<void> {
+function sweep(text: string, earlier: object = {}): object {
+  const [key, list] = assignment(text);
+  const asJson = (json: string): unknown => {
+    try {
+      return JSON.parse(json);
+    } catch {
+      return undefined;
+    }
+  };
+  return {
+    ...earlier,
+    [key]: asJson(`[${list}]`) ?? list.split(',').map((value) => asJson(value) ?? value.trim()),
+  };
+}
+
+function displayName(text: string, earlier: object = {}): object {
+  const [scorer, name] = assignment(text);
+  return { ...earlier, [scorer]: name };
+}
+
+function assignment(text: string): [string, string] {
+  const [, key, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (!key) throw new InvalidArgumentError('It must be a name, "=" and a value.');
+  return [key, value];
+}
+
+async function runCompare({ displayName: displayNames, ...flags }: Flags): Promise<void> {
   const { compare, InputError, latexTable, markdownTable } = await import('@fewfold/app');
-  const tables = { markdown: markdownTable, latex: latexTable };
+  const tables = {
+    markdown: markdownTable,
+    latex: (result: Comparison) => latexTable(result, { label: flags.latexLabel }),
+  };
   const printed = (['markdown', 'latex'] as const).filter((format) => flags[format] === true);
   if (flags.json && printed.length > 0) {
     throw new InputError(
@@ -73,7 +110,13 @@ async function runCompare(flags: Flags): Promise<void> {
   }
   const fileOf = (flag?: string | true) => (flag === true ? undefined : flag);
   const { gate } = await run(
-    { ...flags, markdown: fileOf(flags.markdown), latex: fileOf(flags.latex) },
+    {
+      ...flags,
+      displayNames,
+      latexLabel: flags.latex === true ? undefined : flags.latexLabel,
+      markdown: fileOf(flags.markdown),
+      latex: fileOf(flags.latex),
+    },
     (_, options) => compare(options),
     (result) =>
       printed.length > 0

@@ -1,8 +1,10 @@
 import type { Comparison, ComparisonRun, EnsembleResult } from '@fewfold/app';
+import { sweepLines } from './sweep.js';
 import { table } from './table.js';
 import { COLUMNS, count, percent, printable, quoted, signed, wrap } from './text.js';
 
-export function comparisonLines({ runs, savedAs }: Comparison): string[] {
+export function comparisonLines({ runs, savedAs, sweep }: Comparison): string[] {
+  if (sweep) return sweepLines(sweep);
   const lines = runs.flatMap((run, i) => [...(i > 0 ? ['', ''] : []), ...runLines(run)]);
   if (savedAs === undefined) return lines;
   const next = `Next: fewfold bundle --scorer ${quoted(savedAs)} --support FOLDER --out FILE`;
@@ -10,20 +12,24 @@ export function comparisonLines({ runs, savedAs }: Comparison): string[] {
 }
 
 function runLines(run: ComparisonRun): string[] {
-  const { way, shot, query, episodes, classes, scorers, skipped, verdict } = run;
-  const alone = Object.entries(scorers).map(([name, { role, fusion, accuracy, ci95, passes }]) => [
-    name,
-    [role.replace('plugin', 'plug-in'), fusion].filter(Boolean).join(', '),
-    `${percent(accuracy)} ± ${percent(ci95)}`,
-    `${passes}`,
-  ]);
+  const { way, shot, query, dirichlet, episodes, classes, scorers, skipped, verdict } = run;
+  const alone = Object.entries(scorers).map(
+    ([name, { role, fusion, accuracy, ci95, passes, transductive }]) => [
+      name,
+      [role.replace('plugin', 'plug-in'), fusion, transductive && 'transductive'].filter(Boolean).join(', '),
+      `${percent(accuracy)} ± ${percent(ci95)}`,
+      `${passes}`,
+    ],
+  );
   const blocks = [
     wrap(
-      `${way}-way ${shot}-shot, ${count(query, 'query', 'queries')} per class, ${count(episodes, 'episode')} ` +
+      `${way}-way ${shot}-shot, ${count(query, 'query', 'queries')} per class${dirichlet ? ` on average (Dirichlet ${dirichlet})` : ''}, ${count(episodes, 'episode')} ` +
         `from ${classes} test classes`,
     ),
     table(['Alone', 'Role', 'Accuracy, %', 'Passes'], alone, 'llrr'),
     ...(run.ensembles.length > 0 ? [ensembleTable(run), creditTable(run), notes(run)] : []),
+    differenceTable(run),
+    unbalancedTable(run),
     ...choiceBlocks(run),
     skipped.flatMap(({ name, reason }) => wrap(`Skipped ${name}: ${reason}`, COLUMNS, '  ')),
     wrap(verdict),
@@ -34,7 +40,7 @@ function runLines(run: ComparisonRun): string[] {
 function ensembleTable({ ensembles, controlEnsembles }: ComparisonRun): string[] {
   const row = (result: EnsembleResult, members: readonly string[]): string[] => [
     [result.baseline, ...members].join(' + '),
-    result.fusion,
+    result.fusion + (result.transductive ? ', transductive' : ''),
     `${percent(result.accuracy)} ± ${percent(result.ci95)}`,
     signed(result.gain),
     percent(result.gainCi95),
@@ -42,7 +48,9 @@ function ensembleTable({ ensembles, controlEnsembles }: ComparisonRun): string[]
   ];
   const rows = [...new Set(ensembles.map(({ baseline }) => baseline))].flatMap((baseline) => [
     ...ensembles.filter((each) => each.baseline === baseline).map((each) => row(each, each.with)),
-    ...controlEnsembles.filter((each) => each.baseline === baseline).map((each) => row(each, ['control'])),
+    ...controlEnsembles
+      .filter((each) => each.baseline === baseline)
+      .map((each) => row(each, ensembles.some(({ part }) => part) ? each.with : ['control'])),
   ]);
   return table(['Ensemble', 'Fusion', 'Accuracy, %', 'Gain', '± episodes', '± classes'], rows, 'llrrrr');
 }
@@ -52,7 +60,7 @@ function creditTable({ ensembles }: ComparisonRun): string[] {
   const lead = (gain?: number, halfWidth = 0) =>
     gain === undefined ? '-' : `${signed(gain)} ± ${percent(halfWidth)}`;
   const rows = ensembles.map((each) => [
-    each.baseline,
+    each.part ? `${each.baseline} + ${each.with[0]}` : each.baseline,
     each.fusion,
     part(each.credit?.centring),
     part(each.credit?.encoder),
@@ -62,6 +70,36 @@ function creditTable({ ensembles }: ComparisonRun): string[] {
   ]);
   const header = ['Gain of', 'Fusion', 'Centring', 'Encoder', 'Method', 'Over best member', 'Passes'];
   return table(header, rows, 'llrrrrr');
+}
+
+function differenceTable({ differences = [] }: ComparisonRun): string[] {
+  const rows = differences.map(({ a, b, difference, ci95, classCi95 }) => [
+    `${a} minus ${b}`,
+    signed(difference),
+    percent(ci95),
+    percent(classCi95),
+  ]);
+  return rows.length > 0 ? table(['Baselines', 'Difference', '± episodes', '± classes'], rows, 'lrrr') : [];
+}
+
+function unbalancedTable({ scorers, ensembles }: ComparisonRun): string[] {
+  const fused = ensembles.map(
+    (each) => [`${[each.baseline, ...each.with].join(' + ')}, ${each.fusion}`, each] as const,
+  );
+  const results = [...Object.entries(scorers), ...fused].flatMap(([name, { accuracy, unbalanced }]) =>
+    unbalanced ? { name, balanced: accuracy, ...unbalanced } : [],
+  );
+  if (results.length === 0) return [];
+  const rows = results.map(({ name, balanced, accuracy, ci95 }) => [
+    name,
+    percent(balanced),
+    `${percent(accuracy)} ± ${percent(ci95)}`,
+  ]);
+  return table(
+    ['Transductive', 'Balanced, %', `Unbalanced (Dirichlet ${results[0].dirichlet}), %`],
+    rows,
+    'lrr',
+  );
 }
 
 /** Scorers that chose alike share a block. */

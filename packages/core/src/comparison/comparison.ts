@@ -8,6 +8,13 @@ export interface Comparison {
   readonly runs: readonly ComparisonRun[];
   readonly seed: number;
   readonly fitSeed: number;
+  /** The dataset, and the limit on each class's images if there was one. */
+  readonly data?: string;
+  readonly maxPerClass?: number;
+  /** What Markdown and LaTeX tables call scorers, by their names. */
+  readonly displayNames?: Readonly<Record<string, string>>;
+  /** Present for a sweep or several fit seeds. `runs` are then those of the first settings and seed. */
+  readonly sweep?: Sweep;
   /** Present when a least gain was asked for. */
   readonly gate?: { readonly minGain: number; readonly passed: boolean };
   /** The entry of the configuration that the ensemble was saved as. */
@@ -25,8 +32,54 @@ export interface ComparisonRun extends TaskShape {
   readonly ensembles: readonly EnsembleResult[];
   /** The same with the plug-ins' controls in their place: what their encoders alone would bring. */
   readonly controlEnsembles: readonly EnsembleResult[];
+  /** Each pair of baselines. */
+  readonly differences?: readonly Difference[];
   /** In plain words. */
   readonly verdict: string;
+}
+
+/** The accuracy of `a` less that of `b` on the same episodes, with its intervals over episodes and over classes. */
+export interface Difference {
+  readonly a: string;
+  readonly b: string;
+  readonly difference: number;
+  readonly ci95: number;
+  readonly classCi95: number;
+}
+
+export interface Sweep {
+  readonly fitSeeds: readonly number[];
+  readonly rows: readonly SweepRow[];
+}
+
+/** One scorer or ensemble, at one shot and under one choice of settings. */
+export interface SweepRow {
+  /** By `SCORER.OPTION`. Empty where none of them reaches this row. */
+  readonly settings: Readonly<Record<string, unknown>>;
+  readonly way: number;
+  readonly shot: number;
+  /** One scorer, or a baseline and its plug-ins. */
+  readonly members: readonly string[];
+  readonly fusion?: string;
+  readonly transductive?: true;
+  readonly accuracy: Spread;
+  readonly gain?: Spread;
+  /** The mean over the fit seeds of its accuracy on unbalanced queries, where that was measured beside. */
+  readonly unbalanced?: number;
+}
+
+/** Over the fit seeds. `sd` is the sample standard deviation, and 0 for one seed. */
+export interface Spread {
+  readonly mean: number;
+  readonly sd: number;
+  readonly values: readonly number[];
+}
+
+/** What marks a scorer, or an ensemble with a member, whose answer to a query depends on the other queries. */
+export interface Transduction {
+  readonly transductive?: true;
+  /** Where it was measured on balanced queries: the same model on unbalanced ones. */
+  readonly unbalanced?: Accuracy & { readonly dirichlet: number };
 }
 
 export interface Accuracy {
@@ -35,7 +88,7 @@ export interface Accuracy {
   readonly ci95: number;
 }
 
-export interface ScorerResult extends Accuracy {
+export interface ScorerResult extends Accuracy, Transduction {
   readonly role: 'baseline' | 'plugin' | 'control' | 'ensemble';
   /** The rule of an ensemble from the configuration. */
   readonly fusion?: string;
@@ -45,11 +98,13 @@ export interface ScorerResult extends Accuracy {
   readonly choices?: readonly string[];
 }
 
-export interface EnsembleResult extends Accuracy, Partial<Merits> {
+export interface EnsembleResult extends Accuracy, Transduction, Partial<Merits> {
   readonly baseline: string;
   readonly with: readonly string[];
   /** Set when `with` was chosen on `val`. */
   readonly auto?: true;
+  /** Set for one plug-in of a joint ensemble, which the verdict and the gate pass over. */
+  readonly part?: true;
   readonly fusion: string;
   /** What the rule fitted. For `calibrated`, the weight of the baseline and then of each plug-in. */
   readonly parameters: readonly number[];

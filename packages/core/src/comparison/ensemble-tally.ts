@@ -32,7 +32,7 @@ export class EnsembleTally {
   }
 
   result({ accuracy, ci95 }: Accuracy): EnsembleResult {
-    const { baseline, with: plugins, auto, model, temperatures, passes, isControl } = this.planned;
+    const { baseline, with: plugins, auto, part, model, temperatures, passes, isControl } = this.planned;
     const leadOver = (rival: Rival) => this.#leads.get(rival) as PairedGain;
     const bestMember = this.members.reduce((best, name) =>
       leadOver(name).gain < leadOver(best).gain ? name : best,
@@ -46,6 +46,8 @@ export class EnsembleTally {
       baseline,
       with: plugins,
       ...(auto && { auto }),
+      ...(part && { part }),
+      ...(model.traits?.transductive && { transductive: true }),
       fusion: model.fusion.name,
       parameters: model.fusion.parameters,
       ...(temperatures && { temperatures }),

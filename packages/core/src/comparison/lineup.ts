@@ -14,7 +14,7 @@ export interface ComparedScorer extends Pick<ScorerResult, 'role' | 'fusion' | '
 }
 
 export interface PlannedEnsemble
-  extends Pick<EnsembleResult, 'baseline' | 'with' | 'auto' | 'passes' | 'temperatures'> {
+  extends Pick<EnsembleResult, 'baseline' | 'with' | 'auto' | 'part' | 'passes' | 'temperatures'> {
   readonly model: Ensemble;
   readonly isControl: boolean;
   /** The baseline with the plug-ins' controls, and with the control on its own encoder, under the same rule. */

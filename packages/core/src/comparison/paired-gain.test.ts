@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { dirichletCounts } from '../episodes/dirichlet.js';
+import { labelsOf } from '../episodes/episodes.js';
 import { createRandom } from '../numeric/random.js';
 import { PairedGain } from './paired-gain.js';
 
@@ -6,19 +8,28 @@ const TRUE_GAIN = 0.05;
 const TRIALS = 400;
 
 /** Each class has its own gain, around TRUE_GAIN. The two classifiers share their hard queries and episodes. */
-function simulate(trial, { classes, way, episodes, spread }) {
+function simulate(trial, { classes, way, episodes, spread, dirichlet }) {
   const random = createRandom(trial, 'simulation');
   const gains = Array.from({ length: classes }, () => TRUE_GAIN + spread * random.normal());
   const paired = new PairedGain();
-  const queries = new Array(way).fill(new Array(5));
   const [before, after] = [new Uint8Array(5 * way), new Uint8Array(5 * way)];
   for (let episode = 0; episode < episodes; episode++) {
     const drawn = random.sample(classes, way);
+    const counts = dirichlet
+      ? dirichletCounts(
+          dirichlet,
+          5 * way,
+          drawn.map(() => 5 * way),
+          random,
+        )
+      : drawn.map(() => 5);
+    const queries = counts.map((count) => new Array(count));
+    const labels = labelsOf(queries);
     const ease = 0.4 + 0.3 * random.next();
     for (let row = 0; row < before.length; row++) {
       const luck = random.next();
       before[row] = luck < ease;
-      after[row] = (random.next() < 0.8 ? luck : random.next()) < ease + gains[drawn[Math.floor(row / 5)]];
+      after[row] = (random.next() < 0.8 ? luck : random.next()) < ease + gains[drawn[labels[row]]];
     }
     paired.add({ classes: drawn, queries }, before, after);
   }
@@ -41,7 +52,10 @@ describe.each([
   { classes: 20, way: 5, episodes: 400, spread: 0.05 },
   { classes: 200, way: 20, episodes: 150, spread: 0.08 },
   { classes: 5, way: 5, episodes: 200, spread: 0.05 },
-])('with $classes classes at $way-way', (setting) => {
+  { classes: 20, way: 5, episodes: 400, spread: 0.05, dirichlet: 2 },
+  { classes: 20, way: 5, episodes: 400, spread: 0.05, dirichlet: 0.3 },
+  { classes: 5, way: 5, episodes: 200, spread: 0.05, dirichlet: 0.5 },
+])('with $classes classes at $way-way, Dirichlet $dirichlet', (setting) => {
   const covered = coverage(setting);
 
   it('the interval over episodes covers the gain on those classes about 95% of the time', () => {

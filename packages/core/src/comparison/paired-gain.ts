@@ -5,8 +5,9 @@ interface ClassTotals {
   /** The episodes that have this class, and the sum of their gains. */
   episodes: number;
   gain: number;
-  /** The sum of the gains on this class's own queries. */
-  ownGain: number;
+  /** Its own queries, and how many of them were won less how many were lost. */
+  queries: number;
+  won: number;
 }
 
 /** One classifier's accuracy less another's on the same episodes. Its memory grows with classes, not episodes. */
@@ -29,10 +30,11 @@ export class PairedGain {
     const gain = won.reduce((sum, net) => sum + net) / row;
     this.#episodes.add(gain);
     classes.forEach((name, label) => {
-      const totals = this.#classes.get(name) ?? { episodes: 0, gain: 0, ownGain: 0 };
+      const totals = this.#classes.get(name) ?? { episodes: 0, gain: 0, queries: 0, won: 0 };
       totals.episodes++;
       totals.gain += gain;
-      totals.ownGain += won[label] / Math.max(1, queries[label].length);
+      totals.queries += queries[label].length;
+      totals.won += won[label];
       this.#classes.set(name, totals);
     });
   }
@@ -75,6 +77,6 @@ export class PairedGain {
 /** For when a class is in every episode, and so cannot be left out. */
 function varianceOfOwnGains(classes: readonly ClassTotals[]): number {
   const gains = new Moments();
-  for (const { ownGain, episodes } of classes) gains.add(ownGain / episodes);
+  for (const { won, queries } of classes) gains.add(won / Math.max(1, queries));
   return gains.variance / gains.count;
 }

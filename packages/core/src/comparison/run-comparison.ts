@@ -1,4 +1,5 @@
-import type { Reporter } from '../context.js';
+import type { Progress, Reporter } from '../context.js';
+import type { ScoringModel } from '../contracts.js';
 import type { Episode } from '../episodes/episodes.js';
 import { type ScoredEpisode, scoreEpisodes } from '../episodes/score-episodes.js';
 import { argmax, type Matrix } from '../numeric/matrix.js';
@@ -7,6 +8,7 @@ import { Moments } from '../numeric/statistics.js';
 import type { Accuracy, ComparisonRun } from './comparison.js';
 import { EnsembleTally, type Rival } from './ensemble-tally.js';
 import type { Lineup } from './lineup.js';
+import { PairedGain } from './paired-gain.js';
 import { Saturation } from './saturation.js';
 import { verdictOn } from './verdict.js';
 
@@ -42,6 +44,10 @@ export async function runComparison(
   );
   const saturations = new Map([...averaged].map((i) => [i, new Saturation(scorers[i].model.scoreKind)]));
   const classes = new Set<string>();
+  const baselines = scorers.flatMap(({ role, name }) => (role === 'baseline' ? name : []));
+  const pairs = baselines.flatMap((a, i) =>
+    baselines.slice(i + 1).map((b) => ({ a, b, lead: new PairedGain() })),
+  );
 
   const models = [...scorers, ...ensembles].map(({ model }) => model);
   const progress = settings.progress('test episodes', settings.count);
@@ -50,6 +56,7 @@ export async function runComparison(
       for (const { episode, labels, scores: all } of block) {
         const right = all.map((scores, i) => mark(scores, labels, accuracies[i]));
         for (const tally of tallies) tally.add(episode, (rival) => right[placeOf(rival)]);
+        for (const { a, b, lead } of pairs) lead.add(episode, right[placeOf(b)], right[placeOf(a)]);
         for (const [i, saturation] of saturations) saturation.add(all[i], right[i]);
         for (const name of episode.classes) classes.add(name);
         for (const observe of settings.observers ?? []) {
@@ -80,12 +87,26 @@ export async function runComparison(
       .map((tally) => tally.result(accuracyOf(accuracies[placeOf(tally.planned)])));
   const fusedResults = { ensembles: resultsOf(false), controlEnsembles: resultsOf(true) };
   const alone = Object.fromEntries(
-    scorers.map(({ name, role, fusion, passes, choices }, i) => [
+    scorers.map(({ name, role, fusion, passes, choices, model }, i) => [
       name,
-      { role, ...(fusion && { fusion }), ...accuracyOf(accuracies[i]), passes, ...(choices && { choices }) },
+      {
+        role,
+        ...(fusion && { fusion }),
+        ...accuracyOf(accuracies[i]),
+        passes,
+        ...(choices && { choices }),
+        ...(model.traits?.transductive && { transductive: true as const }),
+      },
     ]),
   );
-  const results = { scorers: alone, ...fusedResults };
+  const differences = pairs.map(({ a, b, lead }) => ({
+    a,
+    b,
+    difference: lead.gain,
+    ci95: lead.ci95,
+    classCi95: lead.classCi95,
+  }));
+  const results = { scorers: alone, ...fusedResults, differences };
   return { episodes: accuracies[0].count, classes: classes.size, ...results, verdict: verdictOn(results) };
 }
 
@@ -103,4 +124,24 @@ function mark(scores: Matrix, labels: readonly number[], accuracy: Moments): Uin
 
 function accuracyOf({ mean, ci95 }: Moments): Accuracy {
   return { accuracy: mean, ci95 };
+}
+
+/** Each model's accuracy, and nothing else. */
+export async function accuraciesOf(
+  models: readonly ScoringModel[],
+  episodes: Iterable<Episode>,
+  random: Random,
+  progress: Progress,
+): Promise<Accuracy[]> {
+  const accuracies = models.map(() => new Moments());
+  try {
+    for await (const block of scoreEpisodes(models, episodes, random)) {
+      for (const { scores, labels } of block)
+        for (const [i, each] of scores.entries()) mark(each, labels, accuracies[i]);
+      progress.advance(block.length);
+    }
+  } finally {
+    progress.finish();
+  }
+  return accuracies.map(accuracyOf);
 }

@@ -10,9 +10,9 @@ export function outcomeOf({ gain, gainClassCi95 }: EnsembleResult): Outcome {
 }
 
 /** The ensembles that the verdict is about. The rule is fixed beforehand, never picked by its test result. */
-export function decisive<T extends Pick<EnsembleResult, 'fusion'>>(ensembles: readonly T[]): T[] {
+export function decisive<T extends Pick<EnsembleResult, 'fusion' | 'part'>>(ensembles: readonly T[]): T[] {
   const rule = ensembles.some(({ fusion }) => fusion === 'calibrated') ? 'calibrated' : ensembles[0]?.fusion;
-  return ensembles.filter(({ fusion }) => fusion === rule);
+  return ensembles.filter(({ fusion, part }) => fusion === rule && !part);
 }
 
 export function verdictOn({ scorers, ensembles }: Pick<ComparisonRun, 'scorers' | 'ensembles'>): string {
@@ -35,6 +35,9 @@ export function verdictOn({ scorers, ensembles }: Pick<ComparisonRun, 'scorers' 
       ? remark[0].toUpperCase() + remark.slice(1)
       : `For ${listed(baselines)}, ${remark}`,
   );
+  if (results.some(({ transductive }) => transductive)) {
+    sentences.push('That is transductive: each answer rests on the other queries of its batch.');
+  }
   return [`With ${results[0].fusion} fusion, ${listed(clauses)}.`, ...sentences].join(' ');
 }
 

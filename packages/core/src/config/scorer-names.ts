@@ -35,7 +35,10 @@ export function recipeOf(name: string, config: Config, catalogue: Catalogue, sho
   const [first, ...suffixes] = name.split(':');
   let entry = entryOf(config.scorers, first);
   if (!entry && types.get(first)?.followsScorer && suffixes.length > 0) {
-    entry = { type: first, encoder: encoderOf(suffixes.splice(0).join(':'), config, catalogue, shot) };
+    // The other scorer's name runs on to the first of this type's own variants.
+    const end = suffixes.findIndex((suffix, i) => i > 0 && entryOf(types.get(first)?.variants, suffix));
+    const followed = suffixes.splice(0, end < 0 ? suffixes.length : end).join(':');
+    entry = { type: first, encoder: encoderOf(followed, config, catalogue, shot) };
   } else if (types.has(first) && suffixes.length > 0) {
     const [second] = suffixes;
     const fitsEntry = entry && (modifiers.has(second) || entryOf(types.get(entry.type)?.variants, second));

@@ -53,6 +53,7 @@ const ensemble: ScorerType<EnsembleOptions> = {
           way: atLeast(2),
           shot: atLeast(1),
           query: atLeast(0),
+          dirichlet: { type: 'number', exclusiveMinimum: 0 },
           fitSeed: atLeast(0),
           maxPerClass: atLeast(1),
         },

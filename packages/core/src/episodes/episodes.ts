@@ -1,6 +1,7 @@
 import type { ImageRef, Split, SupportSet, Task, TaskShape } from '../contracts.js';
 import { InputError, listSome } from '../errors.js';
 import type { Random } from '../numeric/random.js';
+import { dirichletCounts } from './dirichlet.js';
 
 /** One task with its answers. The outer index of each list is the class. */
 export interface Episode {
@@ -12,14 +13,22 @@ export interface Episode {
 /** Draws episodes one at a time, so that their number costs no memory. */
 export function* sampleEpisodes(
   split: Split,
-  { way, shot, query }: TaskShape,
+  { way, shot, query, dirichlet }: TaskShape,
   count: number,
   random: Random,
 ): Generator<Episode> {
   for (let episode = 0; episode < count; episode++) {
     const classes = random.sample(split.length, way).map((index) => split[index]);
-    const drawn = classes.map(({ images }) =>
-      random.sample(images.length, shot + query).map((i) => images[i]),
+    const counts =
+      dirichlet &&
+      dirichletCounts(
+        dirichlet,
+        way * query,
+        classes.map(({ images }) => images.length - shot),
+        random,
+      );
+    const drawn = classes.map(({ images }, label) =>
+      random.sample(images.length, shot + (counts ? counts[label] : query)).map((i) => images[i]),
     );
     yield {
       classes: classes.map(({ name }) => name),

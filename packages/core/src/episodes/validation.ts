@@ -23,7 +23,7 @@ export function validationFor(
   if (!val || way < 2) return undefined;
   // Frozen episodes may have a median of no queries.
   const query = Math.min(Math.max(1, task.query), sizes[way - 1] - task.shot);
-  const shape = { way, shot: task.shot, query };
+  const shape = { ...task, way, query };
   const split = val.filter(({ images }) => images.length >= shape.shot + shape.query);
   const count = Math.min(1000, Math.max(100, Math.ceil(QUERIES / (way * shape.query))));
   return {

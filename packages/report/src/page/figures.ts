@@ -1,7 +1,7 @@
 // The two sections whose every figure is also in the comparison's JSON.
-import type { Breakdown, ComparisonRun } from '@fewfold/core';
-import { markup } from '../markup.js';
-import { change, points, teamName } from '../text.js';
+import type { Breakdown, ComparisonRun, Transduction } from '@fewfold/core';
+import { type Content, markup } from '../markup.js';
+import { change, controlName, points, teamName } from '../text.js';
 import { byRun, INK, type Section, table, withInterval } from './parts.js';
 
 export function accuracy(runs: readonly ComparisonRun[]): Section {
@@ -12,10 +12,14 @@ export function accuracy(runs: readonly ComparisonRun[]): Section {
     body: byRun(runs, (run) => [
       table(
         ['Alone', 'Role', 'Accuracy'],
-        Object.entries(run.scorers).map(([name, { role, fusion, accuracy, ci95 }]) => [
+        Object.entries(run.scorers).map(([name, { role, fusion, accuracy, ci95, ...rest }]) => [
           name,
-          [role === 'plugin' ? 'plug-in' : role, fusion && `, ${fusion}`],
-          withInterval(points(accuracy), ci95),
+          [
+            role === 'plugin' ? 'plug-in' : role,
+            fusion && `, ${fusion}`,
+            rest.transductive && ', transductive',
+          ],
+          [withInterval(points(accuracy), ci95), unbalanced(rest)],
         ]),
         2,
       ),
@@ -26,9 +30,10 @@ export function accuracy(runs: readonly ComparisonRun[]): Section {
             name,
             [
               result.fusion,
+              result.transductive && ', transductive',
               result.parameters.length > 0 && markup` <small>(${weights(result.parameters)})</small>`,
             ],
-            withInterval(points(result.accuracy), result.ci95),
+            [withInterval(points(result.accuracy), result.ci95), unbalanced(result)],
             change(result.gain),
             points(result.gainCi95),
             points(result.gainClassCi95),
@@ -39,9 +44,27 @@ export function accuracy(runs: readonly ComparisonRun[]): Section {
         markup`<p class="note">In brackets: what was fitted on validation classes. Calibrated fusion weighs each
           member's logits, whose scales differ.
           ${run.ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on those classes too.'}</p>`,
+      run.differences?.[0] &&
+        table(
+          ['Baselines', 'Difference', '± episodes', '± classes'],
+          run.differences.map(({ a, b, difference, ci95, classCi95 }) => [
+            `${a} minus ${b}`,
+            change(difference),
+            points(ci95),
+            points(classCi95),
+          ]),
+        ),
+      run.dirichlet !== undefined &&
+        markup`<p class="note">The queries are unbalanced, in shares from Dirichlet(${run.dirichlet}).</p>`,
       run.skipped.map(({ name, reason }) => markup`<p class="note">Skipped ${name}: ${reason}</p>`),
     ]),
   };
+}
+
+function unbalanced({ unbalanced: figure }: Transduction): Content {
+  return (
+    figure && markup`<br><small>unbalanced: ${withInterval(points(figure.accuracy), figure.ci95)}</small>`
+  );
 }
 
 const SHARES = [
@@ -90,7 +113,10 @@ function ensemblesOf({ ensembles, controlEnsembles }: ComparisonRun) {
   const order = ensembles.map(({ baseline }) => baseline);
   return [
     ...ensembles.map((result) => ({ result, name: teamName(result) })),
-    ...controlEnsembles.map((result) => ({ result, name: `${result.baseline} + control` })),
+    ...controlEnsembles.map((result) => ({
+      result,
+      name: `${result.baseline} + ${controlName(result, controlEnsembles)}`,
+    })),
   ].sort((a, b) => order.indexOf(a.result.baseline) - order.indexOf(b.result.baseline));
 }
 

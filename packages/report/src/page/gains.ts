@@ -1,7 +1,7 @@
 import { type Comparison, type ComparisonRun, decisive, type EnsembleResult, outcomeOf } from '@fewfold/core';
 import { dot, gridX, ruleX, ruleY } from '@observablehq/plot';
 import { type Content, markup } from '../markup.js';
-import { change, counted, points, taskName } from '../text.js';
+import { change, controlName, counted, points, taskName } from '../text.js';
 import { chart, INK, legend, withInterval } from './parts.js';
 
 const STRIP = { width: 440, marginLeft: 14, marginRight: 14 };
@@ -60,7 +60,7 @@ function card(run: ComparisonRun, domain: readonly number[], minGain?: number): 
       ],
     });
     return markup`<div class="gain${judged.includes(result) && ' judged'}">
-      <span>+ ${isControl ? 'control' : result.with.join(' + ')} <small>${result.fusion}</small></span>
+      <span>+ ${isControl ? controlName(result, run.controlEnsembles) : result.with.join(' + ')} <small>${result.fusion}${result.transductive && ', transductive'}</small></span>
       ${strip}<output>${withInterval(change(result.gain), result.gainClassCi95)}</output></div>`;
   };
   const groups = [...new Set(run.ensembles.map(({ baseline }) => baseline))].map((baseline) => [

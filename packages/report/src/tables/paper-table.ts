@@ -1,12 +1,20 @@
-// The table that Markdown and LaTeX share: a row per method, and two columns per task, as in papers.
-import { type Comparison, type ComparisonRun, type EnsembleResult, memo } from '@fewfold/core';
-import { change, counted, listed, points, taskName, teamName } from '../text.js';
+// The table that Markdown and LaTeX share: a row per method, and a few columns per task, as in papers.
+import {
+  type Comparison,
+  entryOf,
+  memo,
+  type Spread,
+  type TaskShape,
+  type Transduction,
+} from '@fewfold/core';
+import { change, controlName, points, taskName } from '../text.js';
+import { captionOf } from './caption.js';
 
 export interface PaperTable {
   readonly tasks: readonly string[];
   /** What each task has a column for. */
   readonly measures: readonly string[];
-  /** The scorers alone, then the ensembles of each baseline. */
+  /** The scorers alone, the ensembles of each baseline, and the differences between baselines. */
   readonly groups: readonly (readonly PaperRow[])[];
   readonly caption: string;
 }
@@ -15,67 +23,116 @@ export interface PaperRow {
   readonly method: string;
   /** Task by task, measure by measure. Empty where there is none. */
   readonly figures: string[];
+  /** The places of the figures that are the best accuracy of their task. */
+  readonly best: number[];
 }
 
-export function paperTable({ runs, seed }: Comparison): PaperTable {
-  const measures = runs.some(({ ensembles }) => ensembles.length > 0) ? ['Accuracy', 'Gain'] : ['Accuracy'];
-  const groups = new Map<string | undefined, Map<string, PaperRow>>();
-  runs.forEach((run, task) => {
-    const enter = (group: string | undefined, method: string, ...figures: string[]): void => {
-      const rows = memo(groups, group, () => new Map<string, PaperRow>());
-      const row = memo(rows, method, () => ({
-        method,
-        figures: new Array(runs.length * measures.length).fill(''),
-      }));
-      row.figures.splice(task * measures.length, figures.length, ...figures);
-    };
-    for (const [name, { role, fusion, accuracy, ci95 }] of Object.entries(run.scorers)) {
-      const note = role === 'control' ? role : fusion;
-      enter(undefined, note ? `${name} (${note})` : name, `${points(accuracy)} ± ${points(ci95)}`);
-    }
-    for (const result of [...run.ensembles, ...run.controlEnsembles]) {
-      enter(
-        result.baseline,
-        `${run.ensembles.includes(result) ? teamName(result) : `${result.baseline} + control`} (${result.fusion})`,
-        `${points(result.accuracy)} ± ${points(result.ci95)}`,
-        `${change(result.gain)} ± ${points(result.gainClassCi95)}`,
-      );
-    }
-  });
+/** One row's figures on one task. */
+interface Entry {
+  readonly group: string;
+  readonly method: string;
+  readonly task: Pick<TaskShape, 'way' | 'shot'>;
+  readonly accuracy?: number;
+  readonly figures: Partial<Record<(typeof MEASURES)[number], string>>;
+}
+
+const MEASURES = ['Accuracy', 'Unbalanced', 'Gain'] as const;
+
+export function paperTable(comparison: Comparison): PaperTable {
+  const entries = comparison.sweep ? sweepEntries(comparison) : runEntries(comparison);
+  const tasks = [...new Set(comparison.runs.map(taskName))];
+  const measures = MEASURES.filter((measure) => entries.some(({ figures }) => figures[measure]));
+  const groups = new Map<string, Map<string, PaperRow>>();
+  for (const { group, method, task, accuracy, figures } of entries) {
+    const blank = () => ({ method, figures: new Array(tasks.length * measures.length).fill(''), best: [] });
+    const row = memo(
+      memo(groups, group, () => new Map()),
+      method,
+      blank,
+    );
+    const start = tasks.indexOf(taskName(task)) * measures.length;
+    row.figures.splice(start, measures.length, ...measures.map((measure) => figures[measure] ?? ''));
+    const rivals = entries.filter((each) => taskName(each.task) === taskName(task));
+    if (accuracy !== undefined && rivals.every((each) => (each.accuracy ?? 0) <= accuracy))
+      row.best.push(start);
+  }
   return {
-    tasks: runs.map(taskName),
+    tasks,
     measures,
     groups: [...groups.values()].map((rows) => [...rows.values()]),
-    caption: captionOf(runs, seed),
+    caption: captionOf(comparison),
   };
 }
 
-const RULES = new Map([
-  ['mean', "mean (the average of the members' scores)"],
-  ['calibrated', 'calibrated (weights fitted on validation classes)'],
-]);
+function runEntries({ runs, displayNames }: Comparison): Entry[] {
+  const shown = (name: string) => entryOf(displayNames, name) ?? name;
+  const within = (accuracy: number, halfWidth: number) => `${points(accuracy)} ± ${points(halfWidth)}`;
+  const figuresOf = ({ accuracy, ci95, unbalanced }: { accuracy: number; ci95: number } & Transduction) => ({
+    Accuracy: within(accuracy, ci95),
+    Unbalanced: unbalanced && within(unbalanced.accuracy, unbalanced.ci95),
+  });
+  return runs.flatMap((task) => [
+    ...Object.entries(task.scorers).map(([name, result]) => ({
+      group: 'alone',
+      method: noted(
+        shown(name),
+        result.role === 'control' ? result.role : result.fusion,
+        result.transductive && 'transductive',
+      ),
+      task,
+      accuracy: result.accuracy,
+      figures: figuresOf(result),
+    })),
+    ...[...task.ensembles, ...task.controlEnsembles].map((result) => {
+      const plugins = task.ensembles.includes(result)
+        ? result.with.map(shown)
+        : [controlName(result, task.controlEnsembles)];
+      return {
+        group: `with ${result.baseline}`,
+        method: noted(
+          [shown(result.baseline), ...plugins].join(' + '),
+          result.fusion,
+          result.transductive && 'transductive',
+        ),
+        task,
+        accuracy: result.accuracy,
+        figures: { ...figuresOf(result), Gain: `${change(result.gain)} ± ${points(result.gainClassCi95)}` },
+      };
+    }),
+    ...(task.differences ?? []).map(({ a, b, difference, ci95, classCi95 }) => ({
+      group: 'differences',
+      method: `${shown(a)} minus ${shown(b)}`,
+      task,
+      figures: { Accuracy: `${change(difference)} ± ${points(ci95)} / ${points(classCi95)}` },
+    })),
+  ]);
+}
 
-function captionOf(runs: readonly ComparisonRun[], seed: number): string {
-  const samples = runs.map(
-    ({ episodes, classes, query }) =>
-      `${counted(episodes, 'episode')} from ${classes} test classes with ${counted(query, 'query', 'queries')} per class`,
+function sweepEntries({ sweep, displayNames }: Comparison): Entry[] {
+  const spread = ({ mean, sd, values }: Spread, format = points) =>
+    `${format(mean)}${values.length > 1 ? ` ± ${points(sd)}` : ''}`;
+  return (sweep?.rows ?? []).map(
+    ({ members, fusion, transductive, settings, accuracy, gain, unbalanced, ...task }) => {
+      const values = Object.entries(settings).map(
+        ([key, value]) =>
+          `${key.slice(key.lastIndexOf('.') + 1)} = ${JSON.stringify(value).replaceAll('"', '')}`,
+      );
+      const team = members.map((name) => entryOf(displayNames, name) ?? name).join(' + ');
+      return {
+        group: fusion ? `with ${members[0]}` : 'alone',
+        method: noted(team, ...values, fusion, transductive && 'transductive'),
+        task,
+        accuracy: accuracy.mean,
+        figures: {
+          Accuracy: spread(accuracy),
+          Unbalanced: unbalanced === undefined ? undefined : points(unbalanced),
+          Gain: gain && spread(gain, change),
+        },
+      };
+    },
   );
-  const sample =
-    new Set(samples).size === 1
-      ? samples[0]
-      : listed(samples.map((each, i) => `${each} (${taskName(runs[i])})`));
-  const ensembles: EnsembleResult[] = runs.flatMap((run) => run.ensembles);
-  const hasControl = runs.some(({ scorers }) =>
-    Object.values(scorers).some(({ role }) => role === 'control'),
-  );
-  return [
-    `Accuracy in % on ${sample}, seed ${seed}, ± its 95% interval over episodes.`,
-    ensembles.length > 0 &&
-      'Gain is in points over the baseline on the same episodes, ± its 95% interval over test classes. ' +
-        `Fusion: ${listed(ensembles.map(({ fusion }) => RULES.get(fusion) ?? fusion))}.`,
-    ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on validation classes.',
-    hasControl && "The control is a nearest centroid on the plug-in's encoder.",
-  ]
-    .filter(Boolean)
-    .join(' ');
+}
+
+function noted(name: string, ...notes: (string | undefined)[]): string {
+  return notes.some(Boolean) ? `${name} (${notes.filter(Boolean).join(', ')})` : name;
 }

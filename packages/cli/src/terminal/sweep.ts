@@ -1,0 +1,35 @@
+import type { Comparison } from '@fewfold/app';
+import { table } from './table.js';
+import { percent, signed, wrap } from './text.js';
+
+export function sweepLines({ fitSeeds, rows }: NonNullable<Comparison['sweep']>): string[] {
+  const spread = (figure: (typeof rows)[number]['gain'], format: (fraction: number) => string) =>
+    figure ? `${format(figure.mean)}${fitSeeds.length > 1 ? ` ± ${percent(figure.sd)}` : ''}` : '';
+  const hasUnbalanced = rows.some(({ unbalanced }) => unbalanced !== undefined);
+  const blocks = [...new Set(rows.map(({ way, shot }) => `${way}-way ${shot}-shot`))].map((task) => {
+    const cells = rows
+      .filter(({ way, shot }) => task === `${way}-way ${shot}-shot`)
+      .map(({ members, fusion, transductive, settings, accuracy, gain, unbalanced }) => [
+        [members.join(' + '), fusion, transductive && 'transductive'].filter(Boolean).join(', '),
+        Object.entries(settings)
+          .map(([key, value]) => `${key}=${JSON.stringify(value)}`)
+          .join(' '),
+        spread(accuracy, percent),
+        spread(gain, signed),
+        unbalanced === undefined ? '' : percent(unbalanced),
+      ]);
+    return [
+      ...table(
+        [task, 'Settings', 'Accuracy, %', 'Gain', ...(hasUnbalanced ? ['Unbalanced'] : [])],
+        cells,
+        'llrrr',
+      ),
+      '',
+    ];
+  });
+  const seeds =
+    fitSeeds.length > 1
+      ? `The mean ± the standard deviation over the fit seeds ${fitSeeds.join(', ')}`
+      : `Fit seed ${fitSeeds}`;
+  return [...blocks.flat(), ...wrap(`${seeds}, all on the same episodes.`)];
+}
