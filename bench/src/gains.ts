@@ -8,11 +8,14 @@ import { mainTables } from './gains/main-table.js';
 import { recipeTable } from './gains/recipe.js';
 import { ingredientTable, ownBackboneTable, selfTables } from './gains/self.js';
 import { testTimeTables } from './gains/test-time.js';
+import { refinementTable, transductiveTable } from './gains/transductive.js';
 import { runMain } from './harness/environment.js';
 
 const TABLES = {
   self: selfTables,
   ingredients: ingredientTable,
+  transductive: transductiveTable,
+  refinement: refinementTable,
   recipe: recipeTable,
   main: mainTables,
   'test-time': testTimeTables,

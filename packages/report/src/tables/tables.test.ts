@@ -73,7 +73,7 @@ describe('latexTable', () => {
     const table = latexTable(comparison(run(1, 'a'), run(5, 'a')));
     expect(table).toContain('\\begin{tabular}{lrrrr}');
     expect(table).toContain('\\cmidrule(lr){2-3} \\cmidrule(lr){4-5}');
-    expect(table).toContain('a & $50.00 \\pm 0.70$ &  & $50.00 \\pm 0.70$ &  \\\\');
+    expect(table).toContain('a & $\\mathbf{50.00} \\pm 0.70$ &  & $\\mathbf{50.00} \\pm 0.70$ &  \\\\');
   });
 
   it('escapes every character that TeX would obey', () => {
