@@ -17,6 +17,13 @@ const STEPS = [
   ['Inner layers', ['views', 'profiles', 'whitening', 'layers']],
 ] as const;
 
+/** These need one set of embeddings between them, which matters for a large encoder. */
+const STEPS_WITH_LAYERS = [
+  ['Views and inner layers', ['views', 'layers']],
+  ['Whitening', ['views', 'layers', 'whitening']],
+  ['Profiles and hubness', ['views', 'layers', 'whitening', 'profiles']],
+] as const;
+
 export async function selfTables(): Promise<string> {
   const config = (dataset: string) => shared('models', dataset, 'adapters.json');
   return [
@@ -42,8 +49,14 @@ export function ingredientTable(): Promise<string> {
 /** `path` is a configuration whose every encoder is measured. They are large, so the dataset is cut down. */
 export function ownBackboneTable(path: string): Promise<string> {
   return withBench(1, async ({ scratch }) => {
-    const data = await unpackCifar(join(scratch, 'data'), { train: 12, val: 30, test: 40 });
-    return ingredientsOf(path, Object.keys(portableConfig(path).encoders ?? {}), scratch, { data });
+    const data = await unpackCifar(join(scratch, 'data'), { train: 10, val: 25, test: 30 });
+    return ingredientsOf(
+      path,
+      Object.keys(portableConfig(path).encoders ?? {}),
+      scratch,
+      { data },
+      STEPS_WITH_LAYERS,
+    );
   });
 }
 
@@ -68,14 +81,11 @@ async function ingredientsOf(
   encoders: readonly string[],
   scratch: string,
   options: CompareOptions,
+  steps: readonly (readonly [title: string, use: readonly string[]])[] = STEPS,
 ): Promise<string> {
-  const rows = [
-    ['`protonet` alone'],
-    ['Centring: the control'],
-    ...STEPS.map(([title]) => [title as string]),
-  ];
+  const rows = [['`protonet` alone'], ['Centring: the control'], ...steps.map(([title]) => [title])];
   for (const encoder of encoders) {
-    for (const [i, [, use]] of STEPS.entries()) {
+    for (const [i, [, use]] of steps.entries()) {
       const content = { ...portableConfig(path), scorers: { step: { type: 'self', encoder, use } } };
       const config = writeWithFolder(join(scratch, 'adapters.json'), JSON.stringify(content));
       const baseline = `protonet:${encoder}`;

@@ -32,7 +32,7 @@ export const RECIPES = {
   small: {
     network: conv4,
     size: () => 32,
-    epochs: (images) => clamp(Math.round(750_000 / images), 5, 100),
+    epochs: (images) => clamp(Math.round(384_000 / images), 5, 100),
     batchSize: 64,
     learningRate: (done) => 0.2 * Math.min(done / 0.15, (1 - done) / 0.85),
     weightDecay: 5e-4,
