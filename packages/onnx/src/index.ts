@@ -4,3 +4,5 @@ export { cutModel, tensorsIn } from './cut.js';
 export { externalFilesOf } from './external-data.js';
 export { type Layout, layoutOf } from './layout.js';
 export { decodeModel, encodeModel, type ModelProto } from './proto.js';
+export { buildVit } from './vit.js';
+export { vitConfigOf } from './vit-config.js';

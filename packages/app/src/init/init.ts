@@ -31,10 +31,10 @@ export interface InitResult {
   readonly warnings: readonly string[];
 }
 
-/** DINOv2-small (Oquab et al., 2023; Apache-2.0), in Xenova's float32 export. */
+/** DINOv2-small (Oquab et al., 2023; Apache-2.0), from Meta's own weights. */
 const DINOV2: EncoderConfig = {
-  path: 'hf:Xenova/dinov2-small/onnx/model.onnx',
-  revision: 'c2bb04a51fab207c420665f1946016107bffc701',
+  path: 'hf:facebook/dinov2-small',
+  revision: 'ed25f3a31f01632728cabb09d1542f84ab7b0056',
   preprocess: 'dinov2',
   output: 'last_hidden_state',
   pool: 'cls',

@@ -9,7 +9,7 @@ import {
   readJson,
   validateConfig,
 } from '@fewfold/core';
-import { Cache, fetchFromHub, isHubPath, modelFromFile } from '@fewfold/vision';
+import { Cache, hubModel, isHubPath, modelFromFile } from '@fewfold/vision';
 import type { Source } from '../compose.js';
 import { type CommonOptions, wholeNumber } from '../options/common.js';
 import type { Settings } from '../options/settings.js';
@@ -70,7 +70,7 @@ export async function configurationSource(
     inputs: [path, ...pathsIn([dataset, config]).map(within)],
     resolve: within,
     locate: async (model, revision = 'main') =>
-      modelFromFile(isHubPath(model) ? await fetchFromHub(model, revision, hub, reporter) : within(model)),
+      modelFromFile(isHubPath(model) ? await hubModel(model, revision, hub, reporter) : within(model)),
   };
 }
 

@@ -1,0 +1,45 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { InputError, type Reporter, readJson, writeAtomically } from '@fewfold/core';
+import { buildVit, vitConfigOf } from '@fewfold/onnx';
+import { fetchFromHub, fetchHubFile } from './hub.js';
+
+const REPOSITORY = /^hf:(\w[\w.-]*\/\w[\w.-]*)(?<!\.onnx)$/;
+/** Raise its number when the graph changes. */
+const BUILT = 'fewfold-1.onnx';
+const MOST_CONFIG_BYTES = 2 ** 24;
+
+/** The local ONNX file for an `hf:` path. That of a whole repository is built from its weights, once. */
+export async function hubModel(
+  path: string,
+  revision: string,
+  folder: string,
+  reporter: Reporter,
+): Promise<string> {
+  const repo = REPOSITORY.exec(path)?.[1];
+  if (!repo) return fetchFromHub(path, revision, folder, reporter);
+  if (/^\.*$/.test(revision)) throw new InputError(`"${revision}" is no revision of ${path}.`);
+  const fetch = (file: string) => fetchHubFile({ repo, file, revision }, folder, reporter);
+  const explained = <T>(step: () => T): T => {
+    try {
+      return step();
+    } catch (cause) {
+      if (!(cause instanceof InputError)) throw cause;
+      throw new InputError(
+        `cannot build ${path}: ${cause.message} Export it yourself (docs/export.md), or name an ONNX file as ` +
+          'hf:OWNER/REPO/FILE.onnx.',
+        { cause },
+      );
+    }
+  };
+  const configFile = await fetch('config.json');
+  const built = join(dirname(configFile), BUILT);
+  if (existsSync(built)) return built;
+  const config = explained(() => vitConfigOf(readJson(configFile, 'model configuration', MOST_CONFIG_BYTES)));
+  const weights = readFileSync(await fetch('model.safetensors'));
+  writeAtomically(
+    built,
+    explained(() => buildVit(config, weights)),
+  );
+  return built;
+}
