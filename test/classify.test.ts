@@ -77,8 +77,12 @@ describe('predict', () => {
     await expect(predict({ ...options, reject: true })).rejects.toThrow('--reject 0.6');
   });
 
-  it('says when a scorer needs training data', async () => {
-    await expect(predict({ ...alone, scorer: 'simforest' })).rejects.toThrow(/^scorer "simforest".*train/);
+  it("learns pairs from the support's own classes where there is no train, or says why it cannot", async () => {
+    const options = { ...alone, scorer: 'simforest' };
+    expect(labels(await predict(options)).slice(0, 3)).toEqual(['cat', 'dog', 'owl']);
+    await expect(predict({ ...options, maxPerClass: 1 })).rejects.toThrow(
+      /^scorer "simforest".*train.*more images/,
+    );
   });
 
   it('reports a damaged image and goes on with the rest', async () => {
@@ -126,8 +130,9 @@ it('evaluate holds out every image once, and names the confusions', async () => 
     recall: { cat: 0.9, dog: 1, owl: null },
     confusions: [{ actual: 'cat', predicted: 'dog', count: 1, files: ['cat/really-a-dog.png'] }],
   });
-  expect([skipped.map(({ name }) => name), warnings]).toEqual([
-    ['simforest'],
+  expect([Object.keys(scorers), skipped, warnings]).toEqual([
+    ['auto', 'protonet', 'simforest'],
+    [],
     [expect.stringContaining('owl')],
   ]);
 });

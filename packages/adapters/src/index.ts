@@ -8,8 +8,20 @@ import { linear } from './linear.js';
 import { matchingnet } from './matchingnet.js';
 import { protonet } from './protonet.js';
 import { relationnet } from './relationnet.js';
+import { whitened } from './whitened.js';
 
 export const adaptersPlugin: Plugin = definePlugin({
   name: 'adapters',
-  scorers: { protonet, matchingnet, relationnet, feat, deepset, infopatch, episode, centroid, linear },
+  scorers: {
+    protonet,
+    matchingnet,
+    relationnet,
+    feat,
+    deepset,
+    infopatch,
+    episode,
+    centroid,
+    linear,
+    whitened,
+  },
 });

@@ -41,6 +41,7 @@ export const linear: ScorerType<{ readonly encoder: string; readonly penalty: nu
           shots.map((shot) => shot.map((value, i) => value - origin[i])),
           support,
           penalty,
+          context,
         );
         const metric = { distance: 'dot', centre: origin } as const;
         return {

@@ -21,6 +21,7 @@ export {
 } from '@fewfold/simforest';
 export type { TabularMethod } from '@fewfold/tabular';
 export { type AddOptions, type AddResult, add } from './add/add.js';
+export { type Audit, type AuditOptions, audit } from './audit/audit.js';
 export { type BundleOptions, type BundleResult, bundle } from './bundle/bundle.js';
 export { type Classifier, loadBundle } from './bundle/load-bundle.js';
 export { type CacheOptions, type CacheResult, cache } from './cache/cache.js';
@@ -29,7 +30,9 @@ export type { Classification } from './classifier/support-classifier.js';
 export { compare } from './compare/compare.js';
 export type { CompareOptions } from './compare/options.js';
 export { type EmbedOptions, type EmbedResult, embed } from './embed/embed.js';
-export { type EvaluateOptions, type Evaluation, evaluate } from './evaluate/evaluate.js';
+export { evaluate } from './evaluate/evaluate.js';
+export type { Evaluation } from './evaluate/evaluation.js';
+export type { EvaluateOptions } from './evaluate/options.js';
 export { type ExplainedScore, type ExplainOptions, type Explanation, explain } from './explain/explain.js';
 export { type InitOptions, type InitResult, init } from './init/init.js';
 export type { CommonOptions } from './options/common.js';

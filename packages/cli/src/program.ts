@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { addCommand } from './commands/add.js';
+import { auditCommand } from './commands/audit.js';
 import { bundleCommand } from './commands/bundle.js';
 import { cacheCommand } from './commands/cache.js';
 import { checkCommand } from './commands/check.js';
@@ -29,6 +30,7 @@ export function createProgram(example: string): Command {
     addCommand(),
     checkCommand(),
     initCommand(),
+    auditCommand(),
     evaluateCommand(),
     predictCommand(),
     bundleCommand(),

@@ -19,7 +19,14 @@ export function normalize(rows: usize, count: usize, stride: usize): void {
 
 /** out[query, key] = query · key */
 export function dots(queries: usize, rows: usize, keys: usize, cols: usize, stride: usize, out: usize): void {
-  for (let query = queries; query < queries + rows * stride; query += stride) {
+  const end = queries + rows * stride;
+  let query = queries;
+  for (; query + 4 * stride <= end; query += 4 * stride, out += 12 * cols) {
+    for (let key = keys; key < keys + cols * stride; key += stride, out += 4) {
+      fourDots(query, key, stride, out, 4 * cols);
+    }
+  }
+  for (; query < end; query += stride) {
     for (let key = keys; key < keys + cols * stride; key += stride, out += 4) {
       store<f32>(out, dot(query, key, stride));
     }
@@ -58,6 +65,37 @@ function dot(a: usize, b: usize, stride: usize): f32 {
     odd = f32x4.add(odd, f32x4.mul(v128.load(a + i, 16), v128.load(b + i, 16)));
   }
   return total(f32x4.add(even, odd));
+}
+
+/** `dot` of four rows with one key, which is loaded once. It sums in the same order, so it rounds alike. */
+function fourDots(a: usize, key: usize, stride: usize, out: usize, outStride: usize): void {
+  const b = a + stride;
+  const c = b + stride;
+  const d = c + stride;
+  let evenA = f32x4.splat(0);
+  let oddA = f32x4.splat(0);
+  let evenB = f32x4.splat(0);
+  let oddB = f32x4.splat(0);
+  let evenC = f32x4.splat(0);
+  let oddC = f32x4.splat(0);
+  let evenD = f32x4.splat(0);
+  let oddD = f32x4.splat(0);
+  for (let i: usize = 0; i < stride; i += 32) {
+    const low = v128.load(key + i);
+    const high = v128.load(key + i, 16);
+    evenA = f32x4.add(evenA, f32x4.mul(v128.load(a + i), low));
+    oddA = f32x4.add(oddA, f32x4.mul(v128.load(a + i, 16), high));
+    evenB = f32x4.add(evenB, f32x4.mul(v128.load(b + i), low));
+    oddB = f32x4.add(oddB, f32x4.mul(v128.load(b + i, 16), high));
+    evenC = f32x4.add(evenC, f32x4.mul(v128.load(c + i), low));
+    oddC = f32x4.add(oddC, f32x4.mul(v128.load(c + i, 16), high));
+    evenD = f32x4.add(evenD, f32x4.mul(v128.load(d + i), low));
+    oddD = f32x4.add(oddD, f32x4.mul(v128.load(d + i, 16), high));
+  }
+  store<f32>(out, total(f32x4.add(evenA, oddA)));
+  store<f32>(out + outStride, total(f32x4.add(evenB, oddB)));
+  store<f32>(out + 2 * outStride, total(f32x4.add(evenC, oddC)));
+  store<f32>(out + 3 * outStride, total(f32x4.add(evenD, oddD)));
 }
 
 function total(lanes: v128): f32 {

@@ -7,6 +7,7 @@ export { drawFigure, type Figure } from './explain/figure.js';
 export { type LimeMap, lime } from './explain/lime.js';
 export type { Judge } from './explain/masking.js';
 export { workingImage } from './explain/working-image.js';
+export { type Findings, renderAudit, renderEvaluation } from './photos/render.js';
 export { renderReport } from './report.js';
 export { latexTable } from './tables/latex.js';
 export { markdownTable } from './tables/markdown.js';

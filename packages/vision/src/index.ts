@@ -19,7 +19,7 @@ export {
 export { type ImageSource, readSource } from './image-source.js';
 export { ModelResources } from './model-resources.js';
 export { fetchFromHub, isHubPath } from './onnx/hub.js';
-export { hubModel } from './onnx/hub-model.js';
+export { hubModel, isHubRepository } from './onnx/hub-model.js';
 export { type ImageFeed, imageFeed } from './onnx/image-input.js';
 export {
   bytesOfModel,

@@ -1,6 +1,6 @@
 import type { Calibration } from '@fewfold/core';
 import { type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
-import { optionsChecker, text } from '../options/check-options.js';
+import { number, optionsChecker, text } from '../options/check-options.js';
 import { COMMON } from '../options/common.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace } from '../workspace/workspace.js';
@@ -10,11 +10,13 @@ import { contentsOf } from './contents.js';
 export interface BundleOptions extends ClassifierOptions {
   /** The file to write. */
   readonly out: string;
+  /** Makes its threshold for "none of these" the one that keeps this share of known images. */
+  readonly keep?: number;
 }
 
 const checkOptions = optionsChecker<BundleOptions>(
   'bundle',
-  { ...COMMON, seed: null, scorer: text, support: text, out: text },
+  { ...COMMON, seed: null, scorer: text, support: text, out: text, keep: number },
   ['support', 'out'],
 );
 
@@ -37,7 +39,7 @@ export async function bundle(given: BundleOptions): Promise<BundleResult> {
   const options = checkOptions(given);
   const workspace = await openWorkspace(options);
   checkOutputs({ '--out': options.out }, [...workspace.inputs, options.support]);
-  const classifier = await classifierFromWorkspace(workspace, options, true);
+  const classifier = await classifierFromWorkspace(workspace, options, { reject: true, knownScores: true });
   const contents = await contentsOf(classifier);
   const { name, fusion } = classifier.parts.scorer;
   return {

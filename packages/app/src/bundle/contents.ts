@@ -7,14 +7,24 @@ import type { BundleContents } from './format.js';
 
 /** All that a classifier has used, so that it can be made again with nothing else at hand. */
 export async function contentsOf(classifier: SupportClassifier): Promise<BundleContents> {
-  const { scorers, scorer, models, fitted, calibration } = classifier.parts;
+  const { scorers, scorer, models, fitted, calibration, knownScores } = classifier.parts;
   const support = imagesIn(classifier.classes);
   // A plug-in may open a graph, or fit, only when it first scores.
   const queries = scorer.model.traits?.totalQueries ?? 2;
   await classifier.classify(Array.from({ length: queries }, (_, i) => support[i % support.length]));
 
   const family = await scorer.family();
-  const encoders = await models.openedEncoders();
+  // Others may be open too: those of the candidates that `auto` passed over, and the one that found look-alikes.
+  const inputs = family.flatMap(({ trace }) => trace.inputs);
+  const uses = (kind: string, name: string) =>
+    inputs.some((each) => each.kind === kind && each.name === name);
+  const encoders = (await models.openedEncoders()).filter(({ name }) => uses('encoder', name));
+  const entries = Object.entries(scorers.host.config.encoders ?? {}).filter(([name]) =>
+    uses('encoder', name),
+  );
+  const files = (await models.openedFiles()).filter(
+    ({ path }) => uses('graph', path) || entries.some(([, entry]) => entry.path === path),
+  );
   const embeddings: Record<string, Matrix> = {};
   for (const encoder of encoders) {
     if (!encoder.batchStatistics) embeddings[encoder.fingerprint] = await encoder.embed(support);
@@ -29,17 +39,14 @@ export async function contentsOf(classifier: SupportClassifier): Promise<BundleC
       options,
       flip: modifiers.includes('flip'),
     })),
-    encoders: Object.fromEntries(
-      Object.entries(scorers.host.config.encoders ?? {}).filter(([name]) =>
-        encoders.some((each) => each.name === name),
-      ),
-    ),
+    encoders: Object.fromEntries(entries),
     plugins: [...providers].map(({ plugin: { name, version } }) => ({ name, version })),
-    models: (await models.openedFiles()).map(({ file, ...asked }) => ({ ...asked, ...bytesOfModel(file) })),
+    models: files.map(({ file, ...asked }) => ({ ...asked, ...bytesOfModel(file) })),
     fitted: [...fitted],
     task: scorers.host.task,
     fitSeed: scorers.host.fitSeed,
     calibration,
+    knownScores,
     classes: classifier.classes.map(({ name, images }) => ({
       name,
       images: images

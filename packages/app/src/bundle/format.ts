@@ -15,6 +15,8 @@ export interface BundleContents {
   readonly task: { readonly way: number; readonly shot: number; readonly query: number };
   readonly fitSeed: number;
   readonly calibration: StoredCalibration;
+  /** The best score of support images, each from a fold that held it out. The first release wrote none. */
+  readonly knownScores?: Float32Array;
   readonly classes: readonly { readonly name: string; readonly images: readonly StoredImage[] }[];
   /** By encoder fingerprint, a row per support image. One that no longer matches is computed again. */
   readonly embeddings: Readonly<Record<string, StoredMatrix>>;
@@ -39,7 +41,11 @@ interface StoredModel {
 interface StoredCalibration {
   readonly source: 'val' | 'support' | 'none';
   readonly scale?: number;
-  readonly threshold?: { readonly on: 'probability' | 'score'; readonly value: number };
+  readonly threshold?: {
+    readonly on: 'probability' | 'score';
+    readonly value: number;
+    readonly keep?: number;
+  };
 }
 
 interface StoredImage {

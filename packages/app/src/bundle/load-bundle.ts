@@ -1,7 +1,7 @@
 import { type Calibration, type ImageRef, InputError } from '@fewfold/core';
 import { imageFromBytes, imageFromFile, readSource, sourceOf } from '@fewfold/vision';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
-import type { Classification, Reject, SupportClassifier } from '../classifier/support-classifier.js';
+import type { Classification, Rejection, SupportClassifier } from '../classifier/support-classifier.js';
 import { optionsChecker } from '../options/check-options.js';
 import { RUN, type RunOptions } from '../options/common.js';
 import { writeBundle } from './bundle-file.js';
@@ -17,9 +17,9 @@ export interface Classifier {
   readonly classes: readonly string[];
   /** It was fitted for the classes that the bundle was made with, and is kept when they change. */
   readonly calibration: Calibration;
-  classify(image: Image, options?: { readonly reject?: Reject }): Promise<Classification>;
+  classify(image: Image, options?: Rejection): Promise<Classification>;
   /** Several at once. A scorer with batch statistics needs them so, since it answers a lone image badly. */
-  classify(images: readonly Image[], options?: { readonly reject?: Reject }): Promise<Classification[]>;
+  classify(images: readonly Image[], options?: Rejection): Promise<Classification[]>;
   /** Only the new images are embedded. Calls under way finish with the classes that they began with. */
   addClass(name: string, images: readonly Image[]): Promise<void>;
   removeClass(name: string): Promise<void>;
@@ -43,13 +43,10 @@ export async function loadBundle(
     changes = done.catch(() => {});
     return done;
   };
-  const classify = async (
-    images: Image | readonly Image[],
-    { reject, ...others }: { reject?: Reject } = {},
-  ) => {
+  const classify = async (images: Image | readonly Image[], { reject, keep, ...others }: Rejection = {}) => {
     for (const key of Object.keys(others))
       options.reporter.warn(`the option "${key}" has no effect on classify.`);
-    const answers = await current.classify([images].flat().map(refOf), reject);
+    const answers = await current.classify([images].flat().map(refOf), { reject, keep });
     return Array.isArray(images) ? answers : answers[0];
   };
   return {

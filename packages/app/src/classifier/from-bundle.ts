@@ -24,6 +24,7 @@ export async function classifierFromBundle(
     models,
     fitted: new Map(contents.fitted),
     calibration: contents.calibration,
+    knownScores: contents.knownScores,
   };
   return SupportClassifier.adapt(parts, source.classes);
 }

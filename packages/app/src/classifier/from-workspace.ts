@@ -1,38 +1,93 @@
-import { embedAhead, fitCalibration, InputError, listSome, recordedState } from '@fewfold/core';
+import {
+  embedAhead,
+  fitCalibration,
+  once,
+  recordedState,
+  type Scorers,
+  type Split,
+  SupportFolds,
+} from '@fewfold/core';
 import type { CommonOptions } from '../options/common.js';
 import { imagesIn } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { AUTO, candidatesOf, choose, isAuto } from './auto.js';
+import { knownScoresOf, NamedLearner } from './learner.js';
+import { firstEncoder, likenessOf } from './likeness.js';
 import { openSupport, taskFor } from './support.js';
-import { SupportClassifier } from './support-classifier.js';
+import { checkRejection, SupportClassifier, thresholdToKeep } from './support-classifier.js';
 
 export interface ClassifierOptions extends CommonOptions {
-  /** A scorer or an ensemble. It may be left out where the configuration has only one. */
+  /** A scorer or an ensemble. Default: `auto`, or the configuration's scorer where it has only one. */
   readonly scorer?: string;
   /** A folder with a folder of images for each class. */
   readonly support: string;
 }
 
+/** What to fit for "none of these" beside `keep`: the threshold of a bare `--reject`, and what any share needs. */
+interface Wanted {
+  readonly reject: boolean;
+  readonly knownScores?: boolean;
+}
+
 /** Builds a scorer from a configuration, calibrates it, and teaches it the support set. */
 export async function classifierFromWorkspace(
   workspace: Workspace,
-  options: Pick<ClassifierOptions, 'scorer' | 'support'>,
-  withThreshold: boolean,
+  {
+    scorer: asked,
+    support,
+    keep,
+  }: Pick<ClassifierOptions, 'scorer' | 'support'> & { readonly keep?: number },
+  wanted: Wanted,
 ): Promise<SupportClassifier> {
-  const configured = Object.keys(workspace.config.scorers ?? {});
-  if (options.scorer === undefined && configured.length !== 1) {
-    throw new InputError(
-      `name a scorer with --scorer. The configuration has ${listSome(configured, 20) || 'none'}.`,
-    );
-  }
-  const classes = await openSupport(options.support, workspace);
+  checkRejection({ keep });
+  const { config, models, fitSeed } = workspace;
+  const classes = await openSupport(support, workspace);
+  const images = classes.map((each) => each.images);
+  const folds = once(async () => {
+    const encoder = await firstEncoder(config, models);
+    return new SupportFolds(classes, fitSeed, encoder && (await likenessOf(encoder, classes)).groups);
+  });
+  const task = taskFor(images);
+  const { name } = await learnerOf(
+    asked ?? defaultScorer(workspace),
+    workspace.scorers(task),
+    workspace,
+    classes,
+    folds,
+  );
+
+  // Made anew, so that the record holds nothing of the candidates that were passed over.
   const record = new Map<string, Uint8Array>();
-  const task = taskFor(classes.map(({ images }) => images));
-  const scorers = workspace.scorers(task, recordedState(workspace.fitted, record));
-  const scorer = await scorers.get(options.scorer ?? configured[0]);
+  const recorded = recordedState(workspace.fitted, record);
+  const learner = new NamedLearner(name, workspace.scorers(task, recorded), workspace.fitted);
+  const { scorers, scorer } = await learner.build(images, recorded);
   await embedAhead([scorer], imagesIn(classes));
-  const calibration = await fitCalibration(scorers, scorer, classes, withThreshold);
+  const knownScores =
+    keep !== undefined || wanted.knownScores ? await knownScoresOf(learner, await folds()) : undefined;
+  const kept = keep === undefined ? undefined : { threshold: thresholdToKeep(keep, knownScores) };
+  const fitted = await fitCalibration(scorers, scorer, classes, wanted.reject && !kept, { learner, folds });
+  const calibration = { ...fitted, ...kept };
   return SupportClassifier.adapt(
-    { scorers, scorer, models: workspace.models, fitted: record, calibration },
+    { scorers, scorer, models, fitted: record, calibration, knownScores },
     classes,
   );
+}
+
+export function defaultScorer({ config }: Workspace): string {
+  const configured = Object.keys(config.scorers ?? {});
+  return configured.length === 1 ? configured[0] : AUTO;
+}
+
+/** What a name stands for, on this support set. */
+export async function learnerOf(
+  name: string,
+  scorers: Scorers,
+  { fitted }: Workspace,
+  classes: Split,
+  folds: () => Promise<SupportFolds>,
+): Promise<NamedLearner> {
+  const named = (each: string) => new NamedLearner(each, scorers, fitted);
+  if (!isAuto(name, scorers)) return named(name);
+  const support = classes.map(({ images }) => images);
+  return choose(candidatesOf(name, scorers).map(named), support, await folds());
 }

@@ -4,9 +4,11 @@ import {
   calibrated,
   type ImageRef,
   InputError,
+  keepThreshold,
   type Scorer,
   type Scorers,
   type Split,
+  scoresNeeded,
   supportSet,
   type TaskClassifier,
   type Threshold,
@@ -23,6 +25,33 @@ export interface Classification {
 /** True for the fitted threshold, or the least probability that the best class must have. */
 export type Reject = boolean | number;
 
+/** How "none of these" is asked for. Without either, every image gets a class. */
+export interface Rejection {
+  readonly reject?: Reject;
+  /** The share of known images to keep, such as 0.9. */
+  readonly keep?: number;
+}
+
+/** Refuses what no classifier could do, before one is made. */
+export function checkRejection({ reject = false, keep }: Rejection): void {
+  if (keep === undefined) return;
+  if (!(typeof keep === 'number' && keep > 0 && keep < 1))
+    throw new InputError(`--keep is a share between 0 and 1, such as 0.9, not ${keep}.`);
+  if (reject !== false) throw new InputError('--keep and --reject each set the threshold. Give one of them.');
+}
+
+/** `known` holds the best score of each support image, from a fold that held it out. */
+export function thresholdToKeep(keep: number, known?: Float32Array): Threshold {
+  if (!known) throw new InputError('the bundle is older than --keep. Make it again, or use --reject.');
+  const threshold = keepThreshold(known, keep);
+  if (threshold) return threshold;
+  const remedy = known.length > 0 ? 'keep a smaller share' : 'give a probability, as in --reject 0.6';
+  throw new InputError(
+    `--keep ${keep} needs the scores of ${scoresNeeded(keep)} held-out support images, and there are ` +
+      `${known.length}. Add images, two at least to a class, or ${remedy}.`,
+  );
+}
+
 /** What a classifier is made of, apart from its classes. A bundle holds the same. */
 export interface Parts {
   readonly scorers: Scorers;
@@ -30,6 +59,8 @@ export interface Parts {
   readonly models: ModelResources;
   readonly fitted: ReadonlyMap<string, Uint8Array>;
   readonly calibration: Calibration;
+  /** That of `thresholdToKeep`. */
+  readonly knownScores?: Float32Array;
 }
 
 /** A scorer that has learnt one support set. It never changes: other classes make another. */
@@ -51,8 +82,8 @@ export class SupportClassifier {
     return new SupportClassifier(parts, classes, task);
   }
 
-  async classify(images: readonly ImageRef[], reject: Reject = false): Promise<Classification[]> {
-    const threshold = this.threshold(reject);
+  async classify(images: readonly ImageRef[], rejection: Rejection = {}): Promise<Classification[]> {
+    const threshold = this.threshold(rejection);
     if (images.length === 0) return [];
     const { scorer, calibration } = this.parts;
     const scores = await this.task.score(images);
@@ -75,7 +106,9 @@ export class SupportClassifier {
     return Object.setPrototypeOf(record, Object.prototype);
   }
 
-  threshold(reject: Reject): Threshold | undefined {
+  threshold({ reject = false, keep }: Rejection): Threshold | undefined {
+    checkRejection({ reject, keep });
+    if (keep !== undefined) return thresholdToKeep(keep, this.parts.knownScores);
     if (reject === false) return undefined;
     if (reject !== true) {
       if (reject >= 0 && reject <= 1) return { on: 'probability', value: reject };
@@ -88,7 +121,7 @@ export class SupportClassifier {
         ? 'there is no val split, and no support image can be held out'
         : 'this scorer could not tell known classes from unknown ones, where "centroid" may';
     throw new InputError(
-      `no threshold for "none of these" could be fitted: ${reason}. Give one, as in --reject 0.6 or { reject: 0.6 }.`,
+      `no threshold for "none of these" could be fitted: ${reason}. ${source === 'none' ? 'Give' : 'Try --keep 0.9, or give'} one, as in --reject 0.6 or { reject: 0.6 }.`,
     );
   }
 

@@ -1,17 +1,41 @@
 import { resolve } from 'node:path';
 import { InputError, type Split, shapeOf, type TaskShape } from '@fewfold/core';
-import { Data } from '../workspace/data.js';
+import type { Dataset } from '@fewfold/vision';
+import { Data, type DataSettings } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
 
-/** The user's own classes: a folder, or a zip, with a folder of images for each. */
-export async function openSupport(path: string, { data }: Workspace): Promise<Split> {
-  const { unsplit } = await new Data(resolve(path), data.settings).dataset();
-  if (!unsplit)
-    throw new InputError(`${path} has train, val or test splits. Name one folder of classes in it.`);
-  if (unsplit.length < 2) {
-    throw new InputError(`${path} has only one class. Give each class a folder of its own, two at least.`);
+/** The user's own classes: a folder, or a zip, with a folder of images for each. Of splits, it is `train`. */
+export async function openSupport(path: string, { data, reporter }: Workspace): Promise<Split> {
+  const photos = await openPhotos(path, data.settings);
+  const classes = supportIn(photos, path);
+  if (photos.val || photos.test) reporter.warn(`${path} has splits, and only its train split is used.`);
+  return classes;
+}
+
+export function openPhotos(path: string, settings: DataSettings): Promise<Dataset> {
+  return new Data(resolve(path), { ...settings, sharesClasses: true }).dataset();
+}
+
+export function supportIn({ unsplit, train, val, test }: Dataset, path: string): Split {
+  const classes = unsplit ?? train;
+  const names = new Set(classes?.map(({ name }) => classKey(name)));
+  if (!classes || [val, test].some((split) => split?.every(({ name }) => !names.has(classKey(name))))) {
+    throw new InputError(
+      `${path} has train, val or test splits, and they are not of the same classes. Name one folder of classes in it.`,
+    );
   }
-  return unsplit;
+  if (classes.length < 2)
+    throw new InputError(`${path} has only one class. Give each class a folder of its own, two at least.`);
+  return classes;
+}
+
+/** Folders that were made apart may spell one class differently. */
+export function classKey(name: string): string {
+  return name
+    .normalize()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, ' ')
+    .trim();
 }
 
 /** The task that stands for a support set, wherever something is fitted on `val` for it. */

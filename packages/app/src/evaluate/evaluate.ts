@@ -1,151 +1,160 @@
 import {
-  argmax,
   createRandom,
   type Episode,
-  embedAhead,
   flatten,
   foldsOf,
+  type Groups,
+  type ImageRef,
   InputError,
-  memo,
-  type Scorer,
-  type Split,
-  scoreEpisodes,
-  wilsonInterval,
+  listSome,
+  type Reporter,
+  scoresNeeded,
+  UnsupportedTaskError,
+  writeAtomically,
 } from '@fewfold/core';
-import { digestOf, sourceOf } from '@fewfold/vision';
-import { openSupport, taskFor } from '../classifier/support.js';
-import { names, number, optionsChecker, text } from '../options/check-options.js';
-import { COMMON, type CommonOptions, listOf, type Names, wholeNumber } from '../options/common.js';
+import { renderEvaluation } from '@fewfold/report';
+import { findDamaged, listImages, type OnnxEncoder } from '@fewfold/vision';
+import { likenessOf } from '../classifier/likeness.js';
+import { checkRejection } from '../classifier/support-classifier.js';
+import { warnOfIdle } from '../options/check-options.js';
+import { threadsOf, wholeNumber } from '../options/common.js';
 import { imagesIn } from '../workspace/data.js';
+import { checkOutputs } from '../workspace/output-paths.js';
 import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
-import { openWorkspace } from '../workspace/workspace.js';
+import type { Evaluation, ScorerEvaluation } from './evaluation.js';
+import { findingsOf } from './findings.js';
+import { nearCopiesOf } from './held-out.js';
+import { checkOptions, type EvaluateOptions, foldCountOf } from './options.js';
+import { type Subject, subjectOf } from './subject.js';
+import { keeping, tally } from './tally.js';
+import { runTrial, type Trial } from './trial.js';
 
-export interface EvaluateOptions extends CommonOptions {
-  /** A folder with a folder of images for each class. */
-  readonly support: string;
-  /** Default: every scorer that can run. */
-  readonly scorer?: Names;
-  /** Default 5. */
-  readonly folds?: number;
-}
+const SHARES = [0.8, 0.9, 0.95, 0.99];
 
-const checkOptions = optionsChecker<EvaluateOptions>(
-  'evaluate',
-  { ...COMMON, support: text, scorer: names, folds: number },
-  ['support'],
-);
-
-export interface Evaluation {
-  readonly version: 1;
-  readonly folds: number;
-  /** How many images each class has. */
-  readonly classes: Readonly<Record<string, number>>;
-  readonly scorers: Readonly<Record<string, ScorerEvaluation>>;
-  readonly skipped: readonly Skipped[];
-  readonly warnings: readonly string[];
-}
-
-export interface ScorerEvaluation {
-  readonly accuracy: number;
-  /** Wilson's 95% interval over images, and half its width. */
-  readonly interval: readonly [number, number];
-  readonly ci95: number;
-  /** By class. Null for a class with one image, which cannot be held out. */
-  readonly recall: Readonly<Record<string, number | null>>;
-  /** The commonest first. */
-  readonly confusions: readonly Confusion[];
-}
-
-export interface Confusion {
-  readonly actual: string;
-  readonly predicted: string;
-  readonly count: number;
-  readonly files: readonly string[];
-}
-
-/** Cross-validates over the user's own images, with every class kept. All scorers see the same folds. */
+/**
+ * Measures scorers on the user's own classes: on held-out images where there are any, else on folds that keep
+ * look-alikes together. All scorers answer the same images.
+ */
 export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const options = checkOptions(given);
-  const workspace = await openWorkspace(options);
-  const { reporter, seed, config } = workspace;
-  const classes = await openSupport(options.support, workspace);
-  const tested = new Set(imagesIn(classes).map(digestOf));
-  workspace.data.holdOut(({ images }) => images.some((image) => tested.has(digestOf(image))));
-  const folds = foldsOf(classes, wholeNumber('folds', options.folds ?? 5, 2), createRandom(seed, 'folds'));
-  if (folds.length === 0)
-    throw new InputError('every class has one image, so none can be held out. Add more images.');
-  const single = classes.filter(({ images }) => images.length === 1).map(({ name }) => name);
+  const { reporter, keep, report } = options;
+  checkRejection({ keep });
+  const seed = wholeNumber('seed', options.seed ?? 0, 0);
+  const subject = await subjectOf(options);
+  const { classes, heldOut, encoder } = subject;
+  checkOutputs({ '--report': report }, [...subject.inputs, options.support, options.test, options.strangers]);
+  if (heldOut) warnOfIdle(options, ['folds'], 'with held-out images');
+  else if (classes.every(({ images }) => images.length === 1))
+    throw new InputError(
+      'every class has one image, so none can be held out. Add more images, or give --test DIR.',
+    );
+  const single = classes.filter(({ images }) => !heldOut && images.length === 1).map(({ name }) => name);
   if (single.length > 0)
-    reporter.warn(`these classes have one image, which is never held out: ${single.join(', ')}.`);
+    reporter.warn(`these classes have one image, which is never held out: ${listSome(single, 20)}.`);
+  const strangers = [...(heldOut?.strangers ?? []), ...(await strangersOf(options))];
 
-  const configured = Object.keys(config.scorers ?? {});
-  const fallback = Object.keys(config.encoders ?? {}).flatMap((name) => [
-    `centroid:${name}`,
-    `linear:${name}`,
-  ]);
-  const names =
-    options.scorer === undefined ? (configured.length > 0 ? configured : fallback) : listOf(options.scorer);
-  const scorers = workspace.scorers(taskFor(folds[0].support));
+  const likeness = encoder && (await likenessOf(encoder, classes));
+  if (!likeness && !options.bundle)
+    reporter.warn('no encoder can find look-alikes, so near-copies of one photo would flatter the result.');
+  const whole = { classes: classes.map(({ name }) => name), support: classes.map(({ images }) => images) };
+  const episodesWith = (groups?: Groups): Episode[] =>
+    heldOut
+      ? [{ ...whole, queries: heldOut.queries }]
+      : foldsOf(classes, foldCountOf(options), createRandom(seed, 'folds'), groups);
+  const episodes = episodesWith(likeness?.groups);
+  const trialsOf = async (name: string): Promise<Trial[]> => {
+    const run = (all: readonly Episode[], groups?: Groups) =>
+      runTrials(subject, name, all, { groups, strangers, seed, reporter });
+    return run(episodes, likeness?.groups).catch(async (error) => {
+      if (heldOut || !likeness?.groups.size || !(error instanceof UnsupportedTaskError)) throw error;
+      const trials = await run(episodesWith());
+      reporter.warn(
+        `"${name}" cannot run folds of unequal shots, so its own part the look-alikes, which flatters it.`,
+      );
+      return trials;
+    });
+  };
+
+  const shares = [...new Set([...SHARES, keep ?? subject.keep ?? SHARES[0]])].sort((a, b) => a - b);
   const results: [string, ScorerEvaluation][] = [];
   const skipped: Skipped[] = [];
-  for (const name of names) {
+  let first: Trial[] | undefined;
+  for (const name of subject.names) {
     try {
-      const scorer = await scorers.get(name);
-      await embedAhead([scorer], imagesIn(classes));
-      results.push([name, await crossValidate(scorer, classes, folds, seed)]);
+      const trials = await trialsOf(name);
+      const chosen = trials.map(({ fit }) => fit.name);
+      const shown = await keeping(trials, shares);
+      const asked = keep ?? (strangers.length > 0 ? shares[0] : undefined);
+      if (asked && !shown.some((each) => each.keep === asked))
+        reporter.warn(
+          `"${name}" has too few held-out support images for --keep ${asked}, which needs ${scoresNeeded(asked)}.`,
+        );
+      results.push([name, { ...tally(trials, classes), ...(chosen[0] !== name && { chosen }), keep: shown }]);
+      first ??= trials;
     } catch (error) {
       if (options.scorer !== undefined) throw error;
       skipped.push(skip(name, error));
     }
   }
-  if (results.length === 0) {
-    throw new InputError(`no scorer can run. ${reasonsOf(skipped)} Try --scorer ${fallback[0] ?? 'NAME'}.`);
-  }
-  await workspace.data.warnOfCopies(imagesIn(classes), scorers.host.task.way);
-  return {
+  if (!first) throw new InputError(`no scorer can run. ${reasonsOf(skipped)}`);
+
+  const tested = heldOut ? flatten(heldOut.queries) : imagesIn(classes);
+  await subject.warnOfCopies?.(tested);
+  const sizes = (lists: Episode['support']) =>
+    Object.fromEntries(lists.map(({ length }, i) => [classes[i].name, length]));
+  const evaluation: Evaluation = {
     version: 1,
-    folds: folds.length,
-    classes: Object.fromEntries(classes.map(({ name, images }) => [name, images.length])),
+    folds: heldOut ? 0 : episodes.length,
+    classes: sizes(whole.support),
+    ...(likeness && { groups: imagesIn(classes).length - likeness.groups.size }),
+    ...(heldOut && { test: sizes(heldOut.queries) }),
+    ...(heldOut && likeness && { nearCopies: await nearCopiesOf(tested, classes, likeness, reporter) }),
+    ...(strangers.length > 0 && { strangers: strangers.length }),
     scorers: Object.fromEntries(results),
     skipped,
+    ...(report !== undefined && { report }),
     warnings: reporter.warnings,
   };
+  if (report !== undefined) {
+    const [own] = (await first[0].scorer.encoders()) as OnnxEncoder[];
+    const findings = await findingsOf(
+      first,
+      { classes, groups: likeness?.groups, encoder: own, seed },
+      reporter,
+    );
+    writeAtomically(report, await renderEvaluation({ ...evaluation, scorers: results }, findings, reporter));
+  }
+  return evaluation;
 }
 
-async function crossValidate(
-  { model }: Scorer,
-  classes: Split,
-  folds: readonly Episode[],
-  seed: number,
-): Promise<ScorerEvaluation> {
-  const tallies = classes.map(() => ({ asked: 0, right: 0 }));
-  const mistakes = new Map<string, { actual: string; predicted: string; files: string[] }>();
-  for await (const block of scoreEpisodes([model], folds, createRandom(seed, 'query order'))) {
-    for (const { episode, labels, scores } of block) {
-      flatten(episode.queries).forEach((image, row) => {
-        const [label, answer] = [labels[row], argmax(scores[0], row)];
-        tallies[label].asked++;
-        if (answer === label) tallies[label].right++;
-        else {
-          const pair = () => ({ actual: classes[label].name, predicted: classes[answer].name, files: [] });
-          memo(mistakes, `${label}/${answer}`, pair).files.push(sourceOf(image).name);
-        }
-      });
+async function runTrials(
+  subject: Subject,
+  name: string,
+  episodes: readonly Episode[],
+  settings: { groups?: Groups; strangers: readonly ImageRef[]; seed: number; reporter: Reporter },
+): Promise<Trial[]> {
+  const { groups, strangers, seed, reporter } = settings;
+  const random = createRandom(seed, 'query order');
+  const trials: Trial[] = [];
+  const progress = reporter.progress(`${name}: folds`, episodes.length);
+  try {
+    for (const episode of episodes) {
+      trials.push(
+        await runTrial(await subject.fit(name, episode.support, groups), episode, strangers, random),
+      );
+      progress.advance(1);
     }
+  } finally {
+    progress.finish();
   }
-  const [right, asked] = (['right', 'asked'] as const).map((key) =>
-    tallies.reduce((sum, tally) => sum + tally[key], 0),
-  );
-  const interval = wilsonInterval(right, asked);
-  return {
-    accuracy: right / asked,
-    interval,
-    ci95: (interval[1] - interval[0]) / 2,
-    recall: Object.fromEntries(
-      tallies.map(({ right, asked }, label) => [classes[label].name, asked ? right / asked : null]),
-    ),
-    confusions: [...mistakes.values()]
-      .map(({ files, ...pair }) => ({ ...pair, count: files.length, files }))
-      .sort((a, b) => b.count - a.count),
-  };
+  return trials;
+}
+
+async function strangersOf(options: EvaluateOptions & { readonly reporter: Reporter }): Promise<ImageRef[]> {
+  const { strangers, skipDamaged, reporter } = options;
+  const images = strangers === undefined ? [] : await listImages([strangers], reporter.warn);
+  if (!skipDamaged) return images;
+  const damaged = await findDamaged(images, threadsOf(options));
+  for (const fault of damaged.values()) reporter.warn(`skipping a damaged image: ${fault}`);
+  return images.filter((image) => !damaged.has(image));
 }

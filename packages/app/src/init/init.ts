@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { type EncoderConfig, InputError } from '@fewfold/core';
+import { isHubRepository } from '@fewfold/vision';
 import { ENCODER, type EncoderOptions, inferEncoder, preprocessOf } from '../add/infer.js';
 import { openSupport } from '../classifier/support.js';
 import { optionsChecker, text } from '../options/check-options.js';
@@ -11,7 +12,7 @@ import { openWorkspace } from '../workspace/workspace.js';
 export interface InitOptions extends CommonOptions, EncoderOptions {
   /** A folder with a folder of images for each class. */
   readonly support: string;
-  /** An ONNX encoder to use in place of DINOv2-small. It needs `preset` or `preprocess`. */
+  /** An ONNX file, or `hf:OWNER/REPO`, to use in place of DINOv2-small. It needs `preset` or `preprocess`. */
   readonly encoder?: string;
 }
 
@@ -53,8 +54,9 @@ export async function init(given: InitOptions): Promise<InitResult> {
   const workspace = await openWorkspace({ ...options, config }, withAdditions(config, {}));
   const classes = await openSupport(options.support, workspace);
   const path = options.encoder && pathFrom(config, options.encoder);
+  const pool = options.pool ?? (path && isHubRepository(path) ? 'cls' : undefined);
   const encoder = path
-    ? await inferEncoder(workspace, { ...options, path, preprocess: preprocessOf(options) }, [])
+    ? await inferEncoder(workspace, { ...options, path, pool, preprocess: preprocessOf(options) }, [])
     : DINOV2;
   // One name for any model, so that `force` leaves no unused entry behind.
   const name = encoderName(

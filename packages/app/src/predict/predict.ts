@@ -10,20 +10,23 @@ import {
 import { findDamaged, listImages, sourceOf } from '@fewfold/vision';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
 import { type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
-import type { Classification, Reject, SupportClassifier } from '../classifier/support-classifier.js';
-import { optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
+import {
+  type Classification,
+  checkRejection,
+  type Rejection,
+  type SupportClassifier,
+} from '../classifier/support-classifier.js';
+import { number, optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
 import { COMMON, threadsOf } from '../options/common.js';
 import { openWorkspace } from '../workspace/workspace.js';
 
-export interface PredictOptions extends Partial<ClassifierOptions> {
+export interface PredictOptions extends Partial<ClassifierOptions>, Rejection {
   /** Image files, and folders of them. */
   readonly images: readonly string[];
   /** A bundle, in place of `scorer`, `support` and the configuration. */
   readonly bundle?: string;
   /** Modules to import plug-ins from, for a bundle that needs them. */
   readonly pluginModules?: readonly string[];
-  /** Allows the answer "none of these". */
-  readonly reject?: Reject;
 }
 
 const checkOptions = optionsChecker<PredictOptions>(
@@ -37,6 +40,7 @@ const checkOptions = optionsChecker<PredictOptions>(
     bundle: text,
     pluginModules: texts,
     reject: { type: ['number', 'boolean'] },
+    keep: number,
   },
   ['images'],
 );
@@ -51,6 +55,8 @@ export interface Predictions {
   /** Images that could not be read. */
   readonly errors: readonly { readonly file: string; readonly message: string }[];
   readonly classes: readonly string[];
+  /** The scorer that answered. For `auto`, its choice. */
+  readonly scorer?: string;
   /** `threshold` is the one that was applied. */
   readonly calibration: Calibration;
   /** The rule of an ensemble. */
@@ -63,13 +69,18 @@ const CHUNK = 256;
 /** Names each image by the nearest of the user's classes. A damaged image is reported, and the rest go on. */
 export async function predict(given: PredictOptions): Promise<Predictions> {
   const options = checkOptions(given);
-  const { reject = false, reporter } = options;
+  const { reject, keep, reporter } = options;
+  checkRejection(options);
   const images = await listImages(options.images, reporter.warn);
   if (images.length === 0)
     throw new InputError('there are no images to name. Give image files, or folders of them.');
   const classifier = await openClassifier(options);
   const { scorer, calibration } = classifier.parts;
-  const threshold: Threshold | undefined = classifier.threshold(reject);
+  const threshold: Threshold | undefined = classifier.threshold({ reject, keep });
+  if (!threshold && reject === undefined && calibration.threshold?.keep)
+    reporter.warn(
+      `the bundle was made with --keep ${calibration.threshold.keep}. Add --reject to apply that.`,
+    );
   if (calibration.source === 'none') {
     reporter.warn(
       'the probabilities are uncalibrated: there is no val split, and no support image can be held out.',
@@ -80,7 +91,7 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
   const predictions: Prediction[] = [];
   const errors: { file: string; message: string }[] = [];
   const name = async (batch: readonly ImageRef[]): Promise<void> => {
-    const answers = await classifier.classify(batch, reject);
+    const answers = await classifier.classify(batch, { reject, keep });
     for (const [i, answer] of answers.entries())
       predictions.push({ file: sourceOf(batch[i]).name, ...answer });
   };
@@ -106,6 +117,7 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
     predictions,
     errors,
     classes: classifier.classes.map((each) => each.name),
+    scorer: scorer.name,
     calibration: { ...calibration, threshold },
     ...(scorer.fusion && { fusion: scorer.fusion.name }),
     warnings: reporter.warnings,
@@ -115,13 +127,13 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
 async function openClassifier(
   options: PredictOptions & { readonly reporter: Reporter },
 ): Promise<SupportClassifier> {
-  const { bundle, support, scorer } = options;
+  const { bundle, support, scorer, reject, keep } = options;
   if (bundle === undefined) {
     if (support === undefined) throw new InputError('give the classes with --support DIR, or a --bundle.');
     return classifierFromWorkspace(
       await openWorkspace(options),
-      { scorer, support },
-      options.reject === true,
+      { scorer, support, keep },
+      { reject: reject === true },
     );
   }
   if (support !== undefined || scorer !== undefined) {

@@ -34,10 +34,17 @@ export interface DataSettings {
   readonly cache: Cache;
   readonly maxPerClass?: number;
   readonly skipDamaged?: boolean;
+  /** Its splits are meant to hold other images of the same classes, so that is not warned of. */
+  readonly sharesClasses?: boolean;
 }
 
 export function imagesIn(split: Split = []): ImageRef[] {
   return flatten(split.map(({ images }) => images));
+}
+
+/** A hash of the images' content, class by class. Names are left out: they change no result. */
+export function contentOf(split: Split): string {
+  return sha256(split.map(({ images }) => images.map(digestOf).join('')).join());
 }
 
 /** A workspace's dataset. It is opened on first use, so a command that needs none runs without one. */
@@ -55,8 +62,11 @@ export class Data {
     if (this.source === undefined) {
       throw new InputError('there is no dataset. Name one as "data" in the configuration, or with --data.');
     }
-    const { reporter, maxPerClass, skipDamaged } = this.settings;
-    const dataset = await openDataset(this.source, { warn: reporter.warn, maxPerClass });
+    const { reporter, maxPerClass, skipDamaged, sharesClasses } = this.settings;
+    const warn = (message: string): void => {
+      if (!(sharesClasses && message.includes('splits share classes'))) reporter.warn(message);
+    };
+    const dataset = await openDataset(this.source, { warn, maxPerClass });
     return skipDamaged ? this.#withoutDamaged(dataset) : dataset;
   });
 
@@ -93,11 +103,10 @@ export class Data {
     return unsplit && !canDivide(unsplit, way) ? {} : this.splits(way);
   }
 
-  /** A hash of the images' content, class by class. Names are left out: they change no result. */
   fingerprint(split: Split = []): string {
     return memo(this.#fingerprints, split, () => {
       this.recall(split);
-      return sha256(split.map(({ images }) => images.map(digestOf).join('')).join());
+      return contentOf(split);
     });
   }
 

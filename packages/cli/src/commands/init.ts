@@ -8,7 +8,7 @@ export function initCommand(): Command {
   return withEncoder(
     command('init', 'write a configuration for a folder of photos', ['seed', 'fit-seed'])
       .argument('<folder>', 'a folder of photos for each class')
-      .option('--encoder <file>', 'an ONNX encoder (default: DINOv2-small, from the Hugging Face hub)'),
+      .option('--encoder <file>', 'an ONNX encoder, or hf:OWNER/REPO (default: hf:facebook/dinov2-small)'),
   ).action(async (support: string, flags: Omit<InitOptions, 'support'>) => {
     await run(
       { ...flags, support },
@@ -30,6 +30,6 @@ function initLines({ config, classes, encoder, scorers }: InitResult, folder: st
     `The encoder is ${encoder.path}${encoder.path.startsWith('hf:') ? ', downloaded on first use' : ''}.`,
     'Next:',
     `  fewfold evaluate --support ${support}`,
-    `  fewfold predict --scorer linear --support ${support} IMAGE…`,
+    `  fewfold predict --support ${support} IMAGE…`,
   ].map(printable);
 }

@@ -1,6 +1,6 @@
 import type { Calibration, Predictions, PredictOptions } from '@fewfold/app';
 import { type Command, Option } from 'commander';
-import { command, names, run, withData } from '../command.js';
+import { command, decimal, names, run, withData } from '../command.js';
 import { table } from '../terminal/table.js';
 import { percent, wrap } from '../terminal/text.js';
 
@@ -14,10 +14,15 @@ export function predictCommand(): Command {
   return withData(
     command('predict', 'name images from a few examples of each class', ['seed'])
       .argument('[images...]', 'image files, and folders of them')
-      .option('--scorer <name>', 'a scorer or an ensemble')
+      .option('--scorer <name>', 'a scorer or an ensemble (default: auto)')
       .option('--support <folder>', 'a folder of examples for each class')
       .option('--bundle <file>', 'a bundle, in place of those two and the configuration')
       .option('--plugin <module>', 'a plug-in that the bundle needs', names)
+      .option(
+        '--keep <share>',
+        'answer "none of these", but keep this share of known images, such as 0.9',
+        decimal,
+      )
       .option(
         '--reject [probability]',
         'answer "none of these" below the fitted threshold, or below this one',
@@ -37,7 +42,7 @@ export function predictCommand(): Command {
   });
 }
 
-function predictionLines({ predictions, calibration, fusion }: Predictions): string[] {
+function predictionLines({ predictions, scorer, calibration, fusion }: Predictions): string[] {
   const rows = predictions.map(({ file, label, probabilities }) => {
     const ranked = Object.entries(probabilities).sort(([, a], [, b]) => b - a);
     const others = ranked.filter(([name]) => name !== label).slice(0, 2);
@@ -51,7 +56,7 @@ function predictionLines({ predictions, calibration, fusion }: Predictions): str
   return [
     ...table(['Image', 'Class', 'Probability', 'Next'], rows, 'llrl'),
     '',
-    ...wrap(calibrationNote(calibration, fusion)),
+    ...wrap(`The scorer is ${scorer}. ${calibrationNote(calibration, fusion)}`),
   ];
 }
 
@@ -68,6 +73,7 @@ export function calibrationNote({ source, threshold }: Calibration, fusion?: str
     `Probabilities are ${basis[source]}.`,
     threshold &&
       `"None of these" means a best ${MEASURES[threshold.on]} below ${Number(threshold.value.toPrecision(3))}.`,
+    threshold?.keep && `That should keep ${Number(percent(threshold.keep))}% of the images of known classes.`,
   ]
     .filter(Boolean)
     .join(' ');

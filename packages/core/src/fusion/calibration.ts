@@ -16,6 +16,8 @@ export interface Calibration {
 export interface Threshold {
   readonly on: 'probability' | 'score';
   readonly value: number;
+  /** The share of known images that it is meant to keep, where it was fitted for one. */
+  readonly keep?: number;
 }
 
 /** A measure that tells known from unknown no better than this gives no threshold. */
@@ -50,6 +52,20 @@ export function fitThreshold(
     })
     .sort((a, b) => b.area - a.area);
   return best.area > LEAST_AREA ? { on: best.on, value: bestCut(best.keep, best.drop) } : undefined;
+}
+
+/**
+ * The cut that a new image of a known class passes with the chance `keep` at least, given the best scores of others
+ * that were held out (Vovk et al., 2005). It needs `scoresNeeded(keep)` of them.
+ */
+export function keepThreshold(known: ArrayLike<number>, keep: number): Threshold | undefined {
+  if (known.length < scoresNeeded(keep)) return undefined;
+  const rank = Math.floor((known.length + 1) * (1 - keep) + 1e-6);
+  return { on: 'score', value: Float64Array.from(known).sort()[Math.max(rank, 1) - 1], keep };
+}
+
+export function scoresNeeded(keep: number): number {
+  return Math.max(1, Math.ceil(keep / (1 - keep) - 1e-6));
 }
 
 function bestCut(keep: readonly number[], drop: readonly number[]): number {

@@ -2,8 +2,8 @@ import { embedAhead, type Scorer } from '../container/scorer.js';
 import type { Scorers } from '../container/scorers.js';
 import type { Split } from '../contracts.js';
 import { type Episode, flatten, imagesOf } from '../episodes/episodes.js';
-import { foldsOf } from '../episodes/folds.js';
 import { scoreEpisodes } from '../episodes/score-episodes.js';
+import { type Learner, SupportFolds } from '../episodes/support-folds.js';
 import type { Validation } from '../episodes/validation.js';
 import { UnsupportedTaskError } from '../errors.js';
 import type { Matrix } from '../numeric/matrix.js';
@@ -12,9 +12,16 @@ import type { ValidationEpisode } from '../plugin.js';
 import { type Calibration, fitThreshold } from './calibration.js';
 import { fitWeights } from './fusion.js';
 
-const FOLDS = 5;
-/** Per fold. One scale and one threshold need no more, however many classes there are. */
-const MOST_QUERIES = 200;
+/** Into how many parts the classes are cut, to play the strangers in turn. */
+const PARTS = 5;
+
+/** Where there is no `val`: the folds of the support set, and the scorer as it is refitted inside each. */
+export interface OnSupport {
+  readonly learner: Learner;
+  folds(): Promise<SupportFolds>;
+}
+
+type Run = (episodes: readonly Episode[]) => Promise<ValidationEpisode[]>;
 
 /** Fits on `val` where there is one, else on folds of the support set. The threshold is fitted only if wanted. */
 export async function fitCalibration(
@@ -22,11 +29,15 @@ export async function fitCalibration(
   scorer: Scorer,
   support: Split,
   withThreshold: boolean,
+  { learner, folds }: OnSupport = {
+    learner: { name: scorer.name, modelFor: async () => scorer.model },
+    folds: async () => new SupportFolds(support, scorers.host.fitSeed),
+  },
 ): Promise<Calibration> {
   // A stream for each purpose, since the work on `val` is skipped when it is cached.
   const random = (purpose: string) => createRandom(scorers.host.fitSeed, `calibration/${purpose}`);
   const kind = scorer.model.scoreKind;
-  const run = async (episodes: readonly Episode[]): Promise<ValidationEpisode[]> => {
+  const runAsItIs: Run = async (episodes) => {
     const results: ValidationEpisode[] = [];
     try {
       await embedAhead([scorer], imagesOf(episodes));
@@ -43,13 +54,15 @@ export async function fitCalibration(
   const isAbsolute = async (episode: Episode): Promise<boolean> => {
     const queries = flatten(episode.queries);
     const alone = { classes: episode.classes.slice(0, 1), support: [episode.support[0]], queries: [queries] };
-    const [among, single] = scoresOf(await run([episode, alone]));
+    const [among, single] = scoresOf(await runAsItIs([episode, alone]));
     return !!single?.data.every((score, row) => isClose(score, among.data[row * among.cols]));
   };
-  const fit = async (source: 'val' | 'support', known: readonly Episode[], unknown: () => Episode[]) => {
-    const scored = await (source === 'val'
-      ? scorers.validator.scores([scorer], 'calibration').catch(none)
-      : run(known));
+  const fit = async (
+    source: 'val' | 'support',
+    { episodes: known, scored }: { episodes: readonly Episode[]; scored: ValidationEpisode[] },
+    unknown: () => Episode[],
+    run: Run,
+  ) => {
     if (scored.length === 0) return { source: 'none' } as const;
     // A scorer at chance would get a scale of 0, and then its probabilities would not even show its choice.
     const scale = fitWeights(scored)[0] || 1e-3;
@@ -70,13 +83,26 @@ export async function fitCalibration(
       'calibration',
       `1/${withThreshold}`,
       [scorer],
-      () => fit('val', validation.episodes, unknown),
+      async () => {
+        const scored = await scorers.validator.scores([scorer], 'calibration').catch(none);
+        return fit('val', { episodes: validation.episodes, scored }, unknown, runAsItIs);
+      },
     );
     if (onVal.source !== 'none') return onVal;
   }
-  const folding = random('folds');
-  const folds = foldsOf(support, FOLDS, folding).map((fold) => thinned(fold, folding));
-  return fit('support', folds, () => folds.flatMap(withClassesLeftOut));
+  const own = await folds();
+  const known = await own.scores(learner);
+  const refitting: Run = async (episodes) => {
+    const results: ValidationEpisode[] = [];
+    for (const episode of episodes) results.push(await own.run(learner, episode));
+    return results;
+  };
+  return fit(
+    'support',
+    known,
+    () => known.episodes.flatMap(withClassesLeftOut),
+    (all) => refitting(all).catch(none),
+  );
 }
 
 /** No episodes, where the scorer refuses tasks of their shape. */
@@ -106,7 +132,7 @@ function withStrangers(episode: Episode, { split, shape }: Validation, random: R
 
 /** Each class is left out of the support once, a fifth of them at a time, and its queries become strangers. */
 function withClassesLeftOut(fold: Episode): Episode[] {
-  const groups = Math.min(FOLDS, fold.classes.length);
+  const groups = Math.min(PARTS, fold.classes.length);
   return Array.from({ length: groups }, (_, group) =>
     without(fold, (label) => label % groups === group),
   ).filter(({ queries }) => queries[0].length > 0);
@@ -120,9 +146,4 @@ function without({ classes, support, queries }: Episode, isLeftOut: (label: numb
     support: kept,
     queries: kept.map((_, label) => (label === 0 ? strangers : [])),
   };
-}
-
-function thinned(fold: Episode, random: Random): Episode {
-  const kept = new Set(random.shuffle(flatten(fold.queries)).slice(0, MOST_QUERIES));
-  return { ...fold, queries: fold.queries.map((queries) => queries.filter((query) => kept.has(query))) };
 }

@@ -74,3 +74,8 @@ export function wilsonInterval(successes: number, trials: number): [number, numb
   const half = Math.sqrt((z2 * successes * (trials - successes)) / trials + z2 ** 2 / 4) / (trials + z2);
   return [Math.max(0, centre - half), Math.min(1, centre + half)];
 }
+
+/** The value that this share of the others lie below. */
+export function quantile(values: readonly number[], share: number): number {
+  return Float64Array.from(values).sort()[Math.round(share * (values.length - 1))];
+}

@@ -9,6 +9,10 @@ const REPOSITORY = /^hf:(\w[\w.-]*\/\w[\w.-]*)(?<!\.onnx)$/;
 const BUILT = 'fewfold-1.onnx';
 const MOST_CONFIG_BYTES = 2 ** 24;
 
+export function isHubRepository(path: string): boolean {
+  return REPOSITORY.test(path);
+}
+
 /** The local ONNX file for an `hf:` path. That of a whole repository is built from its weights, once. */
 export async function hubModel(
   path: string,

@@ -1,0 +1,133 @@
+import {
+  createRandom,
+  foldsOf,
+  type Groups,
+  type ImageRef,
+  InputError,
+  listSome,
+  type Neighbours,
+  neighboursOf,
+  writeAtomically,
+} from '@fewfold/core';
+import { renderAudit } from '@fewfold/report';
+import { sourceOf } from '@fewfold/vision';
+import { firstEncoder, likenessOf } from '../classifier/likeness.js';
+import { openSupport, taskFor } from '../classifier/support.js';
+import { findingsOf } from '../evaluate/findings.js';
+import { runTrial, type Trial } from '../evaluate/trial.js';
+import { optionsChecker, text } from '../options/check-options.js';
+import { COMMON, type CommonOptions } from '../options/common.js';
+import { imagesIn } from '../workspace/data.js';
+import { checkOutputs } from '../workspace/output-paths.js';
+import { openWorkspace } from '../workspace/workspace.js';
+import { duplicatesOf, mislabelledOf, outliersOf } from './suspects.js';
+
+export interface AuditOptions extends CommonOptions {
+  /** A folder with a folder of images for each class. */
+  readonly support: string;
+  /** An entry of `encoders`. Default: the first. */
+  readonly encoder?: string;
+  /** An HTML page to write. */
+  readonly report?: string;
+}
+
+const checkOptions = optionsChecker<AuditOptions>(
+  'audit',
+  { ...COMMON, data: null, fitSeed: null, support: text, encoder: text, report: text },
+  ['support'],
+);
+
+export interface Audit {
+  readonly version: 1;
+  /** How many images each class has. */
+  readonly classes: Readonly<Record<string, number>>;
+  /** Likely wrong labels, the worst first. `margin` is how far the suggested class's cosine leads the label's. */
+  readonly labels: readonly {
+    readonly file: string;
+    readonly label: string;
+    readonly suggested: string;
+    readonly margin: number;
+  }[];
+  /** Sets of near-copies. Those that span several classes come first. */
+  readonly duplicates: readonly { readonly files: readonly string[]; readonly classes: readonly string[] }[];
+  /** Images like no other, the farthest first. `distance` is 1 − cosine to the nearest that is no copy. */
+  readonly outliers: readonly { readonly file: string; readonly label: string; readonly distance: number }[];
+  readonly report?: string;
+  readonly warnings: readonly string[];
+}
+
+const FOLDS = 10;
+
+/** Looks through a support set for wrong labels, near-copies and outliers. It changes none of its files. */
+export async function audit(given: AuditOptions): Promise<Audit> {
+  const options = checkOptions(given);
+  const workspace = await openWorkspace(options);
+  const { reporter, models, seed } = workspace;
+  const { report } = options;
+  checkOutputs({ '--report': report }, [...workspace.inputs, options.support]);
+  const classes = await openSupport(options.support, workspace);
+  const [first] = Object.keys(workspace.config.encoders ?? {});
+  const name = options.encoder ?? (await firstEncoder(workspace.config, models))?.name ?? first;
+  const encoder = name === undefined ? undefined : await models.encoder(name);
+  if (!encoder || encoder.batchStatistics)
+    throw new InputError('audit needs an encoder without batch statistics. "fewfold init PHOTOS" adds one.');
+
+  const images = imagesIn(classes);
+  const { vectorsOf, radii, groups } = await likenessOf(encoder, classes);
+  const vectors = await vectorsOf(images);
+  const neighbours: Neighbours[] = [];
+  const progress = reporter.progress('comparing images', images.length);
+  for (const each of neighboursOf(vectors, vectors, radii)) {
+    neighbours.push(each);
+    progress.advance(1);
+  }
+  progress.finish();
+
+  const single = classes.filter((each) => each.images.length === 1).map((each) => each.name);
+  if (single.length > 0)
+    reporter.warn(`these classes have one image, whose label nothing can check: ${listSome(single, 20)}.`);
+  const scorer = await workspace.scorers(taskFor(classes.map((each) => each.images))).get(`whitened:${name}`);
+  const fit = { name: scorer.name, scorerFor: async () => scorer };
+  const crossValidate = async (count: number, together?: Groups): Promise<Trial[]> => {
+    const trials: Trial[] = [];
+    for (const fold of foldsOf(classes, count, createRandom(seed, 'folds'), together))
+      trials.push(await runTrial(fit, fold, [], createRandom(seed, 'query order')));
+    return trials;
+  };
+
+  const classOf = new Map(classes.flatMap((each) => each.images.map((image) => [image, each.name])));
+  const labelOf = (image: ImageRef) => classOf.get(image) as string;
+  const fileOf = (image: ImageRef) => sourceOf(image).name;
+  // Look-alikes are parted here: they are the best witnesses that a label is right.
+  const labels = mislabelledOf((await crossValidate(FOLDS)).flatMap(({ answers }) => answers));
+  const duplicates = duplicatesOf(images, neighbours)
+    .map((set) => ({ images: set, classes: [...new Set(set.map(labelOf))] }))
+    .sort((a, b) => b.classes.length - a.classes.length);
+  const outliers = outliersOf(images, neighbours, radii).map((each) => ({
+    ...each,
+    label: labelOf(each.image),
+  }));
+  if (report !== undefined) {
+    const trials = await crossValidate(5, groups);
+    const findings = await findingsOf(trials, { classes, groups, encoder, seed }, reporter);
+    const { warnings } = reporter;
+    writeAtomically(
+      report,
+      await renderAudit({ labels, duplicates, outliers, warnings }, findings, reporter),
+    );
+  }
+  return {
+    version: 1,
+    classes: Object.fromEntries(classes.map((each) => [each.name, each.images.length])),
+    labels: labels.map(({ image, answer, margin }) => ({
+      file: fileOf(image),
+      label: labelOf(image),
+      suggested: classes[answer].name,
+      margin,
+    })),
+    duplicates: duplicates.map((set) => ({ files: set.images.map(fileOf), classes: set.classes })),
+    outliers: outliers.map(({ image, ...rest }) => ({ file: fileOf(image), ...rest })),
+    ...(report !== undefined && { report }),
+    warnings: reporter.warnings,
+  };
+}

@@ -1,0 +1,76 @@
+import {
+  Ensembler,
+  type Episode,
+  type FittedState,
+  type Host,
+  type Learner,
+  type Scorer,
+  Scorers,
+  type ScoringModel,
+  type Split,
+  type SupportFolds,
+  topOfRows,
+  UnsupportedTaskError,
+  Validator,
+} from '@fewfold/core';
+import { contentOf } from '../workspace/data.js';
+
+/** A scorer by its name. One that needs `train` classes, where there are none, learns from the support's own. */
+export class NamedLearner implements Learner {
+  constructor(
+    readonly name: string,
+    private readonly scorers: Scorers,
+    private readonly cached: FittedState,
+  ) {}
+
+  async modelFor(support: Episode['support']): Promise<ScoringModel> {
+    return (await this.build(support, this.cached)).scorer.model;
+  }
+
+  /** `fitted` takes what is learnt from the support set. */
+  async build(
+    support: Episode['support'],
+    fitted: FittedState,
+  ): Promise<{ scorers: Scorers; scorer: Scorer }> {
+    try {
+      return { scorers: this.scorers, scorer: await this.scorers.get(this.name) };
+    } catch (error) {
+      if (!(error instanceof UnsupportedTaskError) || (await this.scorers.host.resources.split('train')))
+        throw error;
+    }
+    const scorers = this.#trainedOn(
+      support.map((images, label) => ({ name: `${label}`, images })),
+      fitted,
+    );
+    const scorer = await scorers.get(this.name).catch((cause) => {
+      if (!(cause instanceof UnsupportedTaskError && cause.message.includes('"train"'))) throw cause;
+      throw new UnsupportedTaskError(`${cause.message} The support set would do, with more images.`, {
+        cause,
+      });
+    });
+    return { scorers, scorer };
+  }
+
+  #trainedOn(train: Split, fitted: FittedState): Scorers {
+    const { host: shared, registry } = this.scorers;
+    const { resources } = shared;
+    const host: Host = {
+      ...shared,
+      fitted,
+      resources: {
+        ...resources,
+        split: async (name) => (name === 'train' ? train : resources.split(name)),
+        splitFingerprint: async (name) =>
+          name === 'train' ? contentOf(train) : resources.splitFingerprint(name),
+      },
+    };
+    const validator = new Validator(host);
+    return new Scorers(host, registry, validator, new Ensembler(registry, validator));
+  }
+}
+
+/** The best score of each support image that the folds hold out. Thresholds that keep a share come from these. */
+export async function knownScoresOf(learner: Learner, folds: SupportFolds): Promise<Float32Array> {
+  const { scored } = await folds.scores(learner);
+  return Float32Array.from(scored.flatMap(({ members }) => topOfRows(members[0].scores)));
+}

@@ -1,0 +1,52 @@
+import {
+  type Config,
+  type Groups,
+  groupsOf,
+  type ImageRef,
+  InputError,
+  type Radii,
+  radiiOf,
+  type Split,
+  unit,
+  type Vector,
+} from '@fewfold/core';
+import type { ModelResources, OnnxEncoder } from '@fewfold/vision';
+import { imagesIn } from '../workspace/data.js';
+
+/** How alike the photos of a support set are, to one encoder. */
+export interface Likeness {
+  readonly radii: Radii;
+  readonly groups: Groups;
+  /** Embeddings of unit length. */
+  vectorsOf(images: readonly ImageRef[]): Promise<Vector[]>;
+}
+
+/**
+ * The first encoder that opens and gives an image one embedding. It does not depend on who is scored, so every
+ * scorer, in every command, gets the same folds.
+ */
+export async function firstEncoder(config: Config, models: ModelResources): Promise<OnnxEncoder | undefined> {
+  for (const [name, { batchStatistics }] of Object.entries(config.encoders ?? {})) {
+    try {
+      if (!batchStatistics) return await models.encoder(name);
+    } catch (error) {
+      // A scorer that needs this encoder will say what is wrong with it.
+      if (!(error instanceof InputError)) throw error;
+    }
+  }
+  return undefined;
+}
+
+export async function likenessOf(encoder: OnnxEncoder, classes: Split): Promise<Likeness> {
+  const vectorsOf = async (images: readonly ImageRef[]) =>
+    (await encoder.borrow(images)).map((each) => unit(each));
+  await encoder.borrow(imagesIn(classes));
+  const byClass = await Promise.all(classes.map(({ images }) => vectorsOf(images)));
+  const radii = radiiOf(byClass);
+  const groups = new Map<ImageRef, ImageRef>();
+  for (const [label, { images }] of classes.entries()) {
+    for (const [i, leader] of groupsOf(byClass[label], radii).entries())
+      if (leader !== i) groups.set(images[i], images[leader]);
+  }
+  return { radii, groups, vectorsOf };
+}

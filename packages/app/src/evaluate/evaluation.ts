@@ -1,0 +1,58 @@
+import type { Skipped } from '../workspace/skipped.js';
+
+export interface Evaluation {
+  readonly version: 1;
+  /** 0 for held-out images. */
+  readonly folds: number;
+  /** How many support images each class has. */
+  readonly classes: Readonly<Record<string, number>>;
+  /** How many groups of look-alikes the support images form. Each stays in one fold. */
+  readonly groups?: number;
+  /** How many held-out images each class has. */
+  readonly test?: Readonly<Record<string, number>>;
+  /** Held-out images that are near-copies of a support image. */
+  readonly nearCopies?: readonly NearCopy[];
+  /** How many images of no known class were asked about. */
+  readonly strangers?: number;
+  readonly scorers: Readonly<Record<string, ScorerEvaluation>>;
+  readonly skipped: readonly Skipped[];
+  readonly report?: string;
+  readonly warnings: readonly string[];
+}
+
+export interface NearCopy {
+  readonly file: string;
+  readonly support: string;
+}
+
+export interface ScorerEvaluation {
+  readonly accuracy: number;
+  /** Wilson's 95% interval over images, and half its width. */
+  readonly interval: readonly [number, number];
+  readonly ci95: number;
+  /** By class. Null for a class of which no image was held out. */
+  readonly recall: Readonly<Record<string, number | null>>;
+  /** The commonest first. */
+  readonly confusions: readonly Confusion[];
+  /** For `auto`: its choice in each fold, or its one choice for held-out images. */
+  readonly chosen?: readonly string[];
+  /** What `--keep` does, at each share that there are enough images for. */
+  readonly keep?: readonly Keeping[];
+}
+
+export interface Confusion {
+  readonly actual: string;
+  readonly predicted: string;
+  readonly count: number;
+  readonly files: readonly string[];
+}
+
+export interface Keeping {
+  /** The share that was asked for, and the share of known images that were kept. */
+  readonly keep: number;
+  readonly kept: number;
+  /** Among those kept. */
+  readonly accuracy: number | null;
+  /** The share of strangers that were turned away, where there are any. */
+  readonly rejected: number | null;
+}

@@ -1,0 +1,38 @@
+import { type Groups, inGroups, type Reporter, type Split } from '@fewfold/core';
+import type { Findings } from '@fewfold/report';
+import type { OnnxEncoder } from '@fewfold/vision';
+import { learningCurve } from './curve.js';
+import { mistakesOf, tally } from './tally.js';
+import type { Trial } from './trial.js';
+
+interface Setting {
+  readonly classes: Split;
+  readonly groups?: Groups;
+  /** The one whose view of the images is shown. */
+  readonly encoder?: OnnxEncoder;
+  readonly seed: number;
+}
+
+/** What a page says of one scorer's trials, beyond their accuracy. */
+export async function findingsOf(
+  trials: readonly Trial[],
+  { classes, groups, encoder, seed }: Setting,
+  reporter: Reporter,
+): Promise<Findings> {
+  const { recall } = tally(trials, classes);
+  return {
+    plan: encoder?.inspection.feed.plan,
+    classes: classes.map(({ name, images }) => ({
+      name,
+      images,
+      groups: inGroups(images, groups).length,
+      recall: recall[name],
+    })),
+    confusions: mistakesOf(trials).map((mistakes) => ({
+      actual: mistakes[0].label,
+      predicted: mistakes[0].answer,
+      images: mistakes.map(({ image }) => image),
+    })),
+    curve: trials.length > 0 ? await learningCurve(trials, seed, reporter) : [],
+  };
+}

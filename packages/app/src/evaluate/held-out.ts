@@ -1,0 +1,69 @@
+import { type ImageRef, InputError, listSome, neighboursOf, type Reporter, type Split } from '@fewfold/core';
+import { type Dataset, sourceOf } from '@fewfold/vision';
+import type { Likeness } from '../classifier/likeness.js';
+import { classKey } from '../classifier/support.js';
+import { imagesIn } from '../workspace/data.js';
+import type { NearCopy } from './evaluation.js';
+
+export interface HeldOut {
+  /** By the support's classes. */
+  readonly queries: readonly (readonly ImageRef[])[];
+  /** The images of classes that the support set lacks. */
+  readonly strangers: readonly ImageRef[];
+}
+
+/** Sorts the test images of a folder into the support's classes. `path` is what messages call it. */
+export function heldOutIn(photos: Dataset, path: string, classes: Split, { warn }: Reporter): HeldOut {
+  const test = photos.unsplit ?? photos.test ?? photos.val;
+  if (!test) throw new InputError(`${path} has no test or val split. Name a folder of held-out classes.`);
+  if (photos.test && photos.val) warn(`${path} has a val split, which is not used. Its test split is.`);
+  const queries = classes.map((): ImageRef[] => []);
+  const keys = classes.map(({ name }) => classKey(name));
+  const unknown = test.filter(({ name, images }) => {
+    const exact = classes.findIndex((each) => each.name === name);
+    const label = exact >= 0 ? exact : keys.indexOf(classKey(name));
+    if (exact < 0 && label !== keys.lastIndexOf(classKey(name)))
+      throw new InputError(
+        `the class "${name}" of ${path} could be several of the support's. Spell it as one is spelt.`,
+      );
+    if (label >= 0) queries[label] = queries[label].concat(images);
+    return label < 0;
+  });
+  const namesOf = (split: Split): string =>
+    listSome(
+      split.map(({ name }) => name),
+      5,
+    );
+  if (unknown.length === test.length) {
+    throw new InputError(
+      `${path} has none of the support's classes: it has ${namesOf(test)}, and they are ${namesOf(classes)}. ` +
+        'Give the folders the same names. Images of no known class go to --strangers.',
+    );
+  }
+  if (unknown.length > 0)
+    warn(
+      `these classes of ${path} are not in the support set, so they count as strangers: ${namesOf(unknown)}.`,
+    );
+  return { queries, strangers: imagesIn(unknown) };
+}
+
+export async function nearCopiesOf(
+  tested: readonly ImageRef[],
+  classes: Split,
+  { vectorsOf, radii }: Likeness,
+  { warn }: Reporter,
+): Promise<NearCopy[]> {
+  const support = imagesIn(classes);
+  const copies = [...neighboursOf(await vectorsOf(tested), await vectorsOf(support), radii)].flatMap(
+    ({ copy }, i) =>
+      copy < 0 ? [] : { file: sourceOf(tested[i]).name, support: sourceOf(support[copy]).name },
+  );
+  if (copies.length > 0) {
+    const pairs = copies.map(({ file, support }) => `${file} ≈ ${support}`);
+    warn(
+      `near-copies of support images can inflate accuracy, and the test set has ${copies.length} among its ` +
+        `${tested.length}: ${listSome(pairs, 2)}.`,
+    );
+  }
+  return copies;
+}

@@ -1,0 +1,145 @@
+// What is evaluated: the scorers of a configuration on a support set, or a bundle.
+import {
+  createRandom,
+  type Episode,
+  foldsOf,
+  type Groups,
+  type ImageRef,
+  InputError,
+  once,
+  type Reporter,
+  type Split,
+  SupportFolds,
+} from '@fewfold/core';
+import { Cache, digestOf, type OnnxEncoder } from '@fewfold/vision';
+import { AUTO } from '../classifier/auto.js';
+import { classifierFromBundle } from '../classifier/from-bundle.js';
+import { defaultScorer, learnerOf } from '../classifier/from-workspace.js';
+import { knownScoresOf } from '../classifier/learner.js';
+import { firstEncoder } from '../classifier/likeness.js';
+import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
+import { warnOfIdle } from '../options/check-options.js';
+import { listOf, threadsOf, wholeNumber } from '../options/common.js';
+import { imagesIn } from '../workspace/data.js';
+import { openWorkspace, type Workspace } from '../workspace/workspace.js';
+import { type HeldOut, heldOutIn } from './held-out.js';
+import { type EvaluateOptions, foldCountOf } from './options.js';
+import type { Fit } from './trial.js';
+
+export interface Subject {
+  readonly classes: Split;
+  readonly heldOut?: HeldOut;
+  /** The first is the one that `predict` would use, unless they were named. */
+  readonly names: readonly string[];
+  /** It finds the look-alikes. */
+  readonly encoder?: OnnxEncoder;
+  /** The share that a bundle was made to keep. */
+  readonly keep?: number;
+  /** Files that no output may replace. */
+  readonly inputs: readonly string[];
+  fit(name: string, support: Episode['support'], groups?: Groups): Promise<Fit>;
+  warnOfCopies?(tested: readonly ImageRef[]): Promise<void>;
+}
+
+type Options = EvaluateOptions & { readonly reporter: Reporter };
+
+export async function subjectOf(options: Options): Promise<Subject> {
+  const { support, bundle, scorer, test } = options;
+  if (bundle === undefined) {
+    if (support !== undefined) return configured(options, support);
+    throw new InputError(
+      'give the classes with --support DIR, which may hold train/ and test/ folders of them, or a --bundle.',
+    );
+  }
+  if (support !== undefined || scorer !== undefined)
+    throw new InputError(
+      'a bundle has its own scorer and classes, so --scorer and --support cannot be given with it.',
+    );
+  if (test === undefined)
+    throw new InputError(
+      'a bundle has learnt all its images, so it needs others. Give them with --test DIR.',
+    );
+  return bundled(options, bundle, test);
+}
+
+async function configured(options: Options, path: string): Promise<Subject> {
+  const workspace = await openWorkspace(options);
+  const { config, data, reporter, fitSeed } = workspace;
+  const photos = await openPhotos(path, data.settings);
+  const classes = supportIn(photos, path);
+  const hasOwn = photos.test ?? photos.val;
+  if (hasOwn && options.test !== undefined && options.test !== path)
+    reporter.warn(`${path} has splits, and only its train split is used.`);
+  const heldOut =
+    options.test === undefined
+      ? hasOwn && heldOutIn(photos, path, classes, reporter)
+      : heldOutIn(await openPhotos(options.test, data.settings), options.test, classes, reporter);
+
+  const own = new Set([imagesIn(classes), ...(heldOut?.queries ?? [])].flat().map(digestOf));
+  data.holdOut(({ images }) => images.some((image) => own.has(digestOf(image))));
+  if (options.data !== undefined) await pointToTest(workspace, classes, options.data);
+
+  const [fold] = heldOut ? [] : foldsOf(classes, foldCountOf(options), createRandom(0, 'shape'));
+  const scorers = workspace.scorers(taskFor(fold?.support ?? classes.map(({ images }) => images)));
+  return {
+    classes,
+    heldOut,
+    names: options.scorer === undefined ? defaultNames(workspace) : listOf(options.scorer),
+    encoder: await firstEncoder(config, workspace.models),
+    inputs: workspace.inputs,
+    warnOfCopies: (tested) => data.warnOfCopies(tested, scorers.host.task.way),
+    async fit(name, support, groups) {
+      const known = support.map((images, label) => ({ name: classes[label].name, images }));
+      const folds = once(async () => new SupportFolds(known, fitSeed, groups));
+      const learner = await learnerOf(name, scorers, workspace, known, folds);
+      return {
+        name: learner.name,
+        scorerFor: async (images) => (await learner.build(images, workspace.fitted)).scorer,
+        knownScores: async () => knownScoresOf(learner, await folds()),
+      };
+    },
+  };
+}
+
+function defaultNames(workspace: Workspace): string[] {
+  const { scorers = {}, encoders = {} } = workspace.config;
+  const heads = Object.keys(encoders).flatMap((name) => [`centroid:${name}`, `linear:${name}`]);
+  const configured = Object.keys(scorers);
+  return [...new Set([defaultScorer(workspace), AUTO, ...(configured.length > 0 ? configured : heads)])];
+}
+
+async function pointToTest({ data, reporter }: Workspace, classes: Split, path: string): Promise<void> {
+  const { unsplit, test } = await data.dataset();
+  const known = new Set(classes.map(({ name }) => classKey(name)));
+  const theirs = unsplit ?? test ?? [];
+  if (theirs.filter(({ name }) => known.has(classKey(name))).length > theirs.length / 2) {
+    reporter.warn(
+      `--data names other classes to learn from, and is never tested on, but ${path} has the support's classes. ` +
+        'For the accuracy on its images, give it as --test.',
+    );
+  }
+}
+
+async function bundled(options: Options, path: string, test: string): Promise<Subject> {
+  warnOfIdle(options, ['config', 'data', 'fitSeed', 'cacheDir'], 'on a bundle');
+  const { reporter, maxPerClass, skipDamaged } = options;
+  if (maxPerClass !== undefined) wholeNumber('max-per-class', maxPerClass, 1);
+  const { classes, parts } = await classifierFromBundle(path, options);
+  const { scorer, scorers, models, knownScores, calibration } = parts;
+  const cache = new Cache(undefined, reporter.warn);
+  const settings = { fitSeed: 0, threads: threadsOf(options), reporter, cache, maxPerClass, skipDamaged };
+  const fit = {
+    name: scorer.name,
+    scorerFor: async () => scorer,
+    knownScores: async () => knownScores ?? [],
+  };
+  return {
+    classes,
+    heldOut: heldOutIn(await openPhotos(test, settings), test, classes, reporter),
+    names: [scorer.name],
+    encoder: classes.length > 1 ? await firstEncoder(scorers.host.config, models) : undefined,
+    keep: calibration.threshold?.keep,
+    inputs: [path],
+    fit: async () => fit,
+  };
+}

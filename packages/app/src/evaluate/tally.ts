@@ -1,0 +1,62 @@
+import { keepThreshold, memo, type Split, wilsonInterval } from '@fewfold/core';
+import { sourceOf } from '@fewfold/vision';
+import type { Keeping, ScorerEvaluation } from './evaluation.js';
+import { type Answer, isRight, type Trial } from './trial.js';
+
+export function tally(trials: readonly Trial[], classes: Split): ScorerEvaluation {
+  const answers = trials.flatMap((trial) => trial.answers);
+  const byLabel = classes.map((): Answer[] => []);
+  for (const each of answers) byLabel[each.label].push(each);
+  const interval = wilsonInterval(answers.filter(isRight).length, answers.length);
+  return {
+    accuracy: accuracyOf(answers) as number,
+    interval,
+    ci95: (interval[1] - interval[0]) / 2,
+    recall: Object.fromEntries(classes.map(({ name }, label) => [name, accuracyOf(byLabel[label])])),
+    confusions: mistakesOf(trials).map((mistakes) => ({
+      actual: classes[mistakes[0].label].name,
+      predicted: classes[mistakes[0].answer].name,
+      count: mistakes.length,
+      files: mistakes.map(({ image }) => sourceOf(image).name),
+    })),
+  };
+}
+
+/** The wrong answers, by the class and what it was taken for. The commonest come first. */
+export function mistakesOf(trials: readonly Trial[]): Answer[][] {
+  const mistakes = new Map<string, Answer[]>();
+  for (const each of trials.flatMap(({ answers }) => answers))
+    if (!isRight(each)) memo(mistakes, `${each.label}/${each.answer}`, () => []).push(each);
+  return [...mistakes.values()].sort((a, b) => b.length - a.length);
+}
+
+export function accuracyOf(answers: readonly Answer[]): number | null {
+  return answers.length > 0 ? answers.filter(isRight).length / answers.length : null;
+}
+
+/** No image has a part in the threshold that it meets. */
+export async function keeping(trials: readonly Trial[], shares: readonly number[]): Promise<Keeping[]> {
+  const known: ArrayLike<number>[] = [];
+  for (const trial of trials) {
+    const others = trials.filter((other) => other !== trial);
+    // The other folds have the scores already, unless `auto` chose a scorer there that has another scale.
+    const isShared = others.length > 0 && others.every(({ fit }) => fit.name === trial.fit.name);
+    const shared = () => others.flatMap(({ answers }) => answers.map(({ score }) => score));
+    known.push(isShared ? shared() : ((await trial.fit.knownScores?.()) ?? []));
+  }
+  return shares.flatMap((keep) => {
+    const cuts = known.flatMap((scores) => keepThreshold(scores, keep)?.value ?? []);
+    if (cuts.length < trials.length) return [];
+    const passing = (which: 'answers' | 'strangers') => {
+      const passed = trials.flatMap((trial, i) => trial[which].filter(({ score }) => score >= cuts[i]));
+      return { passed, of: trials.reduce((sum, trial) => sum + trial[which].length, 0) };
+    };
+    const [own, strange] = [passing('answers'), passing('strangers')];
+    return {
+      keep,
+      kept: own.passed.length / own.of,
+      accuracy: accuracyOf(own.passed),
+      rejected: strange.of > 0 ? 1 - strange.passed.length / strange.of : null,
+    };
+  });
+}

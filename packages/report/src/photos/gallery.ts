@@ -1,0 +1,40 @@
+import type { ImageRef } from '@fewfold/core';
+import { imageFromRaster, type PixelPlan, sourceOf, viewOf } from '@fewfold/vision';
+import { type Content, markup } from '../markup.js';
+import { Thumbnails } from '../page/thumbnails.js';
+
+/** Shows images as the encoder sees them, after its crop. */
+export class Gallery {
+  readonly thumbnails = new Thumbnails();
+  readonly #views = new Map<ImageRef, ImageRef>();
+
+  constructor(private readonly plan?: PixelPlan) {}
+
+  /** The first `most` images, and the number of the rest. */
+  async show(images: readonly ImageRef[], most: number): Promise<Content> {
+    const shown: Content[] = [];
+    for (const image of images.slice(0, most)) shown.push(this.thumbnails.show(await this.#view(image)));
+    return markup`<div class="photos">${shown}${images.length > most && markup`<small>+${images.length - most}</small>`}</div>`;
+  }
+
+  async #view(image: ImageRef): Promise<ImageRef> {
+    const { plan } = this;
+    if (!plan) return image;
+    const source = sourceOf(image);
+    // Red and blue in their places: a person is looking.
+    const natural = plan.color === 'bgr' ? { ...plan, color: 'rgb' as const } : plan;
+    const view = this.#views.get(image) ?? imageFromRaster(await viewOf(source, natural), source.name);
+    this.#views.set(image, view);
+    return view;
+  }
+}
+
+/** One after another, so that only one image is being decoded. */
+export async function inTurn<T>(
+  items: readonly T[],
+  render: (item: T) => Promise<Content>,
+): Promise<Content[]> {
+  const rendered: Content[] = [];
+  for (const item of items) rendered.push(await render(item));
+  return rendered;
+}
