@@ -1,8 +1,8 @@
 import { byClass, type Reporter, rowsOf, type SupportSet, type Vector } from '@fewfold/core/toolkit';
 import { columnsOf, dot, product } from './products.js';
 
-/** The fit ends when the gradient has shrunk by this many powers of ten. */
-const DIGITS = 4;
+/** The fit ends when the gradient has shrunk by this many powers of ten. A long one spares the last. */
+const DIGITS = { short: 4, long: 3 };
 const MOST_STEPS = 500;
 /** A fit with fewer products than this in a step is over before a bar could be read. */
 const LONG_STEP = 1e8;
@@ -26,11 +26,13 @@ export function fitLogistic(
   const logitsOf = (mix: Float32Array) =>
     (gram ? product(byRow(mix), gram) : product(weightsOf(mix), rows)).data;
 
-  const descent = new Descent(support, penalty, logitsOf);
-  const progress = count * width * way > LONG_STEP ? reporter?.progress('fitting', 100) : undefined;
+  const isLong = count * width * way > LONG_STEP;
+  const goal = isLong ? DIGITS.long : DIGITS.short;
+  const descent = new Descent(support, penalty, logitsOf, goal);
+  const progress = isLong ? reporter?.progress('fitting', 100) : undefined;
   try {
     for (let step = 0, shown = 0; step < MOST_STEPS && descent.step(); step++) {
-      const done = Math.max(shown, Math.floor((100 * descent.digits) / DIGITS));
+      const done = Math.max(shown, Math.floor((100 * descent.digits) / goal));
       progress?.advance(done - shown);
       shown = done;
     }
@@ -65,6 +67,7 @@ class Descent {
     support: Pick<SupportSet, 'labels' | 'way'>,
     private readonly penalty: number,
     private readonly logitsOf: (mix: Float32Array) => Float32Array,
+    private readonly goal: number,
   ) {
     const { labels, way } = support;
     const sizes = byClass(labels, support).map(({ length }) => length);
@@ -84,7 +87,7 @@ class Descent {
     const square = dot(gradient, gradientLogits);
     this.#firstSquare ||= square;
     this.digits = Math.log10(this.#firstSquare / square) / 2;
-    if (!(this.digits < DIGITS)) return false;
+    if (!(this.digits < this.goal)) return false;
 
     // Polak and Ribière's rule, which starts afresh when the last direction has nothing to add.
     const last = this.#lastGradientLogits;
