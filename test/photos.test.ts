@@ -172,6 +172,12 @@ describe('auto', () => {
     ]).toEqual(['whitened:sharp', ['sharp'], ['b.onnx'], []]);
   });
 
+  it('leaves a named scorer alone with a broken encoder that it does not use', async () => {
+    const broken = configured('broken.json', { encoders: { gone: { path: 'gone.onnx' }, ...encoders } });
+    const made = await bundle({ ...broken, support, scorer: 'centroid:a', out: path('named.fewfold') });
+    expect([made.calibration.source, made.warnings]).toEqual(['support', []]);
+  });
+
   it('ships the forest that was learnt from the whole support set', async () => {
     const own = {
       ...configured('forest.json', {

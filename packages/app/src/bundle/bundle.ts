@@ -39,7 +39,7 @@ export async function bundle(given: BundleOptions): Promise<BundleResult> {
   const options = checkOptions(given);
   const workspace = await openWorkspace(options);
   checkOutputs({ '--out': options.out }, [...workspace.inputs, options.support]);
-  const classifier = await classifierFromWorkspace(workspace, options, { reject: true, knownScores: true });
+  const classifier = await classifierFromWorkspace(workspace, options, { reject: true, forBundle: true });
   const contents = await contentsOf(classifier);
   const { name, fusion } = classifier.parts.scorer;
   return {

@@ -14,17 +14,7 @@ export async function contentsOf(classifier: SupportClassifier): Promise<BundleC
   await classifier.classify(Array.from({ length: queries }, (_, i) => support[i % support.length]));
 
   const family = await scorer.family();
-  // Others may be open too: those of the candidates that `auto` passed over, and the one that found look-alikes.
-  const inputs = family.flatMap(({ trace }) => trace.inputs);
-  const uses = (kind: string, name: string) =>
-    inputs.some((each) => each.kind === kind && each.name === name);
-  const encoders = (await models.openedEncoders()).filter(({ name }) => uses('encoder', name));
-  const entries = Object.entries(scorers.host.config.encoders ?? {}).filter(([name]) =>
-    uses('encoder', name),
-  );
-  const files = (await models.openedFiles()).filter(
-    ({ path }) => uses('graph', path) || entries.some(([, entry]) => entry.path === path),
-  );
+  const encoders = await models.openedEncoders();
   const embeddings: Record<string, Matrix> = {};
   for (const encoder of encoders) {
     if (!encoder.batchStatistics) embeddings[encoder.fingerprint] = await encoder.embed(support);
@@ -39,9 +29,13 @@ export async function contentsOf(classifier: SupportClassifier): Promise<BundleC
       options,
       flip: modifiers.includes('flip'),
     })),
-    encoders: Object.fromEntries(entries),
+    encoders: Object.fromEntries(
+      Object.entries(scorers.host.config.encoders ?? {}).filter(([name]) =>
+        encoders.some((each) => each.name === name),
+      ),
+    ),
     plugins: [...providers].map(({ plugin: { name, version } }) => ({ name, version })),
-    models: files.map(({ file, ...asked }) => ({ ...asked, ...bytesOfModel(file) })),
+    models: (await models.openedFiles()).map(({ file, ...asked }) => ({ ...asked, ...bytesOfModel(file) })),
     fitted: [...fitted],
     task: scorers.host.task,
     fitSeed: scorers.host.fitSeed,

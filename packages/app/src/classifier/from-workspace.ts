@@ -23,10 +23,11 @@ export interface ClassifierOptions extends CommonOptions {
   readonly support: string;
 }
 
-/** What to fit for "none of these" beside `keep`: the threshold of a bare `--reject`, and what any share needs. */
 interface Wanted {
+  /** The threshold of a bare `--reject`, unless `keep` sets it. */
   readonly reject: boolean;
-  readonly knownScores?: boolean;
+  /** A bundle can later keep any share, and stores all that its scorer's composition has opened. */
+  readonly forBundle?: boolean;
 }
 
 /** Builds a scorer from a configuration, calibrates it, and teaches it the support set. */
@@ -40,11 +41,11 @@ export async function classifierFromWorkspace(
   wanted: Wanted,
 ): Promise<SupportClassifier> {
   checkRejection({ keep });
-  const { config, models, fitSeed } = workspace;
+  const { config, fitSeed } = workspace;
   const classes = await openSupport(support, workspace);
   const images = classes.map((each) => each.images);
   const folds = once(async () => {
-    const encoder = await firstEncoder(config, models);
+    const encoder = await firstEncoder(config, workspace.models);
     return new SupportFolds(classes, fitSeed, encoder && (await likenessOf(encoder, classes)).groups);
   });
   const task = taskFor(images);
@@ -56,14 +57,15 @@ export async function classifierFromWorkspace(
     folds,
   );
 
-  // Made anew, so that the record holds nothing of the candidates that were passed over.
+  // Made anew, so that a bundle holds nothing of the candidates that were passed over.
+  const { models, scorers: scorersFor } = wanted.forBundle ? await workspace.composeAnew() : workspace;
   const record = new Map<string, Uint8Array>();
   const recorded = recordedState(workspace.fitted, record);
-  const learner = new NamedLearner(name, workspace.scorers(task, recorded), workspace.fitted);
+  const learner = new NamedLearner(name, scorersFor(task, recorded), workspace.fitted);
   const { scorers, scorer } = await learner.build(images, recorded);
   await embedAhead([scorer], imagesIn(classes));
   const knownScores =
-    keep !== undefined || wanted.knownScores ? await knownScoresOf(learner, await folds()) : undefined;
+    keep !== undefined || wanted.forBundle ? await knownScoresOf(learner, await folds()) : undefined;
   const kept = keep === undefined ? undefined : { threshold: thresholdToKeep(keep, knownScores) };
   const fitted = await fitCalibration(scorers, scorer, classes, wanted.reject && !kept, { learner, folds });
   const calibration = { ...fitted, ...kept };

@@ -65,7 +65,11 @@ export class NamedLearner implements Learner {
       },
     };
     const validator = new Validator(host);
-    return new Scorers(host, registry, validator, new Ensembler(registry, validator));
+    return new Scorers(host, registry, validator, new Ensembler(registry, validator), () => {
+      throw new UnsupportedTaskError(
+        'its "fit" asks for the dataset that it was measured on. Name that with --data.',
+      );
+    });
   }
 }
 

@@ -10,13 +10,22 @@ export interface Workspace
     Omit<Settings, 'plugins'>,
     Composition {
   readonly seed: number;
+  /** Another composition of the same configuration, data and cache, in which no model is open yet. */
+  composeAnew(): Promise<Composition>;
 }
 
 /** `config` stands in for the file's content, for a configuration that is not written yet. */
 export async function openWorkspace(options: CommonOptions, config?: Config): Promise<Workspace> {
   const settings = await settingsOf(options);
   const source = await configurationSource(options, settings, config);
-  const composition = await compose(source, settings);
+  const composeAnew = () => compose(source, settings);
+  const composition = await composeAnew();
   validateScorers(source.config, composition.registry.types, source.path);
-  return { ...settings, ...source, ...composition, seed: wholeNumber('seed', options.seed ?? 0, 0) };
+  return {
+    ...settings,
+    ...source,
+    ...composition,
+    composeAnew,
+    seed: wholeNumber('seed', options.seed ?? 0, 0),
+  };
 }
