@@ -1,6 +1,6 @@
 // Encoders that are built from the hub's safetensors. FEWFOLD_HUB=1 lets these tests download DINOv2-small.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createRandom, rowsOf, silentReporter, similarity } from '@fewfold/core';
 import { buildVit, vitConfigOf } from '@fewfold/onnx';
@@ -26,6 +26,15 @@ describe.skipIf(!process.env.FEWFOLD_HUB)('DINOv2-small from the hub', () => {
     };
     expect(run('init', 'photos').encoder.path).toBe('hf:facebook/dinov2-small');
     expect(run('evaluate', '--support', 'photos').scorers.auto.accuracy).toBe(1);
+    // A damaged graph is built again.
+    truncateSync(
+      join(
+        cwd,
+        'cache',
+        readdirSync(join(cwd, 'cache'), { recursive: true }).find((name) => name.endsWith('.onnx')),
+      ),
+      999,
+    );
     const { predictions } = run('predict', '--support', 'photos', 'new');
     expect(predictions.map(({ label }) => label)).toEqual(['Aubergine', 'Banana', 'Carrots']);
   });

@@ -126,8 +126,8 @@ async function views({ classes }: Findings, gallery: Gallery): Promise<Section> 
   return {
     id: 'view',
     title: 'What the model sees',
-    lead: markup`Whole photos, each beside its view. If a crop cuts off what matters, use <code>pad</code> in place of
-      <code>crop</code> in the encoder's <code>preprocess</code>.`,
+    lead: markup`Whole photos, each beside its view. If a crop cuts off what matters, use <code>pad</code> in
+      the encoder's <code>preprocess</code>.`,
     body: markup`<ul class="sets">${pairs}</ul>`,
   };
 }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError, type Reporter, readJson, writeAtomically } from '@fewfold/core';
+import { InputError, type Reporter, readJson, sha256, writeAtomically } from '@fewfold/core';
 import { buildVit, vitConfigOf } from '@fewfold/onnx';
 import { fetchFromHub, fetchHubFile } from './hub.js';
 
@@ -38,12 +38,14 @@ export async function hubModel(
   };
   const configFile = await fetch('config.json');
   const built = join(dirname(configFile), BUILT);
-  if (existsSync(built)) return built;
+  const digest = `${built}.sha256`;
+  const isIntact =
+    [built, digest].every(existsSync) && readFileSync(digest, 'utf8') === sha256(readFileSync(built));
+  if (isIntact) return built;
   const config = explained(() => vitConfigOf(readJson(configFile, 'model configuration', MOST_CONFIG_BYTES)));
   const weights = readFileSync(await fetch('model.safetensors'));
-  writeAtomically(
-    built,
-    explained(() => buildVit(config, weights)),
-  );
+  const graph = explained(() => buildVit(config, weights));
+  writeAtomically(built, graph);
+  writeAtomically(digest, sha256(graph));
   return built;
 }
