@@ -79,6 +79,8 @@ describe('every built-in scorer', () => {
     episode: { type: 'episode', path: whole, preprocess: { mean: [0.5] }, scoreKind: 'logits' },
     centroid: { type: 'centroid', encoder: 'a' },
     linear: { type: 'linear', encoder: 'a' },
+    whitened: { type: 'whitened', encoder: 'a' },
+    self: { type: 'self', encoder: 'a' },
     gbrff: { type: 'gbrff', ...small, rounds: 20 },
     ensemble: { type: 'ensemble', members: ['protonet', 'simforest'] },
   };

@@ -46,7 +46,7 @@ export interface Composition {
   scorers(task: TaskShape, fitted?: FittedState): Scorers;
 }
 
-const [HOST, SCOPE_FOR] = [Symbol('host'), Symbol('scope for a pinned fit')];
+const [HOST, DERIVE] = [Symbol('host'), Symbol('derive')];
 
 export async function compose(source: Source, settings: Settings): Promise<Composition> {
   const { Container } = await import('inversify');
@@ -61,7 +61,9 @@ export async function compose(source: Source, settings: Settings): Promise<Compo
   const scopeOf = (base: Host, pinned?: PinnedFit): Scorers => {
     const scope = new Container({ parent: root, defaultScope: 'Singleton' });
     scope.bind<Host>(HOST).toConstantValue(pinned ? pinnedHost(base, pinned, source) : base);
-    scope.bind(SCOPE_FOR).toConstantValue((fit: PinnedFit) => scopeOf(base, fit));
+    scope
+      .bind(DERIVE)
+      .toConstantValue((changes: Partial<Host>, fit?: PinnedFit) => scopeOf({ ...base, ...changes }, fit));
     scope.bind(Validator).toResolvedValue((host: Host) => new Validator(host), [HOST]);
     scope
       .bind(Ensembler)
@@ -73,7 +75,7 @@ export async function compose(source: Source, settings: Settings): Promise<Compo
       .bind(Scorers)
       .toResolvedValue(
         (...parts: ConstructorParameters<typeof Scorers>) => new Scorers(...parts),
-        [HOST, Registry, Validator, Ensembler, SCOPE_FOR],
+        [HOST, Registry, Validator, Ensembler, DERIVE],
       );
     return scope.get(Scorers);
   };

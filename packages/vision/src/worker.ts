@@ -1,6 +1,7 @@
 // Decoding and ONNX Runtime both block their thread, so they run here and never on the caller's.
 import { answerCalls, messageOf, type Tensor, type View } from '@fewfold/core';
-import { decodeImage } from './decode/decode.js';
+import { decodeImage, readLevels } from './decode/decode.js';
+import { extentOf, type ImageExtent } from './decode/levels.js';
 import { loadImages, type Pass, runPass } from './encoder/embed-batch.js';
 import type { ImageSource } from './image-source.js';
 import type { ImageFeed } from './onnx/image-input.js';
@@ -39,6 +40,15 @@ const methods = {
     for (const [i, pass] of passes.entries())
       results.push(await runPass(sessionOf(pass.id), pass, images[i]));
     return results;
+  },
+  async extents(sources: ImageSource[]): Promise<ImageExtent[]> {
+    const found: ImageExtent[] = [];
+    for (const source of sources) {
+      // A damaged image is reported when it is decoded.
+      const levels = await readLevels(source).catch(() => undefined);
+      if (levels) found.push({ name: source.name, white: levels.white, extent: extentOf(levels) });
+    }
+    return found;
   },
   /** Why each image cannot be decoded, or null where it can. */
   async faults(sources: ImageSource[]): Promise<(string | null)[]> {

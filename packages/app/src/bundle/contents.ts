@@ -14,7 +14,11 @@ export async function contentsOf(classifier: SupportClassifier): Promise<BundleC
   await classifier.classify(Array.from({ length: queries }, (_, i) => support[i % support.length]));
 
   const family = await scorer.family();
-  const encoders = await models.openedEncoders();
+  // Fitting may have tried encoders that scoring does not use.
+  const used = (await scorer.encoders()).flatMap(({ passes }) => passes);
+  const encoders = (await models.openedEncoders()).filter(({ passes }) =>
+    passes.every((pass) => used.includes(pass)),
+  );
   const embeddings: Record<string, Matrix> = {};
   for (const encoder of encoders) {
     if (!encoder.batchStatistics) embeddings[encoder.fingerprint] = await encoder.embed(support);

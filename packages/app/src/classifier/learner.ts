@@ -1,17 +1,14 @@
 import {
-  Ensembler,
   type Episode,
   type FittedState,
-  type Host,
   type Learner,
   type Scorer,
-  Scorers,
+  type Scorers,
   type ScoringModel,
   type Split,
   type SupportFolds,
   topOfRows,
   UnsupportedTaskError,
-  Validator,
 } from '@fewfold/core';
 import { contentOf } from '../workspace/data.js';
 
@@ -52,10 +49,13 @@ export class NamedLearner implements Learner {
   }
 
   #trainedOn(train: Split, fitted: FittedState): Scorers {
-    const { host: shared, registry } = this.scorers;
-    const { resources } = shared;
-    const host: Host = {
-      ...shared,
+    if (this.scorers.recipe(this.name).options.fit) {
+      throw new UnsupportedTaskError(
+        `scorer "${this.name}": its "fit" asks for the dataset that it was measured on. Name that with --data.`,
+      );
+    }
+    const { resources } = this.scorers.host;
+    return this.scorers.derive({
       fitted,
       resources: {
         ...resources,
@@ -63,12 +63,6 @@ export class NamedLearner implements Learner {
         splitFingerprint: async (name) =>
           name === 'train' ? contentOf(train) : resources.splitFingerprint(name),
       },
-    };
-    const validator = new Validator(host);
-    return new Scorers(host, registry, validator, new Ensembler(registry, validator), () => {
-      throw new UnsupportedTaskError(
-        'its "fit" asks for the dataset that it was measured on. Name that with --data.',
-      );
     });
   }
 }

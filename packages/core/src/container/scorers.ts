@@ -27,8 +27,8 @@ export class Scorers {
     readonly registry: Registry,
     readonly validator: Validator,
     readonly ensembler: Ensembler,
-    /** Makes the scorers for an ensemble that says what it is fitted for. */
-    private readonly scopeFor: (fit: PinnedFit) => Scorers,
+    /** Makes other scorers from the same source: with changes to the host, or for an ensemble's own `fit`. */
+    readonly derive: (changes: Partial<Host>, fit?: PinnedFit) => Scorers,
   ) {}
 
   recipe(name: string): Recipe {
@@ -53,7 +53,7 @@ export class Scorers {
     const { registry } = this;
     const { fit } = recipe.options as Partial<EnsembleOptions>;
     if (recipe.type === ENSEMBLE && fit && fingerprintOf(fit) !== fingerprintOf(this.host.pinned ?? {})) {
-      const scope = memo(this.#pinned, fingerprintOf(fit), () => this.scopeFor(fit));
+      const scope = memo(this.#pinned, fingerprintOf(fit), () => this.derive({}, fit));
       scope.#needs = this.#needs;
       return this.#adopt(await memo(scope.#built, recipe.name, () => scope.#build(recipe)));
     }

@@ -2,8 +2,8 @@
 import { extname } from 'node:path';
 import { type ImageRef, memo } from '@fewfold/core';
 import { sourceOf } from '../image-ref.js';
-import { readLevels } from './decode.js';
-import { extentOf, type Levels, type Range } from './levels.js';
+import { onWorker } from '../workers.js';
+import type { ImageExtent, Range } from './levels.js';
 
 /** Of each file ending, so that a few scans among many photos are seen. */
 const SAMPLED = 12;
@@ -23,12 +23,7 @@ export function watchRange(
     if (settled || images.every((image) => seen.has(image))) return;
     for (const image of images) seen.add(image);
     const sample = sampleOf(images);
-    const found: Found[] = [];
-    for (const source of sample) {
-      // A damaged image is reported when it is decoded.
-      const levels = await readLevels(source).catch(() => undefined);
-      if (levels) found.push({ name: source.name, white: levels.white, extent: extentOf(levels) });
-    }
+    const found = sample.length > 0 ? await onWorker(1, (thread) => thread.call('extents', sample)) : [];
     const idle = found.length === 0 && sample.length > 0;
     const message = range
       ? idle && `"range" in "preprocess" has no effect on 8-bit images, such as ${sample[0].name}.`
@@ -36,11 +31,6 @@ export function watchRange(
     if (message && !settled) warn(message);
     settled ||= Boolean(message) || (range !== undefined && found.length > 0);
   };
-}
-
-interface Found extends Pick<Levels, 'white'> {
-  readonly name: string;
-  readonly extent: Range;
 }
 
 function sampleOf(images: readonly ImageRef[]) {
@@ -56,7 +46,7 @@ function sampleOf(images: readonly ImageRef[]) {
   });
 }
 
-function doubtAbout(found: readonly Found[]): string | undefined {
+function doubtAbout(found: readonly ImageExtent[]): string | undefined {
   for (const white of new Set(found.map((each) => each.white))) {
     const alike = found.filter((each) => each.white === white);
     const low = Math.min(...alike.map(({ extent }) => extent[0]));

@@ -6,6 +6,8 @@ type Delivery = (images: readonly ImageRef[], vectors: readonly Vector[]) => voi
 
 export interface Embedder {
   readonly label: string;
+  /** Sees images when they are first asked for, stored or not. */
+  inspect(images: readonly ImageRef[]): Promise<void>;
   /** `stored` asks for results that do not depend on which images come together. */
   compute(images: readonly ImageRef[], stored: boolean, deliver: Delivery): Promise<unknown>;
 }
@@ -16,7 +18,7 @@ export class Embeddings {
   computed = 0;
   // Weak, so that a server does not keep the embedding of every query that it ever saw.
   readonly #known = new WeakMap<ImageRef, Vector>();
-  readonly #pending = new WeakMap<ImageRef, Promise<void>>();
+  readonly #pending = new WeakMap<ImageRef, Promise<unknown>>();
 
   constructor(
     private readonly embedder: Embedder,
@@ -30,7 +32,7 @@ export class Embeddings {
     const missing = new Set(images.filter((_, i) => !vectors[i]));
     const fresh = [...missing].filter((image) => !this.#pending.has(image));
     const waits = new Set([...missing].map((image) => this.#pending.get(image)));
-    const work = this.#fetch(fresh).finally(() => {
+    const work = Promise.all([this.#fetch(fresh), this.embedder.inspect(fresh)]).finally(() => {
       for (const image of fresh) this.#pending.delete(image);
     });
     for (const image of fresh) this.#pending.set(image, work);

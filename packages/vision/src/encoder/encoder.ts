@@ -115,9 +115,11 @@ export async function openEncoder(
     return vectorsOf(embeddings, images);
   };
 
+  const checkRange = watchRange(feed.plan, (message) => reporter.warn(message));
   const embeddings = new Embeddings(
     {
       label: `embedding ${view === 'plain' ? '' : `${views.length > 1 ? `${views.length} views of` : view} images `}with ${name}`,
+      inspect: checkRange,
       compute: (images, stored, deliver) =>
         scheduler.place({
           model,
@@ -134,11 +136,10 @@ export async function openEncoder(
     stores?.embeddings(fingerprint),
   );
 
-  const checkRange = watchRange(feed.plan, (message) => reporter.warn(message));
-  const borrow = async (images: readonly ImageRef[]): Promise<Vector[]> => {
-    const work = batchStatistics ? asOneBatch(images) : embeddings.of(images);
-    return (await Promise.all([work, checkRange(images)]))[0];
-  };
+  const borrow = async (images: readonly ImageRef[]): Promise<Vector[]> =>
+    batchStatistics
+      ? (await Promise.all([asOneBatch(images), checkRange(images)]))[0]
+      : embeddings.of(images);
   return withCopies({
     name,
     shape,
