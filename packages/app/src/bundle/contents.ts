@@ -7,14 +7,18 @@ import type { BundleContents } from './format.js';
 
 /** All that a classifier has used, so that it can be made again with nothing else at hand. */
 export async function contentsOf(classifier: SupportClassifier): Promise<BundleContents> {
-  const { scorers, scorer, models, fitted, calibration } = classifier.parts;
+  const { scorers, scorer, models, fitted, calibration, knownScores } = classifier.parts;
   const support = imagesIn(classifier.classes);
   // A plug-in may open a graph, or fit, only when it first scores.
   const queries = scorer.model.traits?.totalQueries ?? 2;
   await classifier.classify(Array.from({ length: queries }, (_, i) => support[i % support.length]));
 
   const family = await scorer.family();
-  const encoders = await models.openedEncoders();
+  // Fitting may have tried encoders that scoring does not use.
+  const used = (await scorer.encoders()).flatMap(({ passes }) => passes);
+  const encoders = (await models.openedEncoders()).filter(({ passes }) =>
+    passes.every((pass) => used.includes(pass)),
+  );
   const embeddings: Record<string, Matrix> = {};
   for (const encoder of encoders) {
     if (!encoder.batchStatistics) embeddings[encoder.fingerprint] = await encoder.embed(support);
@@ -40,6 +44,7 @@ export async function contentsOf(classifier: SupportClassifier): Promise<BundleC
     task: scorers.host.task,
     fitSeed: scorers.host.fitSeed,
     calibration,
+    knownScores,
     classes: classifier.classes.map(({ name, images }) => ({
       name,
       images: images
