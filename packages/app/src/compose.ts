@@ -1,4 +1,4 @@
-// The composition root. A configuration and a bundle are two sources of the same parts, and are wired alike.
+// The composition root. A configuration, a bundle and stored features are three sources of the same parts, and are wired alike.
 import {
   type Config,
   Ensembler,
@@ -35,6 +35,8 @@ export interface Source {
     splitsIfAny(way: number): Promise<{ readonly train?: Split; readonly val?: Split }>;
     fingerprint(split?: Split): string;
   };
+  /** What stands in for the models, where the embeddings are stored already. */
+  readonly resources?: Pick<Resources, 'encoder' | 'pixels'>;
   /** Finds the model that the configuration calls `path`. */
   locate(path: string, revision?: string): Promise<ModelFile>;
 }
@@ -88,7 +90,7 @@ export async function compose(source: Source, settings: Settings): Promise<Compo
   return { registry, models, scorers };
 }
 
-function resourcesOf({ data }: Source, models: ModelResources, { way }: TaskShape): Resources {
+function resourcesOf({ data, resources }: Source, models: ModelResources, { way }: TaskShape): Resources {
   const split = async (name: 'train' | 'val'): Promise<Split | undefined> => {
     if (name !== 'train' && name !== 'val')
       throw new InputError(`a scorer may read "train" and "val", not "${name}".`);
@@ -100,6 +102,7 @@ function resourcesOf({ data }: Source, models: ModelResources, { way }: TaskShap
     graph,
     pixels,
     nameOf,
+    ...resources,
     split,
     splitFingerprint: async (name) => data?.fingerprint(await split(name)) ?? '',
   };

@@ -3,6 +3,7 @@ export { recallDigests } from './cache/digests.js';
 export type { EmbeddingStore } from './cache/embedding-store.js';
 export { type Dataset, type DatasetOptions, openDataset } from './datasets/dataset.js';
 export { readEpisodes, writeEpisodes } from './datasets/episode-file.js';
+export { type Features, featureFiles, featuresOf, openFeatures } from './datasets/features/features.js';
 export { listImages } from './datasets/list-images.js';
 export { type DecodeOptions, decodeImage } from './decode/decode.js';
 export type { Raster } from './decode/raster.js';

@@ -17,6 +17,7 @@ const listOf = (items: Iterable<string>): string => new Intl.ListFormat('en-GB')
 export function choicesOf(
   { changes, tree, shares, hadTrain, learner, refinement }: SelfState,
   options: SelfOptions,
+  hasPixels: boolean,
 ): string[] {
   const ingredients = ingredientsOf(tree).map((ingredient, k) => ({ ...ingredient, share: shares[k] }));
   const layers = [...new Set(ingredients.map(({ source }) => source))].flatMap((source) => {
@@ -30,7 +31,9 @@ export function choicesOf(
     ? `${learner.name} combines those scores${options.combine ? '' : ', and did better than their weighted sum'}.`
     : `Those scores are summed${options.combine ? '' : '; SimForest and GBRFF did no better with them'}.`;
   return [
-    ...(options.use.includes('views') ? [viewsInWords(changes.views)] : []),
+    ...(options.use.includes('views')
+      ? [hasPixels ? viewsInWords(changes.views) : 'Stored features have no other views.']
+      : []),
     ...(options.use.includes('layers') && !changes.layers?.length
       ? ['The encoder has no inner layer to offer.']
       : []),

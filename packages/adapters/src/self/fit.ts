@@ -78,7 +78,8 @@ export async function fitSelf(
   const embed = async (changes: EncoderChanges, images: readonly ImageRef[]): Promise<Vector[]> =>
     (await context.encoder(options.encoder, changes)).borrow(images);
   const outputsOf = (views: readonly View[]) => embed({ pool, views }, val.images);
-  const views = uses.has('views') ? await chooseViews(val, outputsOf) : (['plain'] as const);
+  // An encoder that cannot show its layers holds stored features, and has no pixels to take views of.
+  const views = uses.has('views') && output.layers ? await chooseViews(val, outputsOf) : (['plain'] as const);
   const changes = { pool, layers, views } as const;
 
   const classes = await trainSample(context);

@@ -102,7 +102,7 @@ export function selfType(learners: Readonly<Record<string, BinaryLearner>>): Sco
       return {
         scoreKind: 'logits',
         traits: { transductive: refinement !== undefined },
-        choices: choicesOf(state, options),
+        choices: choicesOf(state, options, encoder.layers !== undefined),
         async adapt(support) {
           await learnOf(support.images);
           const score = scorerFor(support);

@@ -11,6 +11,7 @@ import {
   type Scorers,
 } from '@fewfold/core';
 import { writeEpisodes } from '@fewfold/vision';
+import { openFeatureWorkspace, withDefaultBaseline } from '../features/workspace.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type EpisodeSet, episodeSets } from './episode-sets.js';
@@ -27,12 +28,17 @@ import { withUnbalanced } from './unbalanced.js';
 /** Scores baselines, plug-ins and their ensembles on the same test episodes, and measures each paired gain. */
 export async function compare(given: CompareOptions = {}): Promise<Comparison> {
   const options = checkOptions(given);
-  const { minGain, saveEpisodes } = options;
+  const { minGain, saveEpisodes, features } = options;
   if (minGain !== undefined && !(Math.abs(minGain) < 1)) {
     throw new InputError(`min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);
   }
-  const workspace = await openWorkspace(options);
-  const selection = selectionOf(workspace, options);
+  const workspace = await (features === undefined
+    ? openWorkspace(options)
+    : openFeatureWorkspace(features, options));
+  const selection = selectionOf(
+    workspace,
+    features === undefined ? options : withDefaultBaseline(workspace, options),
+  );
   checkOutputsOf(workspace, options);
   checkSaveAs(workspace, options, selection);
   const trials = trialsOf(workspace, options);

@@ -19,6 +19,10 @@ interface OutputOptions {
 }
 
 export interface CompareOptions extends CommonOptions, EpisodeOptions, OutputOptions {
+  /** Stored embeddings, as a file or a folder, in place of images and a graph. Their encoder is called `features`,
+   * the default baseline is `protonet:features`, and a configuration is read only where `config` names one.
+   */
+  readonly features?: string;
   /** Default: every baseline that can run the task. */
   readonly baseline?: Names;
   /** Fused together with each baseline. `self` is a plug-in from the baseline's own encoder, and `auto` chooses on `val`.
@@ -47,6 +51,7 @@ export interface CompareOptions extends CommonOptions, EpisodeOptions, OutputOpt
 
 export const checkOptions = optionsChecker<CompareOptions>('compare', {
   ...COMMON,
+  features: text,
   baseline: names,
   with: names,
   fusion: names,

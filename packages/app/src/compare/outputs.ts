@@ -40,7 +40,7 @@ export async function withOutputs(
   measure: (observers: readonly EpisodeObserver[][]) => Promise<Comparison>,
 ): Promise<Comparison> {
   const { report, markdown, latex, perQuery } = options;
-  const files = report ? await hashesOfFiles(workspace, runs) : new Map();
+  const files = report ? await hashesOfFiles(workspace, options, runs) : new Map();
   const studies = runs.map(({ plan }) => (report ? studiesOf(plan, workspace.seed) : []));
   const observers = studies.map((all) => all.map((study): EpisodeObserver => study.add.bind(study)));
   const comparison = await (perQuery

@@ -19,14 +19,15 @@ export async function provenanceOf(
 ): Promise<Provenance> {
   const { config, data, device } = workspace;
   const { env } = await import('onnxruntime-common');
+  const hasImages = options.features === undefined;
   return {
     command: commandOf(workspace, options, runs),
     dataset: nameOfData(data.source),
     config,
-    hashes: new Map([...files, ...(await hashesOfImages(runs))]),
+    hashes: new Map([...files, ...(await hashesOfImages(runs, hasImages ? 'images' : 'rows'))]),
     versions: {
       fewfold: VERSION,
-      'ONNX Runtime': `${env.versions.common}, on ${device}`,
+      ...(hasImages && { 'ONNX Runtime': `${env.versions.common}, on ${device}` }),
       'Node.js': `${process.versions.node}, on ${process.platform} ${process.arch}`,
     },
   };
@@ -50,6 +51,7 @@ function commandOf(
   const flags = {
     config: nearby(options.config),
     data: nearby(options.data),
+    features: nearby(options.features),
     baseline: options.baseline,
     with: options.with,
     fusion: options.fusion,
@@ -83,8 +85,14 @@ function quoted(word: string): string {
 }
 
 /** As `sha256sum` prints them. Take them before the long work, during which a file may be edited. */
-export async function hashesOfFiles(workspace: Workspace, runs: readonly PlannedRun[]): Promise<Hashes> {
-  const hashes = new Map([[basename(workspace.path), sha256(readFileSync(workspace.path))]]);
+export async function hashesOfFiles(
+  workspace: Workspace,
+  { config, features }: CompareOptions,
+  runs: readonly PlannedRun[],
+): Promise<Hashes> {
+  const hashes = new Map<string, string>();
+  if (features === undefined || config !== undefined)
+    hashes.set(basename(workspace.path), sha256(readFileSync(workspace.path)));
   const addModel = async (path: string, revision?: string): Promise<void> => {
     if (hashes.has(path)) return;
     const { graph, weights } = bytesOfModel((await workspace.models.model(path, revision)).file);
@@ -94,7 +102,7 @@ export async function hashesOfFiles(workspace: Workspace, runs: readonly Planned
   for (const run of runs) {
     for (const { trace, provider } of await everyScorer(run)) {
       for (const { kind, name } of trace.inputs) {
-        const encoder = kind === 'encoder' && workspace.config.encoders?.[name];
+        const encoder = kind === 'encoder' && features === undefined && workspace.config.encoders?.[name];
         if (encoder) await addModel(encoder.path, encoder.revision);
         if (kind === 'graph') await addModel(name);
       }
@@ -105,7 +113,7 @@ export async function hashesOfFiles(workspace: Workspace, runs: readonly Planned
 }
 
 /** Of the splits that something was fitted on, and of the test episodes, by the images' content. */
-async function hashesOfImages(runs: readonly PlannedRun[]): Promise<Hashes> {
+async function hashesOfImages(runs: readonly PlannedRun[], noun: string): Promise<Hashes> {
   const hashes = new Map<string, string>();
   const episodes = createHash('sha256');
   for (const run of runs) {
@@ -119,7 +127,7 @@ async function hashesOfImages(runs: readonly PlannedRun[]): Promise<Hashes> {
     if (fusions.some((fusion) => fusion?.parameters.length)) splits.push('val');
     for (const name of new Set(splits))
       if (await resources.split(name))
-        hashes.set(`The ${name} images`, await resources.splitFingerprint(name));
+        hashes.set(`The ${name} ${noun}`, await resources.splitFingerprint(name));
     for (const { support, queries } of run.set)
       episodes.update(JSON.stringify([...support, ...queries].map((images) => images.map(digestOf))));
   }

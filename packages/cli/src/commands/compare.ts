@@ -13,6 +13,7 @@ interface Flags extends Omit<CompareOptions, 'markdown' | 'latex'> {
 
 export function compareCommand(): Command {
   return comparing(command('compare', 'measure whether plug-ins improve a few-shot model'))
+    .option('--features <path>', 'stored embeddings to use in place of images and a model')
     .option('--save-as <name>', 'write the measured ensemble into the configuration')
     .option('--force', 'let --save-as replace an entry')
     .action(runCompare);

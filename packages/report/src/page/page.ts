@@ -1,4 +1,5 @@
 import type { Comparison, Reporter } from '@fewfold/core';
+import { featuresOf } from '@fewfold/vision';
 import type { Report } from '../contents.js';
 import { project } from '../evidence/projections.js';
 import { type Markup, markup } from '../markup.js';
@@ -21,13 +22,15 @@ export async function page(report: Report, reporter: Reporter): Promise<Markup> 
   const subjects = subjectsOf(report);
   const fused = subjects.filter(({ study }) => study.hasEnsemble);
   const thumbnails = new Thumbnails();
+  const [first] = report.runs[0].episodes;
+  const hasImages = !featuresOf(first.support[0][0]);
   const sections = [
     accuracy(runs),
     fused.length > 0 && credit(runs.filter(({ ensembles }) => ensembles.length > 0)),
     fused.length > 0 && breakdown(runs.filter(({ ensembles }) => ensembles.length > 0)),
     classes(subjects, thumbnails),
     calibration(subjects),
-    fused.length > 0 && examples(fused, thumbnails),
+    fused.length > 0 && hasImages && examples(fused, thumbnails),
     encoders.length > 0 && embeddings(await project(encoders, report.runs[0].episodes, seed)),
     repeat(report),
   ].filter((section) => section !== false);

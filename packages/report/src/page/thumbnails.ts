@@ -1,5 +1,5 @@
 import type { ImageRef, Reporter } from '@fewfold/core';
-import { decodeImage, sourceOf } from '@fewfold/vision';
+import { decodeImage, featuresOf, sourceOf } from '@fewfold/vision';
 import sharp from 'sharp';
 import { Markup, markup } from '../markup.js';
 
@@ -13,6 +13,7 @@ export class Thumbnails {
   readonly #numbers = new Map<ImageRef, number>();
 
   show(image: ImageRef): Markup {
+    if (featuresOf(image)) return markup``;
     if (!this.#numbers.has(image)) this.#numbers.set(image, this.#numbers.size);
     const { name } = sourceOf(image);
     return markup`<span class="thumb t${this.#numbers.get(image)}" role="img" title="${name}"></span>`;

@@ -9,11 +9,22 @@ import { imagesOfArray, openNpz, type StoredArray } from './npz.js';
 import { readSplits } from './read-splits.js';
 
 export const NPZ = /\.npz$/i;
-const IMAGE_KEYS = ['images', 'image', 'imgs', 'imagedata', 'x', 'features', 'data'];
 const LABEL_KEYS = ['labels', 'label', 'targets', 'target', 'y'];
 const NAME_KEYS = ['classnames', 'labelnames', 'classes'];
 
-interface ArraySplit {
+/** What the rows of an array are. */
+interface Contents {
+  /** The keys that it may go by. Messages advise the first. */
+  readonly keys: readonly string[];
+  rowsOf(array: StoredArray, name: string, split?: SplitName): ImageSource[];
+}
+
+const IMAGES: Contents = {
+  keys: ['images', 'image', 'imgs', 'imagedata', 'x', 'features', 'data'],
+  rowsOf: imagesOfArray,
+};
+
+export interface ArraySplit {
   /** Where the keys name one, as `train_images` does. */
   readonly split?: SplitName;
   readonly location: string;
@@ -68,16 +79,23 @@ function layoutOfArrays(found: ArraySplit[]): Layout {
 }
 
 /** `name` is what the file is called within the dataset. */
-function readArrays(source: ImageSource, name: string, location: string): ArraySplit[] {
-  const { groups, keys, using } = openGroups(source, location);
+export function readArrays(
+  source: ImageSource,
+  name: string,
+  location: string,
+  contents = IMAGES,
+): ArraySplit[] {
+  const { groups, keys, using } = openGroups(source, location, contents);
   return groups.map(({ split, images: imageKey, labels: labelKey, names: nameKey }) => {
     if (!labelKey) {
       throw new InputError(
         `${location} has no labels for "${imageKey}", only ${listSome(keys, 10)}. Save them as "labels".`,
       );
     }
-    const images = using(imageKey, (array) => imagesOfArray(array, `${name}/${imageKey}`));
-    const labels = using(labelKey, (array) => labelsOf(array, images.length));
+    const images = using(imageKey, (array) => contents.rowsOf(array, `${name}/${imageKey}`, split));
+    const labels = using(labelKey, (array) =>
+      labelsOf(array, images.length, contents === IMAGES ? 'images' : 'rows'),
+    );
     const names = nameKey ? using(nameKey, ({ read }) => readTexts(read())) : [];
     const isIndexed =
       new Set(names).size === names.length &&
@@ -96,14 +114,7 @@ export function readArrayImages(path: string): ImageSource[] {
 }
 
 /** The keys that belong together, for each split. */
-function openGroups(source: ImageSource, location: string) {
-  const reading = <T>(what: string, work: () => T): T => {
-    try {
-      return work();
-    } catch (cause) {
-      throw new InputError(`cannot read ${what}: ${reasonOf(cause)}`, { cause });
-    }
-  };
+function openGroups(source: ImageSource, location: string, { keys: wanted } = IMAGES) {
   const arrays = reading(location, () => openNpz(source));
   const keys = [...arrays.keys()];
   const parsed = keys.map((key) => ({
@@ -114,16 +125,16 @@ function openGroups(source: ImageSource, location: string) {
       .join(''),
   }));
   const groups = [...new Set(parsed.map(({ split }) => split))].flatMap((split) => {
-    const keyFor = (roles: string[], within?: SplitName) =>
+    const keyFor = (roles: readonly string[], within?: SplitName) =>
       roles.flatMap((role) => parsed.filter((each) => each.split === within && each.role === role))[0]?.key;
-    const [images, labels, names] = [IMAGE_KEYS, LABEL_KEYS, NAME_KEYS].map((roles): string | undefined =>
+    const [images, labels, names] = [wanted, LABEL_KEYS, NAME_KEYS].map((roles): string | undefined =>
       keyFor(roles, split),
     );
     return images ? { split, images, labels, names: names ?? keyFor(NAME_KEYS) } : [];
   });
   if (groups.length === 0) {
     throw new InputError(
-      `${location} has the arrays ${listSome(keys, 10)}. Name them "images" and "labels", or "train_images" and so on.`,
+      `${location} has the arrays ${listSome(keys, 10)}. Name them "${wanted[0]}" and "labels", or "train_${wanted[0]}" and so on.`,
     );
   }
   const using = <T>(key: string, work: (array: StoredArray) => T): T =>
@@ -131,8 +142,16 @@ function openGroups(source: ImageSource, location: string) {
   return { groups, keys, using };
 }
 
+export function reading<T>(what: string, work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    throw new InputError(`cannot read ${what}: ${reasonOf(cause)}`, { cause });
+  }
+}
+
 /** One label for each image, or one row of zeros with a single one. */
-function labelsOf({ read }: StoredArray, count: number): string[] {
+function labelsOf({ read }: StoredArray, count: number, noun: string): string[] {
   const bytes = read();
   const [{ shape }, values] = [readArrayHeader(bytes), readTexts(bytes)];
   const blank = values.findIndex((value) => value === '' || value === 'NaN');
@@ -140,7 +159,7 @@ function labelsOf({ read }: StoredArray, count: number): string[] {
   if (values.length === count) return values;
   if (shape.length !== 2 || shape[0] !== count)
     throw new InputError(
-      `it has the shape (${shape.join(', ')}), and there are ${count} images. Give each one label.`,
+      `it has the shape (${shape.join(', ')}), and there are ${count} ${noun}. Give each one label.`,
     );
   return Array.from({ length: count }, (_, row) => {
     const marks = values.slice(row * shape[1], (row + 1) * shape[1]);

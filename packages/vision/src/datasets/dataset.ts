@@ -25,12 +25,14 @@ export interface DatasetOptions {
 type SplitPaths = Readonly<Partial<Record<SplitName, string>>>;
 
 /** Lists a dataset in any layout of docs/datasets.md. No image is decoded. */
-export async function openDataset(
-  data: string | SplitPaths,
-  { warn, maxPerClass }: DatasetOptions,
-): Promise<Dataset> {
+export async function openDataset(data: string | SplitPaths, options: DatasetOptions): Promise<Dataset> {
+  const { warn } = options;
   const layout = typeof data === 'string' ? await readLayout(data, warn) : await readSplitPaths(data, warn);
   const where = typeof data === 'string' ? data : Object.values(data).filter(Boolean).join(', ');
+  return datasetOf(layout, where, options);
+}
+
+export function datasetOf(layout: Layout, where: string, { warn, maxPerClass }: DatasetOptions): Dataset {
   const refs = new Map<string, ImageRef>();
   const repeated = new Set<string>();
   const toSplit = (classes: Classes): Split =>

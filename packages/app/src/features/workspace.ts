@@ -1,0 +1,42 @@
+import { InputError, validateScorers } from '@fewfold/core';
+import type { CompareOptions } from '../compare/options.js';
+import { compose } from '../compose.js';
+import { warnOfIdle } from '../options/check-options.js';
+import { listOf, wholeNumber } from '../options/common.js';
+import { settingsOf } from '../options/settings.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { FEATURES } from './encoder.js';
+import { featureSource } from './source.js';
+
+export async function openFeatureWorkspace(features: string, options: CompareOptions): Promise<Workspace> {
+  if (options.data !== undefined)
+    throw new InputError('--features takes the place of --data. Give one of them.');
+  if (options.saveAs !== undefined)
+    throw new InputError(
+      '--save-as keeps an ensemble for new images, and --features has no encoder for them. Leave it out.',
+    );
+  const settings = await settingsOf(options);
+  warnOfIdle({ ...options, reporter: settings.reporter }, ['device', 'skipDamaged'], 'with --features');
+  const source = await featureSource(features, options, settings);
+  const composition = await compose(source, settings);
+  validateScorers(source.config, composition.registry.types, source.path);
+  // The encoder cannot refuse it, because `auto` asks for mirror images to learn whether they help.
+  const members = Object.values(source.config.scorers ?? {}).flatMap(
+    (entry) => (entry.members ?? []) as string[],
+  );
+  const flipped = listOf([options.baseline ?? [], options.with ?? [], members].flat()).find((name) =>
+    /:flip(:|$)/.test(name),
+  );
+  if (flipped)
+    throw new InputError(`"${flipped}" needs mirror images, and --features has none. Leave out ":flip".`);
+  return { ...settings, ...source, ...composition, seed: wholeNumber('seed', options.seed ?? 0, 0) };
+}
+
+/** ProtoNet, unless the user or the configuration has a baseline for the features. */
+export function withDefaultBaseline({ config, scorers }: Workspace, options: CompareOptions): CompareOptions {
+  const known = scorers({ way: 0, shot: 0, query: 0 });
+  const hasOwn = Object.entries(config.scorers ?? {}).some(
+    ([name, { encoder }]) => encoder === FEATURES && known.recipe(name).role === 'baseline',
+  );
+  return hasOwn ? options : { ...options, baseline: options.baseline ?? `protonet:${FEATURES}` };
+}
