@@ -85,6 +85,8 @@ def scorer_of(block: str) -> str:
 def test_fewfold_reproduces_the_probes_of_each_recipe(block: str) -> None:
     for file in re.findall(r'torch\.load\("(.+?)"', block):
         torch.save(CHECKPOINTS[file](), file)
+    for file in re.findall(r'load_checkpoint\("(.+?)"', block):
+        torch.save(CHECKPOINTS[file](), file, _use_new_zipfile_serialization=False)
     variables: dict[str, Any] = {}
     exec(PRELUDE + block, variables)
 

@@ -35,6 +35,10 @@ class Destination:
         _replace(path, content)
         return Path(os.path.relpath(path, self.config.parent)).as_posix()
 
+    def encoder_paths(self) -> dict[str, str]:
+        entries = json.loads(self._read().removeprefix("\ufeff")).get("encoders", {})
+        return {name: str(entry.get("path")) for name, entry in entries.items() if isinstance(entry, dict)}
+
     def enter(self, section: Section, name: str, entry: Mapping[str, object]) -> None:
         text = self._read()
         root = text.index("{")

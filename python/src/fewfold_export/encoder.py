@@ -10,6 +10,7 @@ from .graph import export_graph, run
 from .modes import inference_copy
 from .preprocess import describe
 from .probe import Transform, draw_image, encoder_probe, pixels
+from .reuse import save_encoder
 from .trace import Signature
 from .wrap import Wrap
 
@@ -70,7 +71,7 @@ def export_encoder(
     graph = export_graph(label, steady, SIGNATURE, [[batch[:2]], [batch]], batch_statistics)
 
     entry = {
-        "path": destination.save(f"{name}-encoder.onnx", graph),
+        "path": save_encoder(destination, name, graph),
         "preprocess": steps if isinstance(steps, str) else dict(steps),
         **({"batchStatistics": True} if batch_statistics else {}),
         "probe": destination.save(f"{name}-encoder.probe.json", encoder_probe(images, embeddings)),

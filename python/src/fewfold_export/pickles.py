@@ -42,7 +42,7 @@ _ALLOWED: dict[tuple[str, str], object] = {
 }
 
 
-class _ArrayUnpickler(pickle.Unpickler):
+class ArrayUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         key = (module.replace("numpy._core", "numpy.core"), name)
         if key not in _ALLOWED:
@@ -52,6 +52,6 @@ class _ArrayUnpickler(pickle.Unpickler):
 
 def load_arrays(file: IO[bytes], name: str) -> object:
     try:
-        return _ArrayUnpickler(file, encoding="latin1").load()  # the encoding of Python 2's arrays
+        return ArrayUnpickler(file, encoding="latin1").load()  # the encoding of Python 2's arrays
     except Exception as error:  # a damaged pickle may raise anything
         raise ExportError(f"cannot read {name}: {error or 'it is damaged'}.") from error

@@ -61,4 +61,6 @@ def _with_dynamo(module: nn.Module, signature: Signature, example: tuple[Tensor,
         verbose=False,
     )
     model: onnx.ModelProto = program.model_proto
+    for node in model.graph.node:
+        del node.metadata_props[:]  # stack traces, which differ from one script to the next
     return model
