@@ -7,6 +7,17 @@ export function centredUnits(vectors: readonly Vector[]): Vector[] {
   return vectors.map((vector) => unit(vector, mean));
 }
 
+/** Σ weight · vector. Four vectors go at a time, because storing a sum costs more than adding to it. */
+export function weightedSum(vectors: readonly Vector[], weights: readonly number[]): Float32Array {
+  const sum = new Float32Array(vectors[0].length);
+  for (let k = 0; k < vectors.length; k += 4) {
+    const [a, b = a, c = a, d = a] = vectors.slice(k, k + 4);
+    const [wa, wb = 0, wc = 0, wd = 0] = weights.slice(k, k + 4);
+    for (let i = 0; i < sum.length; i++) sum[i] += wa * a[i] + wb * b[i] + (wc * c[i] + wd * d[i]);
+  }
+  return sum;
+}
+
 /** For weights of [way, points], each class's weighted sum of the points. Made once, for many rounds. */
 export function mixerOf(points: readonly Vector[]): (weights: Matrix) => Float32Array[] {
   const [count, width] = [points.length, points[0].length];
@@ -20,18 +31,20 @@ export function mixerOf(points: readonly Vector[]): (weights: Matrix) => Float32
 }
 
 /** For soft labels of [queries, way], each class's mean over its shots and its shares of the queries. */
-export function softMeansOf({
-  support: { way, labels },
-  shots,
-  queries,
-}: Batch): (shares: Matrix) => Vector[] {
+export function softMeansOf(
+  { support: { way, labels }, shots, queries }: Batch,
+  queryWeight = 1,
+): (shares: Matrix) => Vector[] {
   const mix = mixerOf([...shots, ...queries]);
   return ({ data }) => {
     const weights = matrix(way, shots.length + queries.length);
     rowsOf(weights).forEach((row, label) => {
       let total = 0;
       for (let i = 0; i < row.length; i++) {
-        row[i] = i < shots.length ? Number(labels[i] === label) : data[(i - shots.length) * way + label];
+        row[i] =
+          i < shots.length
+            ? Number(labels[i] === label)
+            : queryWeight * data[(i - shots.length) * way + label];
         total += row[i];
       }
       for (let i = 0; i < row.length; i++) row[i] /= total;
@@ -51,24 +64,24 @@ export function balanced({ rows, cols, data }: Matrix, tolerance = 1e-6): Matrix
     for (let i = start; i < start + cols; i++) top = Math.max(top, data[i]);
     for (let i = start; i < start + cols; i++) plan[i] = Math.exp(Math.max(data[i] - top, -200));
   }
-  const [scales, totals] = [new Float64Array(cols).fill(1), new Float64Array(cols)];
-  const shares = matrix(rows, cols);
-  for (let round = 0, error = 1; round < 1000 && error > tolerance; round++) {
+  const [scales, totals, corrections] = [1, 0, 0].map((value) => new Float64Array(cols).fill(value));
+  const inverses = new Float64Array(rows);
+  for (let round = 1; ; round++) {
     totals.fill(0);
-    for (let start = 0; start < data.length; start += cols) {
+    for (let row = 0, start = 0; row < rows; row++, start += cols) {
       let sum = 0;
       for (let col = 0; col < cols; col++) sum += plan[start + col] * scales[col];
-      for (let col = 0; col < cols; col++) {
-        shares.data[start + col] = (plan[start + col] * scales[col]) / sum;
-        totals[col] += shares.data[start + col];
-      }
+      const inverse = 1 / sum;
+      for (let col = 0; col < cols; col++) totals[col] += plan[start + col] * inverse;
+      inverses[row] = inverse;
     }
-    error = 0;
+    let error = 0;
     for (let col = 0; col < cols; col++) {
-      const correction = rows / cols / Math.max(totals[col], 1e-30);
-      scales[col] *= correction;
-      error = Math.max(error, Math.abs(correction - 1));
+      corrections[col] = rows / cols / Math.max(totals[col] * scales[col], 1e-30);
+      error = Math.max(error, Math.abs(corrections[col] - 1));
     }
+    if (round === 1000 || !(error > tolerance)) break;
+    for (let col = 0; col < cols; col++) scales[col] *= corrections[col];
   }
-  return shares;
+  return matrix(rows, cols, (row, col) => plan[row * cols + col] * scales[col] * inverses[row]);
 }

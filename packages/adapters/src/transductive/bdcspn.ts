@@ -1,36 +1,50 @@
 // BD-CSPN (Liu, Song and Qin, 2020). A prototype of few shots is biased, and so is the place of the support set
 // against the queries. So the queries are shifted onto the support, and each prototype takes in those nearest to it.
-import { argmax, classMeans, meanOf, similarity, softmaxRows, type Vector } from '@fewfold/core/toolkit';
+import { argmax, classMeans, similarity, softmaxRows, type Vector } from '@fewfold/core/toolkit';
+import { weightedSum } from './arithmetic.js';
 import { type Batch, positive, transductiveType } from './method.js';
 
 const COSINE = { distance: 'cosine' } as const;
 
-/** The shifted queries and the new centres. EasyFSL leaves each shot in its class, and does not normalise a weight over the classes. */
+/**
+ * The new centres, and the drift that is taken off each query to shift it onto the support. EasyFSL leaves each shot
+ * in its class, and does not normalise a weight over the classes.
+ */
 export function rectified(
   { support, shots, queries }: Batch,
   scale: number,
   asEasyFsl: boolean,
-): { shifted: Vector[]; centres: Vector[] } {
-  const [to, from] = [meanOf(shots), meanOf(queries)];
-  const shifted = queries.map((query) => {
-    const moved = query.slice();
-    for (let i = 0; i < moved.length; i++) moved[i] += to[i] - from[i];
-    return moved;
-  });
-  const [points, prototypes] = [[...shots, ...shifted], classMeans(shots, support)];
-  const logits = similarity(points, prototypes, { ...COSINE, temperature: 1 / scale }); // [points, way]
-  const weights = asEasyFsl ? logits.data.map((logit) => Math.exp(logit - scale)) : softmaxRows(logits).data;
-  const sums = prototypes.map(({ length }) => ({ vector: new Float32Array(length), weight: 0 }));
-  points.forEach((point, row) => {
-    const label = asEasyFsl && row < shots.length ? support.labels[row] : argmax(logits, row);
-    const [sum, weight] = [sums[label], weights[row * support.way + label]];
-    for (let i = 0; i < point.length; i++) sum.vector[i] += weight * point[i];
-    sum.weight += weight;
-  });
-  const centres = sums.map(({ vector, weight }, label) =>
-    weight > 0 ? vector.map((x) => x / weight) : prototypes[label],
+): { drift: Vector; centres: Vector[] } {
+  const drift = weightedSum(
+    [...queries, ...shots],
+    [...queries.map(() => 1 / queries.length), ...shots.map(() => -1 / shots.length)],
   );
-  return { shifted, centres };
+  const prototypes = classMeans(shots, support);
+  const classes = prototypes.map(() => ({ members: [] as Vector[], weights: [] as number[], ofQueries: 0 }));
+  const assign = (points: readonly Vector[], centre?: Vector): void => {
+    const logits = similarity(points, prototypes, { ...COSINE, temperature: 1 / scale, centre }); // [points, way]
+    const shares = asEasyFsl ? undefined : softmaxRows(logits);
+    points.forEach((point, row) => {
+      const label = asEasyFsl && !centre ? support.labels[row] : argmax(logits, row);
+      const at = row * support.way + label;
+      const weight = shares?.data[at] ?? Math.exp(logits.data[at] - scale);
+      classes[label].members.push(point);
+      classes[label].weights.push(weight);
+      if (centre) classes[label].ofQueries += weight;
+    });
+  };
+  assign(shots);
+  assign(queries, drift);
+  const centres = classes.map(({ members, weights, ofQueries }, label) => {
+    const total = weights.reduce((sum, weight) => sum + weight, 0);
+    return total > 0
+      ? weightedSum(
+          [...members, drift],
+          [...weights, -ofQueries].map((weight) => weight / total),
+        )
+      : prototypes[label];
+  });
+  return { drift, centres };
 }
 
 export const bdcspn = transductiveType({
@@ -41,8 +55,8 @@ export const bdcspn = transductiveType({
     scoreKind: 'logits',
     defaults: () => ({ scale: 10 }),
     run(batch, { scale }) {
-      const { shifted, centres } = rectified(batch, scale, false);
-      return similarity(shifted, centres, COSINE);
+      const { drift, centres } = rectified(batch, scale, false);
+      return similarity(batch.queries, centres, { ...COSINE, centre: drift });
     },
   },
   easyfsl: {

@@ -1,14 +1,6 @@
 // LaplacianShot (Ziko, Dolz, Granger and Ben Ayed, 2020). A query wants the class of the nearest centre, and also
 // that of its nearest fellow queries: Y = softmax(−distances + λ W Y), over and over.
-import {
-  argmax,
-  chunks,
-  type Matrix,
-  rowsOf,
-  similarity,
-  softmaxRows,
-  type Vector,
-} from '@fewfold/core/toolkit';
+import { type Matrix, similarity, softmaxRows, sumOf, type Vector } from '@fewfold/core/toolkit';
 import { rectified } from './bdcspn.js';
 import { count, transductiveType } from './method.js';
 
@@ -28,8 +20,13 @@ export const laplacianShot = transductiveType<Settings>({
     scoreKind: 'probabilities',
     defaults: (shot) => ({ lambda: shot === 1 ? 0.7 : 0.3, neighbours: 2, rounds: 20 }),
     run(batch, settings) {
-      const { shifted, centres } = rectified(batch, 10, false);
-      return propagate(shifted, centres, settings);
+      const { drift, centres } = rectified(batch, 10, false);
+      // To shift the centres one way is to shift the queries the other.
+      return propagate(
+        batch.queries,
+        centres.map((centre) => sumOf([centre, drift])),
+        settings,
+      );
     },
   },
   easyfsl: {
@@ -64,17 +61,34 @@ function propagate(
   return labels;
 }
 
-/** A few hundred rows of distances at a time, since a folder may hold thousands of queries. */
-function nearestOthers(queries: readonly Vector[], count: number): number[][] {
-  const size = 256;
-  return chunks(queries, size).flatMap((some, block) =>
-    rowsOf(similarity(some, queries, CLOSENESS)).map((closeness, row) => {
-      closeness[block * size + row] = Number.NEGATIVE_INFINITY;
-      return Array.from({ length: Math.min(count, queries.length - 1) }, () => {
-        const best = argmax({ rows: 1, cols: closeness.length, data: closeness }, 0);
-        closeness[best] = Number.NEGATIVE_INFINITY;
-        return best;
-      });
-    }),
-  );
+/** Distances are symmetric, so each few queries meet only those from themselves on. That also bounds the memory. */
+function nearestOthers(queries: readonly Vector[], wanted: number): number[][] {
+  const count = Math.min(wanted, queries.length - 1);
+  const nearest = new Array<number>(queries.length * count).fill(0);
+  const closeness = new Float32Array(nearest.length).fill(Number.NEGATIVE_INFINITY);
+  const offer = (query: number, other: number, value: number): void => {
+    let at = (query + 1) * count - 1;
+    if (!(value > closeness[at])) return;
+    for (; at > query * count && value > closeness[at - 1]; at--) {
+      closeness[at] = closeness[at - 1];
+      nearest[at] = nearest[at - 1];
+    }
+    closeness[at] = value;
+    nearest[at] = other;
+  };
+  const step = Math.min(256, Math.ceil(queries.length / 6));
+  for (let first = 0; count > 0 && first < queries.length; first += step) {
+    const { rows, cols, data } = similarity(
+      queries.slice(first),
+      queries.slice(first, first + step),
+      CLOSENESS,
+    );
+    for (let row = 1; row < rows; row++) {
+      for (let col = 0; col < Math.min(row, cols); col++) {
+        offer(first + row, first + col, data[row * cols + col]);
+        offer(first + col, first + row, data[row * cols + col]);
+      }
+    }
+  }
+  return queries.map((_, query) => nearest.slice(query * count, (query + 1) * count));
 }

@@ -45,7 +45,9 @@ export const ptMap = transductiveType<Settings>({
       const [shots, queries] = [sides.shots, sides.queries].map((vectors) =>
         vectors.map((vector) => raised(vector, settings.power)),
       );
-      return transport({ support, shots, queries }, settings);
+      // EasyFSL rounds each class's part of the queries down, so together they weigh a little less.
+      const whole = queries.length - (queries.length % support.way);
+      return transport({ support, shots, queries }, settings, whole / queries.length || 1);
     },
   },
 });
@@ -59,8 +61,8 @@ function raised(vector: Vector, power: number): Vector {
   return result;
 }
 
-function transport(batch: Batch, { lambda, step, rounds }: Settings): Matrix {
-  const softMeans = softMeansOf(batch);
+function transport(batch: Batch, { lambda, step, rounds }: Settings, queryWeight = 1): Matrix {
+  const softMeans = softMeansOf(batch, queryWeight);
   const sharesBy = (centres: readonly Vector[]) =>
     balanced(similarity(batch.queries, centres, { distance: 'squared-euclidean', temperature: 1 / lambda }));
   const centres = classMeans(batch.shots, batch.support).map((mean) => mean.slice());
