@@ -12,6 +12,7 @@ import {
   pluginOf,
   scorersOf,
   TOY_CONFIG,
+  toyEncoder,
   toyProject,
   WIDTH,
   weights,
@@ -81,10 +82,19 @@ describe('every built-in scorer', () => {
     linear: { type: 'linear', encoder: 'a' },
     whitened: { type: 'whitened', encoder: 'a' },
     self: { type: 'self', encoder: 'a' },
+    ...Object.fromEntries(
+      ['soft-kmeans', 'bdcspn', 'laplacianshot', 'tim', 'alpha-tim'].map((type) => [
+        type,
+        { type, encoder: 'a' },
+      ]),
+    ),
+    ptmap: { type: 'ptmap', encoder: 'positive' },
     gbrff: { type: 'gbrff', ...small, rounds: 20 },
     ensemble: { type: 'ensemble', members: ['protonet', 'simforest'] },
   };
-  const options = toy.amended({ scorers });
+  const path = write(toy.path('positive.onnx'), toyEncoder(1, { after: [node('Relu', ['y'], 'embedding')] }));
+  const encoders = { positive: { ...TOY_CONFIG.encoders.a, path } };
+  const options = toy.amended({ encoders, scorers });
 
   it('is in this test', () => {
     const schema = JSON.parse(readFileSync(join(ROOT, 'adapters.schema.json'), 'utf8'));

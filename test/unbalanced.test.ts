@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { compare, markdownTable } from 'fewfold';
+import { compare, markdownTable, predict } from 'fewfold';
 import { expect, it } from 'vitest';
-import { pluginOf, scorersOf, toyProject } from './support/toy.js';
+import { pluginOf, scorersOf, toyProject, writeClasses } from './support/toy.js';
 
 const toy = await toyProject();
 const quick = { ...toy.options, episodes: 60, query: 5, fusion: 'calibrated' };
@@ -78,4 +78,22 @@ it('chooses free settings on val, and leaves given ones alone', async () => {
     await compare({ ...toy.amended({ scorers }), episodes: 5, query: 5, baseline: 'tuned', with: [] })
   ).runs;
   expect(run.scorers.tuned.choices).toEqual([expect.stringMatching(/^It takes "scale" \d+\.$/)]);
+});
+
+it('labels a folder together, and warns where its images are too few for that to help', async () => {
+  const support = await writeClasses(toy.path('support'), { cat: 2, dog: 2 });
+  const labelled = async (sizes, name) => {
+    const images = [await writeClasses(toy.path(name), sizes, 40, 200)];
+    const { predictions, warnings } = await predict({ ...toy.options, scorer: 'bdcspn:a', support, images });
+    return { predictions, isWarned: warnings.some((warning) => warning.includes('too few')) };
+  };
+  const [few, enough] = [
+    await labelled({ cat: 5, dog: 4 }, 'few'),
+    await labelled({ cat: 5, dog: 5 }, 'enough'),
+  ];
+  expect([few.isWarned, enough.isWarned]).toEqual([true, false]);
+  expect(enough.predictions.map(({ label }) => label)).toEqual(
+    ['cat', 'dog'].flatMap((name) => Array(5).fill(name)),
+  );
+  expect(few.predictions[0].probabilities).not.toEqual(enough.predictions[0].probabilities);
 });

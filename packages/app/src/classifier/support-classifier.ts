@@ -74,7 +74,7 @@ export class SupportClassifier {
   static async adapt(parts: Parts, classes: Split): Promise<SupportClassifier> {
     if (parts.scorer.model.traits?.transductive) {
       parts.scorers.host.reporter.warn(
-        `"${parts.scorer.name}" uses batch statistics, so each answer depends on the other images given. ` +
+        `"${parts.scorer.name}" is transductive, so each answer depends on the other images given. ` +
           'Give it many at once.',
       );
     }

@@ -18,7 +18,8 @@ export async function openFeatureWorkspace(features: string, options: CompareOpt
   const settings = await settingsOf(options);
   warnOfIdle({ ...options, reporter: settings.reporter }, ['device', 'skipDamaged'], 'with --features');
   const source = await featureSource(features, options, settings);
-  const composition = await compose(source, settings);
+  const composeAnew = () => compose(source, settings);
+  const composition = await composeAnew();
   validateScorers(source.config, composition.registry.types, source.path);
   // The encoder cannot refuse it, because `auto` asks for mirror images to learn whether they help.
   const members = Object.values(source.config.scorers ?? {}).flatMap(
@@ -29,7 +30,13 @@ export async function openFeatureWorkspace(features: string, options: CompareOpt
   );
   if (flipped)
     throw new InputError(`"${flipped}" needs mirror images, and --features has none. Leave out ":flip".`);
-  return { ...settings, ...source, ...composition, seed: wholeNumber('seed', options.seed ?? 0, 0) };
+  return {
+    ...settings,
+    ...source,
+    ...composition,
+    composeAnew,
+    seed: wholeNumber('seed', options.seed ?? 0, 0),
+  };
 }
 
 /** ProtoNet, unless the user or the configuration has a baseline for the features. */

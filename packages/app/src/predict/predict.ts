@@ -65,6 +65,8 @@ export interface Predictions {
 }
 
 const CHUNK = 256;
+/** With fewer images than this for each class, a transductive scorer has too little to go on. */
+const HELPFUL_PER_CLASS = 5;
 
 /** Names each image by the nearest of the user's classes. A damaged image is reported, and the rest go on. */
 export async function predict(given: PredictOptions): Promise<Predictions> {
@@ -87,6 +89,13 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
     );
   }
   const together = scorer.model.traits?.transductive;
+  const helpful = HELPFUL_PER_CLASS * classifier.classes.length;
+  if (together && images.length < helpful) {
+    reporter.warn(
+      `the images are too few for labelling them together to help: ${images.length}, where ${helpful} are needed. ` +
+        'Give more at once, or use a scorer that takes each image alone, such as "centroid".',
+    );
+  }
 
   const predictions: Prediction[] = [];
   const errors: { file: string; message: string }[] = [];
