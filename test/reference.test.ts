@@ -66,9 +66,10 @@ describe.skipIf(!SHARED)('with the reference data', () => {
       const [run] = (await compare({ ...optionsOf(dataset), baseline, with: plugin, ...task })).runs;
       const offBy = (found, expected) =>
         Math.max(...found.map((value, i) => Math.abs(100 * value - expected[i])));
+      const control = dataset === 'omniglot' ? 'centroid:pretrained' : 'centroid:resnet6';
       expect(
         offBy(
-          Object.values(run.scorers).map(({ accuracy }) => accuracy),
+          [baseline, plugin, control].map((name) => run.scorers[name].accuracy),
           accuracies,
         ),
       ).toBeLessThanOrEqual(1.5);

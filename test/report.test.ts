@@ -210,6 +210,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the report, in a browser', () => 
           percent(each.gainCi95),
           percent(each.gainClassCi95),
         ]),
+        ...run.differences.map(({ ci95, classCi95 }) => [percent(ci95), percent(classCi95)]),
       ]),
     );
   });
