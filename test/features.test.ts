@@ -39,6 +39,11 @@ it('what embed writes gives the figures of the images themselves', async () => {
   await expect(run('short.npy')).rejects.toThrow('has no labels');
   writeFileSync(at('short.index.json'), '{"version": 1, "rows": [{"class": "a"}]}');
   await expect(run('short.npy')).rejects.toThrow(/it has \d+ rows, and .* lists 1\./);
+  writeFileSync(
+    at('short.index.json'),
+    readFileSync(at('glyphs.index.json'), 'utf8').replace('"split":"train"', '"split":null'),
+  );
+  await expect(run('short.npy')).rejects.toThrow('row 0 has no split');
 });
 
 describe.skipIf(!PYTHON)('files that NumPy and pandas wrote', () => {

@@ -67,6 +67,8 @@ export function readNpy(path: string): ArraySplit[] {
         throw new InputError(`row ${row.offset} has the split "${given}". Use train, val or test.`);
       memo(bySplit, split, () => []).push(row);
     }
+    const [stray] = (bySplit.size > 1 && bySplit.get(undefined)) || [];
+    if (stray) throw new InputError(`row ${stray.offset} has no split, and others have one. Give it one.`);
     return [...bySplit].map(([split, rows]) => ({
       split,
       location: path,
