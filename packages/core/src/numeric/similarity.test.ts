@@ -41,3 +41,8 @@ it('gives a zero vector a cosine of 0', () => {
     0,
   );
 });
+
+it.each(DISTANCES)('gives empty vectors a %s of 0', (distance) => {
+  const empty = Array.from({ length: 5 }, () => new Float32Array(0));
+  expect([...similarity(empty, empty, { distance }).data].map(Math.abs)).toEqual(Array(25).fill(0));
+});

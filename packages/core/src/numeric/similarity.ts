@@ -42,7 +42,8 @@ export function similarity(
   requireRows(queries);
   requireRows(keys);
   const [rows, cols] = [queries.length, keys.length];
-  const width = Math.ceil(keys[0].length / 8) * 8;
+  // The kernels step from row to row, so even an empty vector takes up room.
+  const width = Math.max(1, Math.ceil(keys[0].length / 8)) * 8;
   const stride = 4 * width;
   // Byte offsets of [queries | keys | centre | result].
   const [keysAt, centreAt, outAt] = [rows * stride, (rows + cols) * stride, (rows + cols + 1) * stride];
