@@ -19,7 +19,10 @@ export const centroid: ScorerType<{ readonly encoder: string; readonly temperatu
         const shots = (await encoder.borrow(support.images)).map((embedding) => unit(embedding, centre));
         const centroids = classMeans(shots, support);
         const metric = { distance: 'cosine', temperature, centre } as const;
-        return { score: async (queries) => similarity(await encoder.borrow(queries), centroids, metric) };
+        return {
+          score: async (queries) => similarity(await encoder.borrow(queries), centroids, metric),
+          toGraph: (graph) => graph.similarity(graph.embeddings(encoder), centroids, metric),
+        };
       },
     };
   },

@@ -46,6 +46,8 @@ export const linear: ScorerType<{ readonly encoder: string; readonly penalty: nu
         const metric = { distance: 'dot', centre: origin } as const;
         return {
           score: async (queries) => similarity(units(await encoder.borrow(queries)), weights, metric),
+          toGraph: (graph) =>
+            graph.similarity(graph.unit(graph.embeddings(encoder), centre), weights, metric),
         };
       },
     };

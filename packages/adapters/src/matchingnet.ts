@@ -3,6 +3,8 @@
 import {
   type Distance,
   type Graph,
+  type GraphValue,
+  type GraphWriter,
   type Matrix,
   matrix,
   rowsOf,
@@ -21,20 +23,9 @@ import * as option from './options.js';
 
 /** Three public implementations go by this name, and they are three different classifiers. */
 const VARIANTS = {
-  knagg: {
-    distance: 'cosine',
-    scoreKind: 'probabilities',
-    vote: (likeness: Matrix, support: SupportSet) => sumByClass(softmaxRows(likeness), support),
-  },
-  'sha-lab': { distance: 'projection', scoreKind: 'logits', vote: sumByClass },
-  easyfsl: {
-    distance: 'projection',
-    scoreKind: 'logits',
-    vote(likeness: Matrix, support: SupportSet): Matrix {
-      const attention = sumByClass(softmaxRows(likeness), support);
-      return { ...attention, data: attention.data.map((share) => Math.log(share + 1e-6)) };
-    },
-  },
+  knagg: { distance: 'cosine', softmax: true, log: false },
+  'sha-lab': { distance: 'projection', softmax: false, log: false },
+  easyfsl: { distance: 'projection', softmax: true, log: true },
 } as const;
 
 interface Options {
@@ -72,11 +63,11 @@ export const matchingnet: ScorerType<Options> = {
       throw wrongInputs(head, 'support [S, D] and query [Q, D], and give both back');
     }
     for (const { shape } of head?.inputs ?? []) requireWidth(shape.at(-1), encoder.width, encoder);
-    const { scoreKind, vote, distance } = VARIANTS[options.variant];
+    const { distance, softmax, log } = VARIANTS[options.variant];
     const metric = { distance: options.distance ?? distance, temperature: options.temperature };
     const { way, shot } = options;
     const model: ScoringModel = {
-      scoreKind,
+      scoreKind: softmax && !log ? 'probabilities' : 'logits',
       traits: { transductive: encoder.batchStatistics, orderSensitive: head !== undefined, way, shot },
       async adapt(support) {
         const shots = await encoder.borrow(support.images);
@@ -84,7 +75,21 @@ export const matchingnet: ScorerType<Options> = {
           async score(images) {
             const embedded = await encoder.borrow(images);
             const [keys, queries] = head ? await inContext(head, shots, embedded) : [shots, embedded];
-            return vote(similarity(queries, keys, metric), support);
+            const likeness = similarity(queries, keys, metric);
+            const votes = sumByClass(softmax ? softmaxRows(likeness) : likeness, support);
+            return log ? { ...votes, data: votes.data.map((share) => Math.log(share + 1e-6)) } : votes;
+          },
+          async toGraph(graph) {
+            const { node } = graph;
+            const embedded = graph.embeddings(encoder);
+            const [keys] = head ? await inContext(head, shots, shots.slice(0, 1)) : [shots];
+            const queries = head ? queriesInContext(graph, head, stack(shots), embedded) : embedded;
+            const likeness = graph.similarity(queries, keys, metric);
+            const classes = matrix(keys.length, support.way, (key, label) =>
+              Number(support.labels[key] === label),
+            );
+            const votes = node('MatMul', [softmax ? node('Softmax', [likeness]) : likeness, classes]);
+            return log ? node('Log', [node('Add', [votes, 1e-6])]) : votes;
           },
         };
       },
@@ -122,6 +127,15 @@ async function inContext(head: Graph, shots: Vector[], queries: Vector[]): Promi
     [keys, rewritten] = [support, rewritten.concat(batch)];
   }
   return [keys, rewritten.slice(0, queries.length)];
+}
+
+function queriesInContext(graph: GraphWriter, head: Graph, shots: Matrix, queries: GraphValue): GraphValue {
+  const reshaped = (side: Matrix | GraphValue, rank: number) =>
+    graph.node('Reshape', [side, [1, -1, shots.cols].slice(-rank)]);
+  return graph.inBatches(queries, head.inputs[1].shape.at(-2), (batch) => {
+    const sides = [shots, batch].map((side, i) => reshaped(side, head.inputs[i].shape.length));
+    return reshaped(graph.run(head, sides)[1], 2);
+  });
 }
 
 /** [queries, support images] → [queries, way] */

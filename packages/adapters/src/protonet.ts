@@ -42,7 +42,10 @@ export function nearestPrototype(
     async adapt(support) {
       const means = classMeans(await encoder.borrow(support.images), support);
       const prototypes = refine ? await refine(means) : means;
-      return { score: async (queries) => similarity(await encoder.borrow(queries), prototypes, metric) };
+      return {
+        score: async (queries) => similarity(await encoder.borrow(queries), prototypes, metric),
+        toGraph: (graph) => graph.similarity(graph.embeddings(encoder), prototypes, metric),
+      };
     },
   };
 }

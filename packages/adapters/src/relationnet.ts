@@ -99,6 +99,16 @@ export const relationnet: ScorerType<Options> = {
               scores.data.set(await relate(batch), i * size);
             return scores;
           },
+          toGraph({ node, embeddings, inBatches, run }) {
+            const queries = node('Unsqueeze', [embeddings(encoder), [1]]);
+            const shape = node('Max', [node('Shape', [queries]), [1, support.way, 1]]);
+            const sides = [stack(classes), queries].map((side) => node('Expand', [side, shape]));
+            const pairs = node('Reshape', [node('Concat', sides, { axis: 2 }), [-1, 2 * depth, ...map]]);
+            const relations = inBatches(pairs, fixedPairs, (batch) =>
+              node('Reshape', [run(head, [batch])[0], [-1, 1]]),
+            );
+            return node('Reshape', [relations, [-1, support.way]]);
+          },
         };
       },
     };

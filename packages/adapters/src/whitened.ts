@@ -37,6 +37,13 @@ export const whitened: ScorerType<{ readonly encoder: string }> = {
         return {
           score: async (queries) =>
             product(place((await encoder.borrow(queries)).map((each) => unit(each))), keys),
+          toGraph(graph) {
+            const { node } = graph;
+            const queries = node('Sub', [graph.unit(graph.embeddings(encoder)), centre]);
+            const squares = node('ReduceSum', [node('Mul', [queries, metric.toGraph(graph, queries)]), [1]]);
+            const lengths = node('Sqrt', [node('Max', [squares, 1e-12])]);
+            return graph.similarity(node('Div', [queries, lengths]), keys, { distance: 'dot' });
+          },
         };
       },
     };

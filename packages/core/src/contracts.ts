@@ -1,3 +1,4 @@
+import type { GraphValue, GraphWriter } from './graph-writer.js';
 import type { Matrix } from './numeric/matrix.js';
 
 /** An image: a file, a zip entry or bytes in memory. It shows no path, so that a label cannot leak through it. */
@@ -71,4 +72,6 @@ export interface ScoringModel {
 export interface TaskClassifier {
   /** One row per query and one column per class. Higher is better. */
   score(queries: readonly ImageRef[]): Promise<Matrix>;
+  /** Writes `score` as ONNX operators, and gives [images, way]. Without it, the scorer cannot be exported. */
+  toGraph?(graph: GraphWriter): GraphValue | Promise<GraphValue>;
 }

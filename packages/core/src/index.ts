@@ -33,6 +33,7 @@ export * from './fusion/fit-calibration.js';
 export * from './fusion/fusion.js';
 export * from './fusion/logit-weights.js';
 export * from './fusion/validator.js';
+export * from './graph-writer.js';
 export * from './numeric/float16.js';
 export * from './numeric/matrix.js';
 export * from './numeric/random.js';

@@ -1,5 +1,6 @@
 import type { ScorerContext } from './context.js';
 import type { ScoreKind, ScoringModel } from './contracts.js';
+import type { GraphValue, GraphWriter } from './graph-writer.js';
 import type { Matrix } from './numeric/matrix.js';
 
 /** The JSON Schema (draft 7) of a scorer's options. Defaults are filled in, and unknown keys are errors. */
@@ -23,9 +24,9 @@ export interface ScorerType<Options = any> {
 }
 
 /** One member's scores on one episode. */
-export interface MemberScores {
+export interface MemberScores<Scores = Matrix> {
   readonly kind: ScoreKind;
-  readonly scores: Matrix;
+  readonly scores: Scores;
 }
 
 /** Every member's scores on one validation episode, and the true class of each query. */
@@ -39,6 +40,12 @@ export interface FusionRule {
   /** Learns the parameters of `fuse`. A rule that has this needs `val` classes. */
   fit?(episodes: readonly ValidationEpisode[]): number[];
   fuse(members: readonly MemberScores[], parameters: readonly number[]): Matrix;
+  /** Writes `fuse` as ONNX operators. Without it, an ensemble under this rule cannot be exported. */
+  toGraph?(
+    graph: GraphWriter,
+    members: readonly MemberScores<GraphValue>[],
+    parameters: readonly number[],
+  ): GraphValue;
 }
 
 export interface Plugin {

@@ -30,6 +30,7 @@ export type { Episode } from './episodes/episodes.js';
 export { scoreTask } from './episodes/score-episodes.js';
 export { InputError, UnsupportedTaskError, unknownName } from './errors.js';
 export { fitLogitWeights } from './fusion/logit-weights.js';
+export type { GraphValue, GraphWriter } from './graph-writer.js';
 export { argmax, type Matrix, matrix, rowsOf, softmaxRows, stack, type Vector } from './numeric/matrix.js';
 export { createRandom, type Random } from './numeric/random.js';
 export { DISTANCES, type Distance, type SimilarityOptions, similarity } from './numeric/similarity.js';

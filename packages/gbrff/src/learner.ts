@@ -32,6 +32,14 @@ export function gbrffLearner(options: GbrffOptions): BinaryLearner {
       return {
         predict: async (rows) => scoreWaves(waves, scaler, rows).map(probabilityOf),
         predictPairs: async (pairs) => (await score(pairs)).map(probabilityOf),
+        toGraph({ node }, rows) {
+          const { bias, omegas, phases, amplitudes } = waves;
+          const standard = node('Mul', [node('Sub', [rows, scaler.mean]), scaler.scale]);
+          const directions = { rows: phases.length, cols: scaler.mean.length, data: omegas };
+          const angles = node('Gemm', [standard, directions, phases], { transB: 1, beta: { float: -1 } });
+          const sums = node('ReduceSum', [node('Mul', [node('Cos', [angles]), amplitudes]), [1]]);
+          return node('Sigmoid', [node('Mul', [node('Add', [sums, bias]), 2])]);
+        },
       };
     },
   };

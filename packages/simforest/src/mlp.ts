@@ -5,6 +5,8 @@ import {
   createRandom,
   type FitSettings,
   type Format,
+  type GraphValue,
+  type GraphWriter,
   inLanes,
   type Matrix,
   pack,
@@ -95,7 +97,21 @@ function classifierOf(network: Network, threads: number): BinaryClassifier {
     });
     return probabilities;
   };
-  return { predict: oneAtATime(predict) };
+  return { predict: oneAtATime(predict), toGraph: (graph, rows) => networkInGraph(graph, rows, network) };
+}
+
+function networkInGraph(
+  { node }: GraphWriter,
+  rows: GraphValue,
+  { means, scales, layers }: Network,
+): GraphValue {
+  const standard = node('Mul', [node('Sub', [rows, means]), scales]);
+  const padded = node('Pad', [standard, [0, 0, 0, roundUp(means.length, 4) - means.length]]);
+  const outputs = layers.reduce((values, { weights, bias }, i) => {
+    const matrix = { rows: weights.length / bias.length, cols: bias.length, data: weights };
+    return node('Gemm', [i === 0 ? values : node('Relu', [values]), matrix, bias]);
+  }, padded);
+  return node('Sigmoid', [node('Gather', [outputs, [0]], { axis: 1 })]);
 }
 
 function fitScaler({ rows, cols, data }: Matrix): Scaler {

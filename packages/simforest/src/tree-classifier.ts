@@ -3,6 +3,7 @@ import { checkWidth } from './checks.js';
 import { compileCircuit } from './circuit.js';
 import { placeGrid } from './grid.js';
 import { countOf, Inbox, type Rows } from './inbox.js';
+import { treesInGraph } from './tree-graph.js';
 import { probabilityOf, readTrees, sumLeaves, type Trees } from './trees.js';
 import { lanesFor, oneAtATime, roundUp, spans, Workspace } from './workspace.js';
 
@@ -21,7 +22,7 @@ export async function loadTrees(bytes: Uint8Array, threads: number): Promise<Bin
     runCircuit ??= oneAtATime(circuitRunner(model, threads));
     return runCircuit(rows);
   };
-  return { predict, predictPairs: predict };
+  return { predict, predictPairs: predict, toGraph: (graph, rows) => treesInGraph(graph, rows, model) };
 }
 
 function circuitRunner(model: Trees, threads: number): (rows: Rows) => Promise<Float32Array> {

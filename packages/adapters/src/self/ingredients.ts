@@ -5,6 +5,7 @@ import {
   type Matrix,
   matrix,
   rowsOf,
+  type SimilarityOptions,
   type SupportSet,
   similarity,
   softmaxRows,
@@ -96,13 +97,17 @@ export function pruned(tree: readonly Branch[], kept: readonly Ingredient[]): Br
 
 /** Learns one task by one ingredient. The function that it returns gives [queries, way]. */
 export function adaptBy(
-  { kind }: Ingredient,
+  ingredient: Ingredient,
   shots: readonly Vector[],
   support: SupportSet,
 ): (queries: readonly Vector[]) => Matrix {
   const means = classMeans(shots, support);
   // An image that is close to many train images is close to many queries, so its class is marked down.
-  if (kind === 'hubness') return ({ length }) => matrix(length, support.way, (_, label) => -means[label][0]);
-  return (queries) =>
-    similarity(queries, means, { distance: kind === 'distance' ? 'squared-euclidean' : 'projection' });
+  if (ingredient.kind === 'hubness')
+    return ({ length }) => matrix(length, support.way, (_, label) => -means[label][0]);
+  return (queries) => similarity(queries, means, metricOf(ingredient));
+}
+
+export function metricOf({ kind }: Ingredient): SimilarityOptions {
+  return { distance: kind === 'distance' ? 'squared-euclidean' : 'projection' };
 }

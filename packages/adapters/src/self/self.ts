@@ -1,6 +1,7 @@
 // A plug-in from the baseline's own encoder. A network holds more than its last layer shows of one view: this reads
 // several views and inner layers, and lets the train classes say which directions to discount and which classes an
 // image resembles. Each of those gives a score, and val says what it is worth.
+
 import {
   type BinaryLearner,
   chunks,
@@ -17,6 +18,7 @@ import * as option from '../options.js';
 import { choicesOf } from './choices.js';
 import { pairFeatures, pairLogits, weightedSum } from './combine.js';
 import { fitSelf, type SelfOptions, type SelfState, USES } from './fit.js';
+import { combined, ingredientScores } from './graph.js';
 import { adaptBy, describe, ingredientsOf } from './ingredients.js';
 import { kernelOf, refine } from './refine.js';
 
@@ -106,7 +108,15 @@ export function selfType(learners: Readonly<Record<string, BinaryLearner>>): Sco
         async adapt(support) {
           await learnOf(support.images);
           const score = scorerFor(support);
-          return { score: (queries) => learnOf(queries).then(() => score(queries)) };
+          return {
+            score: (queries) => learnOf(queries).then(() => score(queries)),
+            toGraph(graph) {
+              const scores = ingredientScores(graph, tree, graph.embeddings(encoder), support, (ingredient) =>
+                vectorsOf(support.images, ingredients.indexOf(ingredient)),
+              );
+              return combined(graph, scores, weights, classifier && { classifier, scale: learner.scale });
+            },
+          };
         },
         async scoreTasks(tasks: readonly Task[]) {
           await learnOf(tasks.flatMap(({ support, queries }) => [...support.images, ...queries]));

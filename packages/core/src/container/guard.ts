@@ -1,6 +1,7 @@
-import type { ImageRef, ScoringModel, SupportSet, Task, Traits } from '../contracts.js';
+import type { ImageRef, ScoringModel, SupportSet, Task, TaskClassifier, Traits } from '../contracts.js';
 import { scoreTasks } from '../episodes/score-episodes.js';
 import { InputError, UnsupportedTaskError } from '../errors.js';
+import type { GraphValue, GraphWriter } from '../graph-writer.js';
 import type { Matrix } from '../numeric/matrix.js';
 import { byClass } from '../numeric/vectors.js';
 import { attributeErrors, type ErrorSource } from './attribute-errors.js';
@@ -47,9 +48,24 @@ export function guard(
               requireTask(traits, support, queries.length);
               return checked(await classifier.score(queries), { support, queries });
             }),
+          toGraph: (graph) => attributeErrors(source, () => written(classifier, traits, graph)),
         };
       }),
   };
+}
+
+async function written(classifier: TaskClassifier, traits: Traits, graph: GraphWriter): Promise<GraphValue> {
+  // First, so that an ensemble's member or an encoder can give the nearer reason.
+  const scores = await classifier.toGraph?.(graph);
+  if (traits.transductive) {
+    throw new InputError(
+      'it cannot be exported, because its answer for one image depends on the others in the batch: it is ' +
+        'transductive, or uses batch statistics.',
+    );
+  }
+  if (!classifier.toGraph) throw new InputError('it cannot be exported, because its type has no "toGraph".');
+  if (typeof scores !== 'string') throw new InputError('"toGraph" must return a value of the graph.');
+  return scores;
 }
 
 /** What is wrong with the shape or the values of a task's scores, if anything. */

@@ -34,7 +34,10 @@ export const flip: Modifier = (create) => async (context) => {
     choices,
     async adapt(support) {
       const classifier = await model.adapt(support);
-      return { score: async (queries) => warnIfIdle(await classifier.score(queries)) };
+      return {
+        score: async (queries) => warnIfIdle(await classifier.score(queries)),
+        toGraph: classifier.toGraph?.bind(classifier),
+      };
     },
     scoreTasks: async (tasks) => warnIfIdle(await scoreTasks(model, tasks)),
   };

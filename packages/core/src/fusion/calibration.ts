@@ -1,8 +1,10 @@
 // Turns a scorer's raw scores into probabilities that can be believed, and into "none of these".
+
 import type { ScoreKind } from '../contracts.js';
+import type { GraphValue, GraphWriter } from '../graph-writer.js';
 import { argmax, type Matrix, softmaxRows } from '../numeric/matrix.js';
 import { areaUnderRoc } from '../numeric/statistics.js';
-import { logitsOf, probabilitiesOf } from './fusion.js';
+import { logitsOf, meanInGraph, probabilitiesOf, weightedInGraph } from './fusion.js';
 
 export interface Calibration {
   /** What it was fitted on: validation classes, folds of the support set, or nothing. */
@@ -27,6 +29,22 @@ export function calibrated(kind: ScoreKind, scores: Matrix, { scale }: Pick<Cali
   if (scale === undefined) return probabilitiesOf({ kind, scores });
   const logits = logitsOf({ kind, scores });
   return softmaxRows({ ...logits, data: logits.data.map((logit) => scale * logit) });
+}
+
+/** `calibrated`, and whether each row passes the threshold. With no threshold, all do. */
+export function calibratedInGraph(
+  graph: GraphWriter,
+  kind: ScoreKind,
+  scores: GraphValue,
+  { scale, threshold = { on: 'probability', value: 0 } }: Calibration,
+): { probabilities: GraphValue; known: GraphValue } {
+  const member = [{ kind, scores }];
+  const probabilities =
+    scale === undefined ? meanInGraph(graph, member) : weightedInGraph(graph, member, [scale]);
+  const top = graph.node('ReduceMax', [threshold.on === 'score' ? scores : probabilities, [1]], {
+    keepdims: 0,
+  });
+  return { probabilities, known: graph.node('GreaterOrEqual', [top, threshold.value]) };
 }
 
 export function topOfRows(scores: Matrix): number[] {

@@ -37,5 +37,11 @@ export function checkedRule(
           fused.data.every(Number.isFinite),
         '"fuse" must return a matrix of finite numbers, shaped like those of the members.',
       ),
+    toGraph: (graph, members, parameters) =>
+      attempt(
+        () => rule.toGraph?.(graph, members, parameters) as string,
+        (fused) => typeof fused === 'string',
+        'to be exported, it needs a "toGraph" that returns a value of the graph.',
+      ),
   };
 }

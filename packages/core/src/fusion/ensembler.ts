@@ -2,8 +2,9 @@ import type { Registry } from '../container/registry.js';
 import type { Fusion, Scorer } from '../container/scorer.js';
 import type { ScoringModel, Traits } from '../contracts.js';
 import { scoreOnce } from '../episodes/score-episodes.js';
+import type { GraphValue } from '../graph-writer.js';
 import type { Matrix } from '../numeric/matrix.js';
-import type { FusionRule } from '../plugin.js';
+import type { FusionRule, MemberScores } from '../plugin.js';
 import { checkedRule } from './checked-rule.js';
 import type { Validator } from './validator.js';
 
@@ -64,6 +65,12 @@ export function ensembleOf(members: readonly ScoringModel[], fusion: Fusion, rul
       const classifiers = await Promise.all(members.map((member) => member.adapt(support)));
       return {
         score: async (queries) => fuse(await Promise.all(classifiers.map((each) => each.score(queries)))),
+        async toGraph(graph) {
+          const scores: MemberScores<GraphValue>[] = [];
+          for (const [m, each] of classifiers.entries())
+            scores.push({ kind: members[m].scoreKind, scores: (await each.toGraph?.(graph)) as GraphValue });
+          return rule.toGraph?.(graph, scores, fusion.parameters) as GraphValue;
+        },
       };
     },
     async scoreTasks(tasks) {

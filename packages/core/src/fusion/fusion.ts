@@ -1,3 +1,4 @@
+import type { GraphValue, GraphWriter } from '../graph-writer.js';
 import { argmax, type Matrix, matrix, softmaxRows } from '../numeric/matrix.js';
 import type { FusionRule, MemberScores, ValidationEpisode } from '../plugin.js';
 import { fitLogitWeights } from './logit-weights.js';
@@ -13,6 +14,7 @@ export const meanFusion: FusionRule = {
     }
     return normalizeRows(sum);
   },
+  toGraph: meanInGraph,
 };
 
 /** A softmax over the weighted sum of the members' logits, with weights of greatest likelihood on `val`. */
@@ -26,6 +28,7 @@ export const calibratedFusion: FusionRule = {
     return weights.map((_, member) => (member === 0 ? alone || 1 : 0));
   },
   fuse: (members, weights) => softmaxRows(weightedLogits(members, weights)),
+  toGraph: weightedInGraph,
 };
 
 /** Scores of any kind on the scale of logits. The margins keep a 0 or a 1 finite. */
@@ -42,6 +45,31 @@ export function logitsOf({ kind, scores }: MemberScores): Matrix {
 /** Scores of any kind as rows that sum to 1, with no calibration. */
 export function probabilitiesOf(member: MemberScores): Matrix {
   return meanFusion.fuse([member], []);
+}
+
+export function meanInGraph({ node }: GraphWriter, members: readonly MemberScores<GraphValue>[]): GraphValue {
+  const shares = members.map(({ kind, scores }) => (kind === 'logits' ? node('Softmax', [scores]) : scores));
+  // The tiny term makes a row of zeros uniform.
+  const sum = node('Sum', [...shares, 1e-30]);
+  return node('Div', [sum, node('ReduceSum', [sum, [1]])]);
+}
+
+export function weightedInGraph(
+  { node }: GraphWriter,
+  members: readonly MemberScores<GraphValue>[],
+  weights: readonly number[],
+): GraphValue {
+  const logits = members.map(({ kind, scores }) => {
+    if (kind === 'logits') return node('Sub', [scores, node('ReduceMax', [scores, [1]])]);
+    if (kind === 'probabilities') return node('Log', [node('Max', [scores, 1e-12])]);
+    return node('Log', [node('Div', [node('Add', [scores, 0.005]), node('Sub', [1.005, scores])])]);
+  });
+  return node('Softmax', [
+    node(
+      'Sum',
+      logits.map((each, m) => node('Mul', [each, weights[m]])),
+    ),
+  ]);
 }
 
 export function fitWeights(episodes: readonly ValidationEpisode[]): number[] {

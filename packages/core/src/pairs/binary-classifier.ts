@@ -1,4 +1,5 @@
 import type { Reporter } from '../context.js';
+import type { GraphValue, GraphWriter } from '../graph-writer.js';
 import type { Matrix } from '../numeric/matrix.js';
 import type { PairList } from './pair-list.js';
 
@@ -20,4 +21,6 @@ export interface BinaryClassifier {
   predict(rows: Matrix): Promise<Float32Array>;
   /** A fast path that must equal `predict(differences(pairs))`. */
   predictPairs?(pairs: PairList): Promise<Float32Array>;
+  /** Writes `predict` as ONNX operators: [rows, features] → [rows, 1]. Without it, it cannot be exported. */
+  toGraph?(graph: GraphWriter, rows: GraphValue): GraphValue;
 }

@@ -1,8 +1,9 @@
+import type { GraphValue, GraphWriter } from '../graph-writer.js';
 import { type Matrix, matrix, stack, type Vector } from '../numeric/matrix.js';
 import { unit } from '../numeric/vectors.js';
 import { type Cross, crossPairs, differences, type PairList } from './pair-list.js';
 import type { PairOptions } from './pair-options.js';
-import { type Side, SUMMARY_WIDTH, sidesOf, summarise } from './pair-summary.js';
+import { type Side, SUMMARY_WIDTH, sidesOf, summarise, summaryInGraph } from './pair-summary.js';
 
 type Kind = NonNullable<PairOptions['features']>;
 
@@ -45,6 +46,22 @@ export class PairFeatures {
     const sides = (vectors: readonly Vector[]) =>
       recall(this.#sides, vectors, (fresh) => sidesOf(fresh, landmarks));
     return joinSummaries(crosses.map(({ queries, means }) => summarise(sides(queries), sides(means))));
+  }
+
+  /** `prepare` and `rows`, for queries that are a value of a graph. */
+  toGraph(graph: GraphWriter, embeddings: GraphValue, means: readonly Vector[]): GraphValue {
+    const { node } = graph;
+    const { centre, landmarks = [] } = this.statistics;
+    const queries = centre ? graph.unit(embeddings, centre) : embeddings;
+    const [left, right] = [node('Unsqueeze', [queries, [1]]), stack(means)];
+    const gaps = node('Sub', [left, right]); // [queries, way, D]
+    const sides = () => [left, right].map((side) => node('Expand', [side, node('Shape', [gaps])]));
+    const features = {
+      differences: () => node('Abs', [gaps]),
+      concatenation: () => node('Concat', sides(), { axis: 2 }),
+      summary: () => summaryInGraph(graph, queries, sidesOf(means, landmarks), landmarks),
+    };
+    return node('Flatten', [features[this.kind]()], { axis: 2 });
   }
 
   /** One row for each query and the mean beside it. `hidden` is that of `sidesOf`. */

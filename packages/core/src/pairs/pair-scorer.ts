@@ -65,7 +65,15 @@ export async function createPairScorer(
     scoreKind: 'similarities',
     async adapt(support) {
       const means = classMeans(await embed(support.images), support);
-      return { score: async (queries) => (await compare([{ queries: await embed(queries), means }]))[0] };
+      return {
+        score: async (queries) => (await compare([{ queries: await embed(queries), means }]))[0],
+        toGraph(graph) {
+          if (!classifier.toGraph)
+            throw new InputError('it cannot be exported, because its pair classifier has no "toGraph".');
+          const rows = features.toGraph(graph, graph.embeddings(encoder), means);
+          return graph.node('Reshape', [classifier.toGraph(graph, rows), [-1, support.way]]);
+        },
+      };
     },
     async scoreTasks(tasks) {
       // One request for the whole block lets the encoder fill its batches.

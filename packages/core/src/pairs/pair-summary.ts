@@ -1,6 +1,7 @@
 // A pair in nine numbers. The coordinates of |a − b| mean little on classes that the encoder has not seen, but two
 // things carry over. Images of one class resemble the same train classes, and an image that is close to some train
 // class is close to many images, so that its cosines deserve a discount ("hubness": Radovanović et al., 2010).
+import type { GraphValue, GraphWriter } from '../graph-writer.js';
 import { type Matrix, matrix, rowsOf, type Vector } from '../numeric/matrix.js';
 import { similarity } from '../numeric/similarity.js';
 
@@ -56,6 +57,43 @@ export function summarise(queries: readonly Side[], means: readonly Side[]): Mat
     for (const correlation of correlations) data[at++] = correlation[pair];
   }
   return result;
+}
+
+/** `sidesOf` and `summarise`, for queries that are a value of a graph: [queries, way, features]. */
+export function summaryInGraph(
+  { node, similarity, unit }: GraphWriter,
+  queries: GraphValue,
+  means: readonly Side[],
+  landmarks: readonly Vector[],
+): GraphValue {
+  const ofMeans = (pick: (side: Side) => number) => Float32Array.from(means, pick);
+  const dots = (rows: GraphValue, pick: (side: Side) => Vector) =>
+    similarity(rows, means.map(pick), { distance: 'dot' });
+  const cosines = similarity(queries, landmarks, { distance: 'cosine' });
+  const [nearest] = node('TopK', [node('Pad', [cosines, [0, 0, 0, 1], -1]), [2]], {}, 2);
+  const length = node('ReduceL2', [queries, [1]]);
+  const products = dots(queries, ({ vector }) => vector);
+  const correlations = Array.from({ length: PROFILES }, (_, k) => {
+    const weights = node('Exp', [node('Mul', [cosines, 2 ** k])]);
+    const profile = unit(node('Sub', [weights, node('ReduceMean', [weights, [1]])]));
+    return dots(profile, ({ profiles }) => profiles[k]);
+  });
+  const columns = [
+    node('Div', [products, node('Max', [node('Mul', [length, ofMeans((mean) => mean.length)]), 1e-12])]),
+    node('Sum', [
+      node('Mul', [length, length]),
+      ofMeans((mean) => mean.length ** 2),
+      node('Mul', [products, -2]),
+    ]),
+    ofMeans((mean) => Math.round(mean.length * 1024) / 1024),
+    node('ReduceMean', [nearest, [1]]),
+    ofMeans((mean) => mean.hubness),
+    ...correlations,
+  ];
+  const planes = columns.map((each) =>
+    node('Unsqueeze', [node('Expand', [each, node('Shape', [products])]), [2]]),
+  );
+  return node('Concat', planes, { axis: 2 });
 }
 
 function hubnessOf(cosines: Vector): number {
