@@ -22,7 +22,15 @@ export type ImageSource = {
   | ({ readonly kind: 'slice' } & Slice)
   | { readonly kind: 'bytes'; readonly bytes: Uint8Array }
   | { readonly kind: 'raster'; readonly raster: Raster }
+  /** What a bundle keeps of a support image, beside its embeddings: the pixels that a model needs, if any does. */
+  | { readonly kind: 'stored'; readonly shaped: readonly Shaped[] }
 );
+
+/** An image at a model's size. `steps` are those of the preprocessing that made it so. */
+export interface Shaped {
+  readonly steps: object;
+  readonly raster: Raster;
+}
 
 /** A run of a file's bytes, which `header` makes a file of its own: one image of an array. */
 interface Slice {
@@ -74,6 +82,10 @@ export function readBytes(source: ImageSource): Uint8Array {
       return source.bytes;
     case 'raster':
       return source.raster.data;
+    case 'stored':
+      throw new Error(
+        'a bundle keeps only what its scorer needed of an image. Make it again from the photos.',
+      );
   }
 }
 

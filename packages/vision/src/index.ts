@@ -8,7 +8,7 @@ export { listImages } from './datasets/list-images.js';
 export { type DecodeOptions, decodeImage } from './decode/decode.js';
 export type { Raster } from './decode/raster.js';
 export { encodePng } from './decode/sharp.js';
-export type { EncoderStores, OnnxEncoder } from './encoder/encoder.js';
+export type { EncoderRequest, EncoderStores, OnnxEncoder } from './encoder/encoder.js';
 export {
   digestOf,
   imageFromBytes,
@@ -35,3 +35,4 @@ export { loadPixels, viewOf } from './preprocess/pixels.js';
 export { type ImageInput, type PixelPlan, planPreprocess } from './preprocess/plan.js';
 export { PRESETS } from './preprocess/presets.js';
 export { resize } from './preprocess/resize.js';
+export { shapedBy, storedImage } from './stored-image.js';

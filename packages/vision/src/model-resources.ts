@@ -25,6 +25,7 @@ import { imageFeed } from './onnx/image-input.js';
 import { Model, type RuntimeSettings } from './onnx/model.js';
 import type { ModelFile } from './onnx/model-file.js';
 import { PixelLoader } from './pixel-loader.js';
+import type { PixelPlan } from './preprocess/plan.js';
 import { withMirrors } from './preprocess/views.js';
 
 export interface ModelSettings extends RuntimeSettings {
@@ -111,6 +112,17 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
     return Promise.all(
       [...this.#models].map(async ([key, model]) => ({ ...JSON.parse(key), file: (await model).file })),
     );
+  }
+
+  /** The plans by which a scorer has taken the pixels of any of these images, and not their embeddings. */
+  plansFor(images: readonly ImageRef[]): PixelPlan[] {
+    return this.#pixels.plansFor(images);
+  }
+
+  /** Frees what the worker threads hold of the models. */
+  async release(): Promise<void> {
+    for (const opened of await Promise.allSettled(this.#models.values()))
+      if (opened.status === 'fulfilled') await opened.value.release();
   }
 
   model(path: string, revision?: string): Promise<Model> {

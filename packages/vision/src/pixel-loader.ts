@@ -1,7 +1,9 @@
 import { chunks, type ImageRef, inLanes, memo, stack, type Tensor } from '@fewfold/core';
 import { LRUCache } from 'lru-cache';
 import { sourceOf } from './image-ref.js';
-import { type ImageFeed, imageShape } from './onnx/image-input.js';
+import { arrange, type ImageFeed, imageShape } from './onnx/image-input.js';
+import type { PixelPlan } from './preprocess/plan.js';
+import { storedPixels } from './stored-image.js';
 import { onWorker } from './workers.js';
 
 /** Preprocesses images on the worker threads, and keeps the latest for graphs that must see every episode anew. */
@@ -22,16 +24,28 @@ export class PixelLoader {
     const keys = memo(this.#keys, JSON.stringify(feed), () => new WeakMap());
     const keyOf = (image: ImageRef): object => memo(keys, image, () => ({}));
     const found = new Map(images.map((image) => [image, this.#kept.get(keyOf(image))]));
+    const keep = (image: ImageRef, pixels: Float32Array): void => {
+      found.set(image, pixels);
+      this.#kept.set(keyOf(image), pixels);
+    };
+    for (const [image, pixels] of found) {
+      const source = sourceOf(image);
+      if (!pixels && source.kind === 'stored') keep(image, arrange(storedPixels(source, plan), feed));
+    }
     const missing = [...found.keys()].filter((image) => !found.get(image));
     await inLanes(chunks(missing, 16), this.threads, async (batch) => {
       const sources = batch.map(sourceOf);
       const pixels = await onWorker(this.threads, (thread) => thread.call('pixels', { sources, feed }));
-      batch.forEach((image, i) => {
-        found.set(image, pixels[i]);
-        this.#kept.set(keyOf(image), pixels[i]);
-      });
+      for (const [i, image] of batch.entries()) keep(image, pixels[i]);
     });
     return images.map((image) => found.get(image) as Float32Array);
+  }
+
+  /** The plans by which any of these images has been loaded. */
+  plansFor(images: readonly ImageRef[]): PixelPlan[] {
+    return [...this.#keys].flatMap(([feed, keys]) =>
+      images.some((image) => keys.has(image)) ? JSON.parse(feed).plan : [],
+    );
   }
 
   async tensor(images: readonly ImageRef[], feed: ImageFeed): Promise<Tensor> {

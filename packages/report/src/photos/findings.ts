@@ -6,7 +6,7 @@ import { chart, INK, path, type Section, table } from '../page/parts.js';
 import { counted, points } from '../text.js';
 import type { Findings } from './contents.js';
 import { firstOf } from './document.js';
-import { type Gallery, inTurn } from './gallery.js';
+import { type Gallery, inTurn, isPhoto } from './gallery.js';
 
 const MOST_CONFUSIONS = 30;
 const MOST_CLASSES = 20;
@@ -18,7 +18,7 @@ export async function findingSections(findings: Findings, gallery: Gallery): Pro
     wasTested && (await confusions(findings, gallery)),
     wasTested && curve(findings),
     needs(findings),
-    findings.plan !== undefined && (await views(findings, gallery)),
+    findings.plan !== undefined && isPhoto(findings.classes[0].images[0]) && (await views(findings, gallery)),
   ];
 }
 

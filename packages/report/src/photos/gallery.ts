@@ -12,9 +12,12 @@ export class Gallery {
 
   /** The first `most` images, and the number of the rest. */
   async show(images: readonly ImageRef[], most: number): Promise<Content> {
+    if (!images.every(isPhoto))
+      return markup`<div class="photos"><small>The bundle keeps no photos.</small></div>`;
     const shown: Content[] = [];
     for (const image of images.slice(0, most)) shown.push(this.thumbnails.show(await this.#view(image)));
-    return markup`<div class="photos">${shown}${images.length > most && markup`<small>+${images.length - most}</small>`}</div>`;
+    const rest = images.length - most;
+    return markup`<div class="photos">${shown}${rest > 0 && markup`<small>+${rest}</small>`}</div>`;
   }
 
   async #view(image: ImageRef): Promise<ImageRef> {
@@ -27,6 +30,10 @@ export class Gallery {
     this.#views.set(image, view);
     return view;
   }
+}
+
+export function isPhoto(image: ImageRef): boolean {
+  return sourceOf(image).kind !== 'stored';
 }
 
 /** One after another, so that only one image is being decoded. */

@@ -38,7 +38,7 @@ function sampleOf(images: readonly ImageRef[]) {
   for (const image of images) {
     const { kind, name } = sourceOf(image);
     const ending = /^\.[a-z]{3,4}$/i.exec(extname(name))?.[0] ?? '';
-    if (kind !== 'raster') memo(byEnding, ending, () => []).push(image);
+    if (kind !== 'raster' && kind !== 'stored') memo(byEnding, ending, () => []).push(image);
   }
   return [...byEnding.values()].flatMap((group) => {
     const step = Math.ceil(group.length / SAMPLED);

@@ -23,6 +23,7 @@ import type { EmbeddingStore } from '../cache/embedding-store.js';
 import { watchRange } from '../decode/range-watch.js';
 import { sourceOf } from '../image-ref.js';
 import type { Model } from '../onnx/model.js';
+import type { ModelFile } from '../onnx/model-file.js';
 import type { PixelLoader } from '../pixel-loader.js';
 import { Embeddings } from './embeddings.js';
 import { type Inspection, inspectEncoder } from './inspect.js';
@@ -36,7 +37,7 @@ const INSPECTION = { name: 'encoder inspection', version: 2 };
 /** Where an encoder's work is kept between runs. */
 export interface EncoderStores {
   readonly bytes?: ByteStore;
-  embeddings(fingerprint: string): EmbeddingStore;
+  embeddings(fingerprint: string, request: EncoderRequest): EmbeddingStore;
 }
 
 export interface EncoderEnvironment {
@@ -47,6 +48,8 @@ export interface EncoderEnvironment {
 }
 
 export interface OnnxEncoder extends HostedEncoder {
+  readonly request: EncoderRequest;
+  readonly file: ModelFile;
   readonly inspection: Inspection;
   /** How many embeddings it has had to compute, each view counted. */
   computed(): number;
@@ -62,10 +65,11 @@ export interface EncoderRequest {
 }
 
 export async function openEncoder(
-  { name, config, views, layers: readings }: EncoderRequest,
+  request: EncoderRequest,
   whole: Model,
   { pixels, scheduler, reporter, stores }: EncoderEnvironment,
 ): Promise<OnnxEncoder> {
+  const { name, config, views, layers: readings } = request;
   const { views: _views, ...inspected } = config;
   const stored = <T>(what: string, find: () => Promise<T>) =>
     remembered([what, whole.fingerprint, inspected], find, stores?.bytes);
@@ -80,7 +84,7 @@ export async function openEncoder(
   if (batchStatistics && view !== 'plain') {
     throw new UnsupportedTaskError('"flip" and "views" cannot be combined with "batchStatistics".');
   }
-  // The first two views keep the keys under which bundles hold their embeddings.
+  // The first two views keep the keys under which bundles of format 1 hold their embeddings.
   const viewKey = view === 'plain' || view === 'mirror' ? view === 'mirror' : view;
   const fingerprint = fingerprintOf([
     ARITHMETIC,
@@ -133,7 +137,7 @@ export async function openEncoder(
         }),
     },
     reporter,
-    stores?.embeddings(fingerprint),
+    stores?.embeddings(fingerprint, request),
   );
 
   const borrow = async (images: readonly ImageRef[]): Promise<Vector[]> =>
@@ -146,6 +150,8 @@ export async function openEncoder(
     width,
     batchStatistics,
     fingerprint,
+    request,
+    file: whole.file,
     inspection,
     layers,
     passes: views.map((each) => fingerprintOf([model.fingerprint, feed, each])),
@@ -159,6 +165,7 @@ export function averaged(views: readonly OnnxEncoder[]): OnnxEncoder {
   const means = new WeakMap<ImageRef, Vector>();
   return withCopies({
     ...views[0],
+    request: { ...views[0].request, views: views.flatMap(({ request }) => request.views) },
     fingerprint: fingerprintOf(views.map(({ fingerprint }) => fingerprint)),
     passes: views.flatMap(({ passes }) => passes),
     computed: () => views.reduce((sum, view) => sum + view.computed(), 0),

@@ -10,14 +10,25 @@ export interface RuntimeSettings {
   readonly threads: number;
 }
 
+export interface OnnxGraph extends Graph, Fingerprinted {
+  readonly file: ModelFile;
+}
+
 type Loaded = Map<VisionThread, Promise<Signature>>;
 
 let models = 0;
 
 /** Workers outlive models, so a model that nobody holds any more gives its sessions back. */
-const forgotten = new FinalizationRegistry(({ id, loaded }: { id: number; loaded: Loaded }) => {
-  for (const thread of loaded.keys()) thread.call('release', id).catch(() => {});
-});
+const forgotten = new FinalizationRegistry(({ id, loaded }: { id: number; loaded: Loaded }) =>
+  unload(id, loaded),
+);
+
+/** A thread that has died holds nothing, so its refusal is no fault. */
+function unload(id: number, loaded: Loaded): Promise<unknown> {
+  const calls = [...loaded.keys()].map((thread) => thread.call('release', id));
+  loaded.clear();
+  return Promise.allSettled(calls);
+}
 
 /** An ONNX file, loaded into each worker thread that comes to need it. */
 export class Model implements Fingerprinted {
@@ -63,12 +74,18 @@ export class Model implements Fingerprinted {
     });
   }
 
-  async graph(): Promise<Graph & Fingerprinted> {
+  async graph(): Promise<OnnxGraph> {
     return {
       ...(await this.signature()),
       fingerprint: this.fingerprint,
+      file: this.file,
       run: (inputs) => this.use((thread, id) => thread.call('run', { id, inputs })),
     };
+  }
+
+  async release(): Promise<void> {
+    await unload(this.id, this.#loaded);
+    for (const cut of this.#cuts.values()) await cut.release();
   }
 
   loadInto(thread: VisionThread): Promise<Signature> {

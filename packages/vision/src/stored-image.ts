@@ -1,0 +1,74 @@
+// Support images without their photos. Pixels are kept as they are once they have a model's size, and before they
+// are scaled, which is small, exact, and has no metadata.
+import { isDeepStrictEqual } from 'node:util';
+import type { ImageRef } from '@fewfold/core';
+import { adoptDigest, imageFromSource } from './image-ref.js';
+import { badImage, type ImageSource, type Shaped } from './image-source.js';
+import { pixelsOf, viewOf } from './preprocess/pixels.js';
+import type { PixelPlan } from './preprocess/plan.js';
+
+/** `place` tells it from the others of its bundle, as a digest would. */
+export function storedImage(name: string, place: number, shaped: readonly Shaped[]): ImageRef {
+  const image = imageFromSource({ kind: 'stored', name, shaped });
+  adoptDigest(image, `stored/${place}`);
+  return image;
+}
+
+export async function shapedBy(source: ImageSource, plan: PixelPlan): Promise<Shaped> {
+  if (source.kind === 'stored') return find(source, plan);
+  const color = plan.color === 'gray' ? 'gray' : 'rgb';
+  return {
+    steps: stepsOf(plan),
+    raster: await viewOf(source, { ...plan, color, scale: 'unit', invert: false }),
+  };
+}
+
+/** What `loadPixels` gave for the photo. */
+export function storedPixels(source: ImageSource & { kind: 'stored' }, plan: PixelPlan): Float32Array {
+  const rest = { ...plan, preCrop: null, resize: null, pad: undefined, crop: null, transpose: false };
+  return pixelsOf(find(source, plan).raster, source, rest);
+}
+
+function find(source: ImageSource & { kind: 'stored' }, plan: PixelPlan): Shaped {
+  const found = source.shaped.find(({ steps }) => isDeepStrictEqual(steps, stepsOf(plan)));
+  if (found) return found;
+  throw badImage(
+    source,
+    new Error('the bundle has no pixels for this "preprocess". Make it again from the photos'),
+  );
+}
+
+/** Bundles hold these, so a step that is added later must be left out where it is not asked for. */
+function stepsOf(plan: PixelPlan): object {
+  const {
+    channels,
+    height,
+    width,
+    orient,
+    background,
+    range,
+    preCrop,
+    resize,
+    pad,
+    crop,
+    filter,
+    transpose,
+  } = plan;
+  const steps = {
+    channels,
+    height,
+    width,
+    orient,
+    background,
+    range,
+    preCrop,
+    resize,
+    pad,
+    crop,
+    filter,
+    transpose,
+  };
+  return Object.fromEntries(
+    Object.entries(steps).filter(([, value]) => value !== undefined && value !== null),
+  );
+}
