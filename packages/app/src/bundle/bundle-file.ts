@@ -2,14 +2,14 @@
 // Nothing in it is ever run, imported or written to the disk.
 import { readFile } from 'node:fs/promises';
 import { fileFault, InputError, pack, sha256, unpack, writeAtomically } from '@fewfold/core';
-import type { BundleContents } from './format.js';
+import type { BundleContents, Format2 } from './format.js';
 
 const MAGIC = 'FEWFOLD\n';
-const FORMAT = { name: 'bundle', version: 1 };
+const FORMAT = { name: 'bundle', version: 2 };
 const [VERSION_AT, CHECKSUM_AT, CONTENTS_AT] = [8, 12, 76];
 
 /** Returns the size of the file. */
-export function writeBundle(path: string, contents: BundleContents): number {
+export function writeBundle(path: string, contents: Format2): number {
   const packed = pack(FORMAT, contents);
   const header = Buffer.alloc(CONTENTS_AT);
   header.write(MAGIC);

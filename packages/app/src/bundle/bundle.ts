@@ -34,7 +34,7 @@ export interface BundleResult {
   readonly warnings: readonly string[];
 }
 
-/** Writes a classifier as one file, with its models, its fitted state and its support images. */
+/** Writes a classifier as one file, with its models and its fitted state, and without the photos. */
 export async function bundle(given: BundleOptions): Promise<BundleResult> {
   const options = checkOptions(given);
   const workspace = await openWorkspace(options);
@@ -48,7 +48,7 @@ export async function bundle(given: BundleOptions): Promise<BundleResult> {
     bytes: writeBundle(options.out, contents),
     scorer: name,
     ...(fusion && { fusion: fusion.name }),
-    classes: contents.classes.map((each) => each.name),
+    classes: classifier.classes.map((each) => each.name),
     calibration: contents.calibration,
     plugins: contents.plugins.map((each) => each.name),
     warnings: workspace.reporter.warnings,

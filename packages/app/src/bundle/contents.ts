@@ -1,13 +1,13 @@
-import type { Matrix } from '@fewfold/core';
-import { bytesOfModel, readSource, sourceOf } from '@fewfold/vision';
+import { bytesOfModel } from '@fewfold/vision';
 import type { SupportClassifier } from '../classifier/support-classifier.js';
 import { imagesIn } from '../workspace/data.js';
 import { VERSION } from '../workspace/version.js';
-import type { BundleContents } from './format.js';
+import type { Format2 } from './format.js';
+import { storeSupport } from './support.js';
 
 /** All that a classifier has used, so that it can be made again with nothing else at hand. */
-export async function contentsOf(classifier: SupportClassifier): Promise<BundleContents> {
-  const { scorers, scorer, models, fitted, calibration, knownScores } = classifier.parts;
+export async function contentsOf(classifier: SupportClassifier): Promise<Format2> {
+  const { scorers, scorer, models, fitted, calibration, knownScores, isTrainSet } = classifier.parts;
   const support = imagesIn(classifier.classes);
   // A plug-in may open a graph, or fit, only when it first scores.
   const queries = scorer.model.traits?.totalQueries ?? 2;
@@ -19,10 +19,6 @@ export async function contentsOf(classifier: SupportClassifier): Promise<BundleC
   const encoders = (await models.openedEncoders()).filter(({ passes }) =>
     passes.every((pass) => used.includes(pass)),
   );
-  const embeddings: Record<string, Matrix> = {};
-  for (const encoder of encoders) {
-    if (!encoder.batchStatistics) embeddings[encoder.fingerprint] = await encoder.embed(support);
-  }
   const providers = new Set(family.map(({ provider }) => provider).filter(({ builtIn }) => !builtIn));
   return {
     madeBy: VERSION,
@@ -44,13 +40,10 @@ export async function contentsOf(classifier: SupportClassifier): Promise<BundleC
     task: scorers.host.task,
     fitSeed: scorers.host.fitSeed,
     calibration,
-    knownScores,
-    classes: classifier.classes.map(({ name, images }) => ({
-      name,
-      images: images
-        .map(sourceOf)
-        .map((source) => ({ name: source.name, rotation: source.rotation, bytes: readSource(source) })),
-    })),
-    embeddings,
+    support: {
+      ...(await storeSupport(classifier.classes, encoders, models.plansFor(support))),
+      knownScores,
+      isTrainSet,
+    },
   };
 }

@@ -1,7 +1,9 @@
 import { type Calibration, type ImageRef, InputError } from '@fewfold/core';
 import { imageFromBytes, imageFromFile, readSource, sourceOf } from '@fewfold/vision';
+import { classifyEach } from '../classifier/each.js';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
 import type { Classification, Rejection, SupportClassifier } from '../classifier/support-classifier.js';
+import { recalibrated } from '../classifier/teach.js';
 import { optionsChecker } from '../options/check-options.js';
 import { RUN, type RunOptions } from '../options/common.js';
 import { writeBundle } from './bundle-file.js';
@@ -12,19 +14,31 @@ const checkOptions = optionsChecker<RunOptions>('loadBundle', RUN);
 /** The bytes of an image file, or its path. */
 export type Image = Uint8Array | string;
 
-/** `classify` reads, decodes and embeds on worker threads, so it never blocks the event loop for long. */
+/** Images are read, decoded and embedded on worker threads, so it never blocks the event loop for long. */
 export interface Classifier {
   readonly classes: readonly string[];
-  /** It was fitted for the classes that the bundle was made with, and is kept when they change. */
+  /** It stays as it is when the classes change, until `recalibrate`. */
   readonly calibration: Calibration;
+  /** Whether an image's answer depends on the others that are given with it. */
+  readonly transductive: boolean;
   classify(image: Image, options?: Rejection): Promise<Classification>;
   /** Several at once. A scorer with batch statistics needs them so, since it answers a lone image badly. */
   classify(images: readonly Image[], options?: Rejection): Promise<Classification[]>;
+  /** As `classify`, but a bad image gives an error in its own place, and the others are answered. */
+  classifyEach(
+    images: readonly Image[],
+    options?: Rejection,
+  ): Promise<(Classification | { readonly error: Error })[]>;
   /** Only the new images are embedded. Calls under way finish with the classes that they began with. */
   addClass(name: string, images: readonly Image[]): Promise<void>;
+  addExamples(name: string, images: readonly Image[]): Promise<void>;
   removeClass(name: string): Promise<void>;
+  /** Fits the probabilities' scale and the thresholds anew, on folds of the present classes. */
+  recalibrate(options?: Pick<Rejection, 'keep'>): Promise<void>;
   /** Writes a bundle with the present classes. */
   save(path: string): Promise<void>;
+  /** Waits for the calls under way, and frees the models. Later calls are refused. */
+  close(): Promise<void>;
 }
 
 /** Opens a bundle from its path or its bytes. It needs no dataset, configuration or cache. */
@@ -33,43 +47,96 @@ export async function loadBundle(
   given: RunOptions = {},
 ): Promise<Classifier> {
   const options = checkOptions(given);
+  const { warn } = options.reporter;
   let current = await classifierFromBundle(source, options);
   let changes: Promise<unknown> = Promise.resolve();
+  let closing: Promise<void> | undefined;
+  const underWay = new Set<Promise<unknown>>();
+
+  const whileOpen = async <T>(work: () => Promise<T>): Promise<T> => {
+    if (closing) throw new InputError('the classifier is closed. Load the bundle again.');
+    const call = work();
+    underWay.add(call);
+    return call.finally(() => underWay.delete(call));
+  };
   /** Changes take turns, and one that fails leaves the classifier as it was. */
-  const inTurn = (change: () => Promise<SupportClassifier>): Promise<void> => {
-    const done = changes.then(change).then((next) => {
-      current = next;
+  const inTurn = (change: () => Promise<SupportClassifier>): Promise<void> =>
+    whileOpen(() => {
+      const done = changes.then(change).then((next) => {
+        current = next;
+      });
+      changes = done.catch(() => {});
+      return done;
     });
-    changes = done.catch(() => {});
-    return done;
+  const ignore = (others: object, method: string): void => {
+    for (const key of Object.keys(others)) warn(`the option "${key}" has no effect on ${method}.`);
   };
-  const classify = async (images: Image | readonly Image[], { reject, keep, ...others }: Rejection = {}) => {
-    for (const key of Object.keys(others))
-      options.reporter.warn(`the option "${key}" has no effect on classify.`);
-    const answers = await current.classify([images].flat().map(refOf), { reject, keep });
-    return Array.isArray(images) ? answers : answers[0];
-  };
+  const classify = (images: Image | readonly Image[], { reject, keep, ...others }: Rejection = {}) =>
+    whileOpen(async () => {
+      ignore(others, 'classify');
+      const answers = await current.classify([images].flat().map(refOf), { reject, keep });
+      return Array.isArray(images) ? answers : answers[0];
+    });
+
   return {
     get classes() {
       return current.classes.map(({ name }) => name);
     },
-    calibration: current.parts.calibration,
+    get calibration() {
+      return current.parts.calibration;
+    },
+    transductive: current.parts.scorer.model.traits?.transductive ?? false,
     classify: classify as Classifier['classify'],
+    classifyEach: (images, { reject, keep, ...others } = {}) =>
+      whileOpen(async () => {
+        ignore(others, 'classifyEach');
+        if (!Array.isArray(images)) throw new InputError('classifyEach takes a list of images.');
+        current.threshold({ reject, keep });
+        const answers = await classifyEach(current, images.filter(isImage).map(refOf), { reject, keep });
+        return images.map((image) => (isImage(image) && answers.shift()) || { error: noImage() });
+      }),
     async addClass(name, images) {
-      const own = [images].flat().map(refOf).map(sourceOf);
-      const refs = own.map((each) => imageFromBytes(new Uint8Array(readSource(each)), each.name));
-      return inTurn(() => current.with(name, refs));
+      const own = copiesOf(images);
+      return inTurn(() => current.with(name, own));
+    },
+    async addExamples(name, images) {
+      const own = copiesOf(images);
+      return inTurn(() => current.withExamples(name, own));
     },
     removeClass: (name) => inTurn(() => current.without(name)),
-    async save(path) {
-      await changes;
-      writeBundle(path, await contentsOf(current));
+    async recalibrate({ keep, ...others } = {}) {
+      ignore(others, 'recalibrate');
+      return inTurn(() => recalibrated(current, keep));
+    },
+    save: (path) =>
+      inTurn(async () => {
+        writeBundle(path, await contentsOf(current));
+        if (current.parts.hasPhotos)
+          warn(`the bundle that was opened holds photos, and ${path} only what the scorer needs of them.`);
+        return current;
+      }),
+    close() {
+      closing ??= Promise.allSettled(underWay).then(() => current.parts.models.release());
+      return closing;
     },
   };
 }
 
+/** The caller may change a buffer, or remove a file, while the classifier still needs it. */
+function copiesOf(images: readonly Image[]): ImageRef[] {
+  const sources = [images].flat().map(refOf).map(sourceOf);
+  return sources.map((each) => imageFromBytes(new Uint8Array(readSource(each)), each.name));
+}
+
 function refOf(image: Image): ImageRef {
-  if (typeof image === 'string') return imageFromFile(image);
-  if (image instanceof Uint8Array) return imageFromBytes(image);
-  throw new InputError('an image must be a Buffer, a Uint8Array or a path.');
+  if (!isImage(image)) throw noImage();
+  return typeof image === 'string' ? imageFromFile(image) : imageFromBytes(image);
+}
+
+function isImage(image: unknown): boolean {
+  return typeof image === 'string' || image instanceof Uint8Array;
+}
+
+function noImage(): InputError {
+  return new InputError('an image must be a Buffer, a Uint8Array or a path.');
 }

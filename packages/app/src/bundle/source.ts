@@ -1,43 +1,25 @@
 import {
-  entryOf,
   frozenState,
   InputError,
   type Recipe,
   type Registry,
-  rowsOf,
   type Split,
   validateOptions,
 } from '@fewfold/core';
-import { digestOf, type EmbeddingStore, imageFromSource, modelFromBytes } from '@fewfold/vision';
+import { modelFromBytes } from '@fewfold/vision';
 import type { Source } from '../compose.js';
-import { imagesIn } from '../workspace/data.js';
 import type { BundleContents, StoredRecipe } from './format.js';
+import { restoreSupport } from './support.js';
 
 /** A bundle as a source of scorers, with its support set. It reads no file and fits nothing. */
 export function bundleSource(contents: BundleContents): Source & { readonly classes: Split } {
-  const classes = contents.classes.map(({ name, images }) => ({
-    name,
-    images: images.map((image) => imageFromSource({ kind: 'bytes', ...image })),
-  }));
-  const digests = imagesIn(classes).map(digestOf);
-  const embeddings = (fingerprint: string): EmbeddingStore => {
-    const stored = entryOf(contents.embeddings, fingerprint);
-    const byDigest = new Map(stored && rowsOf(stored).map((row, i) => [digests[i], row]));
-    return {
-      readOnly: true,
-      read: (wanted) => wanted.map((digest) => byDigest.get(digest)),
-      add() {},
-      flush() {},
-    };
-  };
   return {
-    classes,
+    ...restoreSupport(contents),
     config: { version: 1, encoders: contents.encoders },
     recipes: (registry) => contents.recipes.map((stored) => recipeFrom(stored, registry)),
     plugins: [],
     fitSeed: contents.fitSeed,
     fitted: frozenState(new Map(contents.fitted)),
-    stores: { embeddings },
     async locate(path, revision) {
       const model = contents.models.find((each) => each.path === path && each.revision === revision);
       if (!model) throw new InputError(`the bundle has no model "${path}".`);

@@ -5,7 +5,7 @@ import { bundleSource } from '../bundle/source.js';
 import { compose } from '../compose.js';
 import type { RunOptions } from '../options/common.js';
 import { type Settings, settingsOf } from '../options/settings.js';
-import { SupportClassifier } from './support-classifier.js';
+import { type Parts, SupportClassifier } from './support-classifier.js';
 
 /** The classifier in a bundle's file or bytes. */
 export async function classifierFromBundle(
@@ -18,13 +18,17 @@ export async function classifierFromBundle(
   const { models, scorers: scorersFor } = await compose(source, settings);
   const scorers = scorersFor(contents.task);
   const scorer = await scorers.get(contents.recipes[0].name);
-  const parts = {
+  const support = 'support' in contents ? contents.support : undefined;
+  const parts: Parts = {
     scorers,
     scorer,
     models,
+    scorersWith: (fitted) => scorersFor(contents.task, fitted),
     fitted: new Map(contents.fitted),
     calibration: contents.calibration,
-    knownScores: contents.knownScores,
+    knownScores: support?.knownScores,
+    isTrainSet: support?.isTrainSet ?? false,
+    hasPhotos: !support,
   };
   return SupportClassifier.adapt(parts, source.classes);
 }

@@ -1,20 +1,12 @@
-import {
-  embedAhead,
-  fitCalibration,
-  once,
-  recordedState,
-  type Scorers,
-  type Split,
-  SupportFolds,
-} from '@fewfold/core';
+import { type FittedState, once, type Scorers, type Split, SupportFolds } from '@fewfold/core';
 import type { CommonOptions } from '../options/common.js';
-import { imagesIn } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { AUTO, candidatesOf, choose, isAuto } from './auto.js';
-import { knownScoresOf, NamedLearner } from './learner.js';
+import { NamedLearner } from './learner.js';
 import { firstEncoder, likenessOf } from './likeness.js';
 import { openSupport, taskFor } from './support.js';
-import { checkRejection, SupportClassifier, thresholdToKeep } from './support-classifier.js';
+import { checkRejection, type SupportClassifier } from './support-classifier.js';
+import { teach, type Wanted } from './teach.js';
 
 export interface ClassifierOptions extends CommonOptions {
   /** A scorer or an ensemble. Default: `auto`, or the configuration's scorer where it has only one. */
@@ -23,14 +15,7 @@ export interface ClassifierOptions extends CommonOptions {
   readonly support: string;
 }
 
-interface Wanted {
-  /** The threshold of a bare `--reject`, unless `keep` sets it. */
-  readonly reject: boolean;
-  /** A bundle can later keep any share, and stores all that its scorer's composition has opened. */
-  readonly forBundle?: boolean;
-}
-
-/** Builds a scorer from a configuration, calibrates it, and teaches it the support set. */
+/** The classifier that a configuration's scorer, or `auto`'s choice, makes of a support set. */
 export async function classifierFromWorkspace(
   workspace: Workspace,
   {
@@ -38,7 +23,7 @@ export async function classifierFromWorkspace(
     support,
     keep,
   }: Pick<ClassifierOptions, 'scorer' | 'support'> & { readonly keep?: number },
-  wanted: Wanted,
+  wanted: Omit<Wanted, 'keep'>,
 ): Promise<SupportClassifier> {
   checkRejection({ keep });
   const { config, fitSeed } = workspace;
@@ -59,20 +44,8 @@ export async function classifierFromWorkspace(
 
   // Made anew, so that a bundle holds nothing of the candidates that were passed over.
   const { models, scorers: scorersFor } = wanted.forBundle ? await workspace.composeAnew() : workspace;
-  const record = new Map<string, Uint8Array>();
-  const recorded = recordedState(workspace.fitted, record);
-  const learner = new NamedLearner(name, scorersFor(task, recorded), workspace.fitted);
-  const { scorers, scorer } = await learner.build(images, recorded);
-  await embedAhead([scorer], imagesIn(classes));
-  const knownScores =
-    keep !== undefined || wanted.forBundle ? await knownScoresOf(learner, await folds()) : undefined;
-  const kept = keep === undefined ? undefined : { threshold: thresholdToKeep(keep, knownScores) };
-  const fitted = await fitCalibration(scorers, scorer, classes, wanted.reject && !kept, { learner, folds });
-  const calibration = { ...fitted, ...kept };
-  return SupportClassifier.adapt(
-    { scorers, scorer, models, fitted: record, calibration, knownScores },
-    classes,
-  );
+  const scorersWith = (fitted: FittedState) => scorersFor(task, fitted);
+  return teach({ name, models, scorersWith, fitted: workspace.fitted, classes, folds }, { ...wanted, keep });
 }
 
 export function defaultScorer({ config }: Workspace): string {

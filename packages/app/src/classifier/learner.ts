@@ -28,9 +28,9 @@ export class NamedLearner implements Learner {
   async build(
     support: Episode['support'],
     fitted: FittedState,
-  ): Promise<{ scorers: Scorers; scorer: Scorer }> {
+  ): Promise<{ scorers: Scorers; scorer: Scorer; isTrainSet: boolean }> {
     try {
-      return { scorers: this.scorers, scorer: await this.scorers.get(this.name) };
+      return { scorers: this.scorers, scorer: await this.scorers.get(this.name), isTrainSet: false };
     } catch (error) {
       if (!(error instanceof UnsupportedTaskError) || (await this.scorers.host.resources.split('train')))
         throw error;
@@ -45,7 +45,7 @@ export class NamedLearner implements Learner {
         cause,
       });
     });
-    return { scorers, scorer };
+    return { scorers, scorer, isTrainSet: true };
   }
 
   #trainedOn(train: Split, fitted: FittedState): Scorers {

@@ -12,6 +12,7 @@ import {
 } from '@fewfold/core';
 import type { ModelResources, OnnxEncoder } from '@fewfold/vision';
 import { imagesIn } from '../workspace/data.js';
+import type { Parts } from './support-classifier.js';
 
 /** How alike the photos of a support set are, to one encoder. */
 export interface Likeness {
@@ -35,6 +36,14 @@ export async function firstEncoder(config: Config, models: ModelResources): Prom
     }
   }
   return undefined;
+}
+
+/** A bundle has embeddings only as its scorer asked for them, so it takes the first of those. */
+export async function ownEncoder({ scorer, scorers }: Parts): Promise<OnnxEncoder | undefined> {
+  const used = (await scorer.encoders()).filter(({ batchStatistics }) => !batchStatistics) as OnnxEncoder[];
+  return Object.keys(scorers.host.config.encoders ?? {}).flatMap((name) =>
+    used.filter((encoder) => encoder.name === name),
+  )[0];
 }
 
 export async function likenessOf(encoder: OnnxEncoder, classes: Split): Promise<Likeness> {

@@ -2,6 +2,11 @@ import {
   argmax,
   type Calibration,
   calibrated,
+  calibratedInGraph,
+  type FittedState,
+  type GraphValue,
+  type GraphWriter,
+  type ImageClass,
   type ImageRef,
   InputError,
   keepThreshold,
@@ -57,10 +62,16 @@ export interface Parts {
   readonly scorers: Scorers;
   readonly scorer: Scorer;
   readonly models: ModelResources;
+  /** New scorers from the same source, which keep their fitted state elsewhere. */
+  scorersWith(fitted: FittedState): Scorers;
   readonly fitted: ReadonlyMap<string, Uint8Array>;
   readonly calibration: Calibration;
   /** That of `thresholdToKeep`. */
   readonly knownScores?: Float32Array;
+  /** Whether the scorer learnt from the support set, for want of train classes. */
+  readonly isTrainSet: boolean;
+  /** Set for a bundle of format 1. */
+  readonly hasPhotos?: boolean;
 }
 
 /** A scorer that has learnt one support set. It never changes: other classes make another. */
@@ -99,6 +110,13 @@ export class SupportClassifier {
     });
   }
 
+  /** `classify`, with the calibration's own threshold, as ONNX operators. */
+  async toGraph(graph: GraphWriter): Promise<{ probabilities: GraphValue; known: GraphValue }> {
+    const { scorer, calibration } = this.parts;
+    const scores = (await this.task.toGraph?.(graph)) as GraphValue;
+    return calibratedInGraph(graph, scorer.model.scoreKind, scores, calibration);
+  }
+
   /** Filled as a bare dictionary: with 1,000 classes, `Object.fromEntries` took as long as a small encoder. */
   #byName(values: Float32Array, start: number): Record<string, number> {
     const record = Object.create(null);
@@ -134,19 +152,23 @@ export class SupportClassifier {
     return SupportClassifier.adapt(this.parts, [...this.classes, { name, images }]);
   }
 
+  withExamples(name: string, images: readonly ImageRef[]): Promise<SupportClassifier> {
+    const own = this.#classNamed(name);
+    if (images.length === 0) throw new InputError(`give at least one image to add to "${name}".`);
+    const grown = { name, images: [...own.images, ...images] };
+    return SupportClassifier.adapt(this.parts, this.classes.with(this.classes.indexOf(own), grown));
+  }
+
   without(name: string): Promise<SupportClassifier> {
-    const rest = this.classes.filter((each) => each.name !== name);
-    if (rest.length === this.classes.length) {
-      throw new InputError(
-        unknownName(
-          'class',
-          name,
-          this.classes.map((each) => each.name),
-        ),
-      );
-    }
+    const rest = this.classes.toSpliced(this.classes.indexOf(this.#classNamed(name)), 1);
     if (rest.length === 0)
       throw new InputError(`"${name}" is the last class. Add another before you remove it.`);
     return SupportClassifier.adapt(this.parts, rest);
+  }
+
+  #classNamed(name: string): ImageClass {
+    const names = this.classes.map((each) => each.name);
+    if (!names.includes(name)) throw new InputError(unknownName('class', String(name), names));
+    return this.classes[names.indexOf(name)];
   }
 }

@@ -16,7 +16,7 @@ import { AUTO } from '../classifier/auto.js';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
 import { defaultScorer, learnerOf } from '../classifier/from-workspace.js';
 import { knownScoresOf } from '../classifier/learner.js';
-import { firstEncoder } from '../classifier/likeness.js';
+import { firstEncoder, ownEncoder } from '../classifier/likeness.js';
 import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { listOf, threadsOf, wholeNumber } from '../options/common.js';
@@ -125,7 +125,7 @@ async function bundled(options: Options, path: string, test: string): Promise<Su
   const { reporter, maxPerClass, skipDamaged } = options;
   if (maxPerClass !== undefined) wholeNumber('max-per-class', maxPerClass, 1);
   const { classes, parts } = await classifierFromBundle(path, options);
-  const { scorer, scorers, models, knownScores, calibration } = parts;
+  const { scorer, knownScores, calibration } = parts;
   const cache = new Cache(undefined, reporter.warn);
   const settings = { fitSeed: 0, threads: threadsOf(options), reporter, cache, maxPerClass, skipDamaged };
   const fit = {
@@ -137,7 +137,7 @@ async function bundled(options: Options, path: string, test: string): Promise<Su
     classes,
     heldOut: heldOutIn(await openPhotos(test, settings), test, classes, reporter),
     names: [scorer.name],
-    encoder: classes.length > 1 ? await firstEncoder(scorers.host.config, models) : undefined,
+    encoder: classes.length > 1 ? await ownEncoder(parts) : undefined,
     keep: calibration.threshold?.keep,
     inputs: [path],
     fit: async () => fit,
