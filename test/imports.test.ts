@@ -15,6 +15,7 @@ const ALLOWED = {
   tabular: ['core', 'gbrff'],
   pretrain: ['core', 'onnx', 'vision'],
   report: ['core', 'onnx', 'vision'],
+  serve: ['core'],
   app: [
     'adapters',
     'adapters/self',
@@ -25,6 +26,7 @@ const ALLOWED = {
     'onnx',
     'pretrain',
     'report',
+    'serve',
     'simforest',
     'tabular',
     'vision',

@@ -1,0 +1,3 @@
+export type * from './contracts.js';
+export { createHandler } from './handler.js';
+export { type Listener, listen } from './listen.js';
