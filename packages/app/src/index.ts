@@ -51,4 +51,6 @@ export {
   pretrain,
 } from './pretrain/pretrain.js';
 export { type ScoreOptions, type Scores, score } from './score/score.js';
+export { createHandler, type HandlerOptions } from './serve/create-handler.js';
+export { type ServeOptions, type Server, serve } from './serve/serve.js';
 export { type TabularOptions, type TabularResult, tabular } from './tabular/tabular.js';

@@ -13,6 +13,7 @@ import { initCommand } from './commands/init.js';
 import { predictCommand } from './commands/predict.js';
 import { pretrainCommand } from './commands/pretrain.js';
 import { scoreCommand } from './commands/score.js';
+import { serveCommand } from './commands/serve.js';
 import { tabularCommand } from './commands/tabular.js';
 
 /** Every command. `example` is the path of the embedded configuration. */
@@ -34,6 +35,7 @@ export function createProgram(example: string): Command {
     evaluateCommand(),
     predictCommand(),
     bundleCommand(),
+    serveCommand(),
     embedCommand(),
     cacheCommand(),
     scoreCommand(),

@@ -62,6 +62,7 @@ function askAgain(): void {
 async function edit(change: keyof Editor, name: string, files?: readonly File[]): Promise<boolean> {
   const done = { addClass: 'Added', addExamples: 'Added an example to', removeClass: 'Removed' }[change];
   tell('Saving…', 'busy');
+  const focused = document.activeElement as HTMLElement;
   find('main').inert = true;
   try {
     server = await api.edit(change, name, files);
@@ -74,6 +75,7 @@ async function edit(change: keyof Editor, name: string, files?: readonly File[])
     return false;
   } finally {
     find('main').inert = false;
+    focused.focus({ preventScroll: true });
   }
 }
 

@@ -1,0 +1,90 @@
+import { randomBytes } from 'node:crypto';
+import { InputError, once, silentReporter } from '@fewfold/core';
+import type { Limits } from '@fewfold/serve';
+import { loadBundle } from '../bundle/load-bundle.js';
+import { flag, number, object, optionsChecker, text, texts } from '../options/check-options.js';
+import { RUN, type RunOptions } from '../options/common.js';
+import { settingsOf } from '../options/settings.js';
+import { EditableBundle } from './editable-bundle.js';
+import { handlerSettings } from './settings.js';
+
+export interface ServeOptions extends RunOptions {
+  readonly bundle: string;
+  /** Default 8080. With 0, any free one. */
+  readonly port?: number;
+  /** Default `127.0.0.1`, which only this machine can reach. */
+  readonly host?: string;
+  /** Lets whoever has the token change the classes. Each change is saved to the bundle. */
+  readonly edit?: boolean;
+  /** Modules to import plug-ins from, for a bundle that needs them. */
+  readonly pluginModules?: readonly string[];
+  readonly limits?: Partial<Limits>;
+}
+
+const checkOptions = optionsChecker<ServeOptions>(
+  'serve',
+  { ...RUN, bundle: text, port: number, host: text, edit: flag, pluginModules: texts, limits: object },
+  ['bundle'],
+);
+
+export interface Server {
+  readonly version: 1;
+  /** With no slash at its end. */
+  readonly url: string;
+  /** With `edit`: what an edit must send, as `Authorization: Bearer TOKEN`. */
+  readonly token?: string;
+  /** With `edit`: the page, with the token in its fragment. */
+  readonly editUrl?: string;
+  /** As they were at the start. */
+  readonly classes: readonly string[];
+  readonly warnings: readonly string[];
+  /** Takes no more connections, answers the requests under way, and closes the classifier. */
+  close(): Promise<void>;
+}
+
+/** Puts a bundle behind HTTP. It resolves once the server is listening. */
+export async function serve(given: ServeOptions): Promise<Server> {
+  const options = checkOptions(given);
+  const { bundle, port = 8080, host = '127.0.0.1' } = options;
+  if (!(Number.isInteger(port) && port >= 0 && port <= 65_535))
+    throw new InputError(`--port is a whole number from 0 to 65535, not ${port}.`);
+  // Node would take an empty one, as from a variable that is not set, to mean every address.
+  if (host.trim() === '') throw new InputError('--host is empty. Give an address, such as 127.0.0.1.');
+  const { threads, device, plugins, reporter } = await settingsOf(options);
+  const settings = handlerSettings(threads, options.limits, given.reporter);
+  const run = {
+    threads,
+    device,
+    plugins: plugins.map(({ plugin }) => plugin),
+    // Requests overlap, and a bar of progress for each would tell nothing.
+    reporter: { ...silentReporter, warn: reporter.warn },
+  };
+  const { createHandler, listen } = await import('@fewfold/serve');
+  const editor = options.edit ? await EditableBundle.open(bundle, run) : undefined;
+  const classifier = editor ?? (await loadBundle(bundle, run));
+  const token = randomBytes(24).toString('base64url');
+
+  const listener = await listen({ host, port }, (loopback) => {
+    if (!loopback) {
+      reporter.warn(
+        `anyone who can reach ${host} can use the classifier, and nothing is encrypted` +
+          `${editor ? ', not even the token for editing' : ''}.`,
+      );
+    }
+    return createHandler(classifier, { ...settings, editing: editor && { editor, token, loopback } });
+  }).catch(async (error) => {
+    await classifier.close();
+    throw error;
+  });
+  return {
+    version: 1,
+    url: listener.url,
+    ...(editor && { token, editUrl: `${listener.url}/#token=${token}` }),
+    classes: classifier.classes,
+    warnings: reporter.warnings,
+    close: once(async () => {
+      await listener.close();
+      await classifier.close();
+    }),
+  };
+}
