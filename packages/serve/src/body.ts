@@ -6,7 +6,7 @@ import type { Place } from './queue.js';
 const SMALL_BYTES = 2 ** 16;
 
 /** A large body is counted as it comes, so a sender who promises much and stalls keeps nobody else out. */
-export async function readBody(request: Request, most: number, place: Place): Promise<Buffer<ArrayBuffer>> {
+export async function readBody(request: Request, most: number, place: Place): Promise<Buffer> {
   const checkSize = (bytes: number): void => {
     if (bytes > most)
       throw new HTTPException(413, { message: `the body is larger than the limit of ${most} bytes.` });
