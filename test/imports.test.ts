@@ -76,6 +76,11 @@ it('the command line imports the library lazily', () => {
   for (const { text } of sourcesOf('cli')) expect(text).not.toMatch(/^import (?!type)[^;]*'@fewfold/m);
 });
 
+it('the library imports the server lazily', () => {
+  for (const { text } of sourcesOf('app'))
+    expect(text).not.toMatch(/^(im|ex)port (?!type)[^;]*'@fewfold\/serve'/m);
+});
+
 it('third parties can import all that built-in scorers can', () => {
   expect(Object.keys(toolkit)).toEqual(expect.arrayContaining(['createPairScorer', 'trainMean']));
   expect(Object.keys(fewfold)).toEqual(expect.arrayContaining(Object.keys(toolkit)));

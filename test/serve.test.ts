@@ -104,7 +104,7 @@ describe('serve', () => {
     expect(await classify(dog)).toMatchObject({ label: 'dog' });
   });
 
-  it("keeps one caller's images out of another's batch statistics", async () => {
+  it('knows that batch statistics make answers depend on each other', async () => {
     const encoders = { a: { ...TOY_CONFIG.encoders.a, batchStatistics: true } };
     const { out } = await bundle({
       ...toy.amended({ encoders }),
