@@ -34,6 +34,12 @@ export { evaluate } from './evaluate/evaluate.js';
 export type { Evaluation } from './evaluate/evaluation.js';
 export type { EvaluateOptions } from './evaluate/options.js';
 export { type ExplainedScore, type ExplainOptions, type Explanation, explain } from './explain/explain.js';
+export {
+  type ExportOptions,
+  type ExportResult,
+  exportBundle,
+  exportBundle as export,
+} from './export/export.js';
 export { type InitOptions, type InitResult, init } from './init/init.js';
 export type { CommonOptions } from './options/common.js';
 export {

@@ -9,6 +9,7 @@ import { compareCommand, demoCommand } from './commands/compare.js';
 import { embedCommand } from './commands/embed.js';
 import { evaluateCommand } from './commands/evaluate.js';
 import { explainCommand } from './commands/explain.js';
+import { exportCommand } from './commands/export.js';
 import { initCommand } from './commands/init.js';
 import { predictCommand } from './commands/predict.js';
 import { pretrainCommand } from './commands/pretrain.js';
@@ -36,6 +37,7 @@ export function createProgram(example: string): Command {
     predictCommand(),
     bundleCommand(),
     serveCommand(),
+    exportCommand(),
     embedCommand(),
     cacheCommand(),
     scoreCommand(),

@@ -6,7 +6,8 @@ import type { SimilarityOptions } from './numeric/similarity.js';
 export type GraphValue = string;
 
 /** A value, or a constant. A bigint and an array of numbers are int64, for shapes and axes; the rest are float32. */
-export type Operand = GraphValue | number | bigint | readonly number[] | Vector | Matrix | Tensor;
+export type Operand =
+  GraphValue | number | bigint | readonly number[] | BigInt64Array | Vector | Matrix | Tensor;
 
 /** Plain numbers are integers. Write a float as `{ float: 0.5 }`, and a list of floats as a Float32Array. */
 export type Attributes = Readonly<

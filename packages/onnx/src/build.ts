@@ -1,4 +1,5 @@
 // Writes an ONNX file from a plain description of its graph.
+import type { Attributes } from '@fewfold/core';
 import {
   type AttributeProto,
   encodeModel,
@@ -8,7 +9,7 @@ import {
 } from './proto.js';
 
 /** TensorProto.DataType, under the names that ONNX Runtime uses. */
-const ELEMENT_TYPES = {
+export const ELEMENT_TYPES = {
   float32: 1,
   uint8: 2,
   int8: 3,
@@ -43,12 +44,10 @@ export interface OnnxTensor {
   readonly data: ArrayBufferView & { readonly length: number; readonly [Symbol.toStringTag]: string };
 }
 
-/** Plain numbers are integers. Write a float as `{ float: 0.5 }`, and a list of floats as a Float32Array. */
-export type OnnxAttribute =
-  number | readonly number[] | { readonly float: number } | Float32Array | string | Omit<OnnxTensor, 'name'>;
+export type OnnxAttribute = Attributes[string] | Omit<OnnxTensor, 'name'>;
 
 export interface OnnxNode {
-  /** An operator of the default domain, such as `Conv`. */
+  /** Such as `Conv`. One of another domain has that in front: `ai.onnx.ml.Scaler`. */
   readonly op: string;
   readonly inputs: readonly string[];
   readonly outputs: readonly string[];
@@ -85,14 +84,19 @@ export function buildModel(model: OnnxModel): Uint8Array {
   });
 }
 
-function valueProto({ name, type = 'float32', shape }: OnnxValue): ValueInfoProto {
+export function valueProto({ name, type = 'float32', shape }: OnnxValue): ValueInfoProto {
   const dim = shape.map((axis) =>
     typeof axis === 'string' ? { dimParam: axis } : { dimValue: axis ?? undefined },
   );
   return { name, type: { tensorType: { elemType: ELEMENT_TYPES[type], shape: { dim } } } };
 }
 
-function tensorProto({ name, type, shape, data }: Omit<OnnxTensor, 'name'> & { name?: string }): TensorProto {
+export function tensorProto({
+  name,
+  type,
+  shape,
+  data,
+}: Omit<OnnxTensor, 'name'> & { name?: string }): TensorProto {
   if (data.length !== shape.reduce((count, size) => count * size, 1)) {
     throw new RangeError(`tensor "${name}" has ${data.length} values, but its shape is [${shape}]`);
   }
@@ -101,9 +105,16 @@ function tensorProto({ name, type, shape, data }: Omit<OnnxTensor, 'name'> & { n
   return { name, dims: [...shape], dataType: ELEMENT_TYPES[type ?? ownType], rawData };
 }
 
-function nodeProto({ op, inputs, outputs, attributes = {} }: OnnxNode): NodeProto {
+export function nodeProto({ op, inputs, outputs, attributes = {} }: OnnxNode): NodeProto {
   const attribute = Object.entries(attributes).map(([name, value]) => ({ name, ...attributeProto(value) }));
-  return { opType: op, input: [...inputs], output: [...outputs], attribute };
+  const dot = op.lastIndexOf('.');
+  return {
+    ...(dot > 0 && { domain: op.slice(0, dot) }),
+    opType: op.slice(dot + 1),
+    input: [...inputs],
+    output: [...outputs],
+    attribute,
+  };
 }
 
 /** `type` is AttributeProto.AttributeType. */
@@ -113,7 +124,8 @@ function attributeProto(value: OnnxAttribute): Omit<AttributeProto, 'name'> {
   if (value instanceof Float32Array) return { type: 6, floats: Array.from(value) };
   if ('float' in value) return { type: 1, f: value.float };
   if ('data' in value) return { type: 4, t: tensorProto(value) };
-  return { type: 7, ints: value.map(integer) };
+  if (value.every((each) => typeof each === 'number')) return { type: 7, ints: value.map(integer) };
+  return { type: 8, strings: value.map((each) => Buffer.from(each)) };
 }
 
 function integer(value: number): number {

@@ -1,7 +1,8 @@
 export { type Bottleneck, bottlenecksOf } from './bottlenecks.js';
-export { buildModel, type OnnxModel, type OnnxNode, type OnnxTensor } from './build.js';
+export { buildModel, ELEMENT_TYPES, type OnnxModel, type OnnxNode, type OnnxTensor } from './build.js';
+export { Composer } from './composer.js';
 export { cutModel, tensorsIn } from './cut.js';
-export { externalFilesOf } from './external-data.js';
+export { embedWeights, externalFilesOf } from './external-data.js';
 export { type Layout, layoutOf } from './layout.js';
 export { decodeModel, encodeModel, type ModelProto } from './proto.js';
 export { buildVit } from './vit.js';

@@ -14,7 +14,7 @@ export interface ModelProto {
   opsetImport: { domain: string; version: Int64 }[];
   metadataProps: Entry[];
   graph: GraphProto;
-  functions?: { node: NodeProto[] }[];
+  functions?: { domain?: string; name?: string; node: NodeProto[] }[];
 }
 
 export interface GraphProto {
@@ -28,6 +28,8 @@ export interface GraphProto {
 }
 
 export interface NodeProto {
+  name?: string;
+  domain?: string;
   opType: string;
   input: string[];
   output: string[];
@@ -44,6 +46,7 @@ export interface AttributeProto {
   g?: GraphProto | null;
   floats?: number[];
   ints?: Int64[];
+  strings?: Uint8Array[];
   tensors?: TensorProto[];
   graphs?: GraphProto[];
 }
@@ -54,6 +57,8 @@ export interface TensorProto {
   dataType: number;
   rawData?: Uint8Array;
   externalData?: Entry[];
+  /** 1 where the data is external. */
+  dataLocation?: number;
 }
 
 export interface ValueInfoProto {

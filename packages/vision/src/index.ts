@@ -9,6 +9,7 @@ export { type DecodeOptions, decodeImage } from './decode/decode.js';
 export type { Raster } from './decode/raster.js';
 export { encodePng } from './decode/sharp.js';
 export type { EncoderRequest, EncoderStores, OnnxEncoder } from './encoder/encoder.js';
+export { classifierGraph } from './graph/classifier.js';
 export {
   digestOf,
   imageFromBytes,
@@ -22,6 +23,7 @@ export { ModelResources } from './model-resources.js';
 export { fetchFromHub, isHubPath } from './onnx/hub.js';
 export { hubModel, isHubRepository } from './onnx/hub-model.js';
 export { type ImageFeed, imageFeed } from './onnx/image-input.js';
+export { openGraph } from './onnx/model.js';
 export {
   bytesOfModel,
   type ModelBytes,

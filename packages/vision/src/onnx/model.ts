@@ -1,7 +1,7 @@
 import { type Fingerprinted, fingerprintOf, type Graph, memo } from '@fewfold/core';
 import type { ModelProto } from '@fewfold/onnx';
 import { onWorker, type VisionThread } from '../workers.js';
-import { bytesOfModel, graphOf, type ModelFile } from './model-file.js';
+import { bytesOfModel, graphOf, type ModelFile, modelFromBytes } from './model-file.js';
 import type { Signature } from './session.js';
 
 export interface RuntimeSettings {
@@ -97,4 +97,9 @@ export class Model implements Fingerprinted {
       }),
     );
   }
+}
+
+/** A self-contained graph in memory. */
+export function openGraph(label: string, graph: Uint8Array, settings: RuntimeSettings): Promise<Graph> {
+  return new Model(modelFromBytes(label, { graph, weights: [] }), settings).graph();
 }

@@ -1,0 +1,140 @@
+// An exported graph and its bundle, on the same images.
+import { argmax, chunks, createRandom, type Graph, type ImageRef, inLanes, type Random } from '@fewfold/core';
+import {
+  decodeImage,
+  imageFromRaster,
+  type OnnxEncoder,
+  type PixelPlan,
+  type Raster,
+  sourceOf,
+} from '@fewfold/vision';
+import type { SupportClassifier } from '../classifier/support-classifier.js';
+
+export interface Agreement {
+  /** Generated images that need no resizing, generated ones of other sizes, or the caller's. */
+  readonly images: 'unresized' | 'resized' | 'given';
+  readonly count: number;
+  /** How many got the same class, or "none of these" from both. */
+  readonly sameLabel: number;
+  /** The largest difference of any probability. */
+  readonly difference: number;
+  readonly passed: boolean;
+}
+
+const MOST_DIFFERENCE = 0.02;
+/** Of resized images, this share may get another label by more than a near tie. */
+const MOST_ASTRAY = 0.01;
+/** Heights and widths, as multiples of the model's own. */
+const STRETCHES = [
+  [1.5, 2],
+  [2.3, 1.7],
+  [0.8, 0.9],
+];
+/** Odd, so that a graph with a fixed batch must pad. */
+const BATCH = 5;
+
+type Outcome = { readonly isSame: boolean; readonly difference: number };
+
+export async function agreementOf(
+  graph: Graph,
+  classifier: SupportClassifier,
+  given: readonly ImageRef[],
+): Promise<Agreement[]> {
+  const { scorer, scorers, calibration } = classifier.parts;
+  const { threads, reporter } = scorers.host;
+  const plans = ((await scorer.encoders()) as OnnxEncoder[]).map(({ inspection }) => inspection.feed.plan);
+  const { orient, background, range } = plans[0] ?? {};
+
+  /** The images must be of one size. */
+  const compare = async (images: readonly ImageRef[]): Promise<Outcome[]> => {
+    const answers = await classifier.classify(images, { reject: calibration.threshold !== undefined });
+    const rasters = await Promise.all(
+      images.map((each) => decodeImage(sourceOf(each), { orient, background, range })),
+    );
+    const { probabilities, known } = await graph.run({ images: batchOf(rasters) });
+    const found = { rows: images.length, cols: classifier.classes.length, data: probabilities.data };
+    return answers.map(({ label, probabilities: expected }, row) => ({
+      isSame: label === (known.data[row] ? classifier.classes[argmax(found, row)].name : null),
+      difference: Math.max(
+        ...classifier.classes.map(({ name }, col) =>
+          Math.abs(expected[name] - found.data[row * found.cols + col]),
+        ),
+      ),
+    }));
+  };
+  const row = async (images: Agreement['images'], batches: readonly (readonly ImageRef[])[]) => {
+    const progress = reporter.progress(`comparing on ${images} images`, batches.flat().length);
+    const outcomes = await inLanes(batches, threads, async (batch) => {
+      const ofBatch = await compare(batch);
+      progress.advance(batch.length);
+      return ofBatch;
+    }).finally(() => progress.finish());
+    return batches.length > 0 ? [tally(images, outcomes.flat())] : [];
+  };
+
+  const random = createRandom(0, 'export');
+  const generated = ([height, width]: readonly number[]) =>
+    Array.from({ length: BATCH }, () =>
+      imageFromRaster(picture(Math.ceil(height), Math.ceil(width), random)),
+    );
+  const own = plans.length > 0 ? ownSize(plans[0]) : [32, 32];
+  const takesAnyShape = plans.every(
+    ({ resize, crop, preCrop }) => typeof resize !== 'number' || crop || preCrop,
+  );
+  const others = takesAnyShape
+    ? STRETCHES.map(([down, across]) => [own[0] * down, own[1] * across])
+    : [own.map((side) => 2 * side)];
+  return [
+    ...(await row('unresized', [own, own].map(generated))),
+    ...(await row('resized', others.map(generated))),
+    ...(await row('given', chunks(given, 1))),
+  ];
+}
+
+function tally(images: Agreement['images'], outcomes: readonly Outcome[]): Agreement {
+  const difference = outcomes.reduce((most, each) => Math.max(most, each.difference), 0);
+  const astray = outcomes.filter((each) => !each.isSame && each.difference > MOST_DIFFERENCE);
+  return {
+    images,
+    count: outcomes.length,
+    sameLabel: outcomes.filter(({ isSame }) => isSame).length,
+    difference,
+    passed:
+      difference <= MOST_DIFFERENCE ||
+      (images !== 'unresized' &&
+        Number.isFinite(difference) &&
+        astray.length <= MOST_ASTRAY * outcomes.length),
+  };
+}
+
+/** The height and width of an image that a plan does not resize. */
+function ownSize({ preCrop, resize, crop, height, width, transpose }: PixelPlan): readonly number[] {
+  const final = transpose ? [width, height] : [height, width];
+  return preCrop ?? (typeof resize !== 'number' ? resize : crop && [resize, resize]) ?? final;
+}
+
+/** Waves of colour with some grain: a model tells these apart, where it answers all noise alike. */
+function picture(height: number, width: number, random: Random): Raster {
+  const waves = [0, 1, 2].map(() => [
+    12 * random.normal(),
+    12 * random.normal(),
+    7 * random.next(),
+    255 * random.next(),
+  ]);
+  const data = new Uint8ClampedArray(height * width * 3).map((_, i) => {
+    const [down, across, phase, level] = waves[i % 3];
+    const [y, x] = [Math.floor(i / 3 / width) / height, (Math.floor(i / 3) % width) / width];
+    return level + 60 * Math.sin(down * y + across * x + phase) + 30 * (random.next() - 0.5);
+  });
+  return { height, width, channels: 3, data: new Uint8Array(data.buffer) };
+}
+
+/** [images, height, width, 3] */
+function batchOf(rasters: readonly Raster[]) {
+  const [{ height, width }] = rasters;
+  const size = height * width * 3;
+  const data = new Float32Array(rasters.length * size);
+  for (const [row, { channels, data: pixels }] of rasters.entries())
+    for (let i = 0; i < size; i++) data[row * size + i] = pixels[channels === 1 ? Math.floor(i / 3) : i];
+  return { shape: [rasters.length, height, width, 3], data };
+}

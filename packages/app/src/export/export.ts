@@ -1,0 +1,69 @@
+import { InputError, writeAtomically } from '@fewfold/core';
+import { classifierGraph, findDamaged, listImages, openGraph, sourceOf } from '@fewfold/vision';
+import { classifierFromBundle } from '../classifier/from-bundle.js';
+import { optionsChecker, text, texts } from '../options/check-options.js';
+import { RUN, type RunOptions } from '../options/common.js';
+import { checkOutputs } from '../workspace/output-paths.js';
+import { type Agreement, agreementOf } from './agreement.js';
+
+export interface ExportOptions extends RunOptions {
+  readonly bundle: string;
+  /** The file to write. */
+  readonly out: string;
+  /** Image files, and folders of them, on which to compare the graph with the bundle, beside generated ones. */
+  readonly images?: readonly string[];
+  /** Modules to import plug-ins from, for a bundle that needs them. */
+  readonly pluginModules?: readonly string[];
+}
+
+const checkOptions = optionsChecker<ExportOptions>(
+  'export',
+  { ...RUN, bundle: text, out: text, images: texts, pluginModules: texts },
+  ['bundle', 'out'],
+);
+
+export interface ExportResult {
+  readonly version: 1;
+  readonly out: string;
+  readonly bytes: number;
+  readonly scorer: string;
+  readonly classes: readonly string[];
+  /** For generated images, and then for those that were given. */
+  readonly agreement: readonly Agreement[];
+  /** Whether the graph agrees with the bundle. If not, nothing was written. */
+  readonly passed: boolean;
+  readonly warnings: readonly string[];
+}
+
+/** Writes a bundle as one ONNX graph, from raw pixels to probabilities, if that graph answers as the bundle does. */
+export async function exportBundle(given: ExportOptions): Promise<ExportResult> {
+  const options = checkOptions(given);
+  const { bundle, out, images: paths = [], reporter } = options;
+  const images = await listImages(paths, reporter.warn);
+  if (paths.length > 0 && images.length === 0)
+    throw new InputError(`there are no images in ${paths.join(', ')}.`);
+  checkOutputs({ '--out': out }, [bundle, ...images.map((image) => sourceOf(image).name)]);
+  const classifier = await classifierFromBundle(bundle, options);
+  const { scorer, scorers, calibration } = classifier.parts;
+  const settings = { threads: scorers.host.threads, device: options.device ?? 'cpu' };
+  const classes = classifier.classes.map(({ name }) => name);
+  const graph = await classifierGraph(classes, (writer) => classifier.toGraph(writer));
+  if (!calibration.threshold)
+    reporter.warn('the bundle has no threshold, so "known" is always true. "bundle --keep 0.9" sets one.');
+  const damaged = await findDamaged(images, settings.threads);
+  for (const message of damaged.values()) reporter.warn(message);
+  const sound = images.filter((image) => !damaged.has(image));
+  const agreement = await agreementOf(await openGraph(out, graph, settings), classifier, sound);
+  const passed = agreement.every((each) => each.passed);
+  if (passed) writeAtomically(out, graph);
+  return {
+    version: 1,
+    out,
+    bytes: graph.length,
+    scorer: scorer.name,
+    classes,
+    agreement,
+    passed,
+    warnings: reporter.warnings,
+  };
+}

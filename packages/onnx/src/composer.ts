@@ -1,0 +1,201 @@
+// Writes one graph out of single operators and of whole other graphs.
+import {
+  type Attributes,
+  type GraphValue,
+  type GraphWriter,
+  InputError,
+  memo,
+  type Operand,
+} from '@fewfold/core';
+import {
+  ELEMENT_TYPES,
+  nodeProto,
+  type OnnxTensor,
+  type OnnxValue,
+  tensorProto,
+  valueProto,
+} from './build.js';
+import { cutModel } from './cut.js';
+import { encodeModel, type GraphProto, type ModelProto, type NodeProto, type TensorProto } from './proto.js';
+import { upgraded } from './upgrade.js';
+
+/** Protocol Buffers hold no more. */
+const MOST_BYTES = 2 ** 31 - 2 ** 20;
+
+export class Composer implements Pick<GraphWriter, 'node' | 'inBatches'> {
+  #nodes: NodeProto[] = [];
+  #names = 0;
+  readonly #initializers: TensorProto[] = [];
+  /** The models that were copied in, each with the prefix of its weights. */
+  readonly #models = new Map<ModelProto, string>();
+  readonly #opsets = new Map([['', 18]]);
+
+  /** A name that nothing has yet. */
+  name(hint: string): GraphValue {
+    return `${hint}_${this.#names++}`;
+  }
+
+  readonly node = ((
+    op: string,
+    operands: readonly Operand[],
+    attributes: Attributes = {},
+    count?: number,
+  ) => {
+    const inputs = operands.map((operand) => this.#valueOf(operand));
+    const outputs = Array.from({ length: count ?? 1 }, () => this.name(op));
+    if (op.startsWith('ai.onnx.ml.')) this.#require('ai.onnx.ml', 3);
+    this.#nodes.push(nodeProto({ op, inputs, outputs, attributes }));
+    return count === undefined ? outputs[0] : outputs;
+  }) as GraphWriter['node'];
+
+  /** Gives a value a name that is in use already, or that callers will know it by. */
+  define(name: string, value: GraphValue): void {
+    this.#nodes.push(nodeProto({ op: 'Identity', inputs: [value], outputs: [name] }));
+  }
+
+  /** What `write` adds goes before all that is there. */
+  prepend(write: () => void): void {
+    this.#nodes = [...this.#nodesOf(write), ...this.#nodes];
+  }
+
+  /**
+   * Copies in the part of a model that gives `outputs`. It takes and gives float32, whatever its own types.
+   * Its weights are written once, however often it is copied.
+   */
+  inline(
+    model: ModelProto,
+    feeds: Readonly<Record<string, Operand>>,
+    outputs: readonly string[],
+  ): GraphValue[] {
+    const cast = (value: Operand, to = ELEMENT_TYPES.float32) => this.node('Cast', [value], { to });
+    const inputs = new Map(
+      model.graph.input.flatMap(({ name, type }) =>
+        Object.hasOwn(feeds, name) ? [[name, cast(feeds[name], type?.tensorType.elemType)]] : [],
+      ),
+    );
+    const shared = memo(this.#models, model, () => this.#adopt(model));
+    const own = `${this.name('graph')}/`;
+    const weights = new Set(model.graph.initializer.map(({ name }) => name));
+    const rename = (name = ''): string =>
+      name && (weights.has(name) ? shared + name : (inputs.get(name) ?? own + name));
+    const opset = Number(model.opsetImport.find(({ domain }) => isDefault(domain))?.version);
+    const renamed = <T extends { name?: string }>(each: T): T => ({ ...each, name: rename(each.name) });
+    const copyGraph = (graph: GraphProto): GraphProto => ({
+      name: graph.name,
+      node: this.#nodesOf(() => graph.node.forEach(copy)),
+      initializer: graph.initializer.map(renamed),
+      input: graph.input.map(renamed),
+      output: graph.output.map(renamed),
+    });
+    const copy = (node: NodeProto): void => {
+      const attribute = node.attribute.map((each) => (each.g ? { ...each, g: copyGraph(each.g) } : each));
+      const [input, output] = [node.input, node.output].map((names) => names.map(rename));
+      const fresh = upgraded(
+        { ...node, name: node.name && own + node.name, input, output, attribute },
+        opset,
+        this,
+      );
+      this.#nodes.push(fresh);
+    };
+    cutModel(model, outputs).graph.node.forEach(copy);
+    return outputs.map((name) => cast(rename(name)));
+  }
+
+  readonly inBatches: GraphWriter['inBatches'] = (rows, size, map) => {
+    if (!size) return map(rows);
+    const { node } = this;
+    const count = node('Shape', [rows], { end: 1 });
+    const last = node('Squeeze', [node('Sub', [count, 1n])]);
+    // [batches, size] row numbers. The last row fills up the last batch.
+    const starts = node('Unsqueeze', [node('Range', [0n, node('Squeeze', [count]), BigInt(size)]), [1]]);
+    const places = node('Min', [node('Add', [starts, [...Array(size).keys()]]), last]);
+    const [batch, result, results] = ['batch', 'result', 'results'].map((hint) => this.name(hint));
+    const body: GraphProto = {
+      name: this.name('body'),
+      node: this.#nodesOf(() => this.define(result, map(batch))),
+      initializer: [],
+      input: [{ name: batch, type: { tensorType: { elemType: ELEMENT_TYPES.float32 } } }],
+      output: [{ name: result, type: { tensorType: { elemType: ELEMENT_TYPES.float32 } } }],
+    };
+    const inputs = [node('Gather', [rows, places])];
+    const scan = nodeProto({ op: 'Scan', inputs, outputs: [results], attributes: { num_scan_inputs: 1 } });
+    this.#nodes.push({ ...scan, attribute: [...scan.attribute, { name: 'body', type: 5, g: body }] });
+    return node('Slice', [node('Flatten', [results], { axis: 2 }), [0], count]);
+  };
+
+  /** The file, without what the outputs do not need. */
+  finish(
+    inputs: readonly OnnxValue[],
+    outputs: readonly OnnxValue[],
+    metadata: Record<string, string>,
+  ): Uint8Array {
+    const models = [...this.#models.keys()];
+    const functions = models.flatMap(({ functions = [] }) => functions);
+    const whole: ModelProto = {
+      irVersion: Math.max(8, ...models.map(({ irVersion }) => Number(irVersion))),
+      producerName: 'fewfold',
+      opsetImport: [...this.#opsets].map(([domain, version]) => ({ domain, version })),
+      metadataProps: Object.entries(metadata).map(([key, value]) => ({ key, value })),
+      functions: [...new Map(functions.map((each) => [`${each.domain}.${each.name}`, each])).values()],
+      graph: {
+        name: 'classifier',
+        node: this.#nodes,
+        initializer: this.#initializers,
+        input: inputs.map(valueProto),
+        output: outputs.map(valueProto),
+      },
+    };
+    const model = cutModel(
+      whole,
+      outputs.map(({ name }) => name),
+    );
+    const bytes = model.graph.initializer.reduce((sum, { rawData }) => sum + (rawData?.length ?? 0), 0);
+    if (bytes > MOST_BYTES)
+      throw new InputError(
+        `its weights take ${(bytes / 2 ** 30).toFixed(1)} GiB, and one ONNX file holds 2 GiB.`,
+      );
+    return encodeModel(model);
+  }
+
+  #adopt({ graph, opsetImport }: ModelProto): string {
+    const prefix = `${this.name('weights')}/`;
+    for (const each of graph.initializer) this.#initializers.push({ ...each, name: prefix + each.name });
+    for (const { domain, version } of opsetImport)
+      this.#require(isDefault(domain) ? '' : domain, Number(version));
+    return prefix;
+  }
+
+  #require(domain: string, version: number): void {
+    this.#opsets.set(domain, Math.max(version, this.#opsets.get(domain) ?? 0));
+  }
+
+  #nodesOf(write: () => void): NodeProto[] {
+    const [outer, inner]: NodeProto[][] = [this.#nodes, []];
+    this.#nodes = inner;
+    write();
+    this.#nodes = outer;
+    return inner;
+  }
+
+  #valueOf(operand: Operand): GraphValue {
+    if (typeof operand === 'string') return operand;
+    const name = this.name('constant');
+    this.#initializers.push(tensorProto({ name, ...tensorOf(operand) }));
+    return name;
+  }
+}
+
+function isDefault(domain: string): boolean {
+  return domain === '' || domain === 'ai.onnx';
+}
+
+function tensorOf(operand: Exclude<Operand, GraphValue>): Omit<OnnxTensor, 'name'> {
+  if (typeof operand === 'number') return { shape: [], data: Float32Array.of(operand) };
+  if (typeof operand === 'bigint') return { shape: [], data: BigInt64Array.of(operand) };
+  if ('rows' in operand) return { shape: [operand.rows, operand.cols], data: operand.data };
+  if ('shape' in operand) return operand;
+  return {
+    shape: [operand.length],
+    data: 'buffer' in operand ? operand : BigInt64Array.from(operand, BigInt),
+  };
+}
