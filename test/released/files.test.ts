@@ -80,3 +80,14 @@ it('a bundle of every family loses nothing when it is saved again', async () => 
   const image = project.path('cat.png');
   expect(await again.classify(image)).toEqual(await classifier.classify(image));
 });
+
+it('a bundle of format 2 finds the embeddings, layers and pixels of every family, and answers as it did', async () => {
+  const classifier = await loadBundle(fixture('format-2.fewfold'));
+  const answers = await classifier.classify(['cat.png', 'yak.png'].map((name) => project.path(name)));
+  expect(answers.map(({ probabilities }) => Object.values(probabilities))).toEqual(
+    [
+      [0.904325, 0.091449, 0.004226],
+      [0.857772, 0.124211, 0.018018],
+    ].map((row) => row.map((probability) => expect.closeTo(probability, 4))),
+  );
+});

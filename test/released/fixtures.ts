@@ -1,5 +1,6 @@
-// Every file under fixtures/ was written by the release ebf3223. When a test in this folder fails, a change has
-// broken users' programs or files: mend the change or write a migration, and never make a fixture again.
+// Every file under fixtures/ was written by the release ebf3223, but format-2.fewfold, which comes from the release
+// that brought that format. When a test in this folder fails, a change has broken users' programs or files: mend the
+// change or write a migration, and never make a fixture again.
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratch } from '../support/scratch.js';
