@@ -7,6 +7,22 @@ import { badImage, type ImageSource, type Shaped } from './image-source.js';
 import { pixelsOf, viewOf } from './preprocess/pixels.js';
 import type { PixelPlan } from './preprocess/plan.js';
 
+/** Bundles hold these, so a step that is added later must be absent from a plan that does not ask for it. */
+const STEPS = [
+  'channels',
+  'height',
+  'width',
+  'orient',
+  'background',
+  'range',
+  'preCrop',
+  'resize',
+  'pad',
+  'crop',
+  'filter',
+  'transpose',
+] as const;
+
 /** `place` tells it from the others of its bundle, as a digest would. */
 export function storedImage(name: string, place: number, shaped: readonly Shaped[]): ImageRef {
   const image = imageFromSource({ kind: 'stored', name, shaped });
@@ -38,37 +54,6 @@ function find(source: ImageSource & { kind: 'stored' }, plan: PixelPlan): Shaped
   );
 }
 
-/** Bundles hold these, so a step that is added later must be left out where it is not asked for. */
 function stepsOf(plan: PixelPlan): object {
-  const {
-    channels,
-    height,
-    width,
-    orient,
-    background,
-    range,
-    preCrop,
-    resize,
-    pad,
-    crop,
-    filter,
-    transpose,
-  } = plan;
-  const steps = {
-    channels,
-    height,
-    width,
-    orient,
-    background,
-    range,
-    preCrop,
-    resize,
-    pad,
-    crop,
-    filter,
-    transpose,
-  };
-  return Object.fromEntries(
-    Object.entries(steps).filter(([, value]) => value !== undefined && value !== null),
-  );
+  return Object.fromEntries(STEPS.flatMap((key) => ((plan[key] ?? null) === null ? [] : [[key, plan[key]]])));
 }
