@@ -1,11 +1,8 @@
 import type { GraphValue, GraphWriter } from './graph-writer.js';
+import type { ImageRef } from './image-ref.js';
 import type { Matrix } from './numeric/matrix.js';
 
-/** An image: a file, a zip entry or bytes in memory. It shows no path, so that a label cannot leak through it. */
-export interface ImageRef {
-  /** Tells images apart. It says nothing of class or listing order. */
-  readonly id: number;
-}
+export type { ImageRef };
 
 export interface ImageClass {
   readonly name: string;

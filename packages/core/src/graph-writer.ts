@@ -1,4 +1,4 @@
-import type { Encoder, Graph, Tensor } from './context.js';
+import type { Encoder, Graph, Tensor } from './models.js';
 import type { Matrix, Vector } from './numeric/matrix.js';
 import type { SimilarityOptions } from './numeric/similarity.js';
 
