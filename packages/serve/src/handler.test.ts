@@ -48,7 +48,7 @@ describe('a body', () => {
     [400, 'is empty', undefined],
     [400, 'holds no image', '--x--\r\n', typed('multipart/form-data; boundary=x')],
     [400, '"reject" is not a file', withText],
-    [400, 'must give a boundary', 'cat', typed('multipart/form-data')],
+    [400, 'Boundary not found', 'cat', typed('multipart/form-data')],
     [400, 'well-formed', '--x\r\ncat', typed('multipart/form-data; boundary=x')],
     [400, 'to its end', new ReadableStream({ pull: (stream) => stream.error(new Error('reset')) })],
     [413, 'limit of 4 images', formOf(1, 2, 3, 4, 5)],

@@ -14,8 +14,12 @@ it('reads back any form that fetch writes', () => {
       const form = new FormData();
       for (const [file, bytes] of files) form.append('image', new Blob([bytes]), file);
       const sent = new Response(form);
-      const parts = partsOf(Buffer.from(await sent.arrayBuffer()), sent.headers.get('content-type'));
-      expect([...parts].map(({ file, content }) => [file, new Uint8Array(content)])).toEqual(files);
+      const parts = await partsOf(
+        Buffer.from(await sent.arrayBuffer()),
+        sent.headers.get('content-type'),
+        99,
+      );
+      expect(parts.map(({ file, content }) => [file, new Uint8Array(content)])).toEqual(files);
     }),
   );
 });
@@ -24,15 +28,26 @@ it.each([
   [formOf(" name=f; filename=a.png; filename*=utf-8''a.png"), 'a.png'],
   [formOf(' name="f"; filename="a \\"b\\".png"'), 'a "b".png'],
   [formOf('filename="";name="f"'), ''],
-  [`a preamble\r\n${formOf('name=f')}\r\nan epilogue`, null],
-])('reads %j', (body, file) => {
-  expect([...partsOf(Buffer.from(body), TYPE)]).toEqual([
+  [`a preamble\r\n${formOf('name=f')}\r\nan epilogue`, undefined],
+])('reads %j', async (body, file) => {
+  expect(await partsOf(Buffer.from(body), TYPE, 9)).toEqual([
     { field: 'f', file, content: Buffer.from('x--x\r\n\r\n') },
   ]);
 });
 
-it("a form that is cut short anywhere is the sender's fault", () => {
+it("a form that is cut short anywhere is the sender's fault", async () => {
   const body = Buffer.from(formOf('name=f; filename=a'));
   for (let length = 0; length < body.length; length++)
-    expect(() => [...partsOf(body.subarray(0, length), TYPE)]).toThrow(InputError);
+    await expect(partsOf(body.subarray(0, length), TYPE, 9)).rejects.toThrow(InputError);
+});
+
+it('stops at a number of parts, however many and large the rest are', async () => {
+  const form = new FormData();
+  for (let i = 0; i < 40; i++) form.append('image', new Blob([new Uint8Array(100_000)]), `${i}`);
+  const sent = new Response(form);
+  const parts = await partsOf(Buffer.from(await sent.arrayBuffer()), sent.headers.get('content-type'), 2);
+  expect(parts.map(({ file, content }) => [file, content.length])).toEqual([
+    ['0', 100_000],
+    ['1', 100_000],
+  ]);
 });

@@ -22,19 +22,18 @@ export async function readUploads(request: Request, limits: Limits, place: Place
     return { images: [body] };
   }
   const [images, files]: [Uint8Array[], string[]] = [[], []];
-  for (const { field, file, content } of partsOf(body, type)) {
+  for (const { field, file, content } of await partsOf(body, type, limits.images + 1)) {
     if (images.length === limits.images)
       throw new HTTPException(413, {
         message: `the form has more than the limit of ${limits.images} images.`,
       });
-    if (file === null) {
+    if (file === undefined) {
       throw new InputError(
         `the field "${field}" is not a file. Give each image a file name, as in: curl -F image=@photo.jpg. ` +
           'Options go in the URL.',
       );
     }
-    // A view would take the whole body with it to a worker thread.
-    images.push(new Uint8Array(content));
+    images.push(content);
     files.push(file);
   }
   if (images.length === 0) throw new InputError('the form holds no image.');
