@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { flatten, type Samples } from './samples.js';
 
 /** About where sharp's speed has paid for its fixed cost. */
-const MOST_PIXELS = 200_000;
+const [MOST_PIXELS, MOST_BYTES] = [200_000, 48_000];
 const CODEC = '@jsquash/jpeg/codec/dec/mozjpeg_dec';
 const [BASELINE, PROGRESSIVE, START_OF_SCAN, APP1] = [0xc0, 0xc2, 0xda, 0xe1];
 
@@ -17,7 +17,7 @@ let complaints = 0;
 
 /** `undefined` leaves the file to sharp: it is large, CMYK, oddly subsampled, has EXIF, or is damaged. */
 export async function decodeSmallJpeg(bytes: Buffer): Promise<Samples | undefined> {
-  if (!isSmallAndOrdinary(bytes)) return undefined;
+  if (bytes.length > MOST_BYTES || !isSmallAndOrdinary(bytes)) return undefined;
   codec ??= loadCodec();
   const libjpeg = await codec;
   const before = complaints;

@@ -93,6 +93,7 @@ function centreCrop(raster: Raster, [height, width]: HeightWidth): Raster {
 
 /** On each axis the window lies inside the image, or around it. */
 function cut(raster: Raster, { top, left, height, width }: Window): Raster {
+  if (height === raster.height && width === raster.width) return raster;
   const { channels } = raster;
   const length = Math.min(width, raster.width) * channels;
   const data = new Uint8Array(height * width * channels);

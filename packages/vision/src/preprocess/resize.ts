@@ -60,30 +60,48 @@ function part({ stride, data }: Taps, first: number, count: number): Taps {
   return { stride, data: data.subarray(first * stride, (first + count) * stride) };
 }
 
+/** The inputs that some taps draw on, as [first, end). */
+function spanOf({ stride, data }: Taps): [number, number] {
+  const last = data.length - stride;
+  return [data[0], data[last] + data[last + 1]];
+}
+
 function resample(raster: Raster, across: Taps, down: Taps): Raster {
   const kernels = loadKernels();
   const { channels } = raster;
   const [width, height] = [across, down].map(({ stride, data }) => data.length / stride);
   const [inputRow, outputRow] = [raster.width * channels, width * channels];
-  const stripRows = Math.ceil(STRIP_BYTES / inputRow);
+  const narrowRow = outputRow + 1;
+  const [top, bottom] = spanOf(down);
+  const stripRows = 2 * Math.ceil(STRIP_BYTES / inputRow / 2);
   const [acrossAt, downAt, stripAt, narrowAt, outputAt] = allocate(kernels, [
     across.data.byteLength,
     down.data.byteLength,
     stripRows * inputRow,
-    raster.height * outputRow,
+    (bottom - top + 1) * narrowRow,
     height * outputRow,
   ]);
   const { buffer } = kernels.memory;
   const heap = new Uint8Array(buffer);
   new Int32Array(buffer, acrossAt).set(across.data);
   new Int32Array(buffer, downAt).set(down.data);
-  for (let row = 0; row < raster.height; row += stripRows) {
-    const rows = Math.min(stripRows, raster.height - row);
+  for (let row = top; row < bottom; row += stripRows) {
+    const rows = Math.min(stripRows, bottom - row);
     heap.set(raster.data.subarray(row * inputRow, (row + rows) * inputRow), stripAt);
-    const target = narrowAt + row * outputRow;
-    kernels.horizontal(stripAt, target, acrossAt, 4 * across.stride, rows, raster.width, width, channels);
+    const target = narrowAt + (row - top) * narrowRow;
+    kernels.horizontal(
+      stripAt,
+      target,
+      acrossAt,
+      4 * across.stride,
+      width,
+      rows,
+      inputRow,
+      narrowRow,
+      channels,
+    );
   }
-  kernels.vertical(narrowAt, outputAt, downAt, 4 * down.stride, height, outputRow);
+  kernels.vertical(narrowAt, outputAt, downAt, 4 * down.stride, top, height, narrowRow, outputRow);
   return { width, height, channels, data: heap.slice(outputAt, outputAt + height * outputRow) };
 }
 
@@ -92,7 +110,7 @@ function allocate({ memory }: Kernels, sizes: number[]): number[] {
   let end = 0;
   const addresses = sizes.map((size) => {
     const start = end;
-    end += Math.ceil(size / 16) * 16 + 16;
+    end += Math.ceil(size / 16) * 16 + 32;
     return start;
   });
   if (end > memory.buffer.byteLength) memory.grow(Math.ceil((end - memory.buffer.byteLength) / PAGE_BYTES));
@@ -102,5 +120,20 @@ function allocate({ memory }: Kernels, sizes: number[]): number[] {
 /** The images of a dataset have few sizes, and for a small image the weights cost more than their use. */
 function cachedTaps(from: number, to: number, filter: Filter): Taps {
   if (recentTaps.size > 64) recentTaps.clear();
-  return memo(recentTaps, `${from} ${to} ${filter}`, () => tapsOf(from, to, filter));
+  return memo(recentTaps, `${from} ${to} ${filter}`, () => inHalves(tapsOf(from, to, filter)));
+}
+
+/** Rewrites each pair of weights as the kernels read it: both low halves, signed, and then both high ones. */
+function inHalves(taps: Taps): Taps {
+  const { stride, data } = taps;
+  const halves = new Int16Array(data.buffer);
+  for (let at = 0; at < data.length; at += 2) {
+    if (at % stride === 0) continue;
+    const [a, b] = [data[at], data[at + 1]];
+    halves[2 * at] = a;
+    halves[2 * at + 1] = b;
+    halves[2 * at + 2] = (a + 2 ** 15) >> 16;
+    halves[2 * at + 3] = (b + 2 ** 15) >> 16;
+  }
+  return taps;
 }
