@@ -10,6 +10,8 @@ export type Size = number | readonly [number, number];
 export interface PreprocessSteps {
   /** A preset that the other keys amend. */
   readonly preset?: string;
+  /** `reduced` decodes a large JPEG at a fraction of its size: faster, and not quite Pillow's pixels. Default `full`. */
+  readonly decode?: 'full' | 'reduced';
   /** Whether EXIF orientation is applied. Default true. */
   readonly orient?: boolean;
   /** The values that become black and white, in an image of more than 8 bits. Default: its format's. */
@@ -59,6 +61,10 @@ export const preprocessSchema = {
   additionalProperties: false,
   properties: {
     preset: text('A preset that the other keys amend.'),
+    decode: choice(
+      ['full', 'reduced'],
+      "reduced decodes a large JPEG at a fraction of its size: faster, and not quite Pillow's pixels. Default full.",
+    ),
     orient: flag('Apply EXIF orientation. Default true.'),
     range: {
       type: 'array',

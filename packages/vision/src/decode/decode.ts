@@ -1,4 +1,4 @@
-import { InputError } from '@fewfold/core';
+import { InputError, memo, once } from '@fewfold/core';
 import { asBuffer } from '../buffers.js';
 import { badImage, type ImageSource, readSource, readStart } from '../image-source.js';
 import { decodeBmp } from './bmp.js';
@@ -9,7 +9,7 @@ import { decodeNetpbm } from './netpbm.js';
 import { decodeNpy } from './npy.js';
 import { type Raster, TURNS, turn } from './raster.js';
 import { type Background, flatten, type Samples } from './samples.js';
-import { decodeWithSharp, levelsWithSharp } from './sharp.js';
+import { decodeWithSharp, levelsWithSharp, type Reduction, reduceWithSharp } from './sharp.js';
 import { decodeSmallJpeg } from './small-jpeg.js';
 import { decodeSmallPng } from './small-png.js';
 
@@ -25,25 +25,48 @@ export interface DecodeOptions {
   readonly range?: Range;
 }
 
-/** Options with the same key decode an image alike. */
-export function decodingKey({ orient, background, range }: DecodeOptions): string {
-  return `${orient} ${background} ${range}`;
-}
-
 /** The pixels of Pillow's `convert`, upright and opaque. A grey file may come back with one channel or three. */
-export async function decodeImage(source: ImageSource, options: DecodeOptions = {}): Promise<Raster> {
-  const raster = source.kind === 'raster' ? source.raster : await decodeFile(source, options);
-  return source.rotation ? turn(raster, TURNS[source.rotation]) : raster;
+export function decodeImage(source: ImageSource, options: DecodeOptions = {}): Promise<Raster> {
+  return new Decoder(source).full(options);
 }
 
-async function decodeFile(source: ImageSource, options: DecodeOptions): Promise<Raster> {
-  const { orient = true, background = 'white', range } = options;
-  const bytes = asBuffer(readSource(source));
-  try {
-    return flatten(await decodeBytes(bytes, orient, range), background);
-  } catch (error) {
-    // A decoder that cannot load is no fault of the image, and must not get it skipped.
-    throw error instanceof InputError ? badImage(source, error) : error;
+/** Reads one image once, and decodes it at full size once for all options that are alike. */
+export class Decoder {
+  readonly #bytes = once(() => asBuffer(readSource(this.source)));
+  readonly #rasters = new Map<string, Promise<Raster>>();
+
+  constructor(readonly source: ImageSource) {}
+
+  full({ orient = true, background = 'white', range }: DecodeOptions): Promise<Raster> {
+    const { source } = this;
+    return memo(this.#rasters, `${orient} ${background} ${range}`, async () => {
+      if (source.kind === 'raster') return this.#rotated(source.raster);
+      const samples = await this.#blamed(decodeBytes(this.#bytes(), orient, range));
+      return this.#rotated(flatten(samples, background));
+    });
+  }
+
+  /** A large JPEG comes back resized already. Any other image is as from `full`. */
+  async reduced(options: DecodeOptions, { sizeFor, filter }: Reduction): Promise<Raster> {
+    const { kind, rotation = 0 } = this.source;
+    if (kind === 'raster' || formatOf(this.#bytes()) !== 'jpeg') return this.full(options);
+    const turned = ([a, b]: readonly [number, number]) =>
+      (rotation % 180 ? [b, a] : [a, b]) as [number, number];
+    const unrotated: Reduction = { filter, sizeFor: (size) => turned(sizeFor(turned(size))) };
+    const raster = await this.#blamed(reduceWithSharp(this.#bytes(), options.orient ?? true, unrotated));
+    return raster ? this.#rotated(raster) : this.full(options);
+  }
+
+  #rotated(raster: Raster): Raster {
+    const { rotation } = this.source;
+    return rotation ? turn(raster, TURNS[rotation]) : raster;
+  }
+
+  /** A decoder that cannot load is no fault of the image, and must not get it skipped. */
+  #blamed<T>(decoding: Promise<T>): Promise<T> {
+    return decoding.catch((error) => {
+      throw error instanceof InputError ? badImage(this.source, error) : error;
+    });
   }
 }
 

@@ -14,6 +14,11 @@ const loadSharp = once(async () => {
 /** By sharp's name for a depth. Pillow takes 32-bit integers for 8-bit levels. */
 const WHITE: Record<string, number> = { ushort: 65535, short: 65535, uint: 255, int: 255 };
 
+/** sharp's names for Pillow's filters. */
+const KERNELS = { bilinear: 'linear', bicubic: 'cubic', lanczos: 'lanczos3', nearest: 'nearest' } as const;
+/** sharp decodes at half the size from here on. */
+const LEAST_SHRINK = 3;
+
 /** The first frame, in 8 bits. As in Pillow, colour profiles and a decoder's mere warnings are ignored. */
 export async function decodeWithSharp(
   bytes: Uint8Array,
@@ -31,6 +36,31 @@ export async function decodeWithSharp(
   return space === 'cmyk' ? fromCmyk(samples) : samples;
 }
 
+/** What is about to become of an image. */
+export interface Reduction {
+  /** From its size to the size that it is wanted at, both [height, width]. */
+  sizeFor(size: readonly [number, number]): readonly [number, number];
+  readonly filter: keyof typeof KERNELS;
+}
+
+/**
+ * A JPEG at its wanted size, by way of libjpeg's decoding at a half, a quarter or an eighth, which skips most of
+ * the inverse DCT. `undefined` where sharp would not do that: the image is too small, or CMYK.
+ */
+export async function reduceWithSharp(
+  bytes: Uint8Array,
+  autoOrient: boolean,
+  { sizeFor, filter }: Reduction,
+): Promise<Raster | undefined> {
+  const { image, size, space, channels, fail } = await open(bytes, 'jpeg', autoOrient);
+  const [height, width] = sizeFor([size.height, size.width]);
+  if (space === 'cmyk' || Math.min(size.height / height, size.width / width) < LEAST_SHRINK) return undefined;
+  image.resize(width, height, { fit: 'fill', kernel: KERNELS[filter] });
+  image.toColourspace(channels === 1 ? 'b-w' : 'srgb');
+  const { data, info } = await image.raw().toBuffer({ resolveWithObject: true }).catch(fail);
+  return { width: info.width, height: info.height, channels: channels === 1 ? 1 : 3, data };
+}
+
 /** The stored values, where they have more than 8 bits. */
 export async function levelsWithSharp(bytes: Uint8Array, format: Format): Promise<Levels | undefined> {
   const opened = await open(bytes, format, false);
@@ -46,12 +76,12 @@ async function open(bytes: Uint8Array, format: Format, autoOrient: boolean) {
   };
   const sharp = await loadSharp();
   const image = sharp(bytes, { autoOrient, ignoreIcc: true, failOn: 'error', limitInputPixels: false });
-  const { width, height, space, channels, depth } = await image.metadata().catch(fail);
+  const { width, height, autoOrient: upright, space, channels, depth } = await image.metadata().catch(fail);
   checkDimensions(width, height);
   if (space !== 'cmyk' && channels > (space === 'b-w' || space === 'grey16' ? 2 : 4))
     throw new InputError(`it has ${channels} bands, which are not marked as RGB. Save it as grey or RGB.`);
   const isDeep = (depth === 'float' || depth in WHITE) && !/cmyk|lab/.test(space);
-  return { image, space, channels, depth, isDeep, fail };
+  return { image, size: autoOrient ? upright : { width, height }, space, channels, depth, isDeep, fail };
 }
 
 async function levelsOf({ image, space, depth, fail }: Awaited<ReturnType<typeof open>>): Promise<Levels> {

@@ -1,11 +1,10 @@
 // What encoders do inside a worker thread.
 import { chunks, InputError, memo, stack, type Tensor, type View } from '@fewfold/core';
-import { decodeImage, decodingKey } from '../decode/decode.js';
-import type { Raster } from '../decode/raster.js';
+import { Decoder } from '../decode/decode.js';
 import type { ImageSource } from '../image-source.js';
 import { arrange, type ImageFeed, imageShape } from '../onnx/image-input.js';
 import { type Session, shapeText } from '../onnx/session.js';
-import { pixelsOf } from '../preprocess/pixels.js';
+import { pixelsFrom } from '../preprocess/pixels.js';
 import { applyView } from '../preprocess/views.js';
 import { type Pooling, pool } from './pool.js';
 
@@ -34,7 +33,7 @@ export interface Pass {
   readonly readouts: readonly Readout[];
 }
 
-/** [target][image]. Each image is decoded once for all targets, and preprocessed once for all its views. */
+/** [target][image]. Each image is decoded in full at most once, and preprocessed once for all the views of a plan. */
 export async function loadImages(
   sources: readonly ImageSource[],
   targets: readonly { readonly feed: ImageFeed; readonly view: View }[],
@@ -42,11 +41,10 @@ export async function loadImages(
   const plans = targets.map(({ feed }) => JSON.stringify(feed.plan));
   const images = targets.map((): Float32Array[] => []);
   for (const source of sources) {
-    const [decoded, preprocessed] = [new Map<string, Promise<Raster>>(), new Map<string, Float32Array>()];
+    const [decoder, preprocessed] = [new Decoder(source), new Map<string, Promise<Float32Array>>()];
     for (const [i, { feed, view }] of targets.entries()) {
       const { plan } = feed;
-      const raster = await memo(decoded, decodingKey(plan), () => decodeImage(source, plan));
-      const pixels = memo(preprocessed, plans[i], () => pixelsOf(raster, source, plan));
+      const pixels = await memo(preprocessed, plans[i], () => pixelsFrom(decoder, plan));
       images[i].push(arrange(applyView(pixels, view, plan), feed));
     }
   }

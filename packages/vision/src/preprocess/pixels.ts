@@ -1,5 +1,5 @@
 import { InputError, memo } from '@fewfold/core';
-import { decodeImage } from '../decode/decode.js';
+import { Decoder } from '../decode/decode.js';
 import { type Raster, TURNS, toGray, turn } from '../decode/raster.js';
 import { badImage, type ImageSource } from '../image-source.js';
 import { LIMITS } from '../limits.js';
@@ -9,8 +9,19 @@ import { resize, type Window } from './resize.js';
 const { fround } = Math;
 
 /** The model's input for one image: [channels, height, width]. */
-export async function loadPixels(source: ImageSource, plan: PixelPlan): Promise<Float32Array> {
-  return pixelsOf(await decodeImage(source, plan), source, plan);
+export function loadPixels(source: ImageSource, plan: PixelPlan): Promise<Float32Array> {
+  return pixelsFrom(new Decoder(source), plan);
+}
+
+/** `loadPixels`, with a decoder that other plans share. */
+export async function pixelsFrom(decoder: Decoder, plan: PixelPlan): Promise<Float32Array> {
+  const { decode, filter, pad, resize } = plan;
+  // Both sizes are fixed points, so `pixelsOf` does not resize a reduced image again.
+  const sizeFor = (size: HeightWidth) => (pad ? containedSize(size, pad) : resizedSize(size, resize ?? size));
+  const decoded = await (decode === 'reduced'
+    ? decoder.reduced(plan, { sizeFor, filter })
+    : decoder.full(plan));
+  return pixelsOf(decoded, decoder.source, plan);
 }
 
 /** `loadPixels` of an image that is decoded already. It leaves `decoded` as it is. */

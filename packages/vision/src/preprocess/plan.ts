@@ -15,7 +15,9 @@ export interface ImageInput {
 
 /** Everything that determines the pixels, as plain JSON. It is hashed into the keys of the cache. */
 export interface PixelPlan
-  extends Required<Omit<PreprocessSteps, 'preset' | 'range' | 'preCrop' | 'resize' | 'crop' | 'pad'>> {
+  extends Required<
+    Omit<PreprocessSteps, 'preset' | 'decode' | 'range' | 'preCrop' | 'resize' | 'crop' | 'pad'>
+  > {
   /** Raised whenever the same steps come to give other pixels. */
   readonly version: 1;
   readonly channels: 1 | 3;
@@ -25,7 +27,8 @@ export interface PixelPlan
   readonly preCrop: HeightWidth | null;
   readonly resize: Size | null;
   readonly crop: HeightWidth | null;
-  /** These two are absent unless given, so that a plan without them keeps its hash. */
+  /** These three are absent unless given, so that a plan without them keeps its hash. */
+  readonly decode?: 'reduced';
   readonly range?: PreprocessSteps['range'];
   readonly pad?: HeightWidth;
 }
@@ -53,11 +56,20 @@ export function planPreprocess(preprocess: Preprocess, input: ImageInput = {}): 
     throw new InputError(
       `"range" is [${range.join(', ')}]. Give the lower value first; "invert" swaps black and white.`,
     );
+  const geometry = planGeometry(steps, input);
+  const isReduced = steps.decode === 'reduced';
+  if (isReduced && (geometry.preCrop || !(geometry.resize || geometry.pad))) {
+    throw new InputError(
+      `"${geometry.preCrop ? 'preCrop' : 'crop'}" cuts the image at its full size, so "decode": "reduced" cannot ` +
+        'apply. Remove "decode".',
+    );
+  }
   return {
     version: 1,
+    ...(isReduced && { decode: 'reduced' }),
     ...(range && { range }),
     channels,
-    ...planGeometry(steps, input),
+    ...geometry,
     raw: input.raw ?? false,
     orient: steps.orient ?? true,
     background: steps.background ?? 'white',
