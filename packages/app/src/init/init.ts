@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import { type EncoderConfig, InputError } from '@fewfold/core';
-import { isHubRepository } from '@fewfold/vision';
+import { type EncoderConfig, entryOf, InputError, type Preprocess } from '@fewfold/core';
+import { isHubRepository, PRESETS } from '@fewfold/vision';
 import { ENCODER, type EncoderOptions, inferEncoder, preprocessOf } from '../add/infer.js';
 import { openSupport } from '../classifier/support.js';
-import { optionsChecker, text } from '../options/check-options.js';
+import { flag, optionsChecker, text } from '../options/check-options.js';
 import { COMMON, type CommonOptions } from '../options/common.js';
 import { DEFAULT_CONFIG } from '../workspace/configuration.js';
 import { editConfig, encoderName, pathFrom, withAdditions } from '../workspace/edit-config.js';
@@ -14,11 +14,13 @@ export interface InitOptions extends CommonOptions, EncoderOptions {
   readonly support: string;
   /** An ONNX file, or `hf:OWNER/REPO`, to use in place of DINOv2-small. It needs `preset` or `preprocess`. */
   readonly encoder?: string;
+  /** Builds an `hf:OWNER/REPO` encoder with 8-bit weights, which is faster on a CPU and less exact. */
+  readonly int8?: boolean;
 }
 
 const checkOptions = optionsChecker<InitOptions>(
   'init',
-  { ...COMMON, ...ENCODER, seed: null, fitSeed: null, data: null, support: text, encoder: text },
+  { ...COMMON, ...ENCODER, seed: null, fitSeed: null, data: null, support: text, encoder: text, int8: flag },
   ['support'],
 );
 
@@ -36,7 +38,7 @@ export interface InitResult {
 const DINOV2: EncoderConfig = {
   path: 'hf:facebook/dinov2-small',
   revision: 'ed25f3a31f01632728cabb09d1542f84ab7b0056',
-  preprocess: 'dinov2',
+  preprocess: { preset: 'dinov2', decode: 'reduced' },
   output: 'last_hidden_state',
   pool: 'cls',
 };
@@ -46,18 +48,24 @@ const DINOV2: EncoderConfig = {
  * they are the support set, and nothing may be fitted on images that `evaluate` holds out.
  */
 export async function init(given: InitOptions): Promise<InitResult> {
-  const options = checkOptions(given);
+  const { int8, ...options } = checkOptions(given);
   const stray = (['preset', 'preprocess', 'output', 'pool', 'revision'] as const).find((key) => options[key]);
   if (stray && options.encoder === undefined)
     throw new InputError(`--${stray} describes an encoder of your own. Name it with --encoder.`);
   const config = options.config ?? DEFAULT_CONFIG;
   const workspace = await openWorkspace({ ...options, config }, withAdditions(config, {}));
   const classes = await openSupport(options.support, workspace);
-  const path = options.encoder && pathFrom(config, options.encoder);
-  const pool = options.pool ?? (path && isHubRepository(path) ? 'cls' : undefined);
-  const encoder = path
-    ? await inferEncoder(workspace, { ...options, path, pool, preprocess: preprocessOf(options) }, [])
-    : DINOV2;
+  const named = options.encoder === undefined ? DINOV2.path : pathFrom(config, options.encoder);
+  const path = int8 ? inInt8(named) : named;
+  const pool = options.pool ?? (isHubRepository(path) ? 'cls' : undefined);
+  const encoder =
+    options.encoder === undefined
+      ? { ...DINOV2, path }
+      : await inferEncoder(
+          workspace,
+          { ...options, path, pool, preprocess: forPhotos(preprocessOf(options)) },
+          [],
+        );
   // One name for any model, so that `force` leaves no unused entry behind.
   const name = encoderName(
     workspace.config,
@@ -78,4 +86,18 @@ export async function init(given: InitOptions): Promise<InitResult> {
     scorers: Object.keys(scorers),
     warnings: workspace.reporter.warnings,
   };
+}
+
+function inInt8(path: string): string {
+  if (isHubRepository(path)) return path.replace(/(:int8)?$/, ':int8');
+  throw new InputError(
+    `--int8 is for an encoder that is built from hf:OWNER/REPO, and ${path} is an ONNX file. Leave it out.`,
+  );
+}
+
+/** Asks for the reduced decode, unless the user has chosen, or the steps cut the image at its full size. */
+function forPhotos(preprocess: Preprocess): Preprocess {
+  const steps = typeof preprocess === 'string' ? { preset: preprocess } : preprocess;
+  const { decode, preCrop, resize, crop } = { ...entryOf(PRESETS, steps.preset ?? ''), ...steps };
+  return decode || preCrop || (crop && !resize) ? preprocess : { ...steps, decode: 'reduced' };
 }

@@ -8,7 +8,8 @@ export function initCommand(): Command {
   return withEncoder(
     command('init', 'write a configuration for a folder of photos', ['seed', 'fit-seed'])
       .argument('<folder>', 'a folder of photos for each class')
-      .option('--encoder <file>', 'an ONNX encoder, or hf:OWNER/REPO (default: hf:facebook/dinov2-small)'),
+      .option('--encoder <file>', 'an ONNX encoder, or hf:OWNER/REPO (default: hf:facebook/dinov2-small)')
+      .option('--int8', 'build the hf: encoder with 8-bit weights: faster on a CPU, and less exact'),
   ).action(async (support: string, flags: Omit<InitOptions, 'support'>) => {
     await run(
       { ...flags, support },

@@ -10,7 +10,9 @@ const encoderSchema = {
   required: ['path'],
   additionalProperties: false,
   properties: {
-    path: text('An ONNX file, hf:OWNER/REPO/FILE.onnx, or hf:OWNER/REPO for a DINOv2 or ViT.'),
+    path: text(
+      'An ONNX file, hf:OWNER/REPO/FILE.onnx, or hf:OWNER/REPO for a DINOv2 or ViT, with :int8 after it for 8-bit weights.',
+    ),
     revision: text('The commit, tag or branch of an hf: path.'),
     preprocess: preprocessSchema,
     input: text('The name of the image input, where the graph has several.'),

@@ -14,7 +14,7 @@ export interface Config {
 export type DataSource = string | { readonly train?: string; readonly val?: string; readonly test?: string };
 
 export interface EncoderConfig {
-  /** An ONNX file, `hf:OWNER/REPO/FILE.onnx`, or `hf:OWNER/REPO` for a DINOv2 or ViT. */
+  /** An ONNX file, `hf:OWNER/REPO/FILE.onnx`, or `hf:OWNER/REPO` for a DINOv2 or ViT, with `:int8` after it for 8-bit weights. */
   readonly path: string;
   /** The commit, tag or branch of an `hf:` path. */
   readonly revision?: string;

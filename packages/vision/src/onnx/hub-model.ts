@@ -4,23 +4,25 @@ import { InputError, type Reporter, readJson, sha256, writeAtomically } from '@f
 import { buildVit, vitConfigOf } from '@fewfold/onnx';
 import { fetchFromHub, fetchHubFile } from './hub.js';
 
-const REPOSITORY = /^hf:(\w[\w.-]*\/\w[\w.-]*)(?<!\.onnx)$/;
+const REPOSITORY = /^hf:(\w[\w.-]*\/\w[\w.-]*)(?<!\.onnx)(:int8)?$/;
 /** Raise its number when the graph changes. */
-const BUILT = 'fewfold-1.onnx';
+const BUILT = 'fewfold-2';
 const MOST_CONFIG_BYTES = 2 ** 24;
 
 export function isHubRepository(path: string): boolean {
   return REPOSITORY.test(path);
 }
 
-/** The local ONNX file for an `hf:` path. That of a whole repository is built from its weights, once. */
+/** The local ONNX file for an `hf:` path. That of a whole repository is built from its weights, once: with `:int8`, in 8 bits. */
 export async function hubModel(
   path: string,
   revision: string,
   folder: string,
   reporter: Reporter,
 ): Promise<string> {
-  const repo = REPOSITORY.exec(path)?.[1];
+  const [, repo, int8] = REPOSITORY.exec(path) ?? [];
+  if (!repo && /^hf:.*:\w*$/.test(path))
+    throw new InputError(`"${path}" has a suffix. The only one is :int8, after hf:OWNER/REPO.`);
   if (!repo) return fetchFromHub(path, revision, folder, reporter);
   if (/^\.*$/.test(revision)) throw new InputError(`"${revision}" is no revision of ${path}.`);
   const fetch = (file: string) => fetchHubFile({ repo, file, revision }, folder, reporter);
@@ -37,14 +39,14 @@ export async function hubModel(
     }
   };
   const configFile = await fetch('config.json');
-  const built = join(dirname(configFile), BUILT);
+  const built = join(dirname(configFile), `${BUILT}${int8 ? '-int8' : ''}.onnx`);
   const digest = `${built}.sha256`;
   const isIntact =
     [built, digest].every(existsSync) && readFileSync(digest, 'utf8') === sha256(readFileSync(built));
   if (isIntact) return built;
   const config = explained(() => vitConfigOf(readJson(configFile, 'model configuration', MOST_CONFIG_BYTES)));
   const weights = readFileSync(await fetch('model.safetensors'));
-  const graph = explained(() => buildVit(config, weights));
+  const graph = explained(() => buildVit(config, weights, { int8: Boolean(int8) }));
   writeAtomically(built, graph);
   writeAtomically(digest, sha256(graph));
   return built;
