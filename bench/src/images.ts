@@ -2,17 +2,8 @@
 // Usage: npm run bench:images
 import { join } from 'node:path';
 import type { ImageRef, Preprocess } from '@fewfold/core';
-import {
-  decodeImage,
-  digestOf,
-  imageFromBytes,
-  loadPixels,
-  openDataset,
-  planPreprocess,
-  resize,
-  sourceOf,
-} from '@fewfold/vision';
-import sharp from 'sharp';
+import { digestOf, imageFromBytes, loadPixels, openDataset, planPreprocess, sourceOf } from '@fewfold/vision';
+import { jpegOf } from './harness/jpegs.js';
 
 const shared = process.env.FEWFOLD_SHARED;
 if (!shared) {
@@ -40,17 +31,6 @@ function timeLoading(label: string, images: ImageRef[], preprocess: Preprocess):
   });
 }
 
-/** An enlarged image under fine noise, so that it compresses about as a photo does. */
-async function jpegOf(image: ImageRef, width: number, height: number): Promise<ImageRef> {
-  const { channels, data } = resize(await decodeImage(sourceOf(image)), width, height, 'lanczos');
-  const grainy = data.map(
-    (value, i) => value ^ (Math.imul(Math.floor(i / channels) ** 2 % 65521, 0x9e3779b1) >>> 28),
-  );
-  return imageFromBytes(
-    await sharp(grainy, { raw: { width, height, channels } }).jpeg({ quality: 90 }).toBuffer(),
-  );
-}
-
 const testImages = async (name: string) => {
   const { test = [] } = await openDataset(join(shared, 'data', name), { warn: console.warn });
   return test.flatMap(({ images }) => images);
@@ -65,11 +45,5 @@ await timeLoading(
   await testImages('omniglot.zip'),
   'sung-omniglot',
 );
-for (const [width, height, count, preset] of [
-  [84, 84, 3000, 'infopatch'],
-  [500, 375, 500, 'imagenet'],
-  [4000, 3000, 8, 'dinov2'],
-] as const) {
-  const images = Array(count).fill(await jpegOf(cifar[0], width, height));
-  await timeLoading(`${width}x${height} JPEG, \`${preset}\``, images, preset);
-}
+const small = imageFromBytes(await jpegOf(cifar[0], 84, 84));
+await timeLoading('84x84 JPEG, `infopatch`', Array(3000).fill(small), 'infopatch');
