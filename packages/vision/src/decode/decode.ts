@@ -7,10 +7,10 @@ import { decodeHeic } from './heic.js';
 import { type Levels, type Range, toBytes } from './levels.js';
 import { decodeNetpbm } from './netpbm.js';
 import { decodeNpy } from './npy.js';
-import { type Raster, TURNS, turn } from './raster.js';
+import { type Part, type Raster, TURNS, turn, type Window } from './raster.js';
 import { type Background, flatten, type Samples } from './samples.js';
-import { decodeWithSharp, levelsWithSharp, type Reduction, reduceWithSharp } from './sharp.js';
-import { decodeSmallJpeg } from './small-jpeg.js';
+import { decodeWithSharp, levelsWithSharp, partWithSharp, type Reduction, reduceWithSharp } from './sharp.js';
+import { decodeSmallJpeg, isSmallJpeg } from './small-jpeg.js';
 import { decodeSmallPng } from './small-png.js';
 
 /** Where a PNG gives its bits a value. */
@@ -48,13 +48,23 @@ export class Decoder {
 
   /** A large JPEG comes back resized already. Any other image is as from `full`. */
   async reduced(options: DecodeOptions, { sizeFor, filter }: Reduction): Promise<Raster> {
-    const { kind, rotation = 0 } = this.source;
-    if (kind === 'raster' || formatOf(this.#bytes()) !== 'jpeg') return this.full(options);
+    if (!this.#isJpeg()) return this.full(options);
+    const { rotation = 0 } = this.source;
     const turned = ([a, b]: readonly [number, number]) =>
       (rotation % 180 ? [b, a] : [a, b]) as [number, number];
     const unrotated: Reduction = { filter, sizeFor: (size) => turned(sizeFor(turned(size))) };
     const raster = await this.#blamed(reduceWithSharp(this.#bytes(), options.orient ?? true, unrotated));
     return raster ? this.#rotated(raster) : this.full(options);
+  }
+
+  /** The pixels of `full`, of which a large JPEG may lack those outside the window. */
+  async part(options: DecodeOptions, windowFor: (size: readonly [number, number]) => Window): Promise<Part> {
+    if (!this.#isJpeg() || this.source.rotation || isSmallJpeg(this.#bytes())) return this.full(options);
+    return this.#blamed(partWithSharp(this.#bytes(), options.orient ?? true, windowFor));
+  }
+
+  #isJpeg(): boolean {
+    return this.source.kind !== 'raster' && formatOf(this.#bytes()) === 'jpeg';
   }
 
   #rotated(raster: Raster): Raster {

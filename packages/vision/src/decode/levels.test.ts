@@ -2,7 +2,7 @@ import { sha256 } from '@fewfold/core';
 import { describe, expect, it } from 'vitest';
 import { imageFromSource } from '../image-ref.js';
 import { digestSource, readSource } from '../image-source.js';
-import { decodeImage, decodingKey } from './decode.js';
+import { Decoder, decodeImage } from './decode.js';
 import { watchRange } from './range-watch.js';
 import { deepFixture, digest, EXPECTED, fixture, fixtureBytes, inMemory } from './testing.js';
 
@@ -23,11 +23,13 @@ it.each([
   expect(await bytesOf(deepFixture(name), { range })).toEqual(expected);
 });
 
-it('"range" leaves 8-bit images alone, and is part of the key', async () => {
+it('"range" leaves 8-bit images alone, and keeps two decodes of one image apart', async () => {
   const range = [0, 4095] as const;
   expect(await bytesOf(fixture('rgb.tif'), { range })).toEqual(await bytesOf(fixture('rgb.tif')));
   expect(await bytesOf(text('P2 1 1 255 77'), { range })).toEqual([77]);
-  expect(decodingKey({ range })).not.toBe(decodingKey({}));
+  const decoder = new Decoder(deepFixture('12-bit.tif'));
+  expect(await decoder.full({ range })).not.toEqual(await decoder.full({}));
+  expect(await decoder.full({ range })).toBe(await decoder.full({ range }));
 });
 
 it.each([

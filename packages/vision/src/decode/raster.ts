@@ -6,8 +6,22 @@ export interface Raster {
   readonly data: Uint8Array;
 }
 
+/** A rectangle of pixels. */
+export interface Window {
+  readonly top: number;
+  readonly left: number;
+  readonly height: number;
+  readonly width: number;
+}
+
+/** A raster that may be only a part of its image. */
+export interface Part extends Raster {
+  /** The size of the image, and where in it the part begins. */
+  readonly within?: Window;
+}
+
 /** Pillow's `convert("L")`: ITU-R 601 luma in 16-bit fixed point. */
-export function toGray(raster: Raster): Raster {
+export function toGray(raster: Part): Part {
   if (raster.channels === 1) return raster;
   const rgb = raster.data;
   const data = new Uint8Array(rgb.length / 3);

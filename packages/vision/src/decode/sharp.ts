@@ -1,7 +1,7 @@
 import { InputError, messageOf, once } from '@fewfold/core';
 import type { Format } from './format.js';
 import { type Levels, type Range, toBytes } from './levels.js';
-import type { Raster } from './raster.js';
+import type { Part, Raster, Window } from './raster.js';
 import { checkDimensions, damaged, fromCmyk, type Samples } from './samples.js';
 
 const loadSharp = once(async () => {
@@ -27,13 +27,8 @@ export async function decodeWithSharp(
   range?: Range,
 ): Promise<Samples> {
   const opened = await open(bytes, format, autoOrient);
-  const { image, space, channels, depth, isDeep, fail } = opened;
-  if (isDeep && (range || depth === 'float')) return toBytes(await levelsOf(opened), range);
-  if (space === 'cmyk') image.pipelineColourspace('cmyk').toColourspace('cmyk');
-  else image.toColourspace(channels === 1 ? 'b-w' : 'srgb');
-  const { data, info } = await image.raw().toBuffer({ resolveWithObject: true }).catch(fail);
-  const samples = { width: info.width, height: info.height, channels: info.channels, data };
-  return space === 'cmyk' ? fromCmyk(samples) : samples;
+  const { depth, isDeep } = opened;
+  return isDeep && (range || depth === 'float') ? toBytes(await levelsOf(opened), range) : samplesOf(opened);
 }
 
 /** What is about to become of an image. */
@@ -52,13 +47,26 @@ export async function reduceWithSharp(
   autoOrient: boolean,
   { sizeFor, filter }: Reduction,
 ): Promise<Raster | undefined> {
-  const { image, size, space, channels, fail } = await open(bytes, 'jpeg', autoOrient);
+  const opened = await open(bytes, 'jpeg', autoOrient);
+  const { image, size, space } = opened;
   const [height, width] = sizeFor([size.height, size.width]);
   if (space === 'cmyk' || Math.min(size.height / height, size.width / width) < LEAST_SHRINK) return undefined;
   image.resize(width, height, { fit: 'fill', kernel: KERNELS[filter] });
-  image.toColourspace(channels === 1 ? 'b-w' : 'srgb');
-  const { data, info } = await image.raw().toBuffer({ resolveWithObject: true }).catch(fail);
-  return { width: info.width, height: info.height, channels: channels === 1 ? 1 : 3, data };
+  return (await samplesOf(opened)) as Raster;
+}
+
+/** A part of a JPEG that covers the wanted window. Storing the rest would take a quarter of a large photo's time. */
+export async function partWithSharp(
+  bytes: Uint8Array,
+  autoOrient: boolean,
+  windowFor: (size: readonly [number, number]) => Window,
+): Promise<Part> {
+  const opened = await open(bytes, 'jpeg', autoOrient);
+  const { image, size } = opened;
+  const { top, left, width } = windowFor([size.height, size.width]);
+  // Down to the last row, so that a file that is cut short is still found out.
+  image.extract({ top, left, width, height: size.height - top });
+  return { ...((await samplesOf(opened)) as Raster), within: { ...size, top, left } };
 }
 
 /** The stored values, where they have more than 8 bits. */
@@ -84,7 +92,17 @@ async function open(bytes: Uint8Array, format: Format, autoOrient: boolean) {
   return { image, size: autoOrient ? upright : { width, height }, space, channels, depth, isDeep, fail };
 }
 
-async function levelsOf({ image, space, depth, fail }: Awaited<ReturnType<typeof open>>): Promise<Levels> {
+type Opened = Awaited<ReturnType<typeof open>>;
+
+async function samplesOf({ image, space, channels, fail }: Opened): Promise<Samples> {
+  if (space === 'cmyk') image.pipelineColourspace('cmyk').toColourspace('cmyk');
+  else image.toColourspace(channels === 1 ? 'b-w' : 'srgb');
+  const { data, info } = await image.raw().toBuffer({ resolveWithObject: true }).catch(fail);
+  const samples = { width: info.width, height: info.height, channels: info.channels, data };
+  return space === 'cmyk' ? fromCmyk(samples) : samples;
+}
+
+async function levelsOf({ image, space, depth, fail }: Opened): Promise<Levels> {
   // sharp passes all 16-bit values through an unsigned type, which would clip a CT scan at zero.
   const lift = depth === 'short' ? 2 ** 15 : 0;
   if (lift) image.linear(1, lift);

@@ -17,7 +17,7 @@ let complaints = 0;
 
 /** `undefined` leaves the file to sharp: it is large, CMYK, oddly subsampled, has EXIF, or is damaged. */
 export async function decodeSmallJpeg(bytes: Buffer): Promise<Samples | undefined> {
-  if (bytes.length > MOST_BYTES || !isSmallAndOrdinary(bytes)) return undefined;
+  if (!isSmallJpeg(bytes)) return undefined;
   codec ??= loadCodec();
   const libjpeg = await codec;
   const before = complaints;
@@ -28,6 +28,10 @@ export async function decodeSmallJpeg(bytes: Buffer): Promise<Samples | undefine
     codec = undefined; // libjpeg exits on an error, and frees nothing
     return undefined;
   }
+}
+
+export function isSmallJpeg(bytes: Buffer): boolean {
+  return bytes.length <= MOST_BYTES && isSmallAndOrdinary(bytes);
 }
 
 async function loadCodec(): Promise<Codec> {

@@ -39,12 +39,13 @@ export async function loadImages(
   targets: readonly { readonly feed: ImageFeed; readonly view: View }[],
 ): Promise<Float32Array[][]> {
   const plans = targets.map(({ feed }) => JSON.stringify(feed.plan));
+  const isShared = new Set(plans).size > 1;
   const images = targets.map((): Float32Array[] => []);
   for (const source of sources) {
     const [decoder, preprocessed] = [new Decoder(source), new Map<string, Promise<Float32Array>>()];
     for (const [i, { feed, view }] of targets.entries()) {
       const { plan } = feed;
-      const pixels = await memo(preprocessed, plans[i], () => pixelsFrom(decoder, plan));
+      const pixels = await memo(preprocessed, plans[i], () => pixelsFrom(decoder, plan, isShared));
       images[i].push(arrange(applyView(pixels, view, plan), feed));
     }
   }

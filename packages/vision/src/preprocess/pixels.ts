@@ -1,31 +1,43 @@
 import { InputError, memo } from '@fewfold/core';
 import { Decoder } from '../decode/decode.js';
-import { type Raster, TURNS, toGray, turn } from '../decode/raster.js';
+import { type Part, type Raster, TURNS, toGray, turn, type Window } from '../decode/raster.js';
 import { badImage, type ImageSource } from '../image-source.js';
 import { LIMITS } from '../limits.js';
 import { containedSize, type HeightWidth, type PixelPlan, resizedSize, roundToEven } from './plan.js';
-import { resize, type Window } from './resize.js';
+import { resize, sourceOfWindow } from './resize.js';
 
 const { fround } = Math;
 
 /** The model's input for one image: [channels, height, width]. */
 export function loadPixels(source: ImageSource, plan: PixelPlan): Promise<Float32Array> {
-  return pixelsFrom(new Decoder(source), plan);
+  return pixelsFrom(new Decoder(source), plan, false);
 }
 
-/** `loadPixels`, with a decoder that other plans share. */
-export async function pixelsFrom(decoder: Decoder, plan: PixelPlan): Promise<Float32Array> {
-  const { decode, filter, pad, resize } = plan;
-  // Both sizes are fixed points, so `pixelsOf` does not resize a reduced image again.
+/** `loadPixels`, with a decoder that other plans may share. */
+export async function pixelsFrom(
+  decoder: Decoder,
+  plan: PixelPlan,
+  isShared: boolean,
+): Promise<Float32Array> {
+  return pixelsOf(await decodeFor(decoder, plan, isShared), decoder.source, plan);
+}
+
+/** As little of the image as the plan needs. One full decode is cheaper than a part for each of several plans. */
+function decodeFor(decoder: Decoder, plan: PixelPlan, isShared: boolean): Promise<Part> {
+  const { decode, preCrop, resize, filter, crop, pad } = plan;
   const sizeFor = (size: HeightWidth) => (pad ? containedSize(size, pad) : resizedSize(size, resize ?? size));
-  const decoded = await (decode === 'reduced'
-    ? decoder.reduced(plan, { sizeFor, filter })
-    : decoder.full(plan));
-  return pixelsOf(decoded, decoder.source, plan);
+  // Both sizes are fixed points, so `shaped` does not resize a reduced image again.
+  if (decode === 'reduced') return decoder.reduced(plan, { sizeFor, filter });
+  if (isShared || preCrop || !resize || !crop) return decoder.full(plan);
+  return decoder.part(plan, ([height, width]) => {
+    const to = sizeFor([height, width]);
+    if (to[0] * to[1] > LIMITS.pixels) return { top: 0, left: 0, height, width }; // `shaped` refuses it
+    return sourceOfWindow({ height, width }, to[1], to[0], filter, windowOf(to, crop));
+  });
 }
 
 /** `loadPixels` of an image that is decoded already. It leaves `decoded` as it is. */
-export function pixelsOf(decoded: Raster, source: ImageSource, plan: PixelPlan): Float32Array {
+export function pixelsOf(decoded: Part, source: ImageSource, plan: PixelPlan): Float32Array {
   const raster = shaped(decoded, source, plan);
   const tables = tablesOf(raster, plan);
   const { data, channels } = raster;
@@ -50,12 +62,13 @@ export async function viewOf(source: ImageSource, plan: PixelPlan): Promise<Rast
 }
 
 /** The steps that work on 8-bit pixels. A grey image keeps its one channel, which gives the same values sooner. */
-function shaped(decoded: Raster, source: ImageSource, plan: PixelPlan): Raster {
+function shaped(decoded: Part, source: ImageSource, plan: PixelPlan): Raster {
   let raster = decoded;
   if (plan.color === 'gray') raster = toGray(raster);
   if (plan.preCrop) raster = centreCrop(raster, plan.preCrop);
   if (plan.resize) {
-    const [height, width] = resizedSize([raster.height, raster.width], plan.resize);
+    const image = raster.within ?? raster;
+    const [height, width] = resizedSize([image.height, image.width], plan.resize);
     if (height * width > LIMITS.pixels) {
       throw badImage(
         source,

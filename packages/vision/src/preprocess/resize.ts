@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { memo, once } from '@fewfold/core';
-import type { Raster } from '../decode/raster.js';
+import type { Part, Raster, Window } from '../decode/raster.js';
 import { type Filter, type Taps, tapsOf } from './filters.js';
 
 /** assembly/index.ts. Every argument is an address or a count. */
@@ -9,6 +9,8 @@ interface Kernels {
   horizontal(...args: number[]): void;
   vertical(...args: number[]): void;
 }
+
+type Extent = Pick<Window, 'height' | 'width'>;
 
 /** The input passes through in strips of this many bytes, because WebAssembly's memory never shrinks. */
 const STRIP_BYTES = 2 ** 17;
@@ -20,40 +22,62 @@ const loadKernels = once(() => {
 });
 const recentTaps = new Map<string, Taps>();
 
-/** A rectangle of pixels. */
-export interface Window {
-  readonly top: number;
-  readonly left: number;
-  readonly height: number;
-  readonly width: number;
-}
-
 /**
  * `Image.resize` of Pillow 12, byte for byte: a horizontal pass, rounded to 8 bits, then a vertical one. Only the
- * part of the result within `window` is computed.
+ * part of the result within `window` is computed, and `raster` need hold no more than `sourceOfWindow`.
  */
 export function resize(
-  raster: Raster,
+  raster: Part,
   width: number,
   height: number,
   filter: Filter,
   window: Window = { top: 0, left: 0, width, height },
 ): Raster {
+  const image = raster.within ?? raster;
   const isWhole = window.width === width && window.height === height;
-  if (isWhole && width === raster.width && height === raster.height) return raster;
-  const verticalFirst = raster.height > 100 * raster.width && height < raster.height; // Pillow's one exception
-  const from = verticalFirst
-    ? resample(
-        raster,
-        cachedTaps(raster.width, raster.width, filter),
-        cachedTaps(raster.height, height, filter),
-      )
-    : raster;
-  return resample(
-    from,
-    part(cachedTaps(from.width, width, filter), window.left, window.width),
-    part(cachedTaps(from.height, height, filter), window.top, window.height),
-  );
+  if (isWhole && width === image.width && height === image.height) return raster;
+  if (isVerticalFirst(image, height)) {
+    const unchanged = cachedTaps(image.width, image.width, filter);
+    return resize(
+      resample(raster, unchanged, cachedTaps(image.height, height, filter)),
+      width,
+      height,
+      filter,
+      window,
+    );
+  }
+  return resample(raster, ...tapsOfWindow(image, width, height, filter, window));
+}
+
+/** The pixels of an image that `resize` draws on for this window. */
+export function sourceOfWindow(
+  image: Extent,
+  width: number,
+  height: number,
+  filter: Filter,
+  window: Window,
+): Window {
+  if (isVerticalFirst(image, height)) return { top: 0, left: 0, width: image.width, height: image.height };
+  const [[left, right], [top, bottom]] = tapsOfWindow(image, width, height, filter, window).map(spanOf);
+  return { top, left, height: bottom - top, width: right - left };
+}
+
+/** Pillow's one exception. */
+function isVerticalFirst(image: Extent, height: number): boolean {
+  return image.height > 100 * image.width && height < image.height;
+}
+
+function tapsOfWindow(
+  image: Extent,
+  width: number,
+  height: number,
+  filter: Filter,
+  window: Window,
+): [across: Taps, down: Taps] {
+  return [
+    part(cachedTaps(image.width, width, filter), window.left, window.width),
+    part(cachedTaps(image.height, height, filter), window.top, window.height),
+  ];
 }
 
 function part({ stride, data }: Taps, first: number, count: number): Taps {
@@ -66,9 +90,9 @@ function spanOf({ stride, data }: Taps): [number, number] {
   return [data[0], data[last] + data[last + 1]];
 }
 
-function resample(raster: Raster, across: Taps, down: Taps): Raster {
+function resample(raster: Part, across: Taps, down: Taps): Raster {
   const kernels = loadKernels();
-  const { channels } = raster;
+  const { channels, within: origin = { top: 0, left: 0 } } = raster;
   const [width, height] = [across, down].map(({ stride, data }) => data.length / stride);
   const [inputRow, outputRow] = [raster.width * channels, width * channels];
   const narrowRow = outputRow + 1;
@@ -87,10 +111,11 @@ function resample(raster: Raster, across: Taps, down: Taps): Raster {
   new Int32Array(buffer, downAt).set(down.data);
   for (let row = top; row < bottom; row += stripRows) {
     const rows = Math.min(stripRows, bottom - row);
-    heap.set(raster.data.subarray(row * inputRow, (row + rows) * inputRow), stripAt);
+    const start = (row - origin.top) * inputRow;
+    heap.set(raster.data.subarray(start, start + rows * inputRow), stripAt);
     const target = narrowAt + (row - top) * narrowRow;
     kernels.horizontal(
-      stripAt,
+      stripAt - origin.left * channels, // taps count columns from the image's edge
       target,
       acrossAt,
       4 * across.stride,

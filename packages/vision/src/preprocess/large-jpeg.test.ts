@@ -2,11 +2,11 @@ import { fingerprintOf } from '@fewfold/core';
 import fc from 'fast-check';
 import sharp from 'sharp';
 import { expect, it } from 'vitest';
-import { decodeImage } from '../decode/decode.js';
+import { Decoder, decodeImage } from '../decode/decode.js';
 import { digest, fixture, inMemory } from '../decode/testing.js';
 import { loadImages } from '../encoder/embed-batch.js';
 import { BadImageError } from '../image-source.js';
-import { loadPixels, viewOf } from './pixels.js';
+import { loadPixels, pixelsOf, viewOf } from './pixels.js';
 import { containedSize, planPreprocess, resizedSize } from './plan.js';
 import { resize } from './resize.js';
 
@@ -80,10 +80,41 @@ it.each([{ preset: 'knagg-miniimagenet' }, { crop: 8 }])('is refused with %j, wh
   expect(() => plansOf(steps)).toThrow('"decode": "reduced" cannot apply');
 });
 
-it('refuses a JPEG that is cut short', async () => {
-  const { bytes } = await jpeg(photo());
-  const [, plan] = plansOf({ resize: [32, 32] });
-  await expect(loadPixels(inMemory(bytes.subarray(0, bytes.length / 2)), plan)).rejects.toThrow(
-    BadImageError,
-  );
+it.each([1, 2, 3, 4, 5, 6, 7, 8])(
+  'refuses a JPEG that lacks only rows outside the crop, at orientation %i',
+  async (orientation) => {
+    const { bytes } = await jpeg(photo().withMetadata({ orientation }));
+    const cut = inMemory(bytes.subarray(0, 0.95 * bytes.length));
+    for (const plan of plansOf({ resize: 64, crop: 16 }))
+      await expect(loadPixels(cut, plan)).rejects.toThrow(BadImageError);
+  },
+);
+
+it('a part of a JPEG gives the very pixels of the whole', async () => {
+  const side = fc.integer({ min: 1, max: 300 });
+  const size = fc.oneof(side, fc.tuple(side, side));
+  const steps = fc.record({
+    resize: size,
+    crop: size,
+    filter: fc.constantFrom('nearest', 'bilinear', 'bicubic', 'lanczos'),
+    color: fc.constantFrom('rgb', 'gray'),
+    orient: fc.boolean(),
+  });
+  const orientations = [1, 2, 3, 4, 5, 6, 7, 8].map((orientation) => photo().withMetadata({ orientation }));
+  const others = [
+    photo().toColourspace('cmyk'),
+    photo().toColourspace('b-w'),
+    photo().resize(20, 2400, { fit: 'fill' }).withMetadata(),
+  ];
+  const sources = await Promise.all([...orientations, ...others].map(jpeg));
+  const window = { top: 9, left: 9, height: 1, width: 1 };
+  for (const source of sources) {
+    expect((await new Decoder(source).part({}, () => window)).width).toBe(1);
+    const property = fc.asyncProperty(steps, async (each) => {
+      const plan = planPreprocess(each);
+      const whole = pixelsOf(await decodeImage(source, plan), source, plan);
+      expect(digest(await loadPixels(source, plan))).toBe(digest(whole));
+    });
+    await fc.assert(property, { numRuns: 6 });
+  }
 });
