@@ -12,6 +12,7 @@ const STEPS = [
   'channels',
   'height',
   'width',
+  'decode',
   'orient',
   'background',
   'range',
