@@ -170,6 +170,21 @@ describe('a classifier', async () => {
     },
   );
 
+  it('passes over no option, and no class that is spelt like another, in silence', async () => {
+    const warnings = [];
+    const classifier = await loadBundle(out, {
+      reporter: { ...recorder(), warn: (message) => warnings.push(message) },
+    });
+    await classifier.classify(images[0], 0.9);
+    await classifier.addClass('Cat ', images);
+    expect(warnings).toEqual([
+      expect.stringContaining('0.9 has no effect'),
+      expect.stringContaining('beside "cat"'),
+    ]);
+    await expect(classifier.recalibrate(0.8)).rejects.toThrow('takes options');
+    await expect(classifier.classifyEach(images, null)).rejects.toThrow('takes options');
+  });
+
   it('keeps its calibration where nothing can be held out', async () => {
     const single = await writeClasses(toy.path('single'), { cat: 1, dog: 1 });
     const classifier = await loadBundle(await bundled({ ...pets, scorer: 'protonet', support: single }));

@@ -211,7 +211,7 @@ describe("a third party's scorer", () => {
   });
 });
 
-it('the command prints the agreement, passes over a damaged image, and never replaces its bundle', async () => {
+it('the command prints the agreement, passes over a damaged image, and replaces only a graph', async () => {
   const { file } = await exported('centroid');
   const { status, stdout, stderr } = toy.run(
     'export',
@@ -227,7 +227,9 @@ it('the command prints the agreement, passes over a damaged image, and never rep
     expect.stringMatching(/Yours +1 of 1 +0\.0000.*Wrote cli\.onnx/s),
     expect.stringContaining('bad.png'),
   ]);
-  await expect(exportBundle({ bundle: file, out: file })).rejects.toThrow('would overwrite');
+  expect(stderr).toContain('--keep 0.9');
+  for (const out of [file, options.config])
+    await expect(exportBundle({ bundle: file, out })).rejects.toThrow('would overwrite');
 });
 
 describe('the manual', async () => {

@@ -245,7 +245,11 @@ describe('the command', () => {
       '--json',
     ]);
     const { url, ...rest } = JSON.parse(printed);
-    expect(rest).toEqual({ version: 1, classes: ['cat', 'dog', 'owl'], warnings: [] });
+    expect(rest).toEqual({
+      version: 1,
+      classes: ['cat', 'dog', 'owl'],
+      warnings: [expect.stringContaining('--keep 0.9')],
+    });
     expect(await (await fetch(`${url}/classify`, { method: 'POST', body: cat })).json()).toMatchObject({
       label: 'cat',
     });

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
 import {
   adaboost,
   check,
@@ -90,4 +90,17 @@ it('a bundle of format 2 finds the embeddings, layers and pixels of every family
       [0.857772, 0.124211, 0.018018],
     ].map((row) => row.map((probability) => expect.closeTo(probability, 4))),
   );
+});
+
+it('a bundle that is saved over itself leaves a copy with its photos', async () => {
+  const path = project.path('own.fewfold');
+  copyFileSync(fixture('plugins.fewfold'), path);
+  const classifier = await loadBundle(path);
+  await classifier.save(path);
+  await classifier.save(path);
+  expect(readdirSync(project.folder).filter((name) => name.startsWith('own.'))).toEqual([
+    'own.fewfold',
+    'own.fewfold.v1',
+  ]);
+  expect(readFileSync(`${path}.v1`).equals(readFileSync(fixture('plugins.fewfold')))).toBe(true);
 });

@@ -44,3 +44,12 @@ export async function readBundle(source: string | URL | Uint8Array): Promise<Bun
   }
   return unpack(FORMAT, packed);
 }
+
+/** Whether a file is a bundle of format 1. */
+export function holdsPhotos(file: Buffer): boolean {
+  return (
+    file.length >= CHECKSUM_AT &&
+    file.toString('latin1', 0, VERSION_AT) === MAGIC &&
+    file.readUInt32LE(VERSION_AT) === 1
+  );
+}

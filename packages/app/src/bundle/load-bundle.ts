@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { type Calibration, type ImageRef, InputError } from '@fewfold/core';
 import { imageFromBytes, imageFromFile, readSource, sourceOf } from '@fewfold/vision';
 import { classifyEach } from '../classifier/each.js';
@@ -8,6 +9,7 @@ import { optionsChecker } from '../options/check-options.js';
 import { RUN, type RunOptions } from '../options/common.js';
 import { writeBundle } from './bundle-file.js';
 import { contentsOf } from './contents.js';
+import { keepPhotos } from './keep-photos.js';
 
 const checkOptions = optionsChecker<RunOptions>('loadBundle', RUN);
 
@@ -68,13 +70,20 @@ export async function loadBundle(
       changes = done.catch(() => {});
       return done;
     });
-  const ignore = (others: object, method: string): void => {
-    for (const key of Object.keys(others)) warn(`the option "${key}" has no effect on ${method}.`);
+  /** The options that a method takes. The first release let `classify` have anything, so the rest are only warned of. */
+  const optionsOf = (method: string, given: unknown = {}, keys = ['reject', 'keep']): Rejection => {
+    const isObject = typeof given === 'object' && given !== null;
+    if (!isObject && method !== 'classify')
+      throw new InputError(`${method} takes options, as in { keep: 0.9 }, not ${inspect(given)}.`);
+    if (!isObject) warn(`${inspect(given)} has no effect on ${method}. Give options, as in { keep: 0.9 }.`);
+    const entries = isObject ? Object.entries(given) : [];
+    for (const [key] of entries)
+      if (!keys.includes(key)) warn(`the option "${key}" has no effect on ${method}.`);
+    return Object.fromEntries(entries.filter(([key]) => keys.includes(key)));
   };
-  const classify = (images: Image | readonly Image[], { reject, keep, ...others }: Rejection = {}) =>
+  const classify = (images: Image | readonly Image[], given?: Rejection) =>
     whileOpen(async () => {
-      ignore(others, 'classify');
-      const answers = await current.classify([images].flat().map(refOf), { reject, keep });
+      const answers = await current.classify([images].flat().map(refOf), optionsOf('classify', given));
       return Array.isArray(images) ? answers : answers[0];
     });
 
@@ -87,12 +96,12 @@ export async function loadBundle(
     },
     transductive: current.parts.scorer.model.traits?.transductive ?? false,
     classify: classify as Classifier['classify'],
-    classifyEach: (images, { reject, keep, ...others } = {}) =>
+    classifyEach: (images, given) =>
       whileOpen(async () => {
-        ignore(others, 'classifyEach');
+        const rejection = optionsOf('classifyEach', given);
         if (!Array.isArray(images)) throw new InputError('classifyEach takes a list of images.');
-        current.threshold({ reject, keep });
-        const answers = await classifyEach(current, images.filter(isImage).map(refOf), { reject, keep });
+        current.threshold(rejection);
+        const answers = await classifyEach(current, images.filter(isImage).map(refOf), rejection);
         return images.map((image) => (isImage(image) && answers.shift()) || { error: noImage() });
       }),
     async addClass(name, images) {
@@ -104,15 +113,14 @@ export async function loadBundle(
       return inTurn(() => current.withExamples(name, own));
     },
     removeClass: (name) => inTurn(() => current.without(name)),
-    async recalibrate({ keep, ...others } = {}) {
-      ignore(others, 'recalibrate');
-      return inTurn(() => recalibrated(current, keep));
-    },
+    recalibrate: (given) =>
+      inTurn(() => recalibrated(current, optionsOf('recalibrate', given, ['keep']).keep)),
     save: (path) =>
       inTurn(async () => {
-        writeBundle(path, await contentsOf(current));
-        if (current.parts.hasPhotos)
-          warn(`the bundle that was opened holds photos, and ${path} only what the scorer needs of them.`);
+        const contents = await contentsOf(current);
+        const copy = current.parts.hasPhotos && (await keepPhotos(path));
+        if (copy) warn(`the bundle of format 1, which holds photos, is kept as ${copy}.`);
+        writeBundle(path, contents);
         return current;
       }),
     close() {

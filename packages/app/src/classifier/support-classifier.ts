@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import {
   argmax,
   type Calibration,
@@ -10,6 +11,7 @@ import {
   type ImageRef,
   InputError,
   keepThreshold,
+  type Reporter,
   type Scorer,
   type Scorers,
   type Split,
@@ -20,6 +22,7 @@ import {
   unknownName,
 } from '@fewfold/core';
 import type { ModelResources } from '@fewfold/vision';
+import { classKey } from './support.js';
 
 export interface Classification {
   /** The best class, or null for "none of these". */
@@ -41,19 +44,31 @@ export interface Rejection {
 export function checkRejection({ reject = false, keep }: Rejection): void {
   if (keep === undefined) return;
   if (!(typeof keep === 'number' && keep > 0 && keep < 1))
-    throw new InputError(`--keep is a share between 0 and 1, such as 0.9, not ${keep}.`);
+    throw new InputError(`--keep is a share between 0 and 1, such as 0.9, not ${inspect(keep)}.`);
   if (reject !== false) throw new InputError('--keep and --reject each set the threshold. Give one of them.');
 }
 
 /** `known` holds the best score of each support image, from a fold that held it out. */
 export function thresholdToKeep(keep: number, known?: Float32Array): Threshold {
-  if (!known) throw new InputError('the bundle is older than --keep. Make it again, or use --reject.');
+  if (!known)
+    throw new InputError(
+      'the bundle is older than --keep. Make it again, call its classifier\'s "recalibrate", or use --reject.',
+    );
   const threshold = keepThreshold(known, keep);
   if (threshold) return threshold;
   const remedy = known.length > 0 ? 'keep a smaller share' : 'give a probability, as in --reject 0.6';
   throw new InputError(
     `--keep ${keep} needs the scores of ${scoresNeeded(keep)} held-out support images, and there are ` +
       `${known.length}. Add images, two at least to a class, or ${remedy}.`,
+  );
+}
+
+/** For whatever applies a bundle's threshold unasked. */
+export function warnOfThreshold({ threshold }: Calibration, { warn }: Reporter): void {
+  if (!threshold || threshold.keep) return;
+  warn(
+    'the threshold for "none of these" was fitted for no share of known images, and may turn most of them away. ' +
+      'Make the bundle with --keep 0.9.',
   );
 }
 
@@ -149,6 +164,8 @@ export class SupportClassifier {
       throw new InputError(`there is a class "${name}" already. Remove it first to replace it.`);
     }
     if (images.length === 0) throw new InputError(`the class "${name}" needs at least one image.`);
+    const twin = this.classes.find((each) => classKey(each.name) === classKey(name));
+    if (twin) this.parts.scorers.host.reporter.warn(`"${name}" is a new class, beside "${twin.name}".`);
     return SupportClassifier.adapt(this.parts, [...this.classes, { name, images }]);
   }
 

@@ -22,7 +22,7 @@ export interface Agreement {
 }
 
 const MOST_DIFFERENCE = 0.02;
-/** Of resized images, this share may get another label by more than a near tie. */
+/** Of resized images, this share, or else one, may get another label by more than a near tie. */
 const MOST_ASTRAY = 0.01;
 /** Heights and widths, as multiples of the model's own. */
 const STRETCHES = [
@@ -103,7 +103,7 @@ function tally(images: Agreement['images'], outcomes: readonly Outcome[]): Agree
       difference <= MOST_DIFFERENCE ||
       (images !== 'unresized' &&
         Number.isFinite(difference) &&
-        astray.length <= MOST_ASTRAY * outcomes.length),
+        astray.length <= Math.max(1, MOST_ASTRAY * outcomes.length)),
   };
 }
 

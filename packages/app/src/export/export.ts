@@ -1,6 +1,8 @@
+import { statSync } from 'node:fs';
 import { InputError, writeAtomically } from '@fewfold/core';
 import { classifierGraph, findDamaged, listImages, openGraph, sourceOf } from '@fewfold/vision';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
+import { warnOfThreshold } from '../classifier/support-classifier.js';
 import { optionsChecker, text, texts } from '../options/check-options.js';
 import { RUN, type RunOptions } from '../options/common.js';
 import { checkOutputs } from '../workspace/output-paths.js';
@@ -43,6 +45,8 @@ export async function exportBundle(given: ExportOptions): Promise<ExportResult> 
   if (paths.length > 0 && images.length === 0)
     throw new InputError(`there are no images in ${paths.join(', ')}.`);
   checkOutputs({ '--out': out }, [bundle, ...images.map((image) => sourceOf(image).name)]);
+  if (!/\.onnx$/i.test(out) && statSync(out, { throwIfNoEntry: false })?.isFile())
+    throw new InputError(`--out would overwrite ${out}, which is not an .onnx file. Give it another path.`);
   const classifier = await classifierFromBundle(bundle, options);
   const { scorer, scorers, calibration } = classifier.parts;
   const settings = { threads: scorers.host.threads, device: options.device ?? 'cpu' };
@@ -50,11 +54,17 @@ export async function exportBundle(given: ExportOptions): Promise<ExportResult> 
   const graph = await classifierGraph(classes, (writer) => classifier.toGraph(writer));
   if (!calibration.threshold)
     reporter.warn('the bundle has no threshold, so "known" is always true. "bundle --keep 0.9" sets one.');
+  warnOfThreshold(calibration, reporter);
   const damaged = await findDamaged(images, settings.threads);
   for (const message of damaged.values()) reporter.warn(message);
   const sound = images.filter((image) => !damaged.has(image));
   const agreement = await agreementOf(await openGraph(out, graph, settings), classifier, sound);
-  const passed = agreement.every((each) => each.passed);
+  // Generated images are strangers, often near a tie, and nobody could mend a miss on them.
+  const passed = agreement.every((each) => each.passed || each.images === 'resized');
+  if (passed && !agreement.every((each) => each.passed))
+    reporter.warn(
+      'this classifier is sensitive to how images are resized. Name some of yours to compare on.',
+    );
   if (passed) writeAtomically(out, graph);
   return {
     version: 1,

@@ -1,8 +1,9 @@
-import { constants } from 'node:fs';
-import { copyFile, readFile } from 'node:fs/promises';
-import { fileFault, messageOf, type Reporter, sha256 } from '@fewfold/core';
+import { readFile } from 'node:fs/promises';
+import { type Calibration, fileFault, InputError, messageOf, type Reporter, sha256 } from '@fewfold/core';
 import type { Editor, Rejection, Served } from '@fewfold/serve';
+import { holdsPhotos } from '../bundle/bundle-file.js';
 import { type Classifier, loadBundle } from '../bundle/load-bundle.js';
+import { classKey } from '../classifier/support.js';
 import type { RunOptions } from '../options/common.js';
 
 type Options = RunOptions & { readonly reporter: Reporter };
@@ -40,13 +41,24 @@ export class EditableBundle implements Served, Editor {
     return this.classifier.transductive;
   }
 
+  get calibration(): Calibration {
+    return this.classifier.calibration;
+  }
+
   async classifyEach(images: readonly Uint8Array[], rejection: Rejection) {
     await this.#saving;
     return this.classifier.classifyEach(images, rejection);
   }
 
   addClass(name: string, images: readonly Uint8Array[]): Promise<void> {
-    return this.#inTurn(() => this.classifier.addClass(name, images));
+    return this.#inTurn(() => {
+      const twin = this.classes.find((each) => classKey(each) === classKey(name));
+      if (twin)
+        throw new InputError(
+          `there is a class "${twin}" already. Add examples to it, or choose another name.`,
+        );
+      return this.classifier.addClass(name, images);
+    });
   }
 
   addExamples(name: string, images: readonly Uint8Array[]): Promise<void> {
@@ -87,8 +99,6 @@ export class EditableBundle implements Served, Editor {
 
   async #saveOrUndo(before: Buffer): Promise<void> {
     try {
-      if (holdsPhotos(before))
-        this.options.reporter.warn(`the bundle of format 1 is kept as ${await keepCopy(this.path, before)}.`);
       await this.classifier.save(this.path);
     } catch (cause) {
       const ahead = this.classifier;
@@ -98,27 +108,5 @@ export class EditableBundle implements Served, Editor {
     }
     this.classes = this.classifier.classes;
     this.digest = sha256(await readFile(this.path));
-  }
-}
-
-/** Only format 1 does. */
-function holdsPhotos(file: Buffer): boolean {
-  return file.readUInt32LE(8) === 1;
-}
-
-/** Copies a file to PATH.v1, with its permissions, and never over another. Returns where the copy is. */
-async function keepCopy(path: string, content: Buffer, attempt = 1): Promise<string> {
-  const copy = attempt === 1 ? `${path}.v1` : `${path}.v1-${attempt}`;
-  try {
-    await copyFile(path, copy, constants.COPYFILE_EXCL);
-    return copy;
-  } catch (cause) {
-    if ((cause as NodeJS.ErrnoException).code !== 'EEXIST')
-      throw new Error(`cannot write ${copy}: ${fileFault(cause)}.`, { cause });
-    const isSame = await readFile(copy).then(
-      (other) => other.equals(content),
-      () => false,
-    );
-    return isSame ? copy : keepCopy(path, content, attempt + 1);
   }
 }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { InputError, once, silentReporter } from '@fewfold/core';
 import type { Limits } from '@fewfold/serve';
 import { loadBundle } from '../bundle/load-bundle.js';
+import { warnOfThreshold } from '../classifier/support-classifier.js';
 import { flag, number, object, optionsChecker, text, texts } from '../options/check-options.js';
 import { RUN, type RunOptions } from '../options/common.js';
 import { settingsOf } from '../options/settings.js';
@@ -62,6 +63,7 @@ export async function serve(given: ServeOptions): Promise<Server> {
   const { createHandler, listen } = await import('@fewfold/serve');
   const editor = options.edit ? await EditableBundle.open(bundle, run) : undefined;
   const classifier = editor ?? (await loadBundle(bundle, run));
+  warnOfThreshold(classifier.calibration, reporter);
   const token = randomBytes(24).toString('base64url');
 
   const listener = await listen({ host, port }, (loopback) => {

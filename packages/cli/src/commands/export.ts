@@ -34,9 +34,13 @@ function exportLines({ out, bytes, scorer, classes, agreement, passed }: ExportR
     `${sameLabel} of ${count}`,
     difference.toFixed(4),
   ]);
+  const cause = agreement[0].passed
+    ? 'They part only where images are decoded and resized, most with "decode": "reduced", int8 or a forest. ' +
+      'Bundle it without those, or export with no images to take it as it is.'
+    : `Does each "toGraph" of ${scorer} match its "score"?`;
   const verdict = passed
     ? `Wrote ${out} (${megabytes(bytes)}): ${scorer} with ${count(classes.length, 'class', 'classes')}.`
-    : `The graph does not answer as the bundle does, so ${out} was not written. Does each "toGraph" of ${scorer} match its "score"?`;
+    : `The graph does not answer as the bundle does, so ${out} was not written. ${cause}`;
   return [
     ...table(['Images', 'Same label', 'Largest difference in probability'], rows, 'lrr'),
     '',

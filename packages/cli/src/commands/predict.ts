@@ -72,7 +72,7 @@ export function calibrationNote({ source, threshold }: Calibration, fusion?: str
     fusion && `The ensemble uses ${fusion} fusion.`,
     `Probabilities are ${basis[source]}.`,
     threshold &&
-      `"None of these" means a best ${MEASURES[threshold.on]} below ${Number(threshold.value.toPrecision(3))}.`,
+      `"None of these" means a best ${MEASURES[threshold.on]} below ${Number(threshold.value.toPrecision(Math.abs(1 - threshold.value) < 0.001 ? 7 : 3))}.`,
     threshold?.keep && `That should keep ${Number(percent(threshold.keep))}% of the images of known classes.`,
   ]
     .filter(Boolean)
