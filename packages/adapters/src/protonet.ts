@@ -7,6 +7,7 @@ import {
   type ScorerType,
   type ScoringModel,
   type SimilarityOptions,
+  scoreByPrototypes,
   similarity,
   type Vector,
 } from '@fewfold/core/toolkit';
@@ -27,7 +28,13 @@ export const protonetProperties = {
 export const protonet: ScorerType<ProtoNetOptions> = {
   role: 'baseline',
   options: { required: ['encoder'], properties: protonetProperties },
-  create: async (options, context) => nearestPrototype(await context.encoder(options.encoder), options),
+  async create(options, context) {
+    const encoder = await context.encoder(options.encoder);
+    return {
+      ...nearestPrototype(encoder, options),
+      scoreTasks: (tasks) => scoreByPrototypes(tasks, encoder, options, context.threads),
+    };
+  },
 };
 
 /** `refine` may move the prototypes. Queries never pass through it. */

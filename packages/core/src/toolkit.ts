@@ -28,6 +28,7 @@ export type {
 } from './contracts.js';
 export type { Episode } from './episodes/episodes.js';
 export { scoreTask } from './episodes/score-episodes.js';
+export { scoreByPrototypes } from './episodes/table/prototypes.js';
 export { InputError, UnsupportedTaskError, unknownName } from './errors.js';
 export { fitLogitWeights } from './fusion/logit-weights.js';
 export type { GraphValue, GraphWriter } from './graph-writer.js';

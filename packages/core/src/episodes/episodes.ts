@@ -27,15 +27,23 @@ export function* sampleEpisodes(
         classes.map(({ images }) => images.length - shot),
         random,
       );
-    const drawn = classes.map(({ images }, label) =>
-      random.sample(images.length, shot + (counts ? counts[label] : query)).map((i) => images[i]),
-    );
-    yield {
-      classes: classes.map(({ name }) => name),
-      support: drawn.map((images) => images.slice(0, shot)),
-      queries: drawn.map((images) => images.slice(shot)),
-    };
+    const support: ImageRef[][] = [];
+    const queries: ImageRef[][] = [];
+    for (let label = 0; label < way; label++) {
+      const { images } = classes[label];
+      const drawn = random.sample(images.length, shot + (counts ? counts[label] : query));
+      support.push(pick(images, drawn, 0, shot));
+      queries.push(pick(images, drawn, shot));
+    }
+    yield { classes: classes.map(({ name }) => name), support, queries };
   }
+}
+
+/** The items at `places.slice(from, to)`. */
+export function pick<T>(items: readonly T[], places: readonly number[], from = 0, to = places.length): T[] {
+  const picked = new Array<T>(to - from);
+  for (let i = from; i < to; i++) picked[i - from] = items[places[i]];
+  return picked;
 }
 
 /** The classes that have enough images for the task. The others are named, and too few is an error. */
@@ -77,16 +85,23 @@ export function taskOf({ support, queries }: Episode): Task {
 
 /** The class of each item of `flatten(classes)`. */
 export function labelsOf(classes: readonly (readonly unknown[])[]): number[] {
-  const labels: number[] = [];
-  for (let label = 0; label < classes.length; label++) {
-    for (let i = 0; i < classes[label].length; i++) labels.push(label);
+  const labels = new Array<number>(sizeOf(classes));
+  for (let label = 0, at = 0; label < classes.length; label++) {
+    for (let i = 0; i < classes[label].length; i++) labels[at++] = label;
   }
   return labels;
 }
 
 /** `Array.prototype.flat`, which is ten times slower and would show in an episode's time. */
 export function flatten<T>(lists: readonly (readonly T[])[]): T[] {
-  return ([] as T[]).concat(...lists);
+  const items = new Array<T>(sizeOf(lists));
+  let at = 0;
+  for (const list of lists) for (let i = 0; i < list.length; i++) items[at++] = list[i];
+  return items;
+}
+
+function sizeOf(lists: readonly (readonly unknown[])[]): number {
+  return lists.reduce((sum, { length }) => sum + length, 0);
 }
 
 /** Every image that the episodes use, once. It stops early when it has seen `most`. */

@@ -1,8 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
 import type { ScoringModel, Task } from '../contracts.js';
-import { type Matrix, matrix } from '../numeric/matrix.js';
+import { type Matrix, matricesOf } from '../numeric/matrix.js';
 import type { Random } from '../numeric/random.js';
 import { memo } from '../system/memo.js';
-import { type Episode, flatten, labelsOf, supportSet } from './episodes.js';
+import { type Episode, flatten, labelsOf, pick, supportSet } from './episodes.js';
 
 export interface ScoredEpisode {
   readonly episode: Episode;
@@ -36,25 +37,45 @@ export class Block {
   /** One matrix per episode, with its queries class by class again. */
   async score(model: ScoringModel): Promise<Matrix[]> {
     const scores = await scoreOnce(model, this.#tasks);
-    return this.#orders.map((order, i) => restoreRows(scores[i], order));
+    const restored = matricesOf(scores);
+    for (const [i, order] of this.#orders.entries()) restoreRows(scores[i], order, restored[i].data);
+    return restored;
   }
 }
 
-/** Scores each episode with each model, a bounded block at a time. Every model gets the very same tasks. */
+/**
+ * Scores each episode with each model, a bounded block at a time. Every model gets the very same tasks. One block is
+ * scored at a time, and while other threads work on it, this one hands on the last block and draws the next.
+ */
 export async function* scoreEpisodes(
   models: readonly ScoringModel[],
   episodes: Iterable<Episode>,
   random: Random,
 ): AsyncGenerator<ScoredEpisode[]> {
-  for (const block of blocksOf(episodes, random)) {
-    const scores: Matrix[][] = [];
-    for (const model of models) scores.push(await block.score(model));
-    yield block.episodes.map((episode, i) => ({
-      episode,
-      labels: labelsOf(episode.queries),
-      scores: scores.map((ofModel) => ofModel[i]),
-    }));
+  let scoring: Promise<ScoredEpisode[]> | undefined;
+  try {
+    for (const block of blocksOf(episodes, random)) {
+      const scored = await scoring;
+      scoring = scoreBlock(models, block);
+      scoring.catch(() => {}); // it is awaited after the next block is drawn
+      await setImmediate(); // lets the models get as far as their threads
+      if (scored) yield scored;
+    }
+    if (scoring) yield scoring;
+  } finally {
+    // A reader that stops early leaves no work running.
+    await scoring?.catch(() => {});
   }
+}
+
+async function scoreBlock(models: readonly ScoringModel[], block: Block): Promise<ScoredEpisode[]> {
+  const scores: Matrix[][] = [];
+  for (const model of models) scores.push(await block.score(model));
+  return block.episodes.map((episode, i) => ({
+    episode,
+    labels: labelsOf(episode.queries),
+    scores: scores.map((ofModel) => ofModel[i]),
+  }));
 }
 
 /** `scoreTasks`, but a model answers a `Block` once, however many ensembles it is in. The result is shared. */
@@ -89,14 +110,14 @@ export function* blocksOf(episodes: Iterable<Episode>, random: Random): Generato
 
 function shuffledTask(episode: Episode, random: Random): { task: Task; order: number[] } {
   const queries = flatten(episode.queries);
-  const order = random.shuffle(queries.map((_, i) => i));
-  return { task: { support: supportSet(episode.support), queries: order.map((i) => queries[i]) }, order };
+  const order = new Array<number>(queries.length);
+  for (let i = 0; i < order.length; i++) order[i] = i;
+  random.shuffle(order);
+  return { task: { support: supportSet(episode.support), queries: pick(queries, order) }, order };
 }
 
-function restoreRows({ rows, cols, data }: Matrix, order: readonly number[]): Matrix {
-  const restored = matrix(rows, cols);
-  for (let row = 0; row < rows; row++) {
-    for (let col = 0; col < cols; col++) restored.data[order[row] * cols + col] = data[row * cols + col];
+function restoreRows({ rows, cols, data }: Matrix, order: readonly number[], restored: Float32Array): void {
+  for (let row = 0, from = 0; row < rows; row++) {
+    for (let col = 0, to = order[row] * cols; col < cols; col++) restored[to++] = data[from++];
   }
-  return restored;
 }

@@ -19,6 +19,18 @@ export function matrix(rows: number, cols: number, value?: (row: number, col: nu
   return { rows, cols, data };
 }
 
+/** Matrices of these shapes, as views on one array that holds them end to end. By default that is a new one. */
+export function matricesOf(
+  shapes: readonly Omit<Matrix, 'data'>[],
+  all: Float32Array = new Float32Array(shapes.reduce((sum, { rows, cols }) => sum + rows * cols, 0)),
+): Matrix[] {
+  let end = 0;
+  return shapes.map(({ rows, cols }) => {
+    end += rows * cols;
+    return { rows, cols, data: all.subarray(end - rows * cols, end) };
+  });
+}
+
 /** The rows of a matrix, as views on its data. */
 export function rowsOf({ rows, cols, data }: Matrix): Float32Array[] {
   return Array.from({ length: rows }, (_, row) => data.subarray(row * cols, (row + 1) * cols));

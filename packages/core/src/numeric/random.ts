@@ -64,10 +64,12 @@ class Xoshiro128 implements Random {
     if (count > 32 || count * 2 > bound) {
       return this.shuffle(Array.from({ length: bound }, (_, i) => i)).slice(0, count);
     }
-    const drawn: number[] = [];
-    while (drawn.length < count) {
+    const drawn = new Array<number>(count);
+    for (let found = 0; found < count; ) {
       const candidate = this.int(bound);
-      if (!drawn.includes(candidate)) drawn.push(candidate);
+      let earlier = 0;
+      while (earlier < found && drawn[earlier] !== candidate) earlier++;
+      if (earlier === found) drawn[found++] = candidate;
     }
     return drawn;
   }

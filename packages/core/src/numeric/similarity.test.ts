@@ -46,3 +46,18 @@ it.each(DISTANCES)('gives empty vectors a %s of 0', (distance) => {
   const empty = Array.from({ length: 5 }, () => new Float32Array(0));
   expect([...similarity(empty, empty, { distance }).data].map(Math.abs)).toEqual(Array(25).fill(0));
 });
+
+it.each(DISTANCES)('gives the same bits for %s in one large product as pair by pair', (distance) => {
+  const random = createRandom(0, '');
+  // Triangular, and long enough to be taken in several tiles and bands.
+  const vectors = rowsOf(matrix(150, 600, (row, col) => (col < 4 * row ? random.normal() : 0)));
+  const dense = rowsOf(matrix(150, 600, () => random.normal()));
+  for (const queries of [vectors, dense]) {
+    const { data } = similarity(queries, vectors, { distance });
+    for (let pair = 0; pair < data.length; pair += 37) {
+      const [query, key] = [queries[Math.floor(pair / 150)], vectors[pair % 150]];
+      // A dense key beside it keeps its zeros in the sum.
+      expect(data[pair]).toBe(similarity([query], [key, dense[0]], { distance }).data[0]);
+    }
+  }
+});

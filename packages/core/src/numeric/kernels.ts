@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import { once } from '../system/memo.js';
+
+/** assembly/index.ts has their meanings. Places are in bytes. */
+interface Kernels {
+  readonly memory: WebAssembly.Memory;
+  subtract(rows: number, count: number, stride: number, centre: number): void;
+  normalize(rows: number, count: number, stride: number): void;
+  average(addresses: number, count: number, stride: number, out: number): void;
+  compare(
+    queries: number,
+    rows: number,
+    keys: number,
+    cols: number,
+    stride: number,
+    isDistance: boolean,
+    out: number,
+  ): void;
+}
+
+const PAGE = 65536;
+
+const compiled = once(
+  () => new WebAssembly.Module(readFileSync(new URL('../../dist/kernels.wasm', import.meta.url))),
+);
+
+/** The kernels, with a memory of their own. */
+export class Heap {
+  readonly kernels = new WebAssembly.Instance(compiled()).exports as unknown as Kernels;
+  floats = new Float32Array(0);
+  words = new Uint32Array(0);
+
+  /** Keeps the content, but `floats` and `words` may be new views. */
+  reserve(bytes: number): this {
+    const { memory } = this.kernels;
+    if (bytes > this.floats.byteLength) {
+      memory.grow(Math.ceil((bytes - this.floats.byteLength) / PAGE));
+      [this.floats, this.words] = [new Float32Array(memory.buffer), new Uint32Array(memory.buffer)];
+    }
+    return this;
+  }
+}
+
+/** The bytes of a padded row. The kernels step from row to row, so even an empty vector takes up room. */
+export function strideOf(width: number): number {
+  return Math.max(1, Math.ceil(width / 8)) * 32;
+}
