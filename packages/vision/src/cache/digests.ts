@@ -1,11 +1,10 @@
 import { statSync } from 'node:fs';
 import { type ByteStore, type ImageRef, memo, sha256 } from '@fewfold/core';
 import { adoptDigest, digestOf, sourceOf } from '../image-ref.js';
-import { attempt } from './segments.js';
+import { attempt, digestsIn } from './segments.js';
 
 /** A file that changed more lately than this could change again within the same tick of its clock. */
 const SETTLED_MILLISECONDS = 3000;
-const DIGEST = 32;
 
 /**
  * Gives these images their digests. Embeddings are found by content, and reading a large dataset to learn that
@@ -28,9 +27,9 @@ export function recallDigests(images: readonly ImageRef[], store: ByteStore): vo
   const key = sha256(JSON.stringify(['digests/2', ids, [...stamps.values()]]));
   const stored = store.get(key);
   if (stored) {
-    const hex = Buffer.from(stored).toString('hex');
-    for (const [i, image] of images.entries())
-      adoptDigest(image, hex.slice(2 * DIGEST * i, 2 * DIGEST * (i + 1)));
+    digestsIn(stored).forEach((digest, i) => {
+      adoptDigest(images[i], digest);
+    });
     return;
   }
   // An image that cannot be read is reported when it is needed, which may be never.

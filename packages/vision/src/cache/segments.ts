@@ -98,12 +98,18 @@ export function readDigests(path: string): string[] {
     const length = readSync(file, header);
     const rows = header.readUInt32LE();
     if (rows === 0 || 4 + DIGEST * rows > length) throw new Error('a segment is damaged');
-    return Array.from({ length: rows }, (_, row) =>
-      header.toString('hex', 4 + DIGEST * row, 4 + DIGEST * (row + 1)),
-    );
+    return digestsIn(header.subarray(4, 4 + DIGEST * rows));
   } finally {
     closeSync(file);
   }
+}
+
+/** Digests that stand end to end, each in hexadecimal. */
+export function digestsIn(bytes: Uint8Array): string[] {
+  const hex = asBuffer(bytes).toString('hex');
+  const digests: string[] = [];
+  for (let at = 0; at < hex.length; at += 2 * DIGEST) digests.push(hex.slice(at, at + 2 * DIGEST));
+  return digests;
 }
 
 /** Whatever goes wrong with a cache's file, the answer is to do without it. */

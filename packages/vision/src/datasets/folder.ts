@@ -58,12 +58,17 @@ export function openZip(path: string, warn: Warn): Folder {
       root,
     );
   };
+  // A folder's entries mostly follow one another.
+  let last = { folderPath: '', folder: root as ZipFolder | null };
   for (const entry of listZip(path, warn)) {
     const name = toNfc(entry.name).replaceAll('\\', '/'); // Windows PowerShell writes backslashes
     const cut = name.lastIndexOf('/') + 1;
-    const [folderPath, fileName] = [name.slice(0, cut), name.slice(cut)];
+    const fileName = name.slice(cut);
     if (fileName === '' || isJunk(fileName)) continue;
-    memo(known, folderPath, () => descend(folderPath))?.files.set(fileName, entry);
+    const folderPath = name.slice(0, cut);
+    if (folderPath !== last.folderPath)
+      last = { folderPath, folder: memo(known, folderPath, () => descend(folderPath)) };
+    last.folder?.files.set(fileName, entry);
   }
   return root;
 }

@@ -29,35 +29,39 @@ export class Embeddings {
   async of(images: readonly ImageRef[]): Promise<Vector[]> {
     const vectors = images.map((image) => this.#known.get(image));
     if (!vectors.includes(undefined)) return vectors as Vector[];
-    const missing = new Set(images.filter((_, i) => !vectors[i]));
-    const fresh = [...missing].filter((image) => !this.#pending.has(image));
-    const waits = new Set([...missing].map((image) => this.#pending.get(image)));
-    const work = Promise.all([this.#fetch(fresh), this.embedder.inspect(fresh)]).finally(() => {
-      for (const image of fresh) this.#pending.delete(image);
+    const missing = [...new Set(images.filter((_, i) => !vectors[i]))];
+    const fresh = missing.filter((image) => !this.#pending.has(image));
+    const waits = new Set(missing.map((image) => this.#pending.get(image)));
+    const stored = this.#recall(fresh);
+    const unknown = fresh.filter((image) => !this.#known.has(image));
+    const work = this.#compute(unknown, stored).finally(() => {
+      for (const image of unknown) this.#pending.delete(image);
     });
-    for (const image of fresh) this.#pending.set(image, work);
-    await Promise.all([work, ...waits]);
+    for (const image of unknown) this.#pending.set(image, work);
+    await Promise.all([work, this.embedder.inspect(fresh), ...waits]);
     return images.map((image) => this.#known.get(image) as Vector);
   }
 
-  async #fetch(images: readonly ImageRef[]): Promise<void> {
+  /** Takes what the store has of these images, and says whether it is to get the rest. */
+  #recall(images: readonly ImageRef[]): boolean {
     // Pixels made in memory, such as an explanation's occlusions, are not seen twice. A read-only store holds only
     // images that were hashed to fill it, so a query is spared being read and hashed on this thread.
     const mayBeStored = this.store?.readOnly
       ? hasDigest
       : (image: ImageRef) => sourceOf(image).kind !== 'raster';
     const lasting = this.store ? images.filter(mayBeStored) : [];
-    if (lasting.length > 0) {
-      this.store?.read(lasting.map(digestOf)).forEach((vector, i) => {
-        if (vector) this.#known.set(lasting[i], vector);
-      });
-    }
-    const missing = images.filter((image) => !this.#known.has(image));
-    if (missing.length === 0) return;
-    const progress = this.reporter.progress(this.embedder.label, missing.length);
-    const stored = lasting.length > 0 && !this.store?.readOnly;
+    if (lasting.length === 0) return false;
+    this.store?.read(lasting.map(digestOf)).forEach((vector, i) => {
+      if (vector) this.#known.set(lasting[i], vector);
+    });
+    return !this.store?.readOnly;
+  }
+
+  async #compute(images: readonly ImageRef[], stored: boolean): Promise<void> {
+    if (images.length === 0) return;
+    const progress = this.reporter.progress(this.embedder.label, images.length);
     try {
-      await this.embedder.compute(missing, stored, (job, vectors) => {
+      await this.embedder.compute(images, stored, (job, vectors) => {
         job.forEach((image, i) => {
           this.#known.set(image, vectors[i]);
           if (stored && sourceOf(image).kind !== 'raster') this.store?.add(digestOf(image), vectors[i]);

@@ -20,7 +20,6 @@ import {
   type View,
 } from '@fewfold/core';
 import type { EmbeddingStore } from '../cache/embedding-store.js';
-import { watchRange } from '../decode/range-watch.js';
 import { sourceOf } from '../image-ref.js';
 import type { Model } from '../onnx/model.js';
 import type { ModelFile } from '../onnx/model-file.js';
@@ -28,6 +27,7 @@ import type { PixelLoader } from '../pixel-loader.js';
 import { Embeddings } from './embeddings.js';
 import { type Inspection, inspectEncoder } from './inspect.js';
 import { findLayers, withLayers } from './layers.js';
+import { rangeCheck } from './range-check.js';
 import type { Scheduler } from './scheduler.js';
 
 /** Raise it when the same model, preprocessing and image come to give another embedding. */
@@ -119,7 +119,7 @@ export async function openEncoder(
     return vectorsOf(embeddings, images);
   };
 
-  const checkRange = watchRange(feed.plan, (message) => reporter.warn(message));
+  const checkRange = rangeCheck(feed.plan, (message) => reporter.warn(message), stores?.bytes);
   const embeddings = new Embeddings(
     {
       label: `embedding ${view === 'plain' ? '' : `${views.length > 1 ? `${views.length} views of` : view} images `}with ${name}`,
