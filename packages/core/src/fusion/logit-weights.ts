@@ -1,5 +1,6 @@
 // Finds w ≥ 0 that maximises the likelihood of softmax(Σ_m w_m · logits_m). The problem is convex and has a
 // handful of unknowns, so Newton's method on the weights that are free to move ends in a few steps.
+import { flatten } from '../episodes/episodes.js';
 import type { Matrix } from '../numeric/matrix.js';
 
 export interface LabelledLogits {
@@ -44,23 +45,23 @@ export function fitLogitWeights(episodes: readonly LabelledLogits[]): { weights:
 
 function marginsOf(episodes: readonly LabelledLogits[]): Margins {
   const members = episodes[0].logits.length;
-  const ways = episodes.flatMap(({ logits, labels }) => labels.map(() => logits[0].cols));
+  const ways = flatten(episodes.map(({ logits, labels }) => labels.map(() => logits[0].cols)));
   const values = new Float64Array(members * ways.reduce((sum, way) => sum + way, 0));
-  const squares = new Float64Array(members);
-  let at = 0;
-  for (const { logits, labels } of episodes) {
-    const way = logits[0].cols;
-    for (let row = 0; row < labels.length; row++) {
-      for (let col = 0; col < way; col++) {
-        for (let m = 0; m < members; m++, at++) {
-          values[at] = logits[m].data[row * way + col] - logits[m].data[row * way + labels[row]];
-          squares[m] += values[at] ** 2;
+  const spreads = episodes[0].logits.map((_, m) => {
+    let [at, squares] = [m, 0];
+    for (const { logits, labels } of episodes) {
+      const { cols, data } = logits[m];
+      for (let row = 0; row < labels.length; row++) {
+        const truth = data[row * cols + labels[row]];
+        for (let col = 0; col < cols; col++, at += members) {
+          values[at] = data[row * cols + col] - truth;
+          squares += values[at] ** 2;
         }
       }
     }
-  }
-  const spreads = Array.from(squares, (sum) => Math.sqrt((sum * members) / values.length) || 1);
-  for (let i = 0; i < values.length; i++) values[i] /= spreads[i % members];
+    return Math.sqrt((squares * members) / values.length) || 1;
+  });
+  for (let at = 0; at < values.length; ) for (let m = 0; m < members; m++) values[at++] /= spreads[m];
   return { members, ways, values, spreads };
 }
 
