@@ -30,10 +30,9 @@ const WHITENINGS = [
 /** Train images for what needs only a sample: the centre of profiles, and hubness. */
 const SAMPLE = 1024;
 
+/** `evidence` has this part of each embedding, and nothing more. */
 export function candidatesOf({ source, start, end }: Part, evidence: Evidence): Branch {
-  const slice: Step = { op: 'slice', start, end };
-  const train = evidence.train.map((embeddings) => apply(slice, embeddings));
-  const val = apply(slice, evidence.valEmbeddings);
+  const { train, valEmbeddings: val } = evidence;
   const named = (kind: Ingredient['kind']): Ingredient => ({ source, kind });
   const isOutput = start === 0;
   const hasClasses = train.length > 1;
@@ -54,40 +53,39 @@ export function candidatesOf({ source, start, end }: Part, evidence: Evidence): 
   const hasProfiles = hasClasses && evidence.profiles;
   const isWhitened = hasClasses && evidence.whitening && end - start <= MOST_WHITENED;
 
-  const plain = normalised(false);
-  const sharpnesses = isOutput ? [1, 5, 10] : isWhitened ? [] : [5];
-  const next = hasProfiles ? sharpnesses.map((each) => profile(plain.means, plain.sample, each)) : [];
-  if (hasProfiles && isOutput)
-    next.push({ step: { op: 'hubness', images: stack(plain.sample) }, ingredient: named('hubness') });
   // Where an inner layer can be whitened, its plain cosine only gives the weights room to overfit.
-  const branches: Branch[] =
-    isOutput || !isWhitened ? [{ step: plain.step, ingredient: named('cosine'), next }] : [];
+  const plain = isOutput || !isWhitened ? normalised(false) : undefined;
+  const branches: Branch[] = [];
+  if (plain) {
+    const sharpnesses = isOutput ? [1, 5, 10] : [5];
+    const next = hasProfiles ? sharpnesses.map((each) => profile(plain.means, plain.sample, each)) : [];
+    if (hasProfiles && isOutput)
+      next.push({ step: { op: 'hubness', images: stack(plain.sample) }, ingredient: named('hubness') });
+    branches.push({ step: plain.step, ingredient: named('cosine'), next });
+  }
 
   if (isWhitened) {
-    const tried = WHITENINGS.slice(0, end - start > MOST_WHITENED / 2 ? 1 : undefined).map(
-      ({ kind, root, floor }) => {
-        const { step, classes, means, sample } = root ? normalised(true) : plain;
-        const residuals = classes.flatMap((vectors, label) =>
-          vectors.map((vector) => less(vector, means[label])),
-        );
-        const whiten: Step = { op: 'whiten', whitener: whitenerOf(residuals, floor) };
-        return {
-          kind,
-          step,
-          whiten,
-          means,
-          sample,
-          loss: evidence.val.lossOfCosine(apply(whiten, apply(step, val))),
-        };
-      },
-    );
-    const { kind, step, whiten, means, sample } = tried.reduce((best, each) =>
-      each.loss < best.loss ? each : best,
-    );
+    const whitened = ({ kind, root, floor }: (typeof WHITENINGS)[number]) => {
+      const { step, classes, means, sample } = (!root && plain) || normalised(root);
+      const residuals = classes.flatMap((vectors, label) =>
+        vectors.map((vector) => less(vector, means[label])),
+      );
+      const whiten: Step = { op: 'whiten', whitener: whitenerOf(residuals, floor) };
+      return { kind, step, whiten, means, sample };
+    };
+    const lossOf = ({ step, whiten }: ReturnType<typeof whitened>) =>
+      evidence.val.lossOfCosine(apply(whiten, apply(step, val)));
+    const first = whitened(WHITENINGS[0]);
+    const second = end - start > MOST_WHITENED / 2 ? undefined : whitened(WHITENINGS[1]);
+    const { kind, step, whiten, means, sample } = second && lossOf(second) < lossOf(first) ? second : first;
     const profiles = hasProfiles ? [profile(apply(whiten, means), apply(whiten, sample), 5)] : [];
     branches.push({ step, next: [{ step: whiten, ingredient: named(kind), next: profiles }] });
   }
-  return { step: slice, ingredient: isOutput ? named('distance') : undefined, next: branches };
+  return {
+    step: { op: 'slice', start, end },
+    ingredient: isOutput ? named('distance') : undefined,
+    next: branches,
+  };
 }
 
 function less(vector: Vector, other: Vector): Vector {

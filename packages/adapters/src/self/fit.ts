@@ -10,11 +10,12 @@ import {
   type Vector,
   type View,
 } from '@fewfold/core/toolkit';
-import { candidatesOf, MOST_WHITENED, type Part } from './candidates.js';
+import { MOST_WHITENED, type Part } from './candidates.js';
 import { centred, type LearnerTrial, pairFeatures, tryLearner, weightedSum } from './combine.js';
 import { type Branch, describe, ingredientsOf, pruned } from './ingredients.js';
 import { chooseRefinement, kernelOf, type Refinement } from './refine.js';
-import { ValEpisodes } from './val-episodes.js';
+import { tryParts } from './try-parts.js';
+import { indexed, ValEpisodes } from './val-episodes.js';
 import { chooseViews } from './views.js';
 
 export const USES = ['views', 'layers', 'whitening', 'profiles'] as const;
@@ -64,7 +65,8 @@ export async function fitSelf(
       'it makes every choice on validation classes, and the data has no "val" split with two classes of enough images.',
     );
   }
-  const val = new ValEpisodes(episodes);
+  const { images: valImages, episodes: valEpisodes } = indexed(episodes);
+  const val = new ValEpisodes(valEpisodes);
 
   const pool = encoder.shape.length >= 3 ? 'mean' : undefined;
   const output = await context.encoder(options.encoder, { pool });
@@ -77,14 +79,14 @@ export async function fitSelf(
   }
   const embed = async (changes: EncoderChanges, images: readonly ImageRef[]): Promise<Vector[]> =>
     (await context.encoder(options.encoder, changes)).borrow(images);
-  const outputsOf = (views: readonly View[]) => embed({ pool, views }, val.images);
+  const outputsOf = (views: readonly View[]) => embed({ pool, views }, valImages);
   // An encoder that cannot show its layers holds stored features, and has no pixels to take views of.
   const views = uses.has('views') && output.layers ? await chooseViews(val, outputsOf) : (['plain'] as const);
   const changes = { pool, layers, views } as const;
 
   const classes = await trainSample(context);
   const [valEmbeddings, trainEmbeddings] = [
-    await embed(changes, val.images),
+    await embed(changes, valImages),
     await embed(changes, classes.flat()),
   ];
   const train = classes.map(({ length }) => trainEmbeddings.splice(0, length));
@@ -95,20 +97,9 @@ export async function fitSelf(
     whitening: uses.has('whitening'),
     profiles: uses.has('profiles'),
   };
-  const tree: Branch[] = [];
-  const scores: Matrix[][] = [];
-  const progress = context.progress('trying its layers on val', parts.length);
-  try {
-    for (const part of parts) {
-      const branch = candidatesOf(part, evidence);
-      const vectors = describe([branch], valEmbeddings);
-      scores.push(...ingredientsOf([branch]).map((ingredient, k) => val.scoresBy(ingredient, vectors[k])));
-      tree.push(branch);
-      progress.advance(1);
-    }
-  } finally {
-    progress.finish();
-  }
+  const outcomes = await tryParts(parts, evidence, context);
+  const tree = outcomes.map(({ branch }) => branch);
+  const scores = outcomes.flatMap((outcome) => outcome.scores);
 
   const isKept = sharesOf(scores, val.weigh(scores).weights).map((share) => share >= LEAST_SHARE);
   const kept = scores.filter((_, k) => isKept[k]);

@@ -11,39 +11,41 @@ import { adaptBy, type Ingredient } from './ingredients.js';
 /** Enough for a few dozen weights. It bounds the passes that a large `val` would cost for each view. */
 const MOST_IMAGES = 6000;
 
-interface IndexedEpisode {
+export interface IndexedEpisode {
+  /** Without its images, which could not be sent to a thread. */
   readonly support: SupportSet;
-  /** Places in `images`. */
+  /** Places in the list of images. */
   readonly shots: readonly number[];
   readonly queries: readonly number[];
   readonly labels: readonly number[];
   readonly classes: readonly string[];
 }
 
+/** The images of the first episodes, each once, and those episodes as places among them. */
+export function indexed(all: readonly Episode[]): { images: ImageRef[]; episodes: IndexedEpisode[] } {
+  const places = new Map<ImageRef, number>();
+  const placeOf = (image: ImageRef) => places.get(image) ?? places.set(image, places.size).size - 1;
+  const labelsOf = (classes: Episode['support']) =>
+    classes.flatMap((images, label) => images.map(() => label));
+  const episodes: IndexedEpisode[] = [];
+  for (const { classes, support, queries } of all) {
+    if (places.size > MOST_IMAGES) break;
+    episodes.push({
+      support: { way: classes.length, images: [], labels: labelsOf(support) },
+      shots: support.flat().map(placeOf),
+      queries: queries.flat().map(placeOf),
+      labels: labelsOf(queries),
+      classes,
+    });
+  }
+  return { images: [...places.keys()], episodes };
+}
+
 /** The validation episodes, on which every choice is made. */
 export class ValEpisodes {
-  readonly images: readonly ImageRef[];
-  readonly episodes: IndexedEpisode[] = [];
+  constructor(readonly episodes: readonly IndexedEpisode[]) {}
 
-  constructor(episodes: readonly Episode[]) {
-    const places = new Map<ImageRef, number>();
-    const placeOf = (image: ImageRef) => places.get(image) ?? places.set(image, places.size).size - 1;
-    const labelsOf = (classes: Episode['support']) =>
-      classes.flatMap((images, label) => images.map(() => label));
-    for (const { classes, support, queries } of episodes) {
-      if (places.size > MOST_IMAGES) break;
-      this.episodes.push({
-        support: { way: classes.length, images: support.flat(), labels: labelsOf(support) },
-        shots: support.flat().map(placeOf),
-        queries: queries.flat().map(placeOf),
-        labels: labelsOf(queries),
-        classes,
-      });
-    }
-    this.images = [...places.keys()];
-  }
-
-  /** One matrix for each episode, from one vector for each of `images`. */
+  /** One matrix for each episode, from one vector for each image. */
   scoresBy(ingredient: Ingredient, vectors: readonly Vector[]): Matrix[] {
     const at = (places: readonly number[]) => places.map((place) => vectors[place]);
     return this.episodes.map(({ support, shots, queries }) =>

@@ -1,0 +1,30 @@
+// The slow part of fitting, which each layer does by itself. It is plain data in and out, for a worker thread.
+import { type Matrix, rowsOf } from '@fewfold/core/toolkit';
+import { candidatesOf, type Evidence, type Part } from './candidates.js';
+import { type Branch, describe, ingredientsOf } from './ingredients.js';
+import { type IndexedEpisode, ValEpisodes } from './val-episodes.js';
+
+/** The matrices hold this part of each embedding, and nothing more. */
+export interface Trial extends Pick<Evidence, 'whitening' | 'profiles'> {
+  readonly part: Part;
+  /** One for each class. */
+  readonly train: readonly Matrix[];
+  readonly val: Matrix;
+  readonly episodes: readonly IndexedEpisode[];
+}
+
+export interface Outcome {
+  readonly branch: Branch;
+  /** [ingredient][episode] */
+  readonly scores: Matrix[][];
+}
+
+export function tryPart({ part, train, val: embeddings, episodes, ...uses }: Trial): Outcome {
+  const [val, valEmbeddings] = [new ValEpisodes(episodes), rowsOf(embeddings)];
+  const branch = candidatesOf(part, { ...uses, train: train.map(rowsOf), val, valEmbeddings });
+  const vectors = describe(
+    [{ ...branch, step: { op: 'slice', start: 0, end: embeddings.cols } }],
+    valEmbeddings,
+  );
+  return { branch, scores: ingredientsOf([branch]).map((each, k) => val.scoresBy(each, vectors[k])) };
+}

@@ -1,0 +1,34 @@
+import { inLanes, type ScorerContext, stack, threadOf, type Vector } from '@fewfold/core/toolkit';
+import type { Evidence, Part } from './candidates.js';
+import { type Outcome, type Trial, tryPart } from './trial.js';
+import type { WorkerMethods } from './worker.js';
+
+const WORKER = new URL('../../dist/self/worker.js', import.meta.url);
+/** Each holds several copies of a layer's embeddings, some 200 MB. */
+const MOST_WORKERS = 3;
+
+/** Each part's candidates, and their scores on val. `evidence` has whole embeddings. */
+export async function tryParts(
+  parts: readonly Part[],
+  { train, val, valEmbeddings, ...uses }: Evidence,
+  context: ScorerContext,
+): Promise<Outcome[]> {
+  const trialOf = (part: Part): Trial => {
+    const cut = (embeddings: readonly Vector[]) =>
+      stack(embeddings.map((each) => each.subarray(part.start, part.end)));
+    return { ...uses, part, train: train.map(cut), val: cut(valEmbeddings), episodes: val.episodes };
+  };
+  const lanes = Math.min(context.threads, parts.length, MOST_WORKERS);
+  const progress = context.progress('trying its layers on val', parts.length);
+  try {
+    return await inLanes(parts, lanes, async (part, lane) => {
+      const trial = trialOf(part);
+      const outcome =
+        lanes > 1 ? await threadOf<WorkerMethods>(WORKER, lane).call('tryPart', trial) : tryPart(trial);
+      progress.advance(1);
+      return outcome;
+    });
+  } finally {
+    progress.finish();
+  }
+}
