@@ -55,11 +55,11 @@ function amongThemselves(vectors: readonly Vector[], options: SimilarityOptions)
       vectors.slice(first, first + BAND),
       options,
     );
-    for (let row = 0; row < rows; row++) {
-      for (let col = 0; col < cols; col++) {
-        result.data[(first + row) * size + first + col] = data[row * cols + col];
-        result.data[(first + col) * size + first + row] = data[row * cols + col];
-      }
+    for (let row = 0; row < rows; row++)
+      result.data.set(data.subarray(row * cols, (row + 1) * cols), (first + row) * size + first);
+    for (let col = 0; col < cols; col++) {
+      const start = (first + col) * size + first;
+      for (let row = 0; row < rows; row++) result.data[start + row] = data[row * cols + col];
     }
   }
   return result;

@@ -3,7 +3,7 @@
 // It is named by the SHA-256 of its content and never changed, so any number of processes can share a folder.
 import { closeSync, openSync, readdirSync, readSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { memo, once, rowsOf, sha256, stack, type Vector } from '@fewfold/core';
+import { memo, once, rowsOf, sha256, type Vector } from '@fewfold/core';
 import { asBuffer } from '../buffers.js';
 import type { EmbeddingStore } from './embedding-store.js';
 
@@ -61,10 +61,15 @@ export class SegmentStore implements EmbeddingStore {
   flush(): void {
     if (this.#unsaved.size === 0) return;
     const digests = [...this.#unsaved.keys()];
-    const count = Buffer.alloc(4);
-    count.writeUInt32LE(digests.length);
-    const { data } = stack([...this.#unsaved.values()]);
-    const content = Buffer.concat([count, Buffer.from(digests.join(''), 'hex'), new Uint8Array(data.buffer)]);
+    const content = Buffer.concat([
+      new Uint8Array(4),
+      Buffer.from(digests.join(''), 'hex'),
+      ...Array.from(
+        this.#unsaved.values(),
+        (row) => new Uint8Array(row.buffer, row.byteOffset, row.byteLength),
+      ),
+    ]);
+    content.writeUInt32LE(digests.length);
     const name = sha256(content);
     this.#unsaved = new Map();
     this.write(join(this.folder, name), content);

@@ -1,4 +1,4 @@
-import { type EncoderConfig, InputError, type Tensor } from '@fewfold/core';
+import { type EncoderConfig, InputError, memo, type Tensor } from '@fewfold/core';
 import type { Layout } from '@fewfold/onnx';
 import { shapeText } from '../onnx/session.js';
 
@@ -31,38 +31,66 @@ export function pool({ shape, data }: Tensor, { pool: pooling, layout }: Pooling
     return { shape: [shape[1]], data: data.subarray(0, shape[1]) };
   }
   if (typeof pooling === 'number') return grid({ shape, data }, pooling, layout);
-  const channelsLast = isTokens(shape) || layout === 'channels-last';
-  const channels = channelsLast ? shape[shape.length - 1] : shape[0];
-  const positions = data.length / channels;
-  const [channelStep, positionStep] = channelsLast ? [1, channels] : [positions, 1];
-  const mean = new Float32Array(channels);
-  for (let c = 0; c < channels; c++) {
-    let sum = 0;
-    for (let p = 0; p < positions; p++) sum += data[c * channelStep + p * positionStep];
-    mean[c] = sum / positions;
-  }
-  return { shape: [channels], data: mean };
+  const isChannelsLast = isTokens(shape) || layout === 'channels-last';
+  const channels = isChannelsLast ? shape[shape.length - 1] : shape[0];
+  return cellMeans(data, channels, isChannelsLast, cellsOf(1, data.length / channels, 1));
 }
 
-/** The mean of each cell of a map, [side × side × channels], with the cells of PyTorch's adaptive pooling. */
+/** The mean of each cell of a map, [side × side × channels]. */
 function grid({ shape, data }: Tensor, side: number, layout?: Layout): Tensor {
-  const channelsLast = layout === 'channels-last';
-  const [channels, height, width] = channelsLast ? [shape[2], shape[0], shape[1]] : shape;
-  const [channelStep, positionStep] = channelsLast ? [1, channels] : [height * width, 1];
-  const span = (cell: number, length: number) => [
-    Math.floor((cell * length) / side),
-    Math.ceil(((cell + 1) * length) / side),
-  ];
-  const means = new Float32Array(side * side * channels);
-  for (let cell = 0, at = 0; cell < side * side; cell++) {
-    const [top, bottom] = span(Math.floor(cell / side), height);
-    const [left, right] = span(cell % side, width);
-    for (let c = 0; c < channels; c++) {
-      let sum = 0;
-      for (let y = top; y < bottom; y++) {
-        for (let x = left; x < right; x++) sum += data[c * channelStep + (y * width + x) * positionStep];
+  const isChannelsLast = layout === 'channels-last';
+  const [channels, height, width] = isChannelsLast ? [shape[2], shape[0], shape[1]] : shape;
+  return cellMeans(data, channels, isChannelsLast, cellsOf(height, width, side));
+}
+
+const grids = new Map<string, Int32Array[]>();
+
+/** The positions in each cell of PyTorch's adaptive pooling. */
+function cellsOf(height: number, width: number, side: number): Int32Array[] {
+  const span = (cell: number, length: number): number[] => {
+    const [start, end] = [Math.floor((cell * length) / side), Math.ceil(((cell + 1) * length) / side)];
+    return Array.from({ length: end - start }, (_, i) => start + i);
+  };
+  return memo(grids, `${height} ${width} ${side}`, () =>
+    Array.from({ length: side * side }, (_, cell) => {
+      const [rows, columns] = [span(Math.floor(cell / side), height), span(cell % side, width)];
+      return Int32Array.from(rows.flatMap((y) => columns.map((x) => y * width + x)));
+    }),
+  );
+}
+
+/** [cells × channels]. Four channels are summed side by side, since each sum has to wait for its last addition. */
+function cellMeans(
+  data: Float32Array,
+  channels: number,
+  isChannelsLast: boolean,
+  cells: Int32Array[],
+): Tensor {
+  const channelStep = isChannelsLast ? 1 : Math.round(data.length / channels);
+  const positionStep = isChannelsLast ? channels : 1;
+  const means = new Float32Array(cells.length * channels);
+  const last = channels - 1;
+  for (let a = 0; a < channels; a += 4) {
+    const b = Math.min(a + 1, last);
+    const c = Math.min(a + 2, last);
+    const d = Math.min(a + 3, last);
+    for (let cell = 0; cell < cells.length; cell++) {
+      const positions = cells[cell];
+      let sumA = 0;
+      let sumB = 0;
+      let sumC = 0;
+      let sumD = 0;
+      for (let i = 0; i < positions.length; i++) {
+        const at = positions[i] * positionStep;
+        sumA += data[at + a * channelStep];
+        sumB += data[at + b * channelStep];
+        sumC += data[at + c * channelStep];
+        sumD += data[at + d * channelStep];
       }
-      means[at++] = sum / ((bottom - top) * (right - left));
+      means[cell * channels + a] = sumA / positions.length;
+      means[cell * channels + b] = sumB / positions.length;
+      means[cell * channels + c] = sumC / positions.length;
+      means[cell * channels + d] = sumD / positions.length;
     }
   }
   return { shape: [means.length], data: means };
