@@ -52,7 +52,12 @@ export async function runMain(main: () => Promise<void>): Promise<void> {
   }
 }
 
-async function runPeer(script: string, threads: number, args: (string | number)[]): Promise<Measurement> {
+/** `Bench.peer`, for a row that fixes the threads itself. */
+export async function runPeer(
+  script: string,
+  threads: number,
+  args: (string | number)[],
+): Promise<Measurement> {
   const python = process.env.FEWFOLD_PYTHON;
   if (!python) throw new InputError('set FEWFOLD_PYTHON to a Python that has bench/peers/requirements.txt.');
   const limits = ['OMP', 'OPENBLAS', 'MKL'].map((library) => [`${library}_NUM_THREADS`, String(threads)]);

@@ -20,7 +20,7 @@ export const row: Row = async ({ scratch, shared, threads, peer }) => {
     out,
   });
   const job = { ...options, baseline: 'protonet', with: [], episodes: 10_000 };
-  await inOwnProcess('compare', { ...job, episodes: 1 });
+  await inOwnProcess('compare', job);
   return [
     {
       work: '10,000 ProtoNet episodes from cached embeddings (`conv4`)',
