@@ -1,6 +1,6 @@
 // Finds w ≥ 0 that maximises the likelihood of softmax(Σ_m w_m · logits_m). The problem is convex and has a
 // handful of unknowns, so Newton's method on the weights that are free to move ends in a few steps.
-import { flatten } from '../episodes/episodes.js';
+import { scratch } from '../numeric/kernels.js';
 import type { Matrix } from '../numeric/matrix.js';
 
 export interface LabelledLogits {
@@ -9,11 +9,11 @@ export interface LabelledLogits {
   readonly labels: readonly number[];
 }
 
-/** Each query's logits as [way, members], less those of its true class, with each member at unit spread. */
+/** Each query's logits less those of its true class, with each member at unit spread. */
 interface Margins {
-  readonly members: number;
-  readonly ways: number[];
-  readonly values: Float64Array;
+  /** The values are [queries, way, members]. */
+  readonly episodes: readonly { readonly way: number; readonly values: Float64Array }[];
+  readonly queries: number;
   readonly spreads: number[];
 }
 
@@ -28,7 +28,7 @@ export function fitLogitWeights(episodes: readonly LabelledLogits[]): { weights:
   for (let iteration = 0; iteration < 50; iteration++) {
     const step = newtonStep(weights, here.gradient, here.hessian);
     const promised = -step.reduce((sum, value, m) => sum + value * here.gradient[m], 0);
-    if (promised < 1e-9 * margins.ways.length) break;
+    if (promised < 1e-9 * margins.queries) break;
     for (let length = 1; length > 1e-6; length /= 2) {
       const candidate = weights.map((weight, m) => Math.max(0, weight + length * step[m]));
       const there = evaluate(margins, candidate);
@@ -39,68 +39,93 @@ export function fitLogitWeights(episodes: readonly LabelledLogits[]): { weights:
   }
   return {
     weights: weights.map((weight, m) => weight / margins.spreads[m]),
-    loss: here.loss / margins.ways.length,
+    loss: here.loss / margins.queries,
   };
 }
 
-function marginsOf(episodes: readonly LabelledLogits[]): Margins {
-  const members = episodes[0].logits.length;
-  const ways = flatten(episodes.map(({ logits, labels }) => labels.map(() => logits[0].cols)));
-  const values = new Float64Array(members * ways.reduce((sum, way) => sum + way, 0));
-  const spreads = episodes[0].logits.map((_, m) => {
-    let [at, squares] = [m, 0];
-    for (const { logits, labels } of episodes) {
-      const { cols, data } = logits[m];
-      for (let row = 0; row < labels.length; row++) {
-        const truth = data[row * cols + labels[row]];
-        for (let col = 0; col < cols; col++, at += members) {
-          values[at] = data[row * cols + col] - truth;
-          squares += values[at] ** 2;
+function marginsOf(all: readonly LabelledLogits[]): Margins {
+  const members = all[0].logits.length;
+  const squares = new Float64Array(members);
+  const episodes = all.map(({ logits, labels }) => {
+    const way = logits[0].cols;
+    const values = new Float64Array(labels.length * way * members);
+    for (let m = 0; m < members; m++) {
+      const { data } = logits[m];
+      let sum = squares[m];
+      for (let row = 0, at = m; row < labels.length; row++) {
+        for (let col = 0; col < way; col++, at += members) {
+          values[at] = data[row * way + col] - data[row * way + labels[row]];
+          sum += values[at] ** 2;
         }
       }
+      squares[m] = sum;
     }
-    return Math.sqrt((squares * members) / values.length) || 1;
+    return { way, values };
   });
-  for (let at = 0; at < values.length; ) for (let m = 0; m < members; m++) values[at++] /= spreads[m];
-  return { members, ways, values, spreads };
+  const count = episodes.reduce((sum, { values }) => sum + values.length, 0);
+  const spreads = Array.from(squares, (sum) => Math.sqrt((sum * members) / count) || 1);
+  for (const { values } of episodes) {
+    for (let at = 0; at < values.length; ) for (let m = 0; m < members; m++) values[at++] /= spreads[m];
+  }
+  return { episodes, queries: all.reduce((sum, { labels }) => sum + labels.length, 0), spreads };
 }
 
 /** The gradient is the mean margin under each query's softmax, and the Hessian is its covariance. */
-function evaluate({ members, ways, values }: Margins, weights: readonly number[]) {
-  let loss = weights.reduce((sum, weight) => sum + (RIDGE * weight ** 2) / 2, 0);
-  const gradient = Float64Array.from(weights, (weight) => RIDGE * weight);
-  const hessian = weights.map((_, m) => Float64Array.from(weights, (_, n) => (m === n ? RIDGE : 0)));
-  const odds = new Float64Array(ways.reduce((most, way) => Math.max(most, way), 0));
-  const mean = new Float64Array(members);
-  let start = 0;
-  for (const way of ways) {
-    let top = 0;
-    for (let col = 0; col < way; col++) {
-      let logit = 0;
-      for (let m = 0; m < members; m++) logit += weights[m] * values[start + col * members + m];
-      odds[col] = logit;
-      if (logit > top) top = logit;
-    }
-    let total = 0;
-    for (let col = 0; col < way; col++) {
-      odds[col] = Math.exp(odds[col] - top);
-      total += odds[col];
-    }
-    loss += top + Math.log(total);
-    for (let m = 0; m < members; m++) mean[m] = 0;
-    for (let col = 0; col < way; col++, start += members) {
-      for (let m = 0; m < members; m++) {
-        const weighted = (odds[col] / total) * values[start + m];
-        mean[m] += weighted;
-        for (let n = 0; n <= m; n++) hessian[m][n] += weighted * values[start + n];
-      }
-    }
-    for (let m = 0; m < members; m++) {
-      gradient[m] += mean[m];
-      for (let n = 0; n <= m; n++) hessian[m][n] -= mean[m] * mean[n];
-    }
+function evaluate({ episodes }: Margins, weights: readonly number[]) {
+  const members = weights.length;
+  const most = episodes.reduce((most, { values }) => Math.max(most, values.length), 0);
+  // Places of [weights | mean | gradient | Hessian and a spare | margins | shares].
+  const [meanAt, gradientAt, hessianAt] = [members, 2 * members, 3 * members];
+  const marginsAt = hessianAt + members ** 2 + 1;
+  const sharesAt = marginsAt + most;
+  const { kernels, floats } = scratch().reserve(8 * (sharesAt + most / members));
+  const heap = new Float64Array(floats.buffer).fill(0, 0, marginsAt);
+  let loss = 0;
+  for (const [m, weight] of weights.entries()) {
+    heap[m] = weight;
+    loss += (RIDGE * weight ** 2) / 2;
+    heap[gradientAt + m] = RIDGE * weight;
+    heap[hessianAt + m * members + m] = RIDGE;
   }
-  return { loss, gradient, hessian };
+  for (const { way, values } of episodes) {
+    const pairs = values.length / members;
+    heap.set(values, marginsAt);
+    kernels.weigh(8 * marginsAt, pairs, members, 0, 8 * sharesAt);
+    loss = toShares(heap.subarray(sharesAt, sharesAt + pairs), way, loss);
+    kernels.addMoments(
+      8 * marginsAt,
+      pairs / way,
+      way,
+      members,
+      8 * sharesAt,
+      8 * meanAt,
+      8 * gradientAt,
+      8 * hessianAt,
+    );
+  }
+  const rowAt = (start: number) => heap.slice(start, start + members);
+  return {
+    loss,
+    gradient: rowAt(gradientAt),
+    hessian: weights.map((_, m) => rowAt(hessianAt + m * members)),
+  };
+}
+
+/** The softmax of each query's margins, in place. It returns `loss` with each query's own added. */
+function toShares(logits: Float64Array, way: number, loss: number): number {
+  for (let start = 0; start < logits.length; start += way) {
+    const end = start + way;
+    let top = 0;
+    for (let i = start; i < end; i++) if (logits[i] > top) top = logits[i];
+    let total = 0;
+    for (let i = start; i < end; i++) {
+      logits[i] = Math.exp(logits[i] - top);
+      total += logits[i];
+    }
+    for (let i = start; i < end; i++) logits[i] /= total;
+    loss += top + Math.log(total);
+  }
+  return loss;
 }
 
 /** Minimises the quadratic model over steps that keep w ≥ 0, by coordinate descent. `hessian` is its lower half. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { once } from '../system/memo.js';
 
-/** assembly/index.ts has their meanings. Places are in bytes. */
+/** The files of assembly/ have their meanings. Places are in bytes. */
 interface Kernels {
   readonly memory: WebAssembly.Memory;
   subtract(rows: number, count: number, stride: number, centre: number): void;
@@ -15,6 +15,17 @@ interface Kernels {
     stride: number,
     isDistance: boolean,
     out: number,
+  ): void;
+  weigh(margins: number, pairs: number, members: number, weights: number, out: number): void;
+  addMoments(
+    margins: number,
+    queries: number,
+    way: number,
+    members: number,
+    shares: number,
+    mean: number,
+    gradient: number,
+    hessian: number,
   ): void;
 }
 
@@ -40,6 +51,9 @@ export class Heap {
     return this;
   }
 }
+
+/** For work that is over when its function returns. */
+export const scratch: () => Heap = once(() => new Heap());
 
 /** The bytes of a padded row. The kernels step from row to row, so even an empty vector takes up room. */
 export function strideOf(width: number): number {

@@ -1,5 +1,4 @@
-import { once } from '../system/memo.js';
-import { Heap, strideOf } from './kernels.js';
+import { scratch, strideOf } from './kernels.js';
 import { type Matrix, matrix, requireRows, type Vector } from './matrix.js';
 import { finished, hasUnitKeys, isEuclidean, type SimilarityOptions } from './metric.js';
 
@@ -7,8 +6,6 @@ export { DISTANCES, type Distance, type SimilarityOptions } from './metric.js';
 
 /** Rows of a symmetric result that are computed together. */
 const BAND = 128;
-
-const scratch = once(() => new Heap());
 
 /** [queries, keys] of how alike each pair is. Distances are negated, so higher is always closer. */
 export function similarity(
