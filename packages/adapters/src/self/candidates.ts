@@ -1,5 +1,5 @@
 // Every ingredient that val may then choose from. What they know of classes, they learn from train.
-import { meanOf, stack, type Vector } from '@fewfold/core/toolkit';
+import { meanOf, stack, sumOf, type Vector } from '@fewfold/core/toolkit';
 import { apply, type Branch, type Ingredient, type Step, signedRoots } from './ingredients.js';
 import type { ValEpisodes } from './val-episodes.js';
 import { whitenerOf } from './whitening.js';
@@ -67,9 +67,10 @@ export function candidatesOf({ source, start, end }: Part, evidence: Evidence): 
   if (isWhitened) {
     const whitened = ({ kind, root, floor }: (typeof WHITENINGS)[number]) => {
       const { step, classes, means, sample } = (!root && plain) || normalised(root);
-      const residuals = classes.flatMap((vectors, label) =>
-        vectors.map((vector) => less(vector, means[label])),
-      );
+      const residuals = classes.flatMap((vectors, label) => {
+        const opposite = means[label].map((value) => -value);
+        return vectors.map((vector) => sumOf([vector, opposite]));
+      });
       const whiten: Step = { op: 'whiten', whitener: whitenerOf(residuals, floor) };
       return { kind, step, whiten, means, sample };
     };
@@ -86,10 +87,4 @@ export function candidatesOf({ source, start, end }: Part, evidence: Evidence): 
     ingredient: isOutput ? named('distance') : undefined,
     next: branches,
   };
-}
-
-function less(vector: Vector, other: Vector): Vector {
-  const difference = vector.slice();
-  for (let i = 0; i < difference.length; i++) difference[i] -= other[i];
-  return difference;
 }

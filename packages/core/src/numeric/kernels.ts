@@ -4,6 +4,9 @@ import { once } from '../system/memo.js';
 /** The files of assembly/ have their meanings. Places are in bytes. */
 interface Kernels {
   readonly memory: WebAssembly.Memory;
+  add(values: number, others: number, count: number): void;
+  divide(values: number, count: number, divisor: number): void;
+  toUnit(values: number, count: number): void;
   subtract(rows: number, count: number, stride: number, centre: number): void;
   normalize(rows: number, count: number, stride: number): void;
   average(addresses: number, count: number, stride: number, out: number): void;
@@ -30,6 +33,8 @@ interface Kernels {
 }
 
 const PAGE = 65536;
+/** A kernel may touch this many bytes past its last value. */
+const OVERRUN = 16;
 
 const compiled = once(
   () => new WebAssembly.Module(readFileSync(new URL('../../dist/kernels.wasm', import.meta.url))),
@@ -44,8 +49,9 @@ export class Heap {
   /** Keeps the content, but `floats` and `words` may be new views. */
   reserve(bytes: number): this {
     const { memory } = this.kernels;
-    if (bytes > this.floats.byteLength) {
-      memory.grow(Math.ceil((bytes - this.floats.byteLength) / PAGE));
+    const missing = bytes + OVERRUN - this.floats.byteLength;
+    if (missing > 0) {
+      memory.grow(Math.ceil(missing / PAGE));
       [this.floats, this.words] = [new Float32Array(memory.buffer), new Uint32Array(memory.buffer)];
     }
     return this;

@@ -1,3 +1,4 @@
+import type { Heap } from './kernels.js';
 import type { Vector } from './matrix.js';
 
 /** `projection` is q · unit(key): a cosine that leaves the query as it is. */
@@ -20,9 +21,15 @@ export function hasUnitKeys(distance: Distance): boolean {
   return distance === 'cosine' || distance === 'projection';
 }
 
-/** From the kernel's sums to similarities, in place. */
-export function finished(sums: Float32Array, { distance, temperature = 1 }: SimilarityOptions): Float32Array {
-  if (distance === 'euclidean') for (let i = 0; i < sums.length; i++) sums[i] = -Math.sqrt(-sums[i]);
-  if (temperature !== 1) for (let i = 0; i < sums.length; i++) sums[i] /= temperature;
-  return sums;
+/** The similarities that follow from `count` of the kernel's sums, which start at the byte `at`. */
+export function similaritiesAt(
+  { kernels, floats }: Heap,
+  at: number,
+  count: number,
+  { distance, temperature = 1 }: SimilarityOptions,
+): Float32Array {
+  const [start, end] = [at / 4, at / 4 + count];
+  if (distance === 'euclidean') for (let i = start; i < end; i++) floats[i] = -Math.sqrt(-floats[i]);
+  if (temperature !== 1) kernels.divide(at, count, temperature);
+  return floats.slice(start, end);
 }

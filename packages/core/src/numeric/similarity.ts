@@ -1,6 +1,6 @@
 import { scratch, strideOf } from './kernels.js';
 import { type Matrix, matrix, requireRows, type Vector } from './matrix.js';
-import { finished, hasUnitKeys, isEuclidean, type SimilarityOptions } from './metric.js';
+import { hasUnitKeys, isEuclidean, type SimilarityOptions, similaritiesAt } from './metric.js';
 
 export { DISTANCES, type Distance, type SimilarityOptions } from './metric.js';
 
@@ -39,7 +39,7 @@ export function similarity(
   if (distance === 'cosine') kernels.normalize(0, rows, stride);
   if (hasUnitKeys(distance)) kernels.normalize(keysAt, cols, stride);
   kernels.compare(listAt, rows, keysAt, cols, stride, isEuclidean(distance), outAt);
-  return { rows, cols, data: finished(floats.slice(outAt / 4, outAt / 4 + rows * cols), options) };
+  return { rows, cols, data: similaritiesAt(scratch(), outAt, rows * cols, options) };
 }
 
 /** The result is symmetric to the last bit, so only the bands on and below its diagonal are computed. */

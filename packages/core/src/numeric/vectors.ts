@@ -1,31 +1,47 @@
 import type { SupportSet } from '../contracts.js';
+import { scratch, strideOf } from './kernels.js';
 import { requireRows, type Vector } from './matrix.js';
 
 export function sumOf(vectors: readonly Vector[]): Float32Array {
-  const sum = vectors[0].slice();
-  for (let k = 1; k < vectors.length; k++) {
-    const vector = vectors[k];
-    for (let i = 0; i < sum.length; i++) sum[i] += vector[i];
-  }
-  return sum;
+  return sumOver(vectors, 1);
 }
 
 export function meanOf(vectors: readonly Vector[]): Vector {
-  if (vectors.length === 1) return vectors[0];
-  const mean = sumOf(vectors);
-  for (let i = 0; i < mean.length; i++) mean[i] /= vectors.length;
-  return mean;
+  return vectors.length === 1 ? vectors[0] : sumOver(vectors, vectors.length);
+}
+
+function sumOver(vectors: readonly Vector[], divisor: number): Float32Array {
+  const { length } = vectors[0];
+  const stride = strideOf(length);
+  const { kernels, floats } = scratch().reserve(2 * stride);
+  floats.set(vectors[0]);
+  for (let k = 1; k < vectors.length; k++) {
+    floats.set(first(length, vectors[k]), stride / 4);
+    kernels.add(0, stride, length);
+  }
+  if (divisor !== 1) kernels.divide(0, length, divisor);
+  return floats.slice(0, length);
 }
 
 /** (v − centre) / max(‖v − centre‖, 1e-12). Without a centre it is PyTorch's `normalize`. */
 export function unit(vector: Vector, centre?: Vector): Float32Array {
-  const result = vector.slice();
-  if (centre) for (let i = 0; i < result.length; i++) result[i] -= centre[i];
-  let squares = 0;
-  for (let i = 0; i < result.length; i++) squares += result[i] * result[i];
-  const scale = 1 / Math.max(Math.sqrt(squares), 1e-12);
-  for (let i = 0; i < result.length; i++) result[i] *= scale;
-  return result;
+  const { length } = vector;
+  const stride = strideOf(length);
+  const { kernels, floats } = scratch().reserve(2 * stride);
+  floats.set(vector);
+  if (centre) {
+    floats.set(first(length, centre), stride / 4);
+    kernels.subtract(0, 1, stride, stride);
+  }
+  kernels.toUnit(0, length);
+  return floats.slice(0, length);
+}
+
+/** A short vector would be made up with whatever the kernels' memory last held. */
+function first(count: number, vector: Vector): Vector {
+  if (vector.length < count)
+    throw new RangeError(`a vector has ${vector.length} values, and ${count} are needed.`);
+  return vector.length > count ? vector.subarray(0, count) : vector;
 }
 
 /** Sorts one item per support image into one list per class. */

@@ -1,6 +1,6 @@
 import { Heap } from '../../numeric/kernels.js';
 import type { Vector } from '../../numeric/matrix.js';
-import { finished, hasUnitKeys, isEuclidean, type SimilarityOptions } from '../../numeric/metric.js';
+import { hasUnitKeys, isEuclidean, type SimilarityOptions, similaritiesAt } from '../../numeric/metric.js';
 
 export type Metric = Omit<SimilarityOptions, 'centre'>;
 
@@ -37,7 +37,7 @@ export class Table {
     const unitsAt = prototypesAt + most.way * stride;
     const tasksAt = unitsAt + (distance === 'cosine' ? most.queries * stride : 0);
     const resultAt = tasksAt + tasks.byteLength;
-    const { kernels, floats, words } = this.#heap.reserve(resultAt + 4 * most.scores);
+    const { kernels, words } = this.#heap.reserve(resultAt + 4 * most.scores);
     words.set(tasks, tasksAt / 4);
 
     for (let at = tasksAt / 4, out = resultAt; at < resultAt / 4; ) {
@@ -54,7 +54,7 @@ export class Table {
       at += queries;
       out += 4 * queries * way;
     }
-    return finished(floats.slice(resultAt / 4, resultAt / 4 + most.scores), metric);
+    return similaritiesAt(this.#heap, resultAt, most.scores, metric);
   }
 
   #append(rows: readonly Vector[]): void {
