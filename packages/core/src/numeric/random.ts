@@ -27,21 +27,28 @@ class Xoshiro128 implements Random {
     this.#state = Int32Array.from([0, 4, 8, 12], (offset) => key.readInt32LE(offset));
   }
 
-  next(): number {
+  #bits(): number {
     const s = this.#state;
-    const result = Math.imul(rotate(Math.imul(s[1], 5), 7), 9);
-    const shifted = s[1] << 9;
-    s[2] ^= s[0];
-    s[3] ^= s[1];
-    s[1] ^= s[2];
-    s[0] ^= s[3];
-    s[2] ^= shifted;
-    s[3] = rotate(s[3], 11);
-    return (result >>> 0) / 2 ** 32;
+    const a = s[0];
+    const b = s[1];
+    const c = s[2] ^ a;
+    const d = s[3] ^ b;
+    s[0] = a ^ d;
+    s[1] = b ^ c;
+    s[2] = c ^ (b << 9);
+    s[3] = rotate(d, 11);
+    return Math.imul(rotate(Math.imul(b, 5), 7), 9);
+  }
+
+  next(): number {
+    return (this.#bits() >>> 0) / 2 ** 32;
   }
 
   int(bound: number): number {
-    return Math.floor(this.next() * bound);
+    if ((bound & 0x7fff) !== bound) return Math.floor(this.next() * bound);
+    // The same number, without leaving the integers.
+    const bits = this.#bits();
+    return (Math.imul(bits >>> 16, bound) + (Math.imul(bits & 0xffff, bound) >>> 16)) >>> 16;
   }
 
   normal(): number {
