@@ -57,7 +57,8 @@ export function toArrays(scores: Matrix): number[][] {
 export function argmax({ cols, data }: Matrix, row: number): number {
   const start = row * cols;
   let best = 0;
-  for (let col = 1; col < cols; col++) if (data[start + col] > data[start + best]) best = col;
+  // Which is larger cannot be predicted, so there is no branch on it.
+  for (let col = 1; col < cols; col++) best += (col - best) * +(data[start + col] > data[start + best]);
   return best;
 }
 
