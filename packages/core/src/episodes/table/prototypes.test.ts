@@ -83,3 +83,11 @@ it('keeps the support and the queries as two batches, where embeddings depend on
     tasks.flatMap(({ support, queries }) => [[support.images], [queries]]),
   );
 });
+
+it.each([
+  ['a centre', 8, { distance: 'cosine', centre: new Float32Array(8).fill(1) }],
+  ['an encoder that is wider than it says', 4, { distance: 'dot' }],
+])('is right with %s', async (_, width, metric) => {
+  const tasks = tasksOf(0, metric.centre ? 8 : 20, 3);
+  expect(await scoreByPrototypes(tasks, encoderOf(width), metric)).toEqual(plain(tasks, metric));
+});

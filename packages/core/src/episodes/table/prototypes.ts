@@ -4,7 +4,7 @@ import type { Encoder } from '../../context.js';
 import type { ImageRef, Task } from '../../contracts.js';
 import { strideOf } from '../../numeric/kernels.js';
 import { type Matrix, matricesOf } from '../../numeric/matrix.js';
-import { similarity } from '../../numeric/similarity.js';
+import { type SimilarityOptions, similarity } from '../../numeric/similarity.js';
 import { byClass, classMeans } from '../../numeric/vectors.js';
 import { memo } from '../../system/memo.js';
 import { RemoteTable } from './remote-table.js';
@@ -22,17 +22,16 @@ const tables = new WeakMap<Encoder, ImageTable | null>();
 export async function scoreByPrototypes(
   tasks: readonly Task[],
   encoder: Encoder,
-  { distance, temperature }: Metric,
+  metric: SimilarityOptions,
   threads = 1,
 ): Promise<Matrix[]> {
-  const metric = { distance, temperature };
-  const isRemote = threads > 1 && tasks.length >= LEAST_FOR_WORKER;
-  const table = memo(tables, encoder, () =>
-    encoder.batchStatistics ? null : new ImageTable(encoder, isRemote),
-  );
-  const scores = await table?.score(tasks, metric);
-  if (scores) return scores;
-  tables.set(encoder, null);
+  if (!encoder.batchStatistics && !metric.centre) {
+    const isRemote = threads > 1 && tasks.length >= LEAST_FOR_WORKER;
+    const table = memo(tables, encoder, () => new ImageTable(encoder, isRemote));
+    const scores = await table?.score(tasks, metric);
+    if (scores) return scores;
+    tables.set(encoder, null);
+  }
   const plain: Matrix[] = [];
   for (const { support, queries } of tasks) {
     const prototypes = classMeans(await encoder.borrow(support.images), support);
@@ -54,20 +53,21 @@ class ImageTable {
     this.#table = new (isRemote ? RemoteTable : Table)(strideOf(encoder.width));
   }
 
-  /** Nothing, if there is no room for these tasks' images. */
-  async score(tasks: readonly Task[], metric: Metric): Promise<Matrix[] | undefined> {
+  /** Nothing, if these tasks' embeddings do not fit in it. */
+  async score(tasks: readonly Task[], { distance, temperature }: Metric): Promise<Matrix[] | undefined> {
     const { stride } = this.#table;
     const { missing, ...job } = this.#encode(tasks);
     const images = [...missing.keys()];
     const rows = images.length > 0 ? await this.encoder.borrow(images) : [];
-    if (this.#used + images.length * stride > MOST_BYTES) return undefined;
+    const fits = this.#used + rows.length * stride <= MOST_BYTES;
+    if (!fits || rows.some(({ length }) => length !== this.encoder.width)) return undefined;
     // Nothing is awaited between giving out addresses and sending the rows, so calls may overlap.
     for (const [image, places] of missing) {
       for (const place of places) job.tasks[place] = this.#used;
       this.#addresses.set(image, this.#used);
       this.#used += stride;
     }
-    const scores = await this.#table.score({ ...job, rows, metric });
+    const scores = await this.#table.score({ ...job, rows, metric: { distance, temperature } });
     return matricesOf(
       tasks.map(({ support, queries }) => ({ rows: queries.length, cols: support.way })),
       scores,
