@@ -59,7 +59,10 @@ it('asks the encoder for each image once', async () => {
   expect(encoder.borrow.mock.calls.map(([images]) => images.length)).toEqual([40]);
 });
 
-it('keeps no copy of embeddings that are too large, and scores them all the same', async () => {
+it.each([
+  ['once they have filled it', 2, 2],
+  ['at once, where few images come twice', 1, 1],
+])('keeps no table of embeddings that are too large: %s', async (_, repeats, blocks) => {
   const wide = new Float32Array(2 ** 19).fill(1);
   const images = Array.from({ length: 40 }, (_, id) => ({ id, vector: wide }));
   const tasks = [0, 20].map((i) => ({
@@ -67,8 +70,8 @@ it('keeps no copy of embeddings that are too large, and scores them all the same
     queries: images.slice(i + 2, i + 20),
   }));
   const encoder = encoderOf(wide.length);
-  for (const task of tasks) {
-    const [{ data }] = await scoreByPrototypes([task], encoder, { distance: 'dot' });
+  for (const task of tasks.slice(0, blocks)) {
+    const [{ data }] = await scoreByPrototypes(Array(repeats).fill(task), encoder, { distance: 'dot' });
     expect([...data]).toEqual(Array(36).fill(wide.length));
   }
   encoder.borrow.mockClear();

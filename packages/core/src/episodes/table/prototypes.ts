@@ -12,10 +12,12 @@ import { type Job, type Metric, Table } from './table.js';
 
 /** A table is a second copy of the embeddings. Where they need more than this, none is kept. */
 const MOST_BYTES = 2 ** 26;
+/** A large block with a smaller share of repeats is drawn from far more images than would fit. */
+const LEAST_REPEATS = 0.05;
 /** Fewer tasks than this at a time are no benchmark, and would not repay the start of a worker. */
 const LEAST_FOR_WORKER = 32;
 
-/** Scorers on one encoder share its table. It is null once it has overflowed. */
+/** Scorers on one encoder share its table. It is null once the embeddings have proved too large. */
 const tables = new WeakMap<Encoder, ImageTable | null>();
 
 /** For each task, `similarity` of its queries and its `classMeans`, to the last bit. It is made for `scoreTasks`. */
@@ -58,9 +60,15 @@ class ImageTable {
     const { stride } = this.#table;
     const { missing, ...job } = this.#encode(tasks);
     const images = [...missing.keys()];
+    const bytes = images.length * stride;
+    const draws = tasks.reduce(
+      (sum, { support, queries }) => sum + support.images.length + queries.length,
+      0,
+    );
+    if (bytes > MOST_BYTES / 8 && images.length > (1 - LEAST_REPEATS) * draws) return undefined;
     const rows = images.length > 0 ? await this.encoder.borrow(images) : [];
-    const fits = this.#used + rows.length * stride <= MOST_BYTES;
-    if (!fits || rows.some(({ length }) => length !== this.encoder.width)) return undefined;
+    if (this.#used + bytes > MOST_BYTES || rows.some(({ length }) => length !== this.encoder.width))
+      return undefined;
     // Nothing is awaited between giving out addresses and sending the rows, so calls may overlap.
     for (const [image, places] of missing) {
       for (const place of places) job.tasks[place] = this.#used;
