@@ -7,6 +7,9 @@ const WORKER = new URL('../../dist/self/worker.js', import.meta.url);
 /** Each holds several copies of a layer's embeddings, some 200 MB. */
 const MOST_WORKERS = 3;
 
+/** A fit has workers of its own, so that it can stop them: an idle one would not give its memory back. */
+let started = 0;
+
 /** Each part's candidates, and their scores on val. `evidence` has whole embeddings. */
 export async function tryParts(
   parts: readonly Part[],
@@ -19,16 +22,19 @@ export async function tryParts(
     return { ...uses, part, train: train.map(cut), val: cut(valEmbeddings), episodes: val.episodes };
   };
   const lanes = Math.min(context.threads, parts.length, MOST_WORKERS);
+  const workers = Array.from({ length: lanes > 1 ? lanes : 0 }, () =>
+    threadOf<WorkerMethods>(WORKER, started++),
+  );
   const progress = context.progress('trying its layers on val', parts.length);
   try {
     return await inLanes(parts, lanes, async (part, lane) => {
-      const trial = trialOf(part);
-      const outcome =
-        lanes > 1 ? await threadOf<WorkerMethods>(WORKER, lane).call('tryPart', trial) : tryPart(trial);
+      const outcome = await (workers[lane]?.call('tryPart', trialOf(part)) ?? tryPart(trialOf(part)));
       progress.advance(1);
       return outcome;
     });
   } finally {
     progress.finish();
+    // A stopped thread gives no answer, so these calls fail.
+    await Promise.allSettled(workers.map((worker) => worker.call('stop', undefined)));
   }
 }
