@@ -1,6 +1,7 @@
 import type { GraphValue, GraphWriter } from '../graph-writer.js';
 import { type Matrix, matrix, stack, type Vector } from '../numeric/matrix.js';
 import { unit } from '../numeric/vectors.js';
+import { chunks } from '../system/workers.js';
 import { type Cross, crossPairs, differences, type PairList } from './pair-list.js';
 import type { PairOptions } from './pair-options.js';
 import { type Side, SUMMARY_WIDTH, sidesOf, summarise, summaryInGraph } from './pair-summary.js';
@@ -71,9 +72,16 @@ export class PairFeatures {
     }
     const { landmarks = [] } = this.statistics;
     return joinSummaries(
-      queries.map((query, pair) => {
-        const [left, right] = sidesOf([query, means[pair]], landmarks, () => hidden(pair));
-        return summarise([left], [right]);
+      // Each call prepares the landmarks anew, so it takes many pairs.
+      chunks([...queries.keys()], 256).flatMap((pairs) => {
+        const [left, right] = [queries, means].map((all) =>
+          sidesOf(
+            pairs.map((pair) => all[pair]),
+            landmarks,
+            (i) => hidden(pairs[i]),
+          ),
+        );
+        return left.map((side, i) => summarise([side], [right[i]]));
       }),
     );
   }
