@@ -4,7 +4,6 @@ import { InputError, unknownName } from '../errors.js';
 import type { OptionsSchema } from '../plugin.js';
 import type { Config } from './config.js';
 import { configSchema } from './config-schema.js';
-import { isPlainlyValid } from './plainly-valid.js';
 
 const CONFIG_SCHEMA = configSchema();
 const closedSchemas = new WeakMap<OptionsSchema, object>();
@@ -42,9 +41,8 @@ export function validate<T>(schema: object, value: unknown, where: string): T {
 
 /** Fills in defaults, too. A schema may say `isFunction: true`, which JSON Schema cannot. */
 export function faultIn(schema: object, value: unknown): ErrorObject | undefined {
-  if (isPlainlyValid(schema, value)) return undefined;
   if (!ajv) {
-    // Loaded here, so that sound input never pays for it.
+    // Loaded here, so that worker threads and --help never pay for it.
     const library = createRequire(import.meta.url)('ajv') as typeof import('ajv');
     const forSpeed = { validateSchema: false, meta: false, code: { optimize: false } };
     ajv = new library.Ajv({ allErrors: true, verbose: true, useDefaults: true, strict: false, ...forSpeed });
