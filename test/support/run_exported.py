@@ -1,4 +1,4 @@
-"""Runs exported graphs on images of one size, and prints their outputs: run_exported.py IMAGES_JSON GRAPH..."""
+"""Prints the answers of exported graphs to images of one size: run_exported.py IMAGES_JSON GRAPH..."""
 
 import json
 import sys
