@@ -1,4 +1,4 @@
-// From image files to the accuracy of ProtoNet + SimForest under `mean` fusion. fewfold also scores the control.
+// From image files to the accuracy of ProtoNet + SimForest under `mean` fusion. fewfold also scores the controls.
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { unpackCifar } from '../harness/cifar.js';
