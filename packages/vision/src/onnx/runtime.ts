@@ -9,11 +9,14 @@ type Runtime = typeof Ort & { listSupportedBackends(): { name: string }[]; binar
 
 const DEVICES = ['cpu', 'cuda', 'tensorrt', 'webgpu', 'coreml', 'dml', 'qnn'];
 
+/** By way of the package's root, so that it is found from `src` as from `dist`. */
+const CARRIED_COPY = '../../dist/vendor/ort/dist/index.js';
+
 /** npm drops onnxruntime-node when its CUDA download fails, so a CPU copy for Linux x64 ships with fewfold. */
 export const runtime: () => Runtime = once(() => {
   const require = createRequire(import.meta.url);
   const failures: string[] = [];
-  for (const name of ['onnxruntime-node', '../vendor/ort/dist/index.js']) {
+  for (const name of ['onnxruntime-node', CARRIED_COPY]) {
     try {
       const ort: Runtime = require(name);
       ort.env.logLevel = 'fatal'; // errors reach us as exceptions
