@@ -64,14 +64,21 @@ export function isAbandoned(path: string): boolean {
 
 /** Removes what killed processes left of their writes to `path`. */
 export function removeAbandoned(path: string): void {
-  const folder = dirname(path);
   try {
-    for (const name of readdirSync(folder)) {
-      if (name.replace(TEMPORARY, '') === basename(path) && isAbandoned(join(folder, name)))
-        rmSync(join(folder, name));
-    }
+    for (const temporary of temporariesOf(path)) if (isAbandoned(temporary)) rmSync(temporary);
   } catch {
-    // A folder may be writable and not readable, and the file may be someone else's.
+    // The file may be someone else's.
+  }
+}
+
+/** The writes to `path` that are under way, or were killed. */
+export function temporariesOf(path: string): string[] {
+  try {
+    return readdirSync(dirname(path))
+      .filter((name) => TEMPORARY.test(name) && name.replace(TEMPORARY, '') === basename(path))
+      .map((name) => path + name.slice(basename(path).length));
+  } catch {
+    return []; // a folder may be writable and not readable
   }
 }
 
