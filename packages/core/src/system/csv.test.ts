@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { csvLine } from './csv.js';
+import { csvLine, withoutEscapes } from './csv.js';
 
 describe('csvLine', () => {
   it('leaves plain names and numbers as they are', () => {
@@ -27,5 +27,6 @@ describe('csvLine', () => {
     ['\t=1', `"'\t'=1"`],
   ])('keeps %j from being a formula', (text, cell) => {
     expect(csvLine([text])).toBe(`${cell}\n`);
+    expect(withoutEscapes(parse(cell)[0][0])).toBe(text);
   });
 });

@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import type * as CsvParse from 'csv-parse/sync';
 import { InputError, messageOf } from '../errors.js';
+import { withoutEscapes } from './csv.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** How far down a header is looked for. */
@@ -45,7 +46,7 @@ function parse(bytes: Buffer, delimiter: string, options?: CsvParse.Options): st
   const lenient = { relax_column_count: true, relax_quotes: true, ltrim: delimiter !== '\t' };
   try {
     // A space after a closing quote makes the parser leave the quotes in.
-    const clean = (cell: string) => cell.replace(/^"(.*)"\s+$/s, '$1').trim();
+    const clean = (cell: string) => withoutEscapes(cell.replace(/^"(.*)"\s+$/s, '$1').trim());
     return library.parse(bytes, { delimiter, ...lenient, ...options }).map((cells) => cells.map(clean));
   } catch (cause) {
     throw new InputError(`this is not valid CSV (${messageOf(cause)}). Save it again as CSV.`, { cause });

@@ -2,7 +2,7 @@
 // So only the part that differs by platform comes from one: the rename that waits for a virus scanner.
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import stubborn from 'stubborn-fs';
 import { InputError } from '../errors.js';
 import { fileFault } from './json.js';
