@@ -9,6 +9,7 @@ import {
   InputError,
   runComparison,
   type Scorers,
+  summaryOf,
 } from '@fewfold/core';
 import { writeEpisodes } from '@fewfold/vision';
 import { openFeatureWorkspace, withDefaultBaseline } from '../features/workspace.js';
@@ -26,7 +27,9 @@ import { summarise, type Trial, type TrialResult, trialsOf } from './sweep.js';
 import { withUnbalanced } from './unbalanced.js';
 
 /** Scores baselines, plug-ins and their ensembles on the same test episodes, and measures each paired gain. */
-export async function compare(given: CompareOptions = {}): Promise<Comparison> {
+export async function compare(
+  given: CompareOptions = {},
+): Promise<Comparison & Required<Pick<Comparison, 'summary'>>> {
   const options = checkOptions(given);
   const { minGain, saveEpisodes, features } = options;
   if (minGain !== undefined && !(Math.abs(minGain) < 1)) {
@@ -84,6 +87,7 @@ export async function compare(given: CompareOptions = {}): Promise<Comparison> {
     return {
       version: 1,
       runs,
+      summary: runs.flatMap(summaryOf),
       seed,
       fitSeed: planned[0].scorers.host.fitSeed,
       data: nameOfData(data.source),

@@ -33,12 +33,12 @@ export function checkOutputsOf({ inputs, reporter }: Workspace, options: Compare
 }
 
 /** Calls `measure` with each run's observers, and writes the files that were asked for. */
-export async function withOutputs(
+export async function withOutputs<Result extends Comparison>(
   workspace: Workspace,
   options: CompareOptions,
   runs: readonly PlannedRun[],
-  measure: (observers: readonly EpisodeObserver[][]) => Promise<Comparison>,
-): Promise<Comparison> {
+  measure: (observers: readonly EpisodeObserver[][]) => Promise<Result>,
+): Promise<Result> {
   const { report, markdown, latex, perQuery } = options;
   const files = report ? await hashesOfFiles(workspace, options, runs) : new Map();
   const studies = runs.map(({ plan }) => (report ? studiesOf(plan, workspace.seed) : []));

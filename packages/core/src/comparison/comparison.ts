@@ -1,11 +1,14 @@
 // The result of `compare`, which is also its JSON. Accuracies and gains are fractions, and intervals are 95%
 // half-widths.
 import type { TaskShape } from '../contracts.js';
+import type { SummaryRow } from './summary.js';
 
 export interface Comparison {
   readonly version: 1;
-  /** One per shot. */
+  /** One for each target and shot. */
   readonly runs: readonly ComparisonRun[];
+  /** A flat row for each scorer and ensemble of each run. Results that were stored without it lack it. */
+  readonly summary?: readonly SummaryRow[];
   readonly seed: number;
   readonly fitSeed: number;
   /** The dataset, and the limit on each class's images if there was one. */
@@ -23,6 +26,10 @@ export interface Comparison {
 }
 
 export interface ComparisonRun extends TaskShape {
+  /** The dataset that was tested on, where it is not the one that everything was fitted on. */
+  readonly target?: string;
+  /** Set where tasks of several shapes are pooled: the least and the most. `way`, `shot` and `query` are then medians. */
+  readonly shapes?: Readonly<Record<'way' | 'shot', readonly [least: number, most: number]>>;
   readonly episodes: number;
   /** How many test classes the episodes hold. */
   readonly classes: number;
@@ -86,6 +93,8 @@ export interface Accuracy {
   readonly accuracy: number;
   /** Over episodes. */
   readonly ci95: number;
+  /** The mean of the classes' F1 scores, over all the queries of the run. */
+  readonly macroF1?: number;
 }
 
 export interface ScorerResult extends Accuracy, Transduction {
@@ -114,8 +123,10 @@ export interface EnsembleResult extends Accuracy, Transduction, Partial<Merits> 
   readonly gain: number;
   /** Over episodes: it holds for these test classes. */
   readonly gainCi95: number;
-  /** Over classes: it holds for other classes like them. The verdict rests on this one. */
+  /** Over classes: it holds for other classes like them. The verdict rests on this one, except on a target. */
   readonly gainClassCi95: number;
+  /** Set on a target. Its classes are all that there are, so the verdict rests on the intervals over episodes. */
+  readonly interval?: 'episodes';
   /** The share of queries that the baseline had wrong and the ensemble has right, and the reverse. */
   readonly corrected: number;
   readonly broken: number;

@@ -31,7 +31,7 @@ export class EnsembleTally {
       agreement.add(before, rightOf(this.planned.with[i]));
   }
 
-  result({ accuracy, ci95 }: Accuracy): EnsembleResult {
+  result(accuracy: Accuracy): EnsembleResult {
     const { baseline, with: plugins, auto, part, model, temperatures, passes, isControl } = this.planned;
     const leadOver = (rival: Rival) => this.#leads.get(rival) as PairedGain;
     const bestMember = this.members.reduce((best, name) =>
@@ -51,8 +51,7 @@ export class EnsembleTally {
       fusion: model.fusion.name,
       parameters: model.fusion.parameters,
       ...(temperatures && { temperatures }),
-      accuracy,
-      ci95,
+      ...accuracy,
       gain: gain.gain,
       gainCi95: gain.ci95,
       gainClassCi95: gain.classCi95,
