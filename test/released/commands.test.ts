@@ -2,9 +2,13 @@ import { describe, expect, it } from 'vitest';
 import { createProgram } from '../../packages/cli/dist/program.js';
 import { TENSORFLOW } from '../support/tensorflow.js';
 import { fewfold } from '../support/toy.js';
-import { readFixture, releasedProject } from './fixtures.js';
+import { RELEASES, readFixture, releasedProject } from './fixtures.js';
 
-it.each(Object.entries(readFixture('flags.json')))('%s takes what it took', (name, released) => {
+const commands = RELEASES.flatMap(([release, folder]) =>
+  Object.entries(readFixture(folder, 'flags.json')).map(([name, released]) => [name, release, released]),
+);
+
+it.each(commands)('%s takes what it took in %s', (name, _, released) => {
   const command = createProgram('').commands.find((each) => each.name() === name);
   // What a value is called is only help. Whether it is needed is not.
   const form = (text) => text.replace(/([<[])[^>\]]*?(\.\.\.)?[>\]]/g, '$1$2');
@@ -23,9 +27,11 @@ function leavesOf(value, path = []) {
   return Object.entries(value).flatMap(([key, each]) => leavesOf(each, [...path, key]));
 }
 
-describe('--json has every released field, and the released figures:', () => {
-  const { folder } = releasedProject();
-  const calls = readFixture('outputs.json').filter(({ command }) => TENSORFLOW || !/^pretrain/.test(command));
+describe.each(RELEASES)('--json has every field of %s, and its figures:', (_, release) => {
+  const { folder } = releasedProject(release);
+  const calls = readFixture(release, 'outputs.json').filter(
+    ({ command }) => TENSORFLOW || !/^pretrain/.test(command),
+  );
 
   it.each(calls.map((call) => [call.command, call]))('%s', (command, { output, figures }) => {
     const { stdout, stderr, status } = fewfold(folder, ...command.split(' '), '--json');

@@ -2,52 +2,67 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fewfold from 'fewfold';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { scratch } from '../support/scratch.js';
 import { ROOT } from '../support/shared.js';
 import { write } from '../support/toy.js';
-import { fixture } from './fixtures.js';
+import { fixture, RELEASES } from './fixtures.js';
 
-const declarations = readFileSync(fixture('api.d.ts'), 'utf8');
-const named = (kinds) =>
-  [...declarations.matchAll(new RegExp(`^export (?:declare )?(?:${kinds}) (\\w+)`, 'gm'))].map(([, n]) => n);
-const renamed = [...declarations.matchAll(/^ {2}\w+ as (\w+),$/gm)].map(([, name]) => name);
-const [values, types] = [named('function|const|class'), [...named('interface|type'), ...renamed]];
+/** The names of the values and of the types that a file of declarations exports. */
+function exportsOf(declarations) {
+  const matches = (pattern) =>
+    [...declarations.matchAll(new RegExp(pattern, 'gm'))].map(([, found]) => found);
+  const declared = (kinds) => matches(`^export (?:declare )?(?:${kinds}) (\\w+)`);
+  const listed = (start) => matches(`^${start} {(.+)};$`).flatMap((list) => list.match(/\w+(?=,| $)/g));
+  return {
+    values: [...declared('function|const|class'), ...listed('export')],
+    types: [...declared('interface|type'), ...matches('^  \\w+ as (\\w+),$'), ...listed('export type')],
+  };
+}
 
-it('every released name is still exported', () => {
-  expect(values.length).toBe(33);
-  expect(Object.keys(fewfold)).toEqual(expect.arrayContaining(values));
-});
+describe.each(RELEASES)('since %s,', (release, folder) => {
+  const declarations = readFileSync(fixture(folder, 'api.d.ts'), 'utf8');
+  const { values, types } = exportsOf(declarations);
+  const counts = { ebf3223: [33, 74], '056ff36': [63, 94] }[release];
 
-it("a program that compiled with the released types compiles with today's, without Node's types", () => {
-  // Users write these, so whatever was enough must still be. The rest they are handed, and may be handed more.
-  const isWritten = (name) =>
-    /Options$|^(Config|Plugin|Preprocess|Reporter|Scorer(Type)|ScoringModel|FusionRule|Traits|Binary\w+|Matrix|Tensor|Distance)$/.test(
-      name,
-    );
-  const lines = [
-    "import type * as Now from 'fewfold';",
-    "import type * as Then from './then.js';",
-    'type Fits<Given extends Wanted, Wanted> = Given;',
-    ...values.map((name) => `type Value_${name} = Fits<typeof Now.${name}, typeof Then.${name}>;`),
-    ...types.flatMap((name) => {
-      const [now, then] = [`Now.${name}`, `Then.${name}`];
-      return [
-        `type Type_${name} = Fits<${isWritten(name) ? `${then}, ${now}` : `${now}, ${then}`}>;`,
-        `type Keys_${name} = Fits<keyof ${then}, keyof ${now}>;`,
-      ];
-    }),
-  ];
-  const cwd = scratch();
-  mkdirSync(join(cwd, 'node_modules'));
-  symlinkSync(ROOT, join(cwd, 'node_modules/fewfold'), 'junction');
-  write(join(cwd, 'package.json'), { type: 'module' });
-  write(join(cwd, 'then.d.ts'), declarations);
-  write(join(cwd, 'program.ts'), lines.join('\n'));
-  const flags = ['--strict', '--noEmit', '--module', 'nodenext', '--target', 'es2023', 'program.ts'];
-  const { stdout, status } = spawnSync(join(ROOT, 'node_modules/.bin/tsc'), flags, { cwd, encoding: 'utf8' });
-  expect(stdout.replace(/program\.ts\((\d+),\d+\)/g, (_, line) => lines[line - 1])).toBe('');
-  expect([status, types.length]).toEqual([0, 74]);
+  it('every released name is still exported', () => {
+    expect([values.length, types.length]).toEqual(counts);
+    expect(Object.keys(fewfold)).toEqual(expect.arrayContaining(values));
+  });
+
+  it("a program that compiled with the released types compiles with today's, without Node's types", () => {
+    // Users write these, so whatever was enough must still be. The rest they are handed, and may be handed more.
+    const isWritten = (name) =>
+      /Options$|^(Config|Plugin|Preprocess|Reporter|Scorer(Type)|ScoringModel|FusionRule|Traits|Binary\w+|Matrix|Tensor|Distance|EncoderChanges|Format|LayerReading|View)$/.test(
+        name,
+      );
+    const lines = [
+      "import type * as Now from 'fewfold';",
+      "import type * as Then from './then.js';",
+      'type Fits<Given extends Wanted, Wanted> = Given;',
+      ...values.map((name) => `type Value_${name} = Fits<typeof Now.${name}, typeof Then.${name}>;`),
+      ...types.flatMap((name) => {
+        const [now, then] = [`Now.${name}`, `Then.${name}`];
+        return [
+          `type Type_${name} = Fits<${isWritten(name) ? `${then}, ${now}` : `${now}, ${then}`}>;`,
+          `type Keys_${name} = Fits<keyof ${then}, keyof ${now}>;`,
+        ];
+      }),
+    ];
+    const cwd = scratch();
+    mkdirSync(join(cwd, 'node_modules'));
+    symlinkSync(ROOT, join(cwd, 'node_modules/fewfold'), 'junction');
+    write(join(cwd, 'package.json'), { type: 'module' });
+    write(join(cwd, 'then.d.ts'), declarations);
+    write(join(cwd, 'program.ts'), lines.join('\n'));
+    const flags = ['--strict', '--noEmit', '--module', 'nodenext', '--target', 'es2023', 'program.ts'];
+    const { stdout, status } = spawnSync(join(ROOT, 'node_modules/.bin/tsc'), flags, {
+      cwd,
+      encoding: 'utf8',
+    });
+    expect(stdout.replace(/program\.ts\((\d+),\d+\)/g, (_, line) => lines[line - 1])).toBe('');
+    expect(status).toBe(0);
+  });
 });
 
 it('every function still takes the options of the others', async () => {
