@@ -5,6 +5,7 @@ from .encoder import Encoder, export_encoder
 from .errors import ExportError
 from .features import save_features
 from .from_easyfsl import export_easyfsl
+from .from_feat import export_feat_checkpoint
 from .scorer import export_scorer
 from .wrap import Wrap
 
@@ -14,6 +15,7 @@ __all__ = [
     "Wrap",
     "export_easyfsl",
     "export_encoder",
+    "export_feat_checkpoint",
     "export_scorer",
     "load_checkpoint",
     "save_features",

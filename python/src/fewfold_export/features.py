@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from .errors import ExportError
 from .modes import borrowed
+from .untrained import warning_if_untrained
 
 Array = np.ndarray[Any, Any]
 
@@ -28,7 +29,7 @@ def save_features(path: str | Path, module: nn.Module, loader: Iterable[Sequence
     device = next((parameter.device for parameter in module.parameters()), None)
     blocks: list[Array] = []
     labels: list[Any] = []
-    with borrowed(module, batch_statistics=False):
+    with borrowed(module, batch_statistics=False), warning_if_untrained("the module", module):
         for inputs, own, *_ in loader:
             output = module(inputs.to(device) if isinstance(inputs, Tensor) else inputs)
             if not (isinstance(output, Tensor) and output.dim() > 1 and len(output) == len(own)):

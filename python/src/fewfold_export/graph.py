@@ -12,6 +12,7 @@ from .full_context import FullContext
 from .modes import inference_copy
 from .portable import make_portable
 from .trace import Signature, trace
+from .untrained import warning_if_untrained
 
 TOLERANCE = 1e-3  # of the largest output
 FROZEN_SIZE = "look for a size that forward() turns into a Python number, with len(), int() or range()"
@@ -27,7 +28,8 @@ def export_graph(
 ) -> bytes:
     """Traces on the first example and verifies on all: an exporter freezes sizes without any error."""
     model = inference_copy(module, batch_statistics)
-    expected = [run(label, model, inputs, len(signature.outputs)) for inputs in examples]
+    with warning_if_untrained(label, model):
+        expected = [run(label, model, inputs, len(signature.outputs)) for inputs in examples]
     convert: Callable[..., onnx.ModelProto] = FullContext.to_onnx if isinstance(model, FullContext) else trace
     try:
         graph = _serialise(convert(make_portable(model), signature, examples[0]), signature, expected[0])
