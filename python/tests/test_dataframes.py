@@ -50,18 +50,17 @@ def records(table: pd.DataFrame) -> list[Any]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def test_the_comparison_equals_the_json(glyphs: Path) -> None:
+def test_the_comparison_equals_the_json() -> None:
     table = fewfold.compare(
         **SMALL,
         with_=["centroid:resnet6"],
         way=3,
         shot=np.array([1, 2]),
         episodes=20,
-        target={"mine": glyphs},
     )
     flags = "--baseline protonet --max-per-class 8 --query 3 --with centroid:resnet6 --way 3 --shot 1,2"
-    expected = printed("compare", flags, "--episodes", "20", "--target", f"mine={glyphs}")["summary"]
-    assert {(row["target"], row["shot"]) for row in expected} == {("mine", 1), ("mine", 2)}
+    expected = printed("compare", flags, "--episodes", "20")["summary"]
+    assert {(row["target"], row["shot"]) for row in expected} == {(None, 1), (None, 2)}
     assert records(table) == expected == table.attrs["json"]["summary"]
 
 
@@ -70,11 +69,14 @@ def test_macro_f1_equals_scikit_learns_on_the_per_query_csv(flags: dict[str, Any
     settings = SMALL | {"max_per_class": 20} | flags
     table = fewfold.compare(**settings, with_="centroid:resnet6", shot=[1, 2], episodes=30, per_query="q.csv")
     queries = pd.read_csv("q.csv", dtype=str, keep_default_na=False)
-    answers = [column for column in queries if str(column).endswith(" predicted")]
-    for shot in (1, 2):
-        run = queries[queries["shot"] == str(shot)]
-        expected = [f1_score(run["class"], run[column], average="macro") for column in answers]
-        assert sorted(table[table["shot"] == shot]["macroF1"]) == pytest.approx(sorted(expected), abs=1e-12)
+    assert len(table) == 10
+    for row in records(table):
+        name = (
+            f"{' + '.join([row['scorer'], *row['with']])} ({row['fusion']})" if row["with"] else row["scorer"]
+        )
+        run = queries[queries["shot"] == str(row["shot"])]
+        expected = f1_score(run["class"], run[f"{name} predicted"], average="macro")
+        assert row["macroF1"] == pytest.approx(expected, abs=1e-12)
 
 
 def test_the_evaluation_equals_the_json(glyphs: Path) -> None:
