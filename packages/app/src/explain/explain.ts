@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { extname } from 'node:path';
 import {
   createRandom,
@@ -5,6 +6,7 @@ import {
   type ScoreKind,
   type Scorer,
   type Scorers,
+  silentReporter,
   unknownName,
   writeAtomically,
 } from '@fewfold/core';
@@ -19,17 +21,21 @@ import {
   workingImage,
 } from '@fewfold/report';
 import {
+  type DecodeOptions,
   decodeImage,
   imageFromFile,
   imageFromRaster,
-  type OnnxEncoder,
+  openDataset,
+  type PixelPlan,
   type Raster,
   sourceOf,
 } from '@fewfold/vision';
+import { plansOf } from '../check/preview.js';
 import { names, number, optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
 import { COMMON, type CommonOptions, listOf, type Names, wholeNumber } from '../options/common.js';
+import { imagesIn } from '../workspace/data.js';
 import { checkOutputs } from '../workspace/output-paths.js';
-import { openWorkspace } from '../workspace/workspace.js';
+import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { PAIR_TASK, type Pair, pairScorer, requireResponse, scorePairs } from './pair-score.js';
 
 export interface ExplainOptions extends CommonOptions {
@@ -79,24 +85,24 @@ export async function explain(given: ExplainOptions): Promise<Explanation> {
   if (method === 'attention') warnOfIdle(options, ['seed'], 'on the method attention');
   const format = out === undefined ? undefined : formatOf(out);
   if (files.length !== 2) throw new InputError(`explain takes two images, not ${files.length}.`);
-  checkOutputs({ '--out': out }, [...workspace.inputs, ...files]);
+  // An earlier picture looks like any other image, so only the dataset can say whether it is one of its own.
+  const listed = out && existsSync(out) ? await imageFilesOf(workspace) : [];
+  checkOutputs({ '--out': out }, [...workspace.inputs, ...files, ...listed], /\.png$/i);
   const scorers = workspace.scorers(PAIR_TASK);
   const names = listOf(options.scorer).map((name) => scorers.recipe(name).name);
   if (names.length === 0) throw new InputError('name at least one scorer with --scorer.');
-  const originals = await Promise.all(
-    files.map(async (name) => ({
-      name,
-      image: workingImage(await decodeImage(sourceOf(imageFromFile(name))), []),
-    })),
-  );
 
   const subjects: [Scorer, Pair<Raster>][] = [];
+  let range: PixelPlan['range'];
   for (const name of names) {
     const scorer = await pairScorer(scorers, name);
-    const images = await workingPair(scorer, files);
+    const plans = [...(await plansOf(workspace, scorer)).values()];
+    const images = await workingPair(files, plans, plans[0]);
     await requireResponse(scorer, images);
     subjects.push([scorer, images]);
+    range ??= plans[0]?.range;
   }
+  const originals = (await workingPair(files, [], { range })).map((image, i) => ({ name: files[i], image }));
   const columns: (Figure['columns'][number] & ExplainedScore)[] = [];
   for (const [scorer, images] of subjects) {
     const explained = await explainScore(scorers, scorer, { files, images }, weigh);
@@ -129,11 +135,23 @@ function formatOf(out: string): 'png' | 'svg' {
   throw new InputError(`--out must end in .png or .svg, and "${out}" does not.`);
 }
 
-async function workingPair(scorer: Scorer, files: Pair<string>): Promise<Pair<Raster>> {
-  const encoders = (await scorer.encoders()) as OnnxEncoder[];
-  const plans = encoders.map(({ inspection }) => inspection.feed.plan);
+/** A dataset that cannot be opened has none. If a scorer needs it, that is reported then. */
+async function imageFilesOf({ data: { source } }: Workspace): Promise<string[]> {
+  const dataset = source && (await openDataset(source, silentReporter).catch(() => undefined));
+  const splits = dataset ? [dataset.train, dataset.val, dataset.test, dataset.unsplit] : [];
+  return splits
+    .flatMap(imagesIn)
+    .map(sourceOf)
+    .flatMap((each) => (each.kind === 'file' ? each.path : []));
+}
+
+async function workingPair(
+  files: Pair<string>,
+  plans: readonly PixelPlan[],
+  decoding?: DecodeOptions,
+): Promise<Pair<Raster>> {
   const load = async (file: string) =>
-    workingImage(await decodeImage(sourceOf(imageFromFile(file)), plans[0]), plans);
+    workingImage(await decodeImage(sourceOf(imageFromFile(file)), decoding), plans);
   return [await load(files[0]), await load(files[1])];
 }
 
