@@ -114,6 +114,10 @@ describe('every built-in scorer', () => {
       expect([passed, checks.find((each) => each.name === 'above-chance').status]).toEqual([true, 'passed']);
     },
   );
+
+  it.each(['protonet', 'simforest:flip'])('%s has its graph checked', async (name) => {
+    expect((await checkScorer(name, options)).checks).toContainEqual({ name: 'graph', status: 'passed' });
+  });
 });
 
 describe('a broken scorer', () => {
@@ -149,6 +153,14 @@ describe('a broken scorer', () => {
       (score) => 2 * score,
       (sound) => ({ scoreTasks: sound.scoreTasks }),
     ),
+    graph: async (context) => {
+      const sound = await context.scorer('protonet');
+      const adapt = async (support) => {
+        const { score, toGraph } = await sound.adapt(support);
+        return { score, toGraph: async (writer) => writer.node('Mul', [await toGraph(writer), 2]) };
+      };
+      return { scoreKind: 'logits', adapt };
+    },
   });
   const options = { ...toy.amended({ scorers: scorersOf(plugin) }), plugins: [plugin] };
 

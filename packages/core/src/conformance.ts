@@ -18,7 +18,7 @@ export interface CheckResult {
 
 export type Finding = Omit<CheckResult, 'name'>;
 
-export interface Trial {
+export interface CheckSubject {
   readonly model: ScoringModel;
   /** At least two, of one shape. */
   readonly episodes: readonly Episode[];
@@ -28,7 +28,7 @@ export interface Trial {
 }
 
 /** `task` is the first episode, and `scores` the model's answer to it. */
-type Check = (trial: Trial & { readonly task: Task; readonly scores: Matrix }) => Promise<Finding>;
+type Check = (subject: CheckSubject & { readonly task: Task; readonly scores: Matrix }) => Promise<Finding>;
 
 const passed: Finding = { status: 'passed' };
 const failed = (message: string): Finding => ({ status: 'failed', message });
@@ -112,12 +112,12 @@ const CHECKS: Record<string, Check> = {
   },
 };
 
-export async function runChecks(trial: Trial): Promise<CheckResult[]> {
-  const task = taskOf(trial.episodes[0]);
+export async function runChecks(subject: CheckSubject): Promise<CheckResult[]> {
+  const task = taskOf(subject.episodes[0]);
   let scores = matrix(0, 0);
   const shape = await named('shape', async () => {
-    const answer = await scoreTask(trial.model, task);
-    const fault = faultInScores(answer, task, trial.nameOf);
+    const answer = await scoreTask(subject.model, task);
+    const fault = faultInScores(answer, task, subject.nameOf);
     if (fault) return failed(fault);
     scores = stack(rowsOf(answer)); // a copy, in case the model reuses its buffer
     return passed;
@@ -125,7 +125,7 @@ export async function runChecks(trial: Trial): Promise<CheckResult[]> {
   const results = [shape];
   for (const [name, check] of Object.entries(CHECKS)) {
     const run = async () =>
-      shape.status === 'passed' ? check({ ...trial, task, scores }) : skipped('"shape" failed');
+      shape.status === 'passed' ? check({ ...subject, task, scores }) : skipped('"shape" failed');
     results.push(await named(name, run));
   }
   return results;
@@ -136,8 +136,14 @@ export async function named(name: string, check: () => Promise<Finding>): Promis
   return { name, ...(await check().catch((error) => failed(messageOf(error)))) };
 }
 
-/** Passes when every value is within 0.002 + 0.002 × |expected|, or less where all the values are small. */
-export function compareScores(found: Matrix, expected: Matrix, fault: string, advice: string): Finding {
+/** Passes when every value is within tolerance × (1 + |expected|), or less where all the values are small. */
+export function compareScores(
+  found: Matrix,
+  expected: Matrix,
+  fault: string,
+  advice: string,
+  tolerance = 0.002,
+): Finding {
   if (found.rows !== expected.rows || found.cols !== expected.cols) {
     return failed(
       `${fault}: the shape is [${found.rows}, ${found.cols}], not [${expected.rows}, ${expected.cols}]. ${advice}`,
@@ -148,7 +154,7 @@ export function compareScores(found: Matrix, expected: Matrix, fault: string, ad
     expected.data.reduce((most, value) => Math.max(most, Math.abs(value)), 0),
   );
   const at = expected.data.findIndex(
-    (value, i) => !(Math.abs(found.data[i] - value) <= 0.002 * (scale + Math.abs(value))),
+    (value, i) => !(Math.abs(found.data[i] - value) <= tolerance * (scale + Math.abs(value))),
   );
   if (at < 0) return passed;
   return failed(

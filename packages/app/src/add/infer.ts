@@ -9,7 +9,7 @@ import {
   runChecks,
 } from '@fewfold/core';
 import { PRESETS, type Signature, shapeText } from '@fewfold/vision';
-import { trialEpisodes, trialShape } from '../check/trial.js';
+import { episodesToCheck, shapeToCheck } from '../check/episodes.js';
 import { flag, object, text } from '../options/check-options.js';
 import type { CommonOptions } from '../options/common.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
@@ -98,7 +98,7 @@ export async function inferScorer(
   name: string,
   notes: string[],
 ): Promise<Record<string, unknown>> {
-  const scorers = workspace.scorers(trialShape({}, {}));
+  const scorers = workspace.scorers(shapeToCheck({}, {}));
   const { type, role, options } = scorers.recipe(name);
   if (role !== 'baseline') return {};
   const defaults = Object.entries(options).filter(
@@ -114,7 +114,7 @@ export async function inferScorer(
     ([key, value]) => value && options[key] === undefined,
   );
   if (baked.length > 0) notes.push(`baked into the graph: ${baked.map((each) => each.join(' ')).join(', ')}`);
-  const trial = trialEpisodes([], trialShape(model.traits ?? {}, {}), 0, totalQueries);
+  const trial = episodesToCheck([], shapeToCheck(model.traits ?? {}, {}), 0, totalQueries);
   const failures = (await runChecks({ ...trial, model, nameOf: workspace.models.nameOf })).filter(
     ({ status }) => status === 'failed',
   );

@@ -6,14 +6,16 @@ import {
   named,
   runChecks,
   type Scorer,
+  supportSet,
   UnsupportedTaskError,
 } from '@fewfold/core';
 import { names, number, optionsChecker, text } from '../options/check-options.js';
 import { COMMON, type CommonOptions, listOf, type Names, wholeNumber } from '../options/common.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
+import { episodesToCheck, shapeToCheck } from './episodes.js';
+import { checkGraph } from './graph.js';
 import { plansOf, type View, writePreviews } from './preview.js';
 import { checkProbes } from './probe.js';
-import { trialEpisodes, trialShape } from './trial.js';
 
 export interface CheckOptions extends CommonOptions {
   /** Default: every scorer of the configuration. */
@@ -108,7 +110,7 @@ async function checksOf(
   views: Map<string, View>,
 ): Promise<CheckResult[]> {
   const { data, seed, models, reporter } = workspace;
-  const scorers = workspace.scorers(trialShape({}, options));
+  const scorers = workspace.scorers(shapeToCheck({}, options));
   let scorer: Scorer;
   try {
     scorer = await scorers.get(name);
@@ -123,11 +125,12 @@ async function checksOf(
   const dataset = data.source === undefined ? undefined : await data.dataset();
   const splits = [dataset?.val, dataset?.unsplit, dataset?.test, dataset?.train];
   const { traits = {} } = scorer.model;
-  const trial = trialEpisodes(splits, trialShape(traits, options), seed, traits.totalQueries);
-  const image = trial.episodes[0].support[0][0];
+  const subject = episodesToCheck(splits, shapeToCheck(traits, options), seed, traits.totalQueries);
+  const image = subject.episodes[0].support[0][0];
   for (const [model, plan] of await plansOf(workspace, scorer)) views.set(model, { plan, image });
   return [
-    ...(await runChecks({ ...trial, model: scorer.unguarded, nameOf: models.nameOf })),
+    ...(await runChecks({ ...subject, model: scorer.unguarded, nameOf: models.nameOf })),
+    await named('graph', () => checkGraph(workspace, scorer, supportSet(subject.episodes[0].support))),
     await named('probe', () => checkProbes(workspace, scorer)),
   ];
 }

@@ -1,14 +1,8 @@
 // An exported graph and its bundle, on the same images.
-import { argmax, chunks, createRandom, type Graph, type ImageRef, inLanes, type Random } from '@fewfold/core';
-import {
-  decodeImage,
-  imageFromRaster,
-  type OnnxEncoder,
-  type PixelPlan,
-  type Raster,
-  sourceOf,
-} from '@fewfold/vision';
+import { argmax, chunks, createRandom, type Graph, type ImageRef, inLanes } from '@fewfold/core';
+import { decodeImage, type OnnxEncoder, sourceOf } from '@fewfold/vision';
 import type { SupportClassifier } from '../classifier/support-classifier.js';
+import { batchOf, generatedImages, ownSize } from './generated-images.js';
 
 export interface Agreement {
   /** Generated images that need no resizing, generated ones of other sizes, or the caller's. */
@@ -22,16 +16,14 @@ export interface Agreement {
 }
 
 const MOST_DIFFERENCE = 0.02;
-/** Of resized images, this share, or else one, may get another label by more than a near tie. */
-const MOST_ASTRAY = 0.01;
+/** Of resized images, this share may get another label by more than a near tie. So may one, among at least ten. */
+const [MOST_ASTRAY, LEAST_TO_SPARE_ONE] = [0.01, 10];
 /** Heights and widths, as multiples of the model's own. */
 const STRETCHES = [
   [1.5, 2],
   [2.3, 1.7],
   [0.8, 0.9],
 ];
-/** Odd, so that a graph with a fixed batch must pad. */
-const BATCH = 5;
 
 type Outcome = { readonly isSame: boolean; readonly difference: number };
 
@@ -73,11 +65,8 @@ export async function agreementOf(
   };
 
   const random = createRandom(0, 'export');
-  const generated = ([height, width]: readonly number[]) =>
-    Array.from({ length: BATCH }, () =>
-      imageFromRaster(picture(Math.ceil(height), Math.ceil(width), random)),
-    );
-  const own = plans.length > 0 ? ownSize(plans[0]) : [32, 32];
+  const generated = (size: readonly number[]) => generatedImages(size, random);
+  const own = ownSize(plans[0]);
   const takesAnyShape = plans.every(
     ({ resize, crop, preCrop }) => typeof resize !== 'number' || crop || preCrop,
   );
@@ -91,7 +80,7 @@ export async function agreementOf(
   ];
 }
 
-function tally(images: Agreement['images'], outcomes: readonly Outcome[]): Agreement {
+export function tally(images: Agreement['images'], outcomes: readonly Outcome[]): Agreement {
   const difference = outcomes.reduce((most, each) => Math.max(most, each.difference), 0);
   const astray = outcomes.filter((each) => !each.isSame && each.difference > MOST_DIFFERENCE);
   return {
@@ -103,38 +92,7 @@ function tally(images: Agreement['images'], outcomes: readonly Outcome[]): Agree
       difference <= MOST_DIFFERENCE ||
       (images !== 'unresized' &&
         Number.isFinite(difference) &&
-        astray.length <= Math.max(1, MOST_ASTRAY * outcomes.length)),
+        astray.length <=
+          Math.max(Number(outcomes.length >= LEAST_TO_SPARE_ONE), MOST_ASTRAY * outcomes.length)),
   };
-}
-
-/** The height and width of an image that a plan does not resize. */
-function ownSize({ preCrop, resize, crop, height, width, transpose }: PixelPlan): readonly number[] {
-  const final = transpose ? [width, height] : [height, width];
-  return preCrop ?? (typeof resize !== 'number' ? resize : crop && [resize, resize]) ?? final;
-}
-
-/** Waves of colour with some grain: a model tells these apart, where it answers all noise alike. */
-function picture(height: number, width: number, random: Random): Raster {
-  const waves = [0, 1, 2].map(() => [
-    12 * random.normal(),
-    12 * random.normal(),
-    7 * random.next(),
-    255 * random.next(),
-  ]);
-  const data = new Uint8ClampedArray(height * width * 3).map((_, i) => {
-    const [down, across, phase, level] = waves[i % 3];
-    const [y, x] = [Math.floor(i / 3 / width) / height, (Math.floor(i / 3) % width) / width];
-    return level + 60 * Math.sin(down * y + across * x + phase) + 30 * (random.next() - 0.5);
-  });
-  return { height, width, channels: 3, data: new Uint8Array(data.buffer) };
-}
-
-/** [images, height, width, 3] */
-function batchOf(rasters: readonly Raster[]) {
-  const [{ height, width }] = rasters;
-  const size = height * width * 3;
-  const data = new Float32Array(rasters.length * size);
-  for (const [row, { channels, data: pixels }] of rasters.entries())
-    for (let i = 0; i < size; i++) data[row * size + i] = pixels[channels === 1 ? Math.floor(i / 3) : i];
-  return { shape: [rasters.length, height, width, 3], data };
 }

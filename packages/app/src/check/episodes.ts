@@ -1,17 +1,17 @@
 import {
+  type CheckSubject,
   createRandom,
   type Split,
   sampleEpisodes,
   type TaskShape,
   type Traits,
-  type Trial,
 } from '@fewfold/core';
 import { imageFromRaster } from '@fewfold/vision';
 
 const EPISODES = 60;
 
 /** A small task that the scorer can run. Shot differs from way and from 1, or a wrong row order would not show. */
-export function trialShape(traits: Traits, asked: Partial<TaskShape>): TaskShape {
+export function shapeToCheck(traits: Traits, asked: Partial<TaskShape>): TaskShape {
   const way = asked.way ?? traits.way ?? 4;
   return {
     way,
@@ -21,12 +21,12 @@ export function trialShape(traits: Traits, asked: Partial<TaskShape>): TaskShape
 }
 
 /** Episodes from the first of `splits` that is large enough, or else from made-up images. */
-export function trialEpisodes(
+export function episodesToCheck(
   splits: readonly (Split | undefined)[],
   shape: TaskShape,
   seed: number,
   totalQueries?: number,
-): Pick<Trial, 'episodes' | 'isRealData'> {
+): Pick<CheckSubject, 'episodes' | 'isRealData'> {
   const size = shape.shot + shape.query;
   const real = splits
     .map((split = []) => split.filter(({ images }) => images.length >= size))
