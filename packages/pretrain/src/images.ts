@@ -1,5 +1,13 @@
 import { totalmem } from 'node:os';
-import { flatten, InputError, inLanes, labelsOf, type Reporter, type Split } from '@fewfold/core';
+import {
+  flatten,
+  InputError,
+  inLanes,
+  labelsOf,
+  type PreprocessSteps,
+  type Reporter,
+  type Split,
+} from '@fewfold/core';
 import { decodeImage, planPreprocess, sourceOf, viewOf } from '@fewfold/vision';
 
 export interface ImageShape {
@@ -23,8 +31,11 @@ export interface ImageSet extends ImageShape {
 }
 
 /** The steps of `preprocess` that make an image of this shape. */
-export function geometryOf({ size, channels }: ImageShape) {
-  return { color: channels === 1 ? 'gray' : 'rgb', resize: size, crop: size } as const;
+export function geometryOf(
+  { size, channels }: ImageShape,
+  range?: PreprocessSteps['range'],
+): PreprocessSteps {
+  return { ...(range && { range }), color: channels === 1 ? 'gray' : 'rgb', resize: size, crop: size };
 }
 
 /** The largest short side among the first images of a few classes. */
@@ -33,15 +44,21 @@ export async function shortSideOf(split: Split): Promise<number> {
   return Math.max(...rasters.map(({ height, width }) => Math.min(height, width)));
 }
 
+interface Reading extends Pick<PreprocessSteps, 'range'> {
+  readonly label: string;
+  readonly threads: number;
+  readonly reporter: Reporter;
+}
+
 export async function loadImages(
   split: Split,
   shape: ImageShape,
-  { label, threads, reporter }: { label: string; threads: number; reporter: Reporter },
+  { label, threads, reporter, range }: Reading,
 ): Promise<ImageSet> {
   const classes = split.map(({ images }) => images);
   const images = flatten(classes);
   checkMemory(images.length, shape);
-  const plan = planPreprocess(geometryOf(shape));
+  const plan = planPreprocess(geometryOf(shape, range));
   const progress = reporter.progress(label, images.length);
   try {
     const pixels = await inLanes(images, threads, async (image) => {

@@ -24,7 +24,7 @@ import { RECIPES, type Recipe, SIZES } from './recipes.js';
 import { estimateSeconds, type Training, train } from './training.js';
 import { oneShotAccuracy, validationSample } from './validation.js';
 
-export interface TrainOptions {
+export interface TrainOptions extends Pick<PreprocessSteps, 'range'> {
   readonly train: Split;
   readonly val?: Split;
   /** Default `small`. It gives the defaults of `size` and `epochs`. */
@@ -118,7 +118,7 @@ export async function trainEncoder(options: TrainOptions): Promise<TrainedEncode
     };
     options.onPlan?.(plan);
     const history = await train(training, start);
-    const preprocess = { ...geometryOf(shape), ...normalisation };
+    const preprocess = { ...geometryOf(shape, options.range), ...normalisation };
     const onnx = exportEncoder(recipe.network, learner.weights(), { ...shape, width: learner.width });
     return { onnx, preprocess, plan, history };
   } finally {

@@ -21,6 +21,8 @@ export interface PretrainOptions extends CommonOptions {
   readonly epochs?: number;
   /** The side of the encoder's square input. */
   readonly size?: number;
+  /** Black and white, in images of more than 8 bits. Default: the first range among the configuration's encoders. */
+  readonly range?: readonly [number, number];
   /** For validation, and for dividing a dataset that has no splits as `compare` will. Default 5. */
   readonly way?: number;
   /** Replaces the file and the two entries where they exist. */
@@ -43,6 +45,7 @@ const checkOptions = optionsChecker<PretrainOptions>(
     recipe: text,
     epochs: number,
     size: number,
+    range: { type: 'array', items: number },
     way: number,
     force: flag,
     onPlan: callback,
@@ -73,15 +76,18 @@ export async function pretrain(given: PretrainOptions): Promise<Pretrained> {
   const way = wholeNumber('way', options.way ?? 5, 2);
   const encoder = options.name ?? basename(out).replace(/\.onnx$/i, '');
   const destination = { out, config, encoder, scorer: `simforest-${encoder}` };
-  const additions: Additions = {
+  const range = options.range ?? rangeIn(withAdditions(config, {}));
+  if (range && !(range.length === 2 && range[0] < range[1]))
+    throw new InputError(`--range takes the values of black and of white, as in 0,4095, not ${range}.`);
+  const additionsWith = (preprocess?: Preprocess): Additions => ({
     data: options.data && pathFrom(config, options.data),
-    encoders: { [encoder]: { path: pathFrom(config, out) } },
+    encoders: { [encoder]: { path: pathFrom(config, out), preprocess } },
     scorers: { [destination.scorer]: { type: 'simforest', encoder } },
-  };
+  });
   refuseToReplace(destination, force);
   const { data, fitSeed, threads, reporter } = await openWorkspace(
     options,
-    withAdditions(config, additions, force),
+    withAdditions(config, additionsWith(), force),
   );
   const { train = [], val } = await data.splits(way);
   const { unsplit } = await data.dataset();
@@ -96,7 +102,7 @@ export async function pretrain(given: PretrainOptions): Promise<Pretrained> {
 
   const { trainEncoder } = await import('@fewfold/pretrain');
   const checkpoint = `${out}.checkpoint`;
-  const settings = { recipe, epochs, size, way, fitSeed, threads, checkpoint };
+  const settings = { recipe, epochs, size, range, way, fitSeed, threads, checkpoint };
   const { onnx, preprocess, plan, history } = await trainEncoder({
     train,
     val,
@@ -108,13 +114,14 @@ export async function pretrain(given: PretrainOptions): Promise<Pretrained> {
 
   refuseToReplace(destination, force); // hours may have passed
   writeAtomically(out, onnx);
-  await editConfig(
-    config,
-    { ...additions, encoders: { [encoder]: { path: pathFrom(config, out), preprocess } } },
-    force,
-  );
+  await editConfig(config, additionsWith(preprocess), force);
   rmSync(checkpoint, { force: true });
   return { version: 1, ...destination, ...plan, preprocess, history, warnings: reporter.warnings };
+}
+
+function rangeIn({ encoders = {} }: Config): PretrainOptions['range'] {
+  const steps = Object.values(encoders).map(({ preprocess }) => preprocess);
+  return steps.map((each) => (typeof each === 'object' ? each.range : undefined)).find(Boolean);
 }
 
 function refuseToReplace({ out, config, encoder, scorer }: Destination, force: boolean): void {

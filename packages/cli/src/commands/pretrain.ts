@@ -15,6 +15,9 @@ export function pretrainCommand(): Command {
     .option('--recipe <name>', 'small, or paper for ResNet-18 (default: small)')
     .option('--epochs <n>', 'passes over the train images (default: by recipe)', integer)
     .option('--size <n>', 'the side of the input in pixels (default: by recipe)', integer)
+    .option('--range <black,white>', 'the values in images of over 8 bits, as in 0,4095', (text) =>
+      text.split(',').map(Number),
+    )
     .option('--way <n>', 'classes per validation episode (default: 5)', integer)
     .option('--force', 'replace the file and its entries');
   return withData(pretrain).action(async (flags: PretrainOptions) => {

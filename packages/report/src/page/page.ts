@@ -1,5 +1,5 @@
 import type { Comparison, Reporter } from '@fewfold/core';
-import { featuresOf } from '@fewfold/vision';
+import { featuresOf, type OnnxEncoder } from '@fewfold/vision';
 import type { Report } from '../contents.js';
 import { project } from '../evidence/projections.js';
 import { type Markup, markup } from '../markup.js';
@@ -21,7 +21,11 @@ export async function page(report: Report, reporter: Reporter): Promise<Markup> 
   const { runs, seed, warnings } = comparison;
   const subjects = subjectsOf(report);
   const fused = subjects.filter(({ study }) => study.hasEnsemble);
-  const thumbnails = new Thumbnails();
+  const thumbnails = new Thumbnails(
+    encoders
+      .map(({ encoder }) => (encoder as Partial<OnnxEncoder>).inspection?.feed.plan.range)
+      .find(Boolean),
+  );
   const [first] = report.runs[0].episodes;
   const hasImages = !featuresOf(first.support[0][0]);
   const sections = [

@@ -1,5 +1,5 @@
 import type { ImageRef, Reporter } from '@fewfold/core';
-import { decodeImage, featuresOf, sourceOf } from '@fewfold/vision';
+import { type DecodeOptions, decodeImage, featuresOf, type Raster, sourceOf } from '@fewfold/vision';
 import sharp from 'sharp';
 import { Markup, markup } from '../markup.js';
 
@@ -11,6 +11,9 @@ const BUDGET_BYTES = 2_500_000;
 /** The page's images. Each is stored once, as a rule of the style sheet, however often it is shown. */
 export class Thumbnails {
   readonly #numbers = new Map<ImageRef, number>();
+
+  /** `range` is the encoder's, without which a deep image may be nearly black. */
+  constructor(private readonly range?: DecodeOptions['range']) {}
 
   show(image: ImageRef): Markup {
     if (featuresOf(image)) return markup``;
@@ -25,7 +28,8 @@ export class Thumbnails {
     const progress = reporter.progress('thumbnails', this.#numbers.size);
     try {
       for (const [image, number] of this.#numbers) {
-        rules.push(`.t${number}{${await declarations(image, BUDGET_BYTES / this.#numbers.size)}}`);
+        const raster = await decodeImage(sourceOf(image), { range: this.range });
+        rules.push(`.t${number}{${await declarations(raster, BUDGET_BYTES / this.#numbers.size)}}`);
         progress.advance(1);
       }
     } finally {
@@ -35,8 +39,7 @@ export class Thumbnails {
   }
 }
 
-async function declarations(image: ImageRef, mostBytes: number): Promise<string> {
-  const { data, ...raw } = await decodeImage(sourceOf(image));
+async function declarations({ data, ...raw }: Raster, mostBytes: number): Promise<string> {
   const longest = Math.max(raw.width, raw.height);
   for (let side = Math.min(SIDE, longest); ; side = Math.floor(side * 0.8)) {
     // A tiny image is shown enlarged, where its own pixels say more than a blur of them.

@@ -5,10 +5,12 @@ import { Thumbnails } from '../page/thumbnails.js';
 
 /** Shows images as the encoder sees them, after its crop. */
 export class Gallery {
-  readonly thumbnails = new Thumbnails();
+  readonly thumbnails: Thumbnails;
   readonly #views = new Map<ImageRef, ImageRef>();
 
-  constructor(private readonly plan?: PixelPlan) {}
+  constructor(private readonly plan?: PixelPlan) {
+    this.thumbnails = new Thumbnails(plan?.range);
+  }
 
   /** The first `most` images, and the number of the rest. */
   async show(images: readonly ImageRef[], most: number): Promise<Content> {
