@@ -1,1 +1,1 @@
-export * from '@fewfold/app';
+export * from '@fewfold/app/library';

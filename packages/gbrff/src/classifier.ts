@@ -1,7 +1,7 @@
 import { type Matrix, softmaxRows } from '@fewfold/core/toolkit';
 import { examplesOf, type Label, matrixOf, type Rows } from './inputs.js';
 import { classesOf, loadModel, type NamedModel, saveModel, scoresOf } from './model.js';
-import { type GbrffOptions, settingsOf } from './options.js';
+import { type GbrffOptions, settingsOf, warnOfIdle } from './options.js';
 import { fitModel } from './trainer.js';
 
 /** A fitted classifier of any of the five variants. */
@@ -23,10 +23,9 @@ export function fitGbrff<L extends Label>(
   options: GbrffOptions = {},
 ): GbrffClassifier<L> {
   const examples = examplesOf(rows, labels);
-  return classifierOf({
-    classes: examples.names,
-    ...fitModel(examples, settingsOf(options, examples.rows.cols)),
-  });
+  const settings = settingsOf(options, examples.rows.cols);
+  warnOfIdle(options, (message) => process.emitWarning(message));
+  return classifierOf({ classes: examples.names, ...fitModel(examples, settings) });
 }
 
 /** Reads what `save` returned, in this release or any earlier one. */

@@ -76,15 +76,29 @@ export function wavesPerRound({ variant, frequencies }: Pick<Settings, 'variant'
   return variant === 'gbrff1.5' || variant === 'gbrff2' ? 1 : frequencies;
 }
 
-const USED_BY: Readonly<Record<string, readonly GbrffVariant[]>> = {
-  frequencies: ['pbrff', 'gbrff0.5', 'gbrff1'],
-  beta: ['pbrff', 'gbrff0.5', 'gbrff1'],
-  lambda: ['gbrff2'],
-  cost: ['pbrff'],
+export type Parameter = 'gamma' | 'lambda' | 'beta' | 'cost';
+
+/** The real-valued options that each variant uses. */
+export const PARAMETERS: Record<GbrffVariant, readonly Parameter[]> = {
+  pbrff: ['gamma', 'beta', 'cost'],
+  'gbrff0.5': ['gamma', 'beta'],
+  gbrff1: ['gamma', 'beta'],
+  'gbrff1.5': ['gamma'],
+  gbrff2: ['gamma', 'lambda'],
 };
 
-/** The parameters that none of these variants has. */
+/** The options that none of these variants has. */
 export function idleParameters(variants: readonly GbrffVariant[]): (keyof typeof numberOptions)[] {
-  const keys = Object.keys(numberOptions) as (keyof typeof numberOptions)[];
-  return keys.filter((key) => USED_BY[key]?.every((variant) => !variants.includes(variant)));
+  const used = ['rounds', ...variants.flatMap((variant) => PARAMETERS[variant])];
+  if (used.includes('beta')) used.push('frequencies'); // β weighs a landmark's frequencies
+  return (Object.keys(numberOptions) as (keyof typeof numberOptions)[]).filter((key) => !used.includes(key));
+}
+
+/** Warns of each option that is set to something else than its default, and that the variant does not have. */
+export function warnOfIdle(options: GbrffOptions, warn: (message: string) => void): void {
+  const { variant = 'gbrff2' } = options;
+  for (const key of idleParameters([variant])) {
+    if (options[key] !== undefined && options[key] !== numberOptions[key].default)
+      warn(`"${key}" has no effect on ${variant}.`);
+  }
 }

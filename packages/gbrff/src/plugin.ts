@@ -7,7 +7,7 @@ import {
   tunedPairOptions,
 } from '@fewfold/core/toolkit';
 import { gbrffLearner } from './learner.js';
-import { GBRFF_VARIANTS, type GbrffOptions, idleParameters, numberOptions } from './options.js';
+import { GBRFF_VARIANTS, type GbrffOptions, numberOptions, warnOfIdle } from './options.js';
 
 export const gbrffPlugin = definePlugin({
   name: 'gbrff',
@@ -29,11 +29,8 @@ export const gbrffPlugin = definePlugin({
       },
       variants: { tuned: tunedPairOptions },
       create(options: PairOptions & GbrffOptions, context) {
-        const { variant = 'gbrff2', rounds, frequencies, gamma, lambda, beta, cost } = options;
-        for (const key of idleParameters([variant])) {
-          if (options[key] !== numberOptions[key].default)
-            context.warn(`"${key}" has no effect on ${variant}.`);
-        }
+        const { variant, rounds, frequencies, gamma, lambda, beta, cost } = options;
+        warnOfIdle(options, context.warn);
         const learner = gbrffLearner({ variant, rounds, frequencies, gamma, lambda, beta, cost });
         return createPairScorer(options, learner, context);
       },

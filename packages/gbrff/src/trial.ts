@@ -2,10 +2,10 @@
 import { createRandom } from '@fewfold/core/toolkit';
 import type { Examples } from './inputs.js';
 import { countCorrect } from './model.js';
-import { type GbrffOptions, settingsOf } from './options.js';
+import { type GbrffOptions, PARAMETERS, type Parameter, settingsOf } from './options.js';
 import { holdOut } from './splits.js';
 import { fitModel } from './trainer.js';
-import { PARAMETERS, type Parameter, tune } from './tune.js';
+import { tune } from './tune.js';
 
 const TEST_SHARE = 0.3;
 

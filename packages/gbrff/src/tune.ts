@@ -1,23 +1,12 @@
 import type { Random } from '@fewfold/core/toolkit';
 import type { Examples } from './inputs.js';
 import { countCorrect } from './model.js';
-import { type GbrffOptions, type GbrffVariant, type Settings, settingsOf } from './options.js';
+import { type GbrffOptions, PARAMETERS, type Parameter, type Settings, settingsOf } from './options.js';
 import { crossValidation } from './splits.js';
 import { createTrainer } from './trainer.js';
 
 const FOLDS = 5;
 const DECADES = [0.01, 0.1, 1, 10, 100];
-
-export type Parameter = 'gamma' | 'lambda' | 'beta' | 'cost';
-
-/** The real-valued options that each variant uses. */
-export const PARAMETERS: Record<GbrffVariant, readonly Parameter[]> = {
-  pbrff: ['gamma', 'beta', 'cost'],
-  'gbrff0.5': ['gamma', 'beta'],
-  gbrff1: ['gamma', 'beta'],
-  'gbrff1.5': ['gamma'],
-  gbrff2: ['gamma', 'lambda'],
-};
 
 /** The paper's grid search. Options that are given stay as they are, and a tie goes to the larger values. */
 export function tune(examples: Examples, options: GbrffOptions, random: Random): Settings {
