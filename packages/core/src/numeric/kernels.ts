@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { once } from '../system/memo.js';
+import { loadWasm } from '../system/wasm.js';
 
 /** The files of assembly/ have their meanings. Places are in bytes. */
 interface Kernels {
@@ -36,13 +36,9 @@ const PAGE = 65536;
 /** A kernel may touch this many bytes past its last value. */
 const OVERRUN = 16;
 
-const compiled = once(
-  () => new WebAssembly.Module(readFileSync(new URL('../../dist/kernels.wasm', import.meta.url))),
-);
-
 /** The kernels, with a memory of their own. */
 export class Heap {
-  readonly kernels = new WebAssembly.Instance(compiled()).exports as unknown as Kernels;
+  readonly kernels = loadWasm<Kernels>(new URL('../../dist/kernels.wasm', import.meta.url));
   floats = new Float32Array(0);
   words = new Uint32Array(0);
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, it, vi } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { matrix } from '../../numeric/matrix.js';
 import { createRandom } from '../../numeric/random.js';
 import { DISTANCES, similarity } from '../../numeric/similarity.js';
@@ -33,24 +33,22 @@ const plain = (tasks, metric) =>
     similarity(vectorsOf(queries), classMeans(vectorsOf(support.images), support), metric),
   );
 
-describe.each([1, 2])('with %i threads', (threads) => {
-  it.each(DISTANCES)('equals the plain way to the last bit, for %s', async (distance) => {
-    await fc.assert(
-      fc.asyncProperty(fc.nat(), fc.integer({ min: 1, max: 40 }), async (seed, width) => {
-        const [tasks, encoder, metric] = [
-          tasksOf(seed, width, 36),
-          encoderOf(width),
-          { distance, temperature: 0.3 },
-        ];
-        // Overlapping calls, and then one with new images, whose rows go where the last one worked.
-        const blocks = [tasks, tasks.slice(20), tasksOf(seed + 1, width, 3)];
-        const score = (block) => scoreByPrototypes(block, encoder, metric, threads);
-        const found = [...(await Promise.all(blocks.slice(0, 2).map(score))), await score(blocks[2])];
-        expect(found).toEqual(blocks.map((block) => plain(block, metric)));
-      }),
-      { numRuns: 8 },
-    );
-  });
+it.each(DISTANCES)('equals the plain way to the last bit, for %s', async (distance) => {
+  await fc.assert(
+    fc.asyncProperty(fc.nat(), fc.integer({ min: 1, max: 40 }), async (seed, width) => {
+      const [tasks, encoder, metric] = [
+        tasksOf(seed, width, 36),
+        encoderOf(width),
+        { distance, temperature: 0.3 },
+      ];
+      // Overlapping calls, and then one with new images, whose rows go where the last one worked.
+      const blocks = [tasks, tasks.slice(20), tasksOf(seed + 1, width, 3)];
+      const score = (block) => scoreByPrototypes(block, encoder, metric);
+      const found = [...(await Promise.all(blocks.slice(0, 2).map(score))), await score(blocks[2])];
+      expect(found).toEqual(blocks.map((block) => plain(block, metric)));
+    }),
+    { numRuns: 8 },
+  );
 });
 
 it('asks the encoder for each image once', async () => {

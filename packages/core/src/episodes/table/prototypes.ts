@@ -7,29 +7,28 @@ import { type Matrix, matricesOf } from '../../numeric/matrix.js';
 import { type SimilarityOptions, similarity } from '../../numeric/similarity.js';
 import { byClass, classMeans } from '../../numeric/vectors.js';
 import { memo } from '../../system/memo.js';
-import { RemoteTable } from './remote-table.js';
 import { type Job, type Metric, Table } from './table.js';
 
 /** A table is a second copy of the embeddings. Where they need more than this, none is kept. */
 const MOST_BYTES = 2 ** 26;
 /** A large block with a smaller share of repeats is drawn from far more images than would fit. */
 const LEAST_REPEATS = 0.05;
-/** Fewer tasks than this at a time are no benchmark, and would not repay the start of a worker. */
-const LEAST_FOR_WORKER = 32;
 
 /** Scorers on one encoder share its table. It is null once the embeddings have proved too large. */
 const tables = new WeakMap<Encoder, ImageTable | null>();
 
-/** For each task, `similarity` of its queries and its `classMeans`, to the last bit. It is made for `scoreTasks`. */
+/**
+ * For each task, `similarity` of its queries and its `classMeans`, to the last bit. It is made for `scoreTasks`.
+ * It always runs on this thread, so `_threads` changes nothing.
+ */
 export async function scoreByPrototypes(
   tasks: readonly Task[],
   encoder: Encoder,
   metric: SimilarityOptions,
-  threads = 1,
+  _threads?: number,
 ): Promise<Matrix[]> {
   if (!encoder.batchStatistics && !metric.centre) {
-    const isRemote = threads > 1 && tasks.length >= LEAST_FOR_WORKER;
-    const table = memo(tables, encoder, () => new ImageTable(encoder, isRemote));
+    const table = memo(tables, encoder, () => new ImageTable(encoder));
     const scores = await table?.score(tasks, metric);
     if (scores) return scores;
     tables.set(encoder, null);
@@ -44,15 +43,12 @@ export async function scoreByPrototypes(
 
 /** A table, and where each image is in it. */
 class ImageTable {
-  readonly #table: Table | RemoteTable;
+  readonly #table: Table;
   readonly #addresses = new WeakMap<ImageRef, number>();
   #used = 0;
 
-  constructor(
-    private readonly encoder: Encoder,
-    isRemote: boolean,
-  ) {
-    this.#table = new (isRemote ? RemoteTable : Table)(strideOf(encoder.width));
+  constructor(private readonly encoder: Encoder) {
+    this.#table = new Table(strideOf(encoder.width));
   }
 
   /** Nothing, if these tasks' embeddings do not fit in it. */
@@ -69,13 +65,13 @@ class ImageTable {
     const rows = images.length > 0 ? await this.encoder.borrow(images) : [];
     if (this.#used + bytes > MOST_BYTES || rows.some(({ length }) => length !== this.encoder.width))
       return undefined;
-    // Nothing is awaited between giving out addresses and sending the rows, so calls may overlap.
+    // Nothing is awaited between giving out addresses and appending the rows, so calls may overlap.
     for (const [image, places] of missing) {
       for (const place of places) job.tasks[place] = this.#used;
       this.#addresses.set(image, this.#used);
       this.#used += stride;
     }
-    const scores = await this.#table.score({ ...job, rows, metric: { distance, temperature } });
+    const scores = this.#table.score({ ...job, rows, metric: { distance, temperature } });
     return matricesOf(
       tasks.map(({ support, queries }) => ({ rows: queries.length, cols: support.way })),
       scores,

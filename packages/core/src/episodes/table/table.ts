@@ -4,9 +4,8 @@ import { hasUnitKeys, isEuclidean, type SimilarityOptions, similaritiesAt } from
 
 export type Metric = Omit<SimilarityOptions, 'centre'>;
 
-/** Plain data, so that the table may be on another thread. */
 export interface Job {
-  /** Rows to append first: one in each array, or several that are padded already. */
+  /** Rows to append first. */
   readonly rows: readonly Vector[];
   /**
    * Task after task: its way; the support of each class; its queries. Each of those lists is its length, and then
@@ -58,11 +57,10 @@ export class Table {
   }
 
   #append(rows: readonly Vector[]): void {
-    const bytesOf = ({ length }: Vector) => Math.max(this.stride, 4 * length);
-    const { floats } = this.#heap.reserve(rows.reduce((end, row) => end + bytesOf(row), this.#used));
+    const { floats } = this.#heap.reserve(this.#used + rows.length * this.stride);
     for (const row of rows) {
       const start = this.#used / 4;
-      this.#used += bytesOf(row);
+      this.#used += this.stride;
       floats.set(row, start);
       floats.fill(0, start + row.length, this.#used / 4);
     }
