@@ -10,8 +10,8 @@ interface Job {
 
 /** Work that ends sooner than this never shows a bar, and a bar is redrawn no more often. */
 const QUIET_MILLISECONDS = 150;
-/** How long a log goes without a line of progress. */
-const LOG_MILLISECONDS = 30_000;
+/** How long a log goes without a line of progress. The Python package shortens it, to show progress in a notebook. */
+const LOG_MILLISECONDS = 1000 * (Number(process.env.FEWFOLD_PROGRESS_SECONDS) || 30);
 const CLEAR_LINE = '\r\x1b[K';
 
 /** Warnings and progress: one bar on a terminal, and a plain line now and then anywhere else. */
