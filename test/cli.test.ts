@@ -10,16 +10,36 @@ import { classes, fewfold, TOY_CONFIG, toyProject, write, writeClasses } from '.
 
 const toy = await toyProject();
 
-it('demo prints two baselines, the control and a verdict within 100 columns, and no warning', () => {
+it('demo fits one screen: the verdict, each baseline against + simforest, and the next command', () => {
   const { status, stdout, stderr } = fewfold(scratch(), 'demo', '--episodes', '100');
   // A slow machine adds lines of progress.
   expect([status, stderr.replace(/^progress: .*\n/gm, '')]).toEqual([0, '']);
-  for (const row of ['protonet', 'self:protonet', 'feat', 'simforest', 'gbrff', 'centroid:resnet6']) {
-    expect(stdout).toMatch(new RegExp(`^${row} +[a-z-]+ +[6-9]\\d\\.\\d\\d ± `, 'm'));
-  }
-  expect(stdout).toMatch(/^protonet \+ simforest \+ gbrff +calibrated .* \+\d/m);
-  expect(stdout).toMatch(/^With calibrated fusion, simforest \+ gbrff helps protonet/m);
-  expect(Math.max(...stdout.split('\n').map(({ length }) => length))).toBeLessThanOrEqual(100);
+  expect(stdout).toMatch(/^With calibrated fusion, simforest helps protonet/);
+  for (const row of ['protonet', 'feat', 'simforest', 'protonet . simforest .calibrated.'])
+    expect(stdout).toMatch(new RegExp(`^${row} +[6-9]\\d\\.\\d\\d ± `, 'm'));
+  const lines = stdout.trimEnd().split('\n');
+  expect(lines.at(-1)).toMatch(/^Next: fewfold /);
+  expect(lines.length).toBeLessThanOrEqual(20);
+  expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(100);
+});
+
+it('compare suggests a next command that works, and --details adds the controls', () => {
+  const flags = [
+    '--config',
+    toy.amended({}).config,
+    '--baseline',
+    'protonet,protonet:a',
+    '--episodes',
+    '200',
+  ];
+  const { stdout } = toy.run('compare', ...flags);
+  const next = /^Next: fewfold (.*)$/m.exec(stdout)[1].split(' ');
+  const saved = toy.run(...next, '--details').stdout;
+  expect(saved).toContain('Next: fewfold bundle --scorer best');
+  expect([stdout, saved].map((text) => /^centroid:b +control.*Over best member/ms.test(text))).toEqual([
+    false,
+    true,
+  ]);
 });
 
 it('--min-gain exits with status 3 when the class interval starts below it', () => {

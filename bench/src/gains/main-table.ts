@@ -12,7 +12,7 @@ import {
   UnsupportedTaskError,
 } from '@fewfold/core';
 import { controlsOf } from '../../../packages/app/dist/compare/controls.js';
-import { episodeSets } from '../../../packages/app/dist/compare/episode-sets.js';
+import { episodeSets } from '../../../packages/app/dist/compare/tasks.js';
 import { readConfig } from '../../../packages/app/dist/workspace/configuration.js';
 import { openWorkspace } from '../../../packages/app/dist/workspace/workspace.js';
 import { shared } from '../harness/environment.js';

@@ -1,13 +1,42 @@
 // What every command shares. The library is imported only once one runs, so that --help is instant.
+import { isDeepStrictEqual } from 'node:util';
 import type * as Api from '@fewfold/app';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, type Option } from 'commander';
 import { terminalReporter } from './terminal/reporter.js';
 
 export const EXIT = { failure: 1, input: 2, gate: 3 } as const;
 
+/** Where a flag that takes one value is given again, the last wins, and this says so. */
+class WatchfulCommand extends Command {
+  override addOption(option: Option): this {
+    let earlier: string | undefined;
+    // It listens first, while the flag still has its earlier value.
+    this.on(`option:${option.name()}`, (value?: string) => {
+      if (typeof value !== 'string' || option.variadic) return;
+      if (
+        earlier !== undefined &&
+        earlier !== value &&
+        !gathers(option, value, this.getOptionValue(option.attributeName()))
+      )
+        terminalReporter().warn(`${option.long} takes one value, so "${value}" replaces "${earlier}".`);
+      earlier = value;
+    });
+    return super.addOption(option);
+  }
+}
+
+/** Whether the flag adds a value to its earlier ones, which it does if they change the outcome. */
+function gathers({ parseArg }: Option, value: string, earlier: unknown): boolean {
+  try {
+    return !isDeepStrictEqual(parseArg?.(value, earlier), parseArg?.(value, undefined));
+  } catch {
+    return true; // commander is about to refuse the value
+  }
+}
+
 /** A command with the flags that all of them take. Those in `idle` have no effect on it, so its help hides them. */
 export function command(name: string, description: string, idle: readonly string[] = []): Command {
-  const made = new Command(name)
+  const made = new WatchfulCommand(name)
     .description(description)
     .optionsGroup('Common options:')
     .option('--config <file>', 'the configuration (default: ./adapters.json)')

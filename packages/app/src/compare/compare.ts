@@ -4,44 +4,46 @@ import {
   createRandom,
   type EpisodeObserver,
   embedAhead,
-  entryOf,
-  flatten,
   InputError,
+  marginOf,
+  meansOf,
+  overallVerdict,
   runComparison,
-  type Scorers,
   summaryOf,
 } from '@fewfold/core';
 import { writeEpisodes } from '@fewfold/vision';
 import { openFeatureWorkspace, withDefaultBaseline } from '../features/workspace.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
-import { type EpisodeSet, episodeSets } from './episode-sets.js';
-import { planRun } from './lineup.js';
 import { type CompareOptions, checkOptions } from './options.js';
 import { checkOutputsOf, withOutputs } from './outputs.js';
-import type { PlannedRun } from './planned-run.js';
+import { type PlannedRun, planRuns } from './planned-run.js';
+import { regroupingOf } from './pooling.js';
 import { nameOfData } from './provenance.js';
 import { checkSaveAs, saveEnsemble } from './save-as.js';
-import { type Selection, selectionOf } from './selection.js';
-import { summarise, type Trial, type TrialResult, trialsOf } from './sweep.js';
+import { selectionOf } from './selection.js';
+import { familiesOf, summarise, type TrialResult, trialsOf } from './sweep.js';
+import { episodeSets } from './tasks.js';
 import { withUnbalanced } from './unbalanced.js';
 
 /** Scores baselines, plug-ins and their ensembles on the same test episodes, and measures each paired gain. */
 export async function compare(
   given: CompareOptions = {},
-): Promise<Comparison & Required<Pick<Comparison, 'summary'>>> {
+): Promise<Comparison & Required<Pick<Comparison, 'summary' | 'verdict'>>> {
   const options = checkOptions(given);
-  const { minGain, saveEpisodes, features } = options;
+  const { minGain, saveEpisodes, features, maxPerClass, displayNames } = options;
   if (minGain !== undefined && !(Math.abs(minGain) < 1)) {
-    throw new InputError(`min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);
+    throw new InputError(`--min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);
   }
   const workspace = await (features === undefined
     ? openWorkspace(options)
     : openFeatureWorkspace(features, options));
+  const { seed, reporter, data } = workspace;
   const selection = selectionOf(
     workspace,
     features === undefined ? options : withDefaultBaseline(workspace, options),
   );
+  warnOfIdle(options, ['details'], 'on a sweep, on JSON or on a Markdown or LaTeX table');
   checkOutputsOf(workspace, options);
   checkSaveAs(workspace, options, selection);
   const trials = trialsOf(workspace, options);
@@ -52,108 +54,88 @@ export async function compare(
       sets.flatMap((set) => [...set]),
     );
 
-  const planAll = async (trial?: Trial): Promise<PlannedRun[]> => {
-    const planned: PlannedRun[] = [];
-    for (const set of sets)
-      planned.push(await planFor((trial ?? workspace).scorers(set.shape), set, selection));
-    return planned;
-  };
-  const planned = await planAll(trials?.[0]);
-  if (planned.every(({ plan }) => plan.ensembles.length === 0))
-    warnOfIdle(options, ['fusion', 'each'], 'with no plug-in to fuse');
-  const tested = new Set(flatten(sets.map((set) => set.images())));
-  await workspace.data.warnOfCopies([...tested], sets[0].shape.way);
-  const save = options.saveAs === undefined ? undefined : saveEnsemble(workspace, options, planned);
+  const planWith = (source: Pick<Workspace, 'scorers'>) => planRuns(sets, selection, source.scorers);
+  const planned = await planWith(trials?.[0] ?? workspace);
+  await warnOfFaults(workspace, options, planned);
+  const fits = [...new Map(planned.map((run) => [run.plan, run])).values()];
+  const save = options.saveAs === undefined ? undefined : saveEnsemble(workspace, options, fits);
+  const regrouping = options.episodesFile === undefined ? undefined : regroupingOf(planned, reporter);
   return withOutputs(workspace, options, planned, async (observers) => {
-    const measureAll = async (all: readonly PlannedRun[]): Promise<ComparisonRun[]> => {
-      const runs: ComparisonRun[] = [];
-      for (const [i, run] of all.entries()) runs.push(await measure(workspace, run, observers[i]));
-      return runs;
-    };
-    const runs = await measureAll(planned);
+    const measured = await measure(workspace, planned, (i) =>
+      [observers[i], regrouping?.observers[i] ?? []].flat(),
+    );
     const results: TrialResult[] = [];
     for (const [i, trial] of trials?.entries() ?? []) {
-      const own = i === 0 ? planned : await planAll(trial);
-      results.push({ trial, runs: i === 0 ? runs : await measureAll(own), families: await familiesOf(own) });
+      const own = i === 0 ? planned : await planWith(trial);
+      const runs = i === 0 ? measured : await measure(workspace, own);
+      results.push({ trial, runs, families: await familiesOf(own) });
     }
     await save?.();
-    const { seed, reporter, data } = workspace;
-    const { maxPerClass, displayNames } = options;
-    const unnamed = Object.keys(displayNames ?? {}).filter((name) =>
-      runs.every(({ scorers }) => !entryOf(scorers, name)),
-    );
-    for (const name of unnamed)
-      reporter.warn(`--display-name ${name} has no effect: no scorer of that name was run.`);
+    const { runs, pooled } = regrouping?.regroup(measured) ?? { runs: measured };
+    const means = meansOf(runs);
     return {
       version: 1,
+      verdict: overallVerdict(measured),
       runs,
-      summary: runs.flatMap(summaryOf),
+      ...(pooled && { pooled }),
+      summary: [runs, pooled ?? []].flat().flatMap(summaryOf),
+      ...(means.length > 0 && { means }),
       seed,
       fitSeed: planned[0].scorers.host.fitSeed,
       data: nameOfData(data.source),
       ...(maxPerClass && { maxPerClass }),
       ...(displayNames && { displayNames }),
       ...(trials && { sweep: summarise(results, reporter.warn) }),
-      ...(minGain !== undefined && { gate: { minGain, passed: reaches(runs, minGain) } }),
+      ...(minGain !== undefined && { gate: { minGain, passed: reaches(measured, minGain) } }),
       ...(save && { savedAs: options.saveAs }),
       warnings: [...reporter.warnings],
     };
   });
 }
 
-async function familiesOf(runs: readonly PlannedRun[]): Promise<Map<string, string[]>> {
-  const families = new Map<string, string[]>();
-  for (const scorer of runs.flatMap(({ plan }) => plan.built)) {
-    families.set(
-      scorer.name,
-      (await scorer.family()).map(({ name }) => name),
-    );
+/** Options that have no effect on these runs, and test images that are copies. */
+async function warnOfFaults(
+  { reporter, data }: Workspace,
+  options: CompareOptions,
+  planned: readonly PlannedRun[],
+): Promise<void> {
+  if (planned.every(({ plan }) => plan.ensembles.length === 0))
+    warnOfIdle({ ...options, reporter }, ['fusion', 'each'], 'with no plug-in to fuse');
+  const names = planned.flatMap(({ plan }) => plan.scorers.map(({ name }) => name));
+  for (const name of Object.keys(options.displayNames ?? {}).filter((name) => !names.includes(name)))
+    reporter.warn(`--display-name ${name} has no effect: no scorer of that name was run.`);
+  const sets = planned.map(({ set }) => set);
+  for (const target of new Set(sets.map(({ target }) => target))) {
+    const own = sets.filter((set) => set.target === target);
+    await data.warnOfCopies([...new Set(own.flatMap((set) => set.images()))], own[0].shape.way);
   }
-  return families;
-}
-
-async function planFor(scorers: Scorers, set: EpisodeSet, selection: Selection): Promise<PlannedRun> {
-  const [trial] = set;
-  const plan = await planRun(scorers, selection, trial);
-  if (plan.ensembles.some(({ model }) => model.fusion.parameters.length > 0)) await warnOfLowerWay(scorers);
-  return { set, scorers, plan };
 }
 
 async function measure(
   workspace: Workspace,
-  planned: PlannedRun,
-  observers?: readonly EpisodeObserver[],
-): Promise<ComparisonRun> {
-  const [{ reporter, seed }, { set, plan }] = [workspace, planned];
-  await embedAhead(plan.built, set.images());
-  const random = createRandom(seed, 'query order');
-  const { episodes, classes, ...results } = await runComparison(plan, set, {
-    ...reporter,
-    count: set.count,
-    random,
-    observers,
-  });
-  return withUnbalanced(workspace, planned, {
-    ...set.shape,
-    episodes,
-    classes,
-    skipped: plan.skipped,
-    ...results,
-  });
-}
-
-async function warnOfLowerWay({ validator, host }: Scorers): Promise<void> {
-  const { task } = host;
-  const way = (await validator.validation())?.shape.way ?? task.way;
-  if (way < task.way)
-    host.reporter.warn(`val has only ${way} usable classes, so fusion is fitted on ${way}-way episodes.`);
+  planned: readonly PlannedRun[],
+  observersOf?: (run: number) => readonly EpisodeObserver[],
+): Promise<ComparisonRun[]> {
+  const runs: ComparisonRun[] = [];
+  for (const [i, { set, plan }] of planned.entries()) {
+    const { shape, ranges, count, target } = set;
+    await embedAhead(plan.built, set.images());
+    const random = createRandom(workspace.seed, 'query order');
+    const settings = { ...workspace.reporter, count, random, target, observers: observersOf?.(i) };
+    const run = {
+      ...(ranges ? { ...ranges, fittedFor: shape } : shape),
+      skipped: plan.skipped,
+      ...(await runComparison(plan, set, settings)),
+    };
+    runs.push(await withUnbalanced(workspace, planned[i], run));
+  }
+  return runs;
 }
 
 /** With no ensemble there is no gain, so the gate fails. */
 function reaches(runs: readonly ComparisonRun[], minGain: number): boolean {
   return runs.every(
     ({ ensembles }) =>
-      ensembles.length > 0 &&
-      ensembles.every(({ gain, gainClassCi95, part }) => part || gain - gainClassCi95 >= minGain),
+      ensembles.length > 0 && ensembles.every((each) => each.part || each.gain - marginOf(each) >= minGain),
   );
 }

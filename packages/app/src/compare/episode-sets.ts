@@ -1,80 +1,36 @@
 import {
+  type ComparisonRun,
   createRandom,
   type Episode,
   flatten,
   type ImageRef,
-  InputError,
   imagesOf,
   listSome,
   memo,
   once,
+  quantile,
   type Split,
   sampleEpisodes,
   shapeOf,
   type TaskShape,
-  usableClasses,
 } from '@fewfold/core';
 import { readEpisodes } from '@fewfold/vision';
-import { wholeNumber } from '../options/common.js';
 import { imagesIn } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
 
-export interface EpisodeOptions {
-  /** Default 5. */
-  readonly way?: number;
-  /** One run per shot. Default 1. */
-  readonly shot?: number | readonly number[];
-  /** Queries per class. Default 15. */
-  readonly query?: number;
-  /** Default 1000. */
-  readonly episodes?: number;
-  /** Unbalanced queries: way × query of them, in shares drawn from Dirichlet(this). Validation episodes get them too. */
-  readonly dirichlet?: number;
-  /** Frozen episodes to use in place of all the above. They give one run per way and shot. */
-  readonly episodesFile?: string;
-}
+/** The median shape of unequal tasks, and how far they range. */
+type Ranges = TaskShape & Required<Pick<ComparisonRun, 'shapes'>>;
 
 /** The episodes of one run. They can be gone through any number of times, and are the same each time. */
 export interface EpisodeSet extends Iterable<Episode> {
+  readonly target?: string;
+  /** What scorers and weights are fitted for. It is the episodes' shape too, unless there are `ranges`. */
   readonly shape: TaskShape;
+  readonly ranges?: Ranges;
   readonly count: number;
   images(): ImageRef[];
   /** The classes that they come from. */
   classes(): Split;
-}
-
-export async function episodeSets(workspace: Workspace, options: EpisodeOptions): Promise<EpisodeSet[]> {
-  if (options.episodesFile !== undefined) {
-    const clash = (['way', 'shot', 'query', 'episodes', 'dirichlet'] as const).find(
-      (key) => options[key] !== undefined,
-    );
-    if (clash) throw new InputError(`an episode file fixes the task, so --${clash} cannot be given with it.`);
-    const episodes = await frozenEpisodes(workspace, options.episodesFile);
-    const lone = episodes.findIndex(({ classes }) => classes.length < 2);
-    if (lone >= 0)
-      throw new InputError(
-        `episode ${lone + 1} of ${options.episodesFile} has one class, so no answer is wrong.`,
-      );
-    return groupByShape(episodes);
-  }
-  const way = wholeNumber('way', options.way ?? 5, 2);
-  const query = wholeNumber('query', options.query ?? 15, 1);
-  const count = wholeNumber('episodes', options.episodes ?? 1000, 1);
-  const shots = [...new Set([options.shot ?? 1].flat())].map((shot) => wholeNumber('shot', shot, 1));
-  if (shots.length === 0) throw new InputError('give at least one shot.');
-  const { dirichlet } = options;
-  if (dirichlet !== undefined && !(dirichlet >= 0.01 && dirichlet <= 1e6)) {
-    throw new InputError(`dirichlet is a concentration from 0.01 to 1000000, such as 2, not ${dirichlet}.`);
-  }
-  const { test } = await workspace.data.splits(way);
-  if (!test)
-    throw new InputError('the dataset has no "test" split. Add one, or give class folders with no splits.');
-  // A few episodes of a large dataset should not read the whole of it.
-  if (count * way * (Math.max(...shots) + query) >= imagesIn(test).length) workspace.data.recall(test);
-  return shots.map((shot) => {
-    const shape = { way, shot, query, ...(dirichlet && { dirichlet }) };
-    return drawnSet(usableClasses(test, 'test', shape, workspace.reporter.warn), shape, count, workspace);
-  });
 }
 
 export function drawnSet(
@@ -134,7 +90,39 @@ export function groupByShape(episodes: readonly Episode[]): EpisodeSet[] {
   }));
 }
 
-function classesOf(episodes: readonly Episode[]): Split {
+/** Tasks of unequal shape as one run. The fit is the same whichever are drawn, so that `--seed` cannot change it. */
+export function pooledSet(episodes: Iterable<Episode>, way: number): EpisodeSet {
+  return {
+    shape: { way, shot: 5, query: 15 },
+    ranges: rangesOf(episodes),
+    count: Array.from(episodes, () => null).length,
+    [Symbol.iterator]: () => episodes[Symbol.iterator](),
+    images: once(() => imagesOf(episodes)),
+    classes: () => classesOf(episodes),
+  };
+}
+
+export function rangesOf(episodes: Iterable<Episode>): Ranges {
+  const shapes: TaskShape[] = [];
+  const shots = new Set<number>();
+  for (const episode of episodes) {
+    shapes.push(shapeOf(episode));
+    for (const { length } of episode.support) shots.add(length);
+  }
+  const at = (share: number, key: 'way' | 'shot' | 'query') =>
+    quantile(
+      shapes.map((shape) => shape[key]),
+      share,
+    );
+  return {
+    way: at(0.5, 'way'),
+    shot: at(0.5, 'shot'),
+    query: at(0.5, 'query'),
+    shapes: { way: [at(0, 'way'), at(1, 'way')], shot: [Math.min(...shots), Math.max(...shots)] },
+  };
+}
+
+function classesOf(episodes: Iterable<Episode>): Split {
   const found = new Map<string, Set<ImageRef>>();
   for (const { classes, support, queries } of episodes) {
     for (const [label, name] of classes.entries()) {

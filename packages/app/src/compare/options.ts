@@ -1,6 +1,24 @@
 import { flag, names, number, optionsChecker, text } from '../options/check-options.js';
 import { COMMON, type CommonOptions, type Names } from '../options/common.js';
-import type { EpisodeOptions } from './episode-sets.js';
+
+export interface EpisodeOptions {
+  /** Datasets to test on, by name, in place of the test split. Everything is still fitted on the configuration's data. */
+  readonly target?: Readonly<Record<string, string>>;
+  /** Tasks of unequal way and shot, pooled into one run, in place of `way`, `shot` and `query`. */
+  readonly protocol?: 'meta-dataset';
+  /** Classes per episode, or `all` for every test class. Default 5. */
+  readonly way?: number | 'all';
+  /** One run per shot. Default 1. */
+  readonly shot?: number | readonly number[];
+  /** Queries per class. Default 15. */
+  readonly query?: number;
+  /** Default 1000. */
+  readonly episodes?: number;
+  /** Unbalanced queries: way × query of them, in shares drawn from Dirichlet(this). Validation episodes get them too. */
+  readonly dirichlet?: number;
+  /** Frozen episodes to use in place of drawn ones. They give a run for each way and shot, and a pooled one. */
+  readonly episodesFile?: string;
+}
 
 /** Files to write. None of them changes the result. */
 interface OutputOptions {
@@ -31,10 +49,12 @@ export interface CompareOptions extends CommonOptions, EpisodeOptions, OutputOpt
   readonly with?: Names;
   /** Default: `mean`, and `calibrated` where there is a `val`. */
   readonly fusion?: Names;
-  /** A fraction. `gate.passed` says whether the lower end of every ensemble's class interval reaches it. */
+  /** A fraction. `gate.passed` says whether every ensemble's interval starts at or above it. */
   readonly minGain?: number;
   /** Lets `self` refine its scores over the batch of queries, and `auto` choose transductive members. */
   readonly transductive?: boolean;
+  /** Only the command has tables to print. The result always holds every figure. */
+  readonly details?: boolean;
   /** Also fuses each baseline with each plug-in alone. */
   readonly each?: boolean;
   /** Values to try for scorers' options, by `SCORER.OPTION`. Every combination is measured, on the same episodes. */
@@ -59,13 +79,16 @@ export const checkOptions = optionsChecker<CompareOptions>('compare', {
   dirichlet: number,
   transductive: flag,
   each: flag,
+  details: flag,
   sweep: { type: 'object', additionalProperties: { type: 'array' } },
   fitSeeds: { type: 'array', items: number },
   displayNames: { type: 'object', additionalProperties: text },
   latexLabel: text,
   saveAs: text,
   force: flag,
-  way: number,
+  target: { type: 'object', additionalProperties: text },
+  protocol: text,
+  way: { if: { const: 'all' }, else: number },
   shot: { type: ['number', 'array'], items: number },
   query: number,
   episodes: number,

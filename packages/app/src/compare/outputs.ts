@@ -1,4 +1,4 @@
-import { type Comparison, type EpisodeObserver, memo, writeAtomically } from '@fewfold/core';
+import { type Comparison, type EpisodeObserver, InputError, memo, writeAtomically } from '@fewfold/core';
 import {
   checkLatexLabel,
   latexTable,
@@ -18,6 +18,12 @@ import { writeStreamed } from './streamed-file.js';
 
 export function checkOutputsOf({ inputs, reporter }: Workspace, options: CompareOptions): void {
   const { report, markdown, latex, perQuery, saveEpisodes, episodesFile } = options;
+  const targets = Object.values(options.target ?? {});
+  if (targets.length > 1 && (saveEpisodes ?? episodesFile) !== undefined) {
+    throw new InputError(
+      `an episode file holds the episodes of one dataset, so give one --target with --${saveEpisodes === undefined ? 'episodes-file' : 'save-episodes'}.`,
+    );
+  }
   if (latex === undefined) warnOfIdle({ ...options, reporter }, ['latexLabel'], 'without --latex');
   if (options.latexLabel !== undefined) checkLatexLabel(options.latexLabel);
   checkOutputs(
@@ -28,7 +34,7 @@ export function checkOutputsOf({ inputs, reporter }: Workspace, options: Compare
       '--per-query': perQuery,
       '--save-episodes': saveEpisodes,
     },
-    [...inputs, episodesFile],
+    [...inputs, ...targets, episodesFile],
   );
 }
 
@@ -51,8 +57,10 @@ export async function withOutputs<Result extends Comparison>(
   if (markdown) writeAtomically(markdown, markdownTable(comparison));
   if (latex) writeAtomically(latex, latexTable(comparison, { label: options.latexLabel }));
   if (report) {
+    const { pooled } = comparison;
     const contents = {
-      comparison,
+      // Of a file of many shapes, the page shows the pooled run alone.
+      comparison: pooled?.fittedFor ? { ...comparison, runs: [pooled], pooled: undefined } : comparison,
       runs: runs.map(({ set }, run) => ({ episodes: set, studies: studies[run] })),
       encoders: await encodersOf(runs),
       provenance: await provenanceOf(workspace, options, runs, files),

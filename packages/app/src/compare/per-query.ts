@@ -1,4 +1,4 @@
-import { csvLine, type EpisodeObserver, flatten } from '@fewfold/core';
+import { csvLine, type EpisodeObserver, flatten, shapeOf } from '@fewfold/core';
 import { type Answerer, ensembleOf, scorerOf } from '@fewfold/report';
 import { sourceOf } from '@fewfold/vision';
 import type { PlannedRun } from './planned-run.js';
@@ -17,17 +17,21 @@ export function perQueryObservers(
   ]);
   const names = [...new Set(answerers.flat().map(({ name }) => name))];
   const columns = names.flatMap((name) => [`${name} predicted`, `${name} correct`, `${name} confidence`]);
-  append(csvLine(['way', 'shot', 'episode', 'image', 'class', ...columns]));
+  const hasTargets = runs[0].set.target !== undefined;
+  append(
+    csvLine([...(hasTargets ? ['target'] : []), 'way', 'shot', 'episode', 'image', 'class', ...columns]),
+  );
 
-  return runs.map(({ set: { shape } }, run) => {
+  return runs.map(({ set }, run) => {
     const inOrder = names.map((name) => answerers[run].find((each) => each.name === name));
     let number = 0;
     return (observed) => {
       const { episode, labels } = observed;
       const all = inOrder.map((each) => each?.answers(observed));
-      number++;
+      const { way, shot } = set.ranges ? shapeOf(episode) : set.shape;
+      const task = [set.target ?? [], way, shot, ++number].flat();
       const lines = flatten(episode.queries).map((image, row) => {
-        const cells = [shape.way, shape.shot, number, sourceOf(image).name, episode.classes[labels[row]]];
+        const cells = [...task, sourceOf(image).name, episode.classes[labels[row]]];
         for (const answers of all) {
           if (!answers) cells.push('', '', '');
           else {

@@ -47,7 +47,9 @@ function commandOf(
   runs: readonly PlannedRun[],
 ): string {
   const [{ shape, count }] = runs.map(({ set }) => set);
-  const task = { ...shape, shot: runs.map(({ set }) => set.shape.shot), episodes: count };
+  const { protocol, way = shape.way, target = {} } = options;
+  const shot = [...new Set(runs.map(({ set }) => set.shape.shot))];
+  const task = { ...(protocol ? { protocol } : { ...shape, way, shot }), episodes: count };
   const flags = {
     config: nearby(options.config),
     data: nearby(options.data),
@@ -71,7 +73,11 @@ function commandOf(
     each: options.each,
   };
   const given = Object.entries(switches).flatMap(([flag, isOn]) => (isOn ? `--${flag}` : []));
-  return ['fewfold', 'compare', ...words, ...given].join(' ');
+  const targets = Object.entries(target).flatMap(([name, path]) => [
+    '--target',
+    quoted(`${name}=${nearby(path)}`),
+  ]);
+  return ['fewfold', 'compare', ...targets, ...words, ...given].join(' ');
 }
 
 /** A path within the working directory is given from there, so that it holds on a colleague's machine. */

@@ -17,6 +17,7 @@ import {
 import { wholeNumber } from '../options/common.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CompareOptions } from './options.js';
+import type { PlannedRun } from './planned-run.js';
 
 type Settings = Readonly<Record<string, unknown>>;
 
@@ -98,6 +99,17 @@ export interface TrialResult {
   readonly families: ReadonlyMap<string, readonly string[]>;
 }
 
+export async function familiesOf(runs: readonly PlannedRun[]): Promise<TrialResult['families']> {
+  const families = new Map<string, string[]>();
+  for (const scorer of runs.flatMap(({ plan }) => plan.built)) {
+    families.set(
+      scorer.name,
+      (await scorer.family()).map(({ name }) => name),
+    );
+  }
+  return families;
+}
+
 export function summarise(results: readonly TrialResult[], warn: (message: string) => void): Sweep {
   const used = results.flatMap(({ families }) => [...families.values()].flat());
   for (const key of Object.keys(results[0].trial.settings)) {
@@ -106,18 +118,16 @@ export function summarise(results: readonly TrialResult[], warn: (message: strin
   }
   type Figures = Pick<ScorerResult, 'accuracy' | 'transductive' | 'unbalanced'> &
     Partial<Pick<EnsembleResult, 'gain'>>;
-  const rows = new Map<
-    string,
-    { head: Pick<SweepRow, 'settings' | 'way' | 'shot' | 'members' | 'fusion'>; bySeed: Map<number, Figures> }
-  >();
+  const rows = new Map<string, { head: Omit<SweepRow, 'accuracy'>; bySeed: Map<number, Figures> }>();
   for (const { trial, runs, families } of results) {
-    for (const { way, shot, scorers, ensembles } of runs) {
+    for (const { target, way, shot, shapes, scorers, ensembles } of runs) {
+      const task = { ...(target && { target }), way, shot, ...(shapes && { shapes }) };
       const enter = (members: readonly string[], figures: Figures, fusion?: string): void => {
         const reached = members.flatMap((member) => families.get(member) ?? []);
         const settings = Object.fromEntries(
           Object.entries(trial.settings).filter(([key]) => reached.includes(partsOf(key)[0])),
         );
-        const head = { settings, way, shot, members, ...(fusion && { fusion }) };
+        const head = { settings, ...task, members, ...(fusion && { fusion }) };
         memo(rows, JSON.stringify(head), () => ({ head, bySeed: new Map() })).bySeed.set(
           trial.fitSeed,
           figures,

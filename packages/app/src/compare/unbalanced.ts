@@ -26,6 +26,12 @@ export async function withUnbalanced(
     .map(({ model }) => model)
     .filter(({ traits }) => traits?.transductive);
   if (models.length === 0 || !isBalanced(set)) return run;
+  if (set.ranges) {
+    workspace.reporter.warn(
+      'these tasks have as many queries in every class, which flatters a transductive scorer. To see by how much, run a fixed --way and --shot.',
+    );
+    return run;
+  }
   const classes = set.classes().filter(({ images }) => images.length >= shape.shot + shape.query);
   // With no image to spare, as in Lake's runs, there is only one way to share the queries out.
   if (classes.length < shape.way || classes.every(({ images }) => images.length === shape.shot + shape.query))

@@ -7,7 +7,7 @@ import { type ConfigurationSource, configurationSource } from '../workspace/conf
 import { Data } from '../workspace/data.js';
 import { FEATURES, pooledEncoder, storedEncoder } from './encoder.js';
 
-class FeatureData extends Data {
+export class FeatureData extends Data {
   override readonly dataset: () => Promise<Features> = once(() => {
     const { reporter, maxPerClass } = this.settings;
     return openFeatures(this.source as string, { warn: reporter.warn, maxPerClass });

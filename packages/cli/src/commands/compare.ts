@@ -1,7 +1,7 @@
 import type { CompareOptions, Comparison } from '@fewfold/app';
 import { type Command, InvalidArgumentError } from 'commander';
 import { command, decimal, EXIT, integer, integers, names, run, withData } from '../command.js';
-import { comparisonLines } from '../terminal/comparison.js';
+import { comparisonLines, nextLines } from '../terminal/comparison.js';
 
 /** A table's flag with no file is `true`, and prints it. */
 interface Flags extends Omit<CompareOptions, 'markdown' | 'latex'> {
@@ -16,24 +16,24 @@ export function compareCommand(): Command {
     .option('--features <path>', 'stored embeddings to use in place of images and a model')
     .option('--save-as <name>', 'write the measured ensemble into the configuration')
     .option('--force', 'let --save-as replace an entry')
-    .action(runCompare);
+    .action((flags: Flags, self: Command) =>
+      runCompare(flags, (result) => nextLines(result, self.parent?.args.slice(1) ?? [])),
+    );
 }
 
 /** `example` is the configuration that ships with fewfold. */
 export function demoCommand(example: string): Command {
-  return comparing(command('demo', 'run compare on the embedded example')).action(async (flags: Flags) => {
-    const { with: plugins, config, json, markdown, latex, report, perQuery, saveEpisodes, minGain } = flags;
-    // A document or a file is of one comparison, so the first is left out where one is asked for.
-    if (
-      [plugins, config, json, markdown, latex, report, perQuery, saveEpisodes, minGain].every(
-        (flag) => flag === undefined,
-      )
-    ) {
-      process.stdout.write('== With its own encoder alone: compare --with self\n\n');
-      await runCompare({ config: example, baseline: 'protonet', ...flags, with: 'self' });
-      process.stdout.write('\n\n== With a second encoder: compare --with simforest,gbrff\n\n');
-    }
-    await runCompare({ config: example, ...flags });
+  return comparing(command('demo', 'run compare on the embedded example')).action((flags: Flags) => {
+    const { config, json, markdown, latex, report, perQuery, minGain, sweep } = flags;
+    // One plug-in makes a table that fits a screen. A document, a gate or a sweep gets all of the example's.
+    const isPlain = [config, json, markdown, latex, report, perQuery, minGain, sweep].every(
+      (flag) => flag === undefined,
+    );
+    return runCompare({ config: example, ...(isPlain && { with: 'simforest' }), ...flags }, () => [
+      '',
+      'Try "fewfold demo" with --details, --with self or --shot 1,5. Then bring a model of your own.',
+      'Next: fewfold add MODEL.onnx --type protonet --preset imagenet --data FOLDER',
+    ]);
   });
 }
 
@@ -46,7 +46,13 @@ function comparing(command: Command): Command {
       names,
     )
     .option('--fusion <rules>', "mean, calibrated, or a plug-in's rule (default: the first two)", names)
-    .option('--way <n>', 'classes per episode (default: 5)', integer)
+    .option(
+      '--target <name=path>',
+      'test on this dataset in place of the test split; repeat it for several',
+      target,
+    )
+    .option('--protocol <name>', 'meta-dataset: tasks of unequal way and shot, pooled into one figure')
+    .option('--way <n>', 'classes per episode, or all (default: 5)', way)
     .option('--shot <list>', 'support images per class, as in 1,5 (default: 1)', integers)
     .option('--query <n>', 'queries per class (default: 15)', integer)
     .option('--dirichlet <a>', 'unbalanced queries, in shares drawn from Dirichlet(a)', decimal)
@@ -57,6 +63,7 @@ function comparing(command: Command): Command {
     .option('--episodes <n>', 'test episodes (default: 1000)', integer)
     .option('--episodes-file <file>', 'use frozen episodes')
     .option('--save-episodes <file>', 'write the episodes')
+    .option('--details', 'print every table: the controls, both intervals, and where each gain comes from')
     .option('--report <file>', 'write a self-contained HTML report')
     .option('--markdown [file]', 'write the table as Markdown, or print it')
     .option('--latex [file]', 'write the table as LaTeX, or print it')
@@ -65,14 +72,26 @@ function comparing(command: Command): Command {
     .option('--per-query <file>', 'write every answer to every query as CSV')
     .option(
       '--min-gain <fraction>',
-      'exit with status 3 unless every class interval starts at or above it',
+      'exit with status 3 unless the interval of every gain starts at or above it',
       decimal,
     );
   return withData(command);
 }
 
+function way(text: string): number | 'all' {
+  if (text === 'all') return text;
+  if (!/^\d+$/.test(text.trim())) throw new InvalidArgumentError('It must be a whole number, or "all".');
+  return Number(text);
+}
+
+function target(text: string, earlier: object = {}): object {
+  const [name, path] = assignment(text, 'blood=data/blood');
+  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError(`Another target is called "${name}".`);
+  return { ...earlier, [name]: path };
+}
+
 function sweep(text: string, earlier: object = {}): object {
-  const [key, list] = assignment(text);
+  const [key, list] = assignment(text, 'simforest.trees=50,200');
   const asJson = (json: string): unknown => {
     try {
       return JSON.parse(json);
@@ -87,17 +106,20 @@ function sweep(text: string, earlier: object = {}): object {
 }
 
 function displayName(text: string, earlier: object = {}): object {
-  const [scorer, name] = assignment(text);
+  const [scorer, name] = assignment(text, 'protonet=ProtoNet');
   return { ...earlier, [scorer]: name };
 }
 
-function assignment(text: string): [string, string] {
+function assignment(text: string, example: string): [string, string] {
   const [, key, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
-  if (!key) throw new InvalidArgumentError('It must be a name, "=" and a value.');
+  if (!key) throw new InvalidArgumentError(`It must be a name, "=" and a value, as in ${example}.`);
   return [key, value];
 }
 
-async function runCompare({ displayName: displayNames, ...flags }: Flags): Promise<void> {
+async function runCompare(
+  { displayName: displayNames, details, ...flags }: Flags,
+  next: (result: Comparison) => string[],
+): Promise<void> {
   const { compare, InputError, latexTable, markdownTable } = await import('@fewfold/app');
   const tables = {
     markdown: markdownTable,
@@ -110,10 +132,12 @@ async function runCompare({ displayName: displayNames, ...flags }: Flags): Promi
     );
   }
   const fileOf = (flag?: string | true) => (flag === true ? undefined : flag);
-  const { gate } = await run(
+  const { gate, runs } = await run(
     {
       ...flags,
       displayNames,
+      // The library warns of it, which is right where the terminal's tables are not printed.
+      details: flags.json || printed.length > 0 || flags.sweep || flags.fitSeeds ? details : undefined,
       latexLabel: flags.latex === true ? undefined : flags.latexLabel,
       markdown: fileOf(flags.markdown),
       latex: fileOf(flags.latex),
@@ -122,11 +146,12 @@ async function runCompare({ displayName: displayNames, ...flags }: Flags): Promi
     (result) =>
       printed.length > 0
         ? [printed.map((format) => tables[format](result).trimEnd()).join('\n\n')]
-        : comparisonLines(result),
+        : [...comparisonLines(result, details), ...next(result)],
   );
   if (!gate || gate.passed) return;
+  const over = runs[0].target === undefined ? 'classes' : 'episodes';
   process.stderr.write(
-    `gate failed: not every ensemble's class interval starts at or above ${gate.minGain}.\n`,
+    `gate failed: --min-gain needs an ensemble, and every gain's interval over ${over} to start at or above ${gate.minGain}.\n`,
   );
   process.exitCode = EXIT.gate;
 }

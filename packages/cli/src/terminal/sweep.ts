@@ -1,14 +1,15 @@
 import type { Comparison } from '@fewfold/app';
 import { table } from './table.js';
+import { taskName } from './task-name.js';
 import { percent, signed, wrap } from './text.js';
 
 export function sweepLines({ fitSeeds, rows }: NonNullable<Comparison['sweep']>): string[] {
   const spread = (figure: (typeof rows)[number]['gain'], format: (fraction: number) => string) =>
     figure ? `${format(figure.mean)}${fitSeeds.length > 1 ? ` ± ${percent(figure.sd)}` : ''}` : '';
   const hasUnbalanced = rows.some(({ unbalanced }) => unbalanced !== undefined);
-  const blocks = [...new Set(rows.map(({ way, shot }) => `${way}-way ${shot}-shot`))].map((task) => {
+  const blocks = [...new Set(rows.map(taskName))].map((task) => {
     const cells = rows
-      .filter(({ way, shot }) => task === `${way}-way ${shot}-shot`)
+      .filter((row) => taskName(row) === task)
       .map(({ members, fusion, transductive, settings, accuracy, gain, unbalanced }) => [
         [members.join(' + '), fusion, transductive && 'transductive'].filter(Boolean).join(', '),
         Object.entries(settings)

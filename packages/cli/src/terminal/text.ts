@@ -40,5 +40,5 @@ export function megabytes(bytes: number): string {
 
 /** A word of a command that the user may paste into a shell. */
 export function quoted(word: string): string {
-  return /^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\w./:@+-][\w./:@+,=-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

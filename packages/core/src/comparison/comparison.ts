@@ -5,10 +5,16 @@ import type { SummaryRow } from './summary.js';
 
 export interface Comparison {
   readonly version: 1;
+  /** Over all the runs, in a sentence or two. */
+  readonly verdict?: string;
   /** One for each target and shot. */
   readonly runs: readonly ComparisonRun[];
+  /** All the episodes of a file of mixed shapes, as one more run. */
+  readonly pooled?: ComparisonRun;
   /** A flat row for each scorer and ensemble of each run. Results that were stored without it lack it. */
   readonly summary?: readonly SummaryRow[];
+  /** With several targets: each row's mean over them, shot by shot. */
+  readonly means?: readonly SummaryRow[];
   readonly seed: number;
   readonly fitSeed: number;
   /** The dataset, and the limit on each class's images if there was one. */
@@ -30,6 +36,8 @@ export interface ComparisonRun extends TaskShape {
   readonly target?: string;
   /** Set where tasks of several shapes are pooled: the least and the most. `way`, `shot` and `query` are then medians. */
   readonly shapes?: Readonly<Record<'way' | 'shot', readonly [least: number, most: number]>>;
+  /** The task that everything was fitted for, where one fit served tasks of many shapes. */
+  readonly fittedFor?: TaskShape;
   readonly episodes: number;
   /** How many test classes the episodes hold. */
   readonly classes: number;
@@ -60,11 +68,9 @@ export interface Sweep {
 }
 
 /** One scorer or ensemble, at one shot and under one choice of settings. */
-export interface SweepRow {
+export interface SweepRow extends Pick<ComparisonRun, 'target' | 'way' | 'shot' | 'shapes'> {
   /** By `SCORER.OPTION`. Empty where none of them reaches this row. */
   readonly settings: Readonly<Record<string, unknown>>;
-  readonly way: number;
-  readonly shot: number;
   /** One scorer, or a baseline and its plug-ins. */
   readonly members: readonly string[];
   readonly fusion?: string;

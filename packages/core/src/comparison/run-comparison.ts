@@ -9,6 +9,7 @@ import type { Lineup } from './lineup.js';
 import { ModelTally } from './model-tally.js';
 import { type Measurements, RunTally } from './run-tally.js';
 
+export * from './run-tally.js';
 export * from './summary.js';
 
 /** Sees every episode: `scores` follows the lineup's scorers, and `fused` its ensembles. */

@@ -1,4 +1,5 @@
 // A comparison as flat rows, for a data frame or a spreadsheet.
+import { memo } from '../system/memo.js';
 import type { ComparisonRun } from './comparison.js';
 
 /** One scorer or ensemble in one run. What does not apply is null. */
@@ -44,4 +45,32 @@ export function summaryOf(run: ComparisonRun): SummaryRow[] {
     gainClassCi95: result.gainClassCi95,
     macroF1: result.macroF1 ?? null,
   }));
+}
+
+/** Each row's mean over the targets, where there are several and it ran on all of them. */
+export function meansOf(runs: readonly ComparisonRun[]): SummaryRow[] {
+  const targets = new Set(runs.map(({ target }) => target)).size;
+  const groups = new Map<string, SummaryRow[]>();
+  for (const row of targets > 1 ? runs.flatMap(summaryOf) : [])
+    memo(groups, JSON.stringify([row.shot, row.scorer, row.with, row.fusion]), () => []).push(row);
+  return [...groups.values()].filter(({ length }) => length === targets).map(meanOf);
+}
+
+type Figure = 'accuracy' | 'ci95' | 'gain' | 'gainCi95' | 'macroF1';
+
+/** The targets' episodes are independent, so the squares of their intervals add. */
+function meanOf(rows: readonly SummaryRow[]): SummaryRow {
+  const valuesOf = (key: Figure) => rows.map((row) => row[key] ?? 0);
+  const mean = (key: Figure) => valuesOf(key).reduce((sum, value) => sum + value) / rows.length;
+  const interval = (key: Figure) => Math.hypot(...valuesOf(key)) / rows.length;
+  const [first] = rows;
+  return {
+    ...first,
+    target: null,
+    way: rows.every(({ way }) => way === first.way) ? first.way : null,
+    accuracy: mean('accuracy'),
+    ci95: interval('ci95'),
+    ...(first.gain !== null && { gain: mean('gain'), gainCi95: interval('gainCi95'), gainClassCi95: null }),
+    macroF1: mean('macroF1'),
+  };
 }

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { verdictOn } from './verdict.js';
+import { overallVerdict, verdictOn } from './verdict.js';
 
 const result = (gain, more = {}) => ({
   baseline: 'a',
@@ -16,6 +16,20 @@ it('rests on the interval over classes', () => {
   expect(verdict([result(0.02)])).toBe('With calibrated fusion, x helps a (+2.00 ± 1.00 points).');
   expect(verdict([result(0.005)])).toContain('x does not help a');
   expect(verdict([result(-0.02)])).toContain('x makes a worse (-2.00');
+});
+
+it('rests on the interval over episodes on a target, and says so', () => {
+  const loss = result(-0.035, { gainCi95: 0.007, gainClassCi95: 0.09, interval: 'episodes' });
+  expect(verdict([loss])).toMatch(/x makes a worse \(-3.50 ± 0.70 points\).*interval over episodes/);
+});
+
+it('counts the outcomes of several runs in one sentence', () => {
+  const over = (...gains) =>
+    overallVerdict(gains.map((gain) => ({ ensembles: [result(gain)], scorers: {} })));
+  expect(over(0.02, 0.005, -0.03, 0.04)).toBe(
+    'With calibrated fusion, x helps a in 2 and makes a worse in 1 of the 4 tasks (-3.00 to +4.00 points).',
+  );
+  expect(over(0, 0.005)).toContain('does not help a by a clear margin in any of the 2 tasks');
 });
 
 it('does not pick the rule that came out best', () => {
@@ -44,8 +58,8 @@ it('names the simplest thing over which there is no clear lead', () => {
         overBestMemberClassCi95: 0.01,
       }),
     ]);
-  expect(leads(0.005, 0.005, 0.005)).toContain("the control on the baseline's own encoder");
-  expect(leads(0.02, -0.02, 0.005)).toContain("the control in the plug-in's place");
+  expect(leads(0.005, 0.005, 0.005)).toContain("a nearest centroid on the baseline's own encoder");
+  expect(leads(0.02, -0.02, 0.005)).toContain("a nearest centroid in the plug-in's place");
   expect(leads(0.02, 0.02, 0.005)).toContain("x alone, with 1 of the ensemble's 2 forward passes");
   expect(leads(0.02, 0.02, 0.02)).not.toContain('simpler');
 });

@@ -3,10 +3,17 @@ import type { ComparisonRun, EnsembleResult } from './comparison.js';
 
 export type Outcome = 'helps' | 'harms' | 'unclear';
 
-/** Which side of zero the gain's class interval lies on. */
-export function outcomeOf({ gain, gainClassCi95 }: EnsembleResult): Outcome {
-  if (gain - gainClassCi95 > 0) return 'helps';
-  return gain + gainClassCi95 < 0 ? 'harms' : 'unclear';
+type Lead = 'gain' | 'overControl' | 'overCentring' | 'overBestMember';
+
+/** The half-width by which a lead is judged: over classes, or over episodes where the classes are a target's. */
+export function marginOf(result: EnsembleResult, lead: Lead = 'gain'): number {
+  return result[`${lead}${result.interval === 'episodes' ? '' : 'Class'}Ci95`] ?? 0;
+}
+
+/** Which side of zero the gain's interval lies on. */
+export function outcomeOf(result: EnsembleResult): Outcome {
+  if (result.gain - marginOf(result) > 0) return 'helps';
+  return result.gain + marginOf(result) < 0 ? 'harms' : 'unclear';
 }
 
 /** The ensembles that the verdict is about. The rule is fixed beforehand, never picked by its test result. */
@@ -15,39 +22,80 @@ export function decisive<T extends Pick<EnsembleResult, 'fusion' | 'part'>>(ense
   return ensembles.filter(({ fusion, part }) => fusion === rule && !part);
 }
 
-export function verdictOn({ scorers, ensembles }: Pick<ComparisonRun, 'scorers' | 'ensembles'>): string {
-  const results = decisive(ensembles);
+type Results = Pick<ComparisonRun, 'scorers' | 'ensembles'>;
+
+/** Whether each gain is clear, where it comes from, and whether something simpler is as good. */
+export function verdictOn(run: Results): string {
+  return verdictWith([run], [remarksOn(run, creditFor), remarksOn(run, simplerThan)].flat());
+}
+
+/** The short form, over any number of runs. A single run keeps the one remark that matters most. */
+export function overallVerdict(runs: readonly Results[]): string {
+  const remarks =
+    runs.length > 1 ? [] : [remarksOn(runs[0], simplerThan), remarksOn(runs[0], creditFor)].flat();
+  return verdictWith(runs, remarks.slice(0, 1));
+}
+
+function verdictWith(runs: readonly Results[], remarks: readonly string[]): string {
+  const results = runs.flatMap(({ ensembles }) => decisive(ensembles));
   if (results.length === 0) return 'No plug-in was fused with a baseline, so there is no gain to judge.';
-  const subjects = results.map((result) => result.with.join(' + '));
-  const clauses = results.map(
-    (result, i) => `${subjects[i] === subjects[i - 1] ? '' : `${subjects[i]} `}${clause(result)}`,
+  const byBaseline = new Map<string, EnsembleResult[]>();
+  for (const result of results) memo(byBaseline, result.baseline, () => []).push(result);
+  const groups = [...byBaseline.values()];
+  const subjects = groups.map((group) => {
+    const names = new Set(group.map((result) => result.with.join(' + ')));
+    return names.size === 1 ? [...names][0] : 'the choice of plug-ins';
+  });
+  const clauses = groups.map(
+    (group, i) => `${subjects[i] === subjects[i - 1] ? '' : `${subjects[i]} `}${clause(group)}`,
   );
-  // A remark that holds for several baselines is made once.
+  return [
+    `With ${listed(results.map(({ fusion }) => fusion))} fusion, ${listed(clauses)}.`,
+    ...remarks,
+    ...(results.some(({ transductive }) => transductive)
+      ? ['That is transductive: each answer rests on the other queries of its batch.']
+      : []),
+    ...(results[0].interval === 'episodes'
+      ? ["This rests on the interval over episodes, since a target's classes are all that there are."]
+      : []),
+  ].join(' ');
+}
+
+const VERBS: Readonly<Record<Outcome, (baseline: string) => string>> = {
+  helps: (baseline) => `helps ${baseline}`,
+  harms: (baseline) => `makes ${baseline} worse`,
+  unclear: (baseline) => `does not help ${baseline} by a clear margin`,
+};
+
+/** About one baseline, with a result for each run. */
+function clause(results: readonly EnsembleResult[]): string {
+  const [{ baseline }] = results;
+  const outcomes = results.map(outcomeOf);
+  const gains = results.map(({ gain }) => gain);
+  const points = (fraction: number) => (100 * Math.abs(fraction)).toFixed(2);
+  const signed = (gain: number) => `${gain < 0 ? '-' : '+'}${points(gain)}`;
+  if (results.length === 1)
+    return `${VERBS[outcomes[0]](baseline)} (${signed(gains[0])} ± ${points(marginOf(results[0]))} points)`;
+  const counts = (['helps', 'harms'] as const)
+    .filter((outcome) => outcomes.includes(outcome))
+    .map((outcome) => `${VERBS[outcome](baseline)} in ${outcomes.filter((each) => each === outcome).length}`);
+  const tally = counts.length > 0 ? listed(counts) : `${VERBS.unclear(baseline)} in any`;
+  return `${tally} of the ${results.length} tasks (${signed(Math.min(...gains))} to ${signed(Math.max(...gains))} points)`;
+}
+
+/** About the ensembles that help. A remark that holds for several baselines is made once. */
+function remarksOn({ scorers, ensembles }: Results, remarkOn: typeof simplerThan): string[] {
+  const results = decisive(ensembles);
   const remarks = new Map<string, string[]>();
-  const helped = results.filter((result) => outcomeOf(result) === 'helps');
-  for (const result of helped) {
-    for (const remark of [creditFor(result), simplerThan(result, scorers)]) {
-      if (remark) memo(remarks, remark, () => []).push(result.baseline);
-    }
+  for (const result of results.filter((each) => outcomeOf(each) === 'helps')) {
+    const remark = remarkOn(result, scorers);
+    if (remark) memo(remarks, remark, () => []).push(result.baseline);
   }
-  const sentences = [...remarks].map(([remark, baselines]) =>
+  return [...remarks].map(([remark, baselines]) =>
     baselines.length === results.length
       ? remark[0].toUpperCase() + remark.slice(1)
       : `For ${listed(baselines)}, ${remark}`,
   );
-  if (results.some(({ transductive }) => transductive)) {
-    sentences.push('That is transductive: each answer rests on the other queries of its batch.');
-  }
-  return [`With ${results[0].fusion} fusion, ${listed(clauses)}.`, ...sentences].join(' ');
-}
-
-function clause(result: EnsembleResult): string {
-  const { baseline, gain, gainClassCi95 } = result;
-  const size = `${gain < 0 ? '-' : '+'}${(100 * Math.abs(gain)).toFixed(2)} ± ${(100 * gainClassCi95).toFixed(2)} points`;
-  const outcome = outcomeOf(result);
-  if (outcome === 'helps') return `helps ${baseline} (${size})`;
-  if (outcome === 'harms') return `makes ${baseline} worse (${size})`;
-  return `does not help ${baseline} by a clear margin (${size})`;
 }
 
 function creditFor({ credit }: EnsembleResult): string | undefined {
@@ -65,19 +113,18 @@ function creditFor({ credit }: EnsembleResult): string | undefined {
 
 /** The simplest thing over which the ensemble has no clear lead. */
 function simplerThan(result: EnsembleResult, scorers: ComparisonRun['scorers']): string | undefined {
-  const isUnclear = (lead?: number, halfWidth = 0) => lead !== undefined && lead <= halfWidth;
+  const isUnclear = (lead: Lead) => result[lead] !== undefined && result[lead] <= marginOf(result, lead);
   const { bestMember = '', passes } = result;
   const own = scorers[bestMember]?.passes;
   const saving =
     own && passes && own < passes ? `, with ${own} of the ensemble's ${passes} forward passes` : '';
   const simpler =
-    (isUnclear(result.overCentring, result.overCentringClassCi95) &&
-      "the control on the baseline's own encoder") ||
-    (isUnclear(result.overControl, result.overControlClassCi95) && "the control in the plug-in's place") ||
-    (isUnclear(result.overBestMember, result.overBestMemberClassCi95) && `${bestMember} alone${saving}`);
+    (isUnclear('overCentring') && "a nearest centroid on the baseline's own encoder") ||
+    (isUnclear('overControl') && "a nearest centroid in the plug-in's place") ||
+    (isUnclear('overBestMember') && `${bestMember} alone${saving}`);
   return simpler ? `something simpler is as good, within the interval: ${simpler}.` : undefined;
 }
 
 function listed(items: readonly string[]): string {
-  return new Intl.ListFormat('en').format(items);
+  return new Intl.ListFormat('en').format(new Set(items));
 }

@@ -1,24 +1,26 @@
-import type { Comparison, EnsembleResult } from '@fewfold/core';
-import { counted, listed, taskName } from '../text.js';
+import type { Comparison, ComparisonRun, EnsembleResult } from '@fewfold/core';
+import { counted, listed } from '../text.js';
+import { shownRuns } from './cell.js';
+import { taskName } from './task-name.js';
 
 const RULES = new Map([
   ['mean', "mean (the average of the members' scores)"],
   ['calibrated', 'calibrated (weights fitted on validation classes)'],
 ]);
 
-export function captionOf({ runs, seed, fitSeed, data, maxPerClass, sweep }: Comparison): string {
-  const samples = runs.map(
-    ({ episodes, classes, query, dirichlet }) =>
-      `${counted(episodes, 'episode')} from ${classes} test classes with ${counted(query, 'query', 'queries')} per class${dirichlet ? ` on average, in shares from Dirichlet(${dirichlet})` : ''}`,
-  );
+export function captionOf(comparison: Comparison): string {
+  const { seed, fitSeed, data, maxPerClass, sweep } = comparison;
+  const runs = shownRuns(comparison);
+  const onTargets = runs[0]?.target !== undefined;
+  const samples = runs.map(sampleOf);
   const sample =
     new Set(samples).size === 1
       ? samples[0]
-      : listed(samples.map((each, i) => `${each} (${taskName(runs[i])})`));
+      : listed(samples.map((each, i) => `${each} (${runs[i].target ?? taskName(runs[i])})`));
   const ensembles: EnsembleResult[] = runs.flatMap((run) => run.ensembles);
-  const hasControl = runs.some(({ scorers }) =>
-    Object.values(scorers).some(({ role }) => role === 'control'),
-  );
+  const hasControl =
+    (sweep || !onTargets) &&
+    runs.some(({ scorers }) => Object.values(scorers).some(({ role }) => role === 'control'));
   const unbalanced = runs
     .flatMap((run) => Object.values(run.scorers))
     .find((each) => each.unbalanced)?.unbalanced;
@@ -28,16 +30,20 @@ export function captionOf({ runs, seed, fitSeed, data, maxPerClass, sweep }: Com
     : fitSeeds.length > 1
       ? ', as the mean ± the standard deviation over fit seeds'
       : '';
+  const over = onTargets ? "episodes, since a target's classes are all that there are" : 'test classes';
   return [
     `Accuracy in % on ${sample}, seed ${seed}${spread}.`,
-    data && `Data: ${data}${maxPerClass ? `, the first ${maxPerClass} images of each class` : ''}.`,
+    data &&
+      `${onTargets ? 'Fitted on' : 'Data:'} ${data}${maxPerClass ? `, the first ${maxPerClass} images of each class` : ''}.`,
+    onTargets && `Targets: ${listed(runs.map(({ target, classes }) => `${target} (${classes} classes)`))}.`,
     `${fitSeeds.length > 1 ? 'Fit seeds' : 'Fit seed'} ${listed(fitSeeds.map(String))}.`,
     ensembles.length > 0 &&
-      `Gain is in points over the baseline on the same episodes${sweep ? '' : ', ± its 95% interval over test classes'}. ` +
+      `Gain is in points over the baseline on the same episodes${sweep ? '' : `, ± its 95% interval over ${over}`}. ` +
         `Fusion: ${listed(ensembles.map(({ fusion }) => RULES.get(fusion) ?? fusion))}.`,
     unbalanced &&
       `Unbalanced is the same model on queries in shares from Dirichlet(${unbalanced.dirichlet}).`,
     !sweep &&
+      !onTargets &&
       runs.some(({ differences }) => differences?.length) &&
       'A difference of baselines is paired, ± its intervals over episodes / over classes.',
     sweep?.rows.some(({ settings }) => Object.keys(settings).length > 0) &&
@@ -47,4 +53,12 @@ export function captionOf({ runs, seed, fitSeed, data, maxPerClass, sweep }: Com
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+function sampleOf({ target, episodes, classes, way, query, dirichlet, shapes }: ComparisonRun): string {
+  const source = target === undefined ? ` from ${classes} test classes` : '';
+  if (shapes) return `${counted(episodes, 'episode')} of unequal way and shot${source}`;
+  const shares = dirichlet ? ` on average, in shares from Dirichlet(${dirichlet})` : '';
+  const count = counted(episodes, target === undefined ? 'episode' : `${way}-way episode`);
+  return `${count}${source} with ${counted(query, 'query', 'queries')} per class${shares}`;
 }

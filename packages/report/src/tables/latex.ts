@@ -8,36 +8,46 @@ export function latexTable(
   { label = 'tab:fewfold' }: { readonly label?: string } = {},
 ): string {
   checkLatexLabel(label);
-  const { tasks, measures, groups, caption } = paperTable(comparison);
-  const span = measures.length;
+  const { headings, subheadings, columns, groups, caption } = paperTable(comparison);
+  const span = subheadings.length;
   const line = (cells: readonly string[]): string => `    ${cells.join(' & ')} \\\\`;
-  const row = ({ method, figures, best }: PaperRow): string => {
+  const row = ({ label, isDetail, figures, best }: PaperRow): string => {
     const bold = (figure: string, i: number) =>
       best.includes(i) ? figure.replace(/^\S+/, '\\mathbf{$&}') : figure;
     return line([
-      escaped(method),
+      isDetail ? `\\quad\\emph{${label}}` : escaped(label),
       ...figures.map(bold).map((figure) => figure && `$${figure.replace('±', '\\pm')}$`),
     ]);
   };
+  const tabular = [
+    `  \\begin{tabular}{l${'r'.repeat(columns.length)}}`,
+    '    \\toprule',
+    line(['', ...headings.map((heading) => `\\multicolumn{${span}}{c}{${escaped(heading)}}`)]),
+    `    ${headings.map((_, i) => `\\cmidrule(lr){${2 + i * span}-${1 + (i + 1) * span}}`).join(' ')}`,
+    line(['Method', ...headings.flatMap(() => subheadings)]),
+    ...groups.flatMap((rows) => ['    \\midrule', ...rows.map(row)]),
+    '    \\bottomrule',
+    '  \\end{tabular}',
+  ];
+  const isWide = comparison.runs[0]?.target !== undefined || columns.length > 4;
   return [
-    '% Needs \\usepackage{booktabs}',
+    `% Needs \\usepackage{booktabs}${isWide ? '. With \\usepackage{graphicx}, it shrinks to fit the line.' : ''}`,
     '\\begin{table}[t]',
     '  \\centering',
     '  \\small',
     `  \\caption{${escaped(caption)}}`,
     `  \\label{${label}}`,
     '  \\smallskip',
-    `  \\begin{tabular}{l${'r'.repeat(tasks.length * span)}}`,
-    '    \\toprule',
-    line(['', ...tasks.map((task) => `\\multicolumn{${span}}{c}{${task}}`)]),
-    `    ${tasks.map((_, i) => `\\cmidrule(lr){${2 + i * span}-${1 + (i + 1) * span}}`).join(' ')}`,
-    line(['Method', ...tasks.flatMap(() => measures)]),
-    ...groups.flatMap((rows) => ['    \\midrule', ...rows.map(row)]),
-    '    \\bottomrule',
-    '  \\end{tabular}',
+    ...(isWide ? [...SHRINK, `${tabular.join('\n')}}`] : tabular),
     '\\end{table}\n',
   ].join('\n');
 }
+
+/** Opens a box that is never wider than the line. Without graphicx it does nothing. */
+const SHRINK = [
+  '  \\providecommand{\\resizebox}[3]{#3}',
+  '  \\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%',
+];
 
 export function checkLatexLabel(label: string): void {
   if (/^[\w:.-]+$/.test(label)) return;

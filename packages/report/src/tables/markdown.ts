@@ -4,9 +4,11 @@ import { paperTable } from './paper-table.js';
 
 /** A GitHub-flavoured table and its caption, for a README. */
 export function markdownTable(comparison: Comparison): string {
-  const { tasks, measures, groups, caption } = paperTable(comparison);
-  const header = ['Method', ...tasks.flatMap((task) => measures.map((measure) => `${measure}, ${task}`))];
-  const rows = groups.flat().map(({ method, figures }) => [escaped(method), ...figures]);
+  const { columns, groups, caption } = paperTable(comparison);
+  const header = ['Method', ...columns.map(escaped)];
+  const rows = groups
+    .flat()
+    .map(({ label, isDetail, figures }) => [isDetail ? `*${label}*` : escaped(label), ...figures]);
   const widths = header.map((_, column) => Math.max(...[header, ...rows].map((row) => row[column].length)));
   const rule = widths.map((width, column) => (column === 0 ? '-' : ':').padStart(width, '-'));
   const lines = [header, rule, ...rows].map(([method, ...figures]) => {

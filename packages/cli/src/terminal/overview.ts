@@ -1,0 +1,132 @@
+// The one table that `compare` prints: a block of rows for each task, and on targets a column for each.
+import type { Comparison, ComparisonRun, EnsembleResult, ScorerResult } from '@fewfold/app';
+import { table } from './table.js';
+import { range, taskName } from './task-name.js';
+import { count, percent, signed, wrap } from './text.js';
+
+interface Method {
+  readonly label: string;
+  readonly members: readonly string[];
+  readonly result: (ScorerResult | EnsembleResult) &
+    Partial<Pick<EnsembleResult, 'gainCi95' | 'gainClassCi95' | 'gain'>>;
+}
+
+/** The first row of a block names its task. */
+type Block = readonly (readonly string[])[];
+
+export function overviewLines(comparison: Comparison): string[] {
+  const { runs: all, pooled, means = [] } = comparison;
+  // A file of many shapes has too many runs for a table, so the pooled one stands for them.
+  const runs = pooled?.fittedFor ? [pooled] : [all, pooled ?? []].flat();
+  const targets = [...new Set(runs.flatMap(({ target }) => target ?? []))];
+  const perTarget = runs.length / Math.max(1, targets.length);
+  const blocks = runs.slice(0, perTarget).map((run, task) =>
+    targets.length > 1
+      ? targetBlock(
+          runs.filter((_, i) => i % perTarget === task),
+          means,
+        )
+      : taskBlock(run),
+  );
+  const fused = runs.some(({ ensembles, differences }) => ensembles.length > 0 || differences?.length);
+  const columns =
+    targets.length > 1 ? [...targets, 'Mean'] : ['Accuracy, %', 'Macro-F1', ...(fused ? ['Gain'] : [])];
+  const [[title], ...rows] = blocks.flatMap((block, i) => (i > 0 ? [[], ...block] : block));
+  return [...table([title, ...columns], rows, `l${'r'.repeat(columns.length)}`), '', ...wrap(noteOn(runs))];
+}
+
+function taskBlock(run: ComparisonRun): Block {
+  const onTarget = run.target !== undefined;
+  const rows = methodsOf(run).flatMap(({ label, result }) => {
+    const { accuracy, ci95, macroF1 = 0, gain, gainCi95, gainClassCi95, unbalanced } = result;
+    return [
+      [
+        label,
+        within(accuracy, ci95),
+        percent(macroF1),
+        within(gain, onTarget ? gainCi95 : gainClassCi95, signed),
+      ],
+      ...(unbalanced ? [['  on unbalanced queries', within(unbalanced.accuracy, unbalanced.ci95)]] : []),
+    ];
+  });
+  // With nothing to fuse, how the baselines differ is the result.
+  const differences = (run.ensembles.length > 0 ? [] : (run.differences ?? [])).map(
+    ({ a, b, difference, ci95, classCi95 }) => [
+      `${a} minus ${b}`,
+      '',
+      '',
+      within(difference, onTarget ? ci95 : classCi95, signed),
+    ],
+  );
+  return [[taskName(run)], ...rows, ...differences];
+}
+
+/** `runs` has one task on each target. They share one fit, and so their methods, unless their ways differ. */
+function targetBlock(runs: readonly ComparisonRun[], means: NonNullable<Comparison['means']>): Block {
+  const [{ shot, shapes }] = runs;
+  const methods = runs.map(methodsOf);
+  const rows = [...new Map(methods.flat().map((method) => [method.label, method])).values()].flatMap(
+    ({ label, members, result: { fusion = null } }) => {
+      const results = methods.map((own) => own.find((each) => each.label === label)?.result);
+      const mean = means.find(
+        (row) =>
+          (shapes || row.shot === shot) &&
+          `${[row.scorer, ...row.with]}` === `${members}` &&
+          row.fusion === fusion,
+      );
+      return [
+        [label, ...[...results, mean].map((each) => within(each?.accuracy, each?.ci95))],
+        ['  gain', ...[...results, mean].map((each) => within(each?.gain, each?.gainCi95, signed))],
+        [
+          '  on unbalanced queries',
+          ...results.map((each) => within(each?.unbalanced?.accuracy, each?.unbalanced?.ci95)),
+        ],
+      ].filter((row) => row.slice(1).some(Boolean));
+    },
+  );
+  const ways = range(runs.map(({ way }) => way));
+  return [[`${shapes ? 'Unequal tasks' : `${ways}-way ${shot}-shot`}, accuracy in %`], ...rows];
+}
+
+/** Each baseline with its ensembles under it, and then the other scorers alone. Controls are left to `--details`. */
+function methodsOf({ scorers, ensembles }: ComparisonRun): Method[] {
+  const method = (members: readonly string[], result: Method['result']): Method => {
+    const notes = [result.fusion, result.transductive && 'transductive'].filter(Boolean).join(', ');
+    return { label: members.join(' + ') + (notes && ` (${notes})`), members, result };
+  };
+  return Object.entries(scorers)
+    .filter(([, { role }]) => role !== 'control')
+    .flatMap(([name, result]) => [
+      method([name], result),
+      ...ensembles
+        .filter(({ baseline }) => baseline === name)
+        .map((each) => method([name, ...each.with], each)),
+    ]);
+}
+
+function within(fraction?: number | null, halfWidth?: number | null, format = percent): string {
+  return typeof fraction === 'number' ? `${format(fraction)} ± ${percent(halfWidth ?? 0)}` : '';
+}
+
+function noteOn(runs: readonly ComparisonRun[]): string {
+  const [{ target, episodes, classes, dirichlet }] = runs;
+  const sample = runs.every((run) => run.episodes === episodes)
+    ? `${count(episodes, 'episode')}${runs.length > 1 ? ' for each figure' : ''}${target === undefined && runs.length === 1 ? ` from ${classes} test classes` : ''}`
+    : `${count(runs.at(-1)?.episodes ?? 0, 'episode')} in all`;
+  const ensembles = runs.flatMap((run) => run.ensembles);
+  const gains =
+    target === undefined
+      ? "A gain's is over classes, so it holds for other classes like these."
+      : "A gain's is too.";
+  return [
+    `${sample}${dirichlet ? `, with unbalanced queries (Dirichlet ${dirichlet})` : ''}.`,
+    `± is a 95% interval over episodes.`,
+    ensembles.length > 0 && gains,
+    ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on val classes.',
+    ...new Set(
+      runs.flatMap(({ skipped }) => skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`)),
+    ),
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

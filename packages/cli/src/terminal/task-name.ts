@@ -1,0 +1,17 @@
+import type { ComparisonRun } from '@fewfold/app';
+
+/** "blood, 5-way 1-shot". Pooled tasks give their ranges. */
+export function taskName({
+  target,
+  way,
+  shot,
+  shapes,
+}: Pick<ComparisonRun, 'target' | 'way' | 'shot' | 'shapes'>): string {
+  const shape = `${range(shapes?.way ?? [way])}-way ${range(shapes?.shot ?? [shot])}-shot`;
+  return [target, shape, shapes && 'pooled'].filter(Boolean).join(', ');
+}
+
+/** "5-43", or "5" where all are equal. */
+export function range(values: readonly number[]): string {
+  return [...new Set([Math.min(...values), Math.max(...values)])].join('-');
+}
