@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { bundle, evaluate, predict } from 'fewfold';
 import { unzipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
-import { writeFolder } from '../packages/vision/src/datasets/testing.js';
+import { writeFolder } from '../packages/datasets/src/testing.js';
 import { scratch } from './support/scratch.js';
 import { SHARED, shared } from './support/shared.js';
 import { write } from './support/toy.js';

@@ -1,6 +1,6 @@
 import { compare } from 'fewfold';
 import { expect, it } from 'vitest';
-import { under, writeFolder, writeZip } from '../packages/vision/src/datasets/testing.js';
+import { under, writeFolder, writeZip } from '../packages/datasets/src/testing.js';
 import { classes, toyImage, toyProject } from './support/toy.js';
 
 const toy = await toyProject();

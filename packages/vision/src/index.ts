@@ -1,24 +1,11 @@
+export * from '@fewfold/datasets';
 export { Cache, type CacheUsage } from './cache/cache.js';
 export { recallDigests } from './cache/digests.js';
 export type { EmbeddingStore } from './cache/embedding-store.js';
-export { type Dataset, type DatasetOptions, openDataset } from './datasets/dataset.js';
-export { readEpisodes, writeEpisodes } from './datasets/episode-file.js';
-export { type Features, featureFiles, featuresOf, openFeatures } from './datasets/features/features.js';
-export { listImages } from './datasets/list-images.js';
 export { type DecodeOptions, decodeImage } from './decode/decode.js';
-export type { Raster } from './decode/raster.js';
 export { encodePng } from './decode/sharp.js';
 export type { EncoderRequest, EncoderStores, OnnxEncoder } from './encoder/encoder.js';
 export { classifierGraph } from './graph/classifier.js';
-export {
-  digestOf,
-  imageFromBytes,
-  imageFromFile,
-  imageFromRaster,
-  imageFromSource,
-  sourceOf,
-} from './image-ref.js';
-export { type ImageSource, readSource } from './image-source.js';
 export { ModelResources } from './model-resources.js';
 export { fetchFromHub, isHubPath } from './onnx/hub.js';
 export { hubModel, isHubRepository } from './onnx/hub-model.js';

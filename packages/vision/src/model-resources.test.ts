@@ -1,7 +1,7 @@
 import { silentReporter, Thread } from '@fewfold/core';
+import { imageFromBytes } from '@fewfold/datasets';
 import { afterEach, expect, it, vi } from 'vitest';
 import { node, toyEncoder, toyImage, WIDTH } from '../../../test/support/toy.js';
-import { imageFromBytes } from './image-ref.js';
 import { ModelResources } from './model-resources.js';
 import { imageFeed } from './onnx/image-input.js';
 import { modelFromBytes } from './onnx/model-file.js';

@@ -16,10 +16,10 @@ import {
   unknownName,
   type View,
 } from '@fewfold/core';
+import { sourceOf } from '@fewfold/datasets';
 import { watchRange } from './decode/range-watch.js';
 import { averaged, type EncoderStores, type OnnxEncoder, openEncoder } from './encoder/encoder.js';
 import { Scheduler } from './encoder/scheduler.js';
-import { sourceOf } from './image-ref.js';
 import { isHubPath } from './onnx/hub.js';
 import { imageFeed } from './onnx/image-input.js';
 import { Model, type RuntimeSettings } from './onnx/model.js';

@@ -1,6 +1,6 @@
 import { chunks, type ImageRef, inLanes, memo, stack, type Tensor } from '@fewfold/core';
+import { sourceOf } from '@fewfold/datasets';
 import { LRUCache } from 'lru-cache';
-import { sourceOf } from './image-ref.js';
 import { arrange, type ImageFeed, imageShape } from './onnx/image-input.js';
 import type { PixelPlan } from './preprocess/plan.js';
 import { storedPixels } from './stored-image.js';

@@ -2,8 +2,7 @@
 // are scaled, which is small, exact, and has no metadata.
 import { isDeepStrictEqual } from 'node:util';
 import type { ImageRef } from '@fewfold/core';
-import { adoptDigest, imageFromSource } from './image-ref.js';
-import { badImage, type ImageSource, type Shaped } from './image-source.js';
+import { adoptDigest, badImage, type ImageSource, imageFromSource, type Shaped } from '@fewfold/datasets';
 import { pixelsOf, viewOf } from './preprocess/pixels.js';
 import type { PixelPlan } from './preprocess/plan.js';
 

@@ -1,9 +1,9 @@
 // Decoding and ONNX Runtime both block their thread, so they run here and never on the caller's.
 import { answerCalls, messageOf, type Tensor, type View } from '@fewfold/core';
+import type { ImageSource } from '@fewfold/datasets';
 import { decodeImage, readLevels } from './decode/decode.js';
 import { extentOf, type ImageExtent } from './decode/levels.js';
 import { loadImages, type Pass, runPass } from './encoder/embed-batch.js';
-import type { ImageSource } from './image-source.js';
 import type { ImageFeed } from './onnx/image-input.js';
 import { loadable, type ModelFile } from './onnx/model-file.js';
 import { Session, type Signature } from './onnx/session.js';

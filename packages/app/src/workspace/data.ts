@@ -63,10 +63,7 @@ export class Data {
       throw new InputError('there is no dataset. Name one as "data" in the configuration, or with --data.');
     }
     const { reporter, maxPerClass, skipDamaged, sharesClasses } = this.settings;
-    const warn = (message: string): void => {
-      if (!(sharesClasses && message.includes('splits share classes'))) reporter.warn(message);
-    };
-    const dataset = await openDataset(this.source, { warn, maxPerClass });
+    const dataset = await openDataset(this.source, { warn: reporter.warn, maxPerClass, sharesClasses });
     return skipDamaged ? this.#withoutDamaged(dataset) : dataset;
   });
 

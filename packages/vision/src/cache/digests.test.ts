@@ -1,9 +1,9 @@
 import { statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '@fewfold/core';
+import { digestOf, imageFromFile } from '@fewfold/datasets';
 import { afterEach, expect, it, vi } from 'vitest';
 import { scratch } from '../../../../test/support/scratch.js';
-import { digestOf, imageFromFile } from '../image-ref.js';
 import { recallDigests } from './digests.js';
 
 afterEach(() => vi.useRealTimers());

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { type ByteStore, type ImageRef, memo, sha256 } from '@fewfold/core';
-import { adoptDigest, digestOf, sourceOf } from '../image-ref.js';
+import { adoptDigest, digestOf, sourceOf } from '@fewfold/datasets';
 import { attempt, digestsIn } from './segments.js';
 
 /** A file that changed more lately than this could change again within the same tick of its clock. */

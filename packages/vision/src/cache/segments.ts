@@ -4,7 +4,7 @@
 import { closeSync, openSync, readdirSync, readSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { memo, once, rowsOf, sha256, type Vector } from '@fewfold/core';
-import { asBuffer } from '../buffers.js';
+import { asBuffer } from '@fewfold/datasets/buffers';
 import type { EmbeddingStore } from './embedding-store.js';
 
 const DIGEST = 32;

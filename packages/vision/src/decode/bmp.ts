@@ -1,6 +1,7 @@
 // Windows and OS/2 bitmaps, which sharp does not read: palettes, run lengths, bit fields, either row order.
 import { InputError } from '@fewfold/core';
-import { checkDimensions, damaged, type Samples, unpackBits } from './samples.js';
+import { damaged } from '@fewfold/datasets';
+import { checkDimensions, type Samples, unpackBits } from './samples.js';
 
 const [PLAIN, RLE8, RLE4, BIT_FIELDS] = [0, 1, 2, 3];
 /** Red, green and blue, by bits per pixel. */

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
+import { BadImageError } from '@fewfold/datasets';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
-import { BadImageError } from '../image-source.js';
 import { decodeImage } from './decode.js';
 import { flatten } from './samples.js';
 import { decodeWithSharp, encodePng } from './sharp.js';

@@ -1,8 +1,7 @@
 import { InputError, memo, once } from '@fewfold/core';
-import { asBuffer } from '../buffers.js';
-import { badImage, type ImageSource, readSource, readStart } from '../image-source.js';
+import { badImage, formatOf, type ImageSource, readSource, readStart } from '@fewfold/datasets';
+import { asBuffer } from '@fewfold/datasets/buffers';
 import { decodeBmp } from './bmp.js';
-import { formatOf } from './format.js';
 import { decodeHeic } from './heic.js';
 import { type Levels, type Range, toBytes } from './levels.js';
 import { decodeNetpbm } from './netpbm.js';

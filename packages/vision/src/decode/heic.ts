@@ -1,7 +1,8 @@
 // An iPhone's photos. sharp's build has no HEVC decoder, so they go to libheif, compiled to WebAssembly.
 import { createRequire } from 'node:module';
 import { once } from '@fewfold/core';
-import { checkDimensions, damaged, type Samples } from './samples.js';
+import { damaged } from '@fewfold/datasets';
+import { checkDimensions, type Samples } from './samples.js';
 
 type Failable<Result> = Result & { readonly code?: object; readonly message?: string };
 type Plane = { readonly width: number; readonly height: number; readonly stride: number; data: Uint8Array };

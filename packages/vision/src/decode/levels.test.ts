@@ -1,7 +1,6 @@
 import { sha256 } from '@fewfold/core';
+import { digestSource, imageFromSource, readSource } from '@fewfold/datasets';
 import { describe, expect, it } from 'vitest';
-import { imageFromSource } from '../image-ref.js';
-import { digestSource, readSource } from '../image-source.js';
 import { Decoder, decodeImage } from './decode.js';
 import { watchRange } from './range-watch.js';
 import { deepFixture, digest, EXPECTED, fixture, fixtureBytes, inMemory } from './testing.js';

@@ -1,6 +1,8 @@
 // PBM, PGM and PPM, as text (P1 to P3) and as bytes (P4 to P6). sharp's build has no loader for them.
+
+import { damaged } from '@fewfold/datasets';
 import type { Levels } from './levels.js';
-import { checkDimensions, damaged, unpackBits } from './samples.js';
+import { checkDimensions, unpackBits } from './samples.js';
 
 /** A number of the header, after any white space and comments. */
 const FIELD = String.raw`(?:\s|#[^\r\n]*[\r\n])+(\d+)`;

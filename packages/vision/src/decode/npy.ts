@@ -1,99 +1,20 @@
-// NumPy's array format (numpy.lib.format). An image of an .npz travels as an array of its own.
-import { fromFloat16Bits, InputError } from '@fewfold/core';
-import { asBuffer } from '../buffers.js';
+// One image of an .npz, which travels as a NumPy array of its own.
+import { InputError } from '@fewfold/core';
+import { imageAxes, numberReader, readArrayHeader } from '@fewfold/datasets';
 import type { Levels } from './levels.js';
-import { checkDimensions, damaged } from './samples.js';
-
-export interface ArrayHeader {
-  /** Byte order, kind and size, as in `<f4`. */
-  readonly type: string;
-  readonly shape: readonly number[];
-  readonly itemBytes: number;
-  /** Where the values start. */
-  readonly start: number;
-}
-
-const NUMBERS: Record<string, (view: DataView, at: number, little: boolean) => number> = {
-  b1: (view, at) => view.getUint8(at),
-  u1: (view, at) => view.getUint8(at),
-  i1: (view, at) => view.getInt8(at),
-  u2: (view, at, little) => view.getUint16(at, little),
-  i2: (view, at, little) => view.getInt16(at, little),
-  u4: (view, at, little) => view.getUint32(at, little),
-  i4: (view, at, little) => view.getInt32(at, little),
-  u8: (view, at, little) => Number(view.getBigUint64(at, little)),
-  i8: (view, at, little) => Number(view.getBigInt64(at, little)),
-  f2: (view, at, little) => fromFloat16Bits(view.getUint16(at, little)),
-  f4: (view, at, little) => view.getFloat32(at, little),
-  f8: (view, at, little) => view.getFloat64(at, little),
-};
-
-/** `head` is the start of the file. */
-export function readArrayHeader(head: Uint8Array): ArrayHeader {
-  const bytes = asBuffer(head);
-  if (bytes.length < 12 || bytes.toString('latin1', 0, 6) !== '\x93NUMPY') throw damaged('npy', 'no header');
-  const start = bytes[6] === 1 ? 10 + bytes.readUInt16LE(8) : 12 + bytes.readUInt32LE(8);
-  const text = bytes.toString('latin1', 10, start);
-  const [, type = '', kind, size] = /'descr': *'([<>|]([a-zA-Z])(\d*))'/.exec(text) ?? [];
-  if (!NUMBERS[type.slice(1)] && kind !== 'U' && kind !== 'S')
-    throw new InputError('it holds Python objects or records. Save it as plain numbers or strings.');
-  const sizes = /'shape': *\((.*?)\)/.exec(text)?.[1].match(/\d+/g) ?? [];
-  if (/'fortran_order': *True/.test(text))
-    throw new InputError('it is in Fortran order. Save numpy.ascontiguousarray of it.');
-  return { type, shape: sizes.map(Number), itemBytes: Number(size) * (kind === 'U' ? 4 : 1), start };
-}
-
-export function writeArrayHeader(type: string, shape: readonly number[]): Uint8Array {
-  const text = `{'descr': '${type}', 'fortran_order': False, 'shape': (${shape.join(', ')}), }\n`;
-  return Uint8Array.from(`\x93NUMPY\x01\x00${String.fromCharCode(text.length)}\x00${text}`, (character) =>
-    character.charCodeAt(0),
-  );
-}
-
-export function sizeOf(shape: readonly number[]): number {
-  return shape.reduce((product, size) => product * size, 1);
-}
-
-/** Every value as text, in row order. */
-export function readTexts(bytes: Uint8Array): string[] {
-  const header = readArrayHeader(bytes);
-  const { type, shape, itemBytes, start } = header;
-  const [view, little] = [viewOf(bytes, header), type[0] !== '>'];
-  const textAt = (at: number): string => {
-    if (type[1] === 'S') return asBuffer(bytes).toString('utf8', start + at, start + at + itemBytes);
-    if (type[1] !== 'U') return String(NUMBERS[type.slice(1)](view, at, little));
-    const points = Array.from({ length: itemBytes / 4 }, (_, i) => view.getUint32(at + 4 * i, little));
-    return String.fromCodePoint(...points);
-  };
-  return Array.from({ length: sizeOf(shape) }, (_, i) => textAt(i * itemBytes).replace(/\0+$/, ''));
-}
-
-/** How an array of this shape is an image, if it is one. Channels come last, unless only first fits. */
-export function imageAxes(shape: readonly number[]) {
-  const [a, b, c = 1] = shape;
-  if (shape.length < 2 || shape.length > 3 || shape.includes(0)) return undefined;
-  if (c <= 4) return { height: a, width: b, channels: c, planar: false };
-  return a <= 4 ? { height: b, width: c, channels: a, planar: true } : undefined;
-}
+import { checkDimensions } from './samples.js';
 
 export function decodeNpy(bytes: Uint8Array): Levels {
   const header = readArrayHeader(bytes);
   const { type, shape, itemBytes } = header;
-  const [axes, read] = [imageAxes(shape), NUMBERS[type.slice(1)]];
-  if (!axes || !read) throw new InputError(`it is an array of shape (${shape.join(', ')}), not one image.`);
+  const axes = imageAxes(shape);
+  if (!axes) throw new InputError(`it is an array of shape (${shape.join(', ')}), not one image.`);
   const { width, height, channels, planar } = axes;
   checkDimensions(width, height);
-  const [view, little, area] = [viewOf(bytes, header), type[0] !== '>', width * height];
+  const [valueAt, area] = [numberReader(bytes, header), width * height];
   const data = new Float32Array(area * channels);
-  for (let i = 0; i < data.length; i++) {
-    const from = planar ? (i % channels) * area + Math.floor(i / channels) : i;
-    data[i] = read(view, from * itemBytes, little);
-  }
+  for (let i = 0; i < data.length; i++)
+    data[i] = valueAt(planar ? (i % channels) * area + Math.floor(i / channels) : i);
   const white = type[1] === 'f' ? undefined : ({ b1: 1, u2: 65535 }[type.slice(1)] ?? 255);
   return { width, height, channels, data, white, isDeep: itemBytes > 1 };
-}
-
-function viewOf(bytes: Uint8Array, { shape, itemBytes, start }: ArrayHeader): DataView {
-  if (start + sizeOf(shape) * itemBytes > bytes.length) throw damaged('npy', 'it is cut short');
-  return new DataView(bytes.buffer, bytes.byteOffset + start);
 }

@@ -1,7 +1,7 @@
 // A 12-bit scan in a 16-bit file decodes without a fault, and nearly black. Only its values can show that.
 import { extname } from 'node:path';
 import { type ImageRef, memo } from '@fewfold/core';
-import { sourceOf } from '../image-ref.js';
+import { sourceOf } from '@fewfold/datasets';
 import { onWorker } from '../workers.js';
 import type { ImageExtent, Range } from './levels.js';
 

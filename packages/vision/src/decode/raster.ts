@@ -1,10 +1,6 @@
-/** 8-bit pixels, row by row: grey, or interleaved RGB. */
-export interface Raster {
-  readonly width: number;
-  readonly height: number;
-  readonly channels: 1 | 3;
-  readonly data: Uint8Array;
-}
+import type { Raster } from '@fewfold/datasets';
+
+export type { Raster };
 
 /** A rectangle of pixels. */
 export interface Window {

@@ -1,5 +1,5 @@
 import { InputError } from '@fewfold/core';
-import { LIMITS } from '../limits.js';
+import { LIMITS } from '@fewfold/datasets';
 import type { Raster } from './raster.js';
 
 /** What a decoder gives: a raster whose pixels may end in an alpha byte (2 or 4 channels). */
@@ -16,10 +16,6 @@ export function checkDimensions(width: number, height: number): void {
     `it has ${width}x${height} pixels, and the limit is ${LIMITS.pixels / 1e6} megapixels ` +
       `or ${LIMITS.side} on a side. Shrink it.`,
   );
-}
-
-export function damaged(format: string, detail: string): InputError {
-  return new InputError(`it is a damaged ${format.toUpperCase()} file (${detail}). Replace it or remove it.`);
 }
 
 /** Lays pixels on a background, rounding as Pillow's `alpha_composite` does, or drops their alpha. */

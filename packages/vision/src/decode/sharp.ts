@@ -1,8 +1,9 @@
 import { InputError, messageOf, once } from '@fewfold/core';
-import type { Format } from './format.js';
+import type { Format } from '@fewfold/datasets';
+import { damaged } from '@fewfold/datasets';
 import { type Levels, type Range, toBytes } from './levels.js';
 import type { Part, Raster, Window } from './raster.js';
-import { checkDimensions, damaged, fromCmyk, type Samples } from './samples.js';
+import { checkDimensions, fromCmyk, type Samples } from './samples.js';
 
 const loadSharp = once(async () => {
   const { default: sharp } = await import('sharp');

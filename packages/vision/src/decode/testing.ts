@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '@fewfold/core';
-import type { ImageSource } from '../image-source.js';
+import type { ImageSource } from '@fewfold/datasets';
 import type { Raster } from './raster.js';
 
 const FIXTURES = join(import.meta.dirname, '../../fixtures');

@@ -1,7 +1,7 @@
 // What encoders do inside a worker thread.
 import { chunks, InputError, memo, stack, type Tensor, type View } from '@fewfold/core';
+import type { ImageSource } from '@fewfold/datasets';
 import { Decoder } from '../decode/decode.js';
-import type { ImageSource } from '../image-source.js';
 import { arrange, type ImageFeed, imageShape } from '../onnx/image-input.js';
 import { type Session, shapeText } from '../onnx/session.js';
 import { pixelsFrom } from '../preprocess/pixels.js';

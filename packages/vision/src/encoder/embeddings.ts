@@ -1,6 +1,6 @@
 import type { ImageRef, Reporter, Vector } from '@fewfold/core';
+import { digestOf, hasDigest, sourceOf } from '@fewfold/datasets';
 import type { EmbeddingStore } from '../cache/embedding-store.js';
-import { digestOf, hasDigest, sourceOf } from '../image-ref.js';
 
 type Delivery = (images: readonly ImageRef[], vectors: readonly Vector[]) => void;
 

@@ -19,8 +19,8 @@ import {
   type Vector,
   type View,
 } from '@fewfold/core';
+import { sourceOf } from '@fewfold/datasets';
 import type { EmbeddingStore } from '../cache/embedding-store.js';
-import { sourceOf } from '../image-ref.js';
 import type { Model } from '../onnx/model.js';
 import type { ModelFile } from '../onnx/model-file.js';
 import type { PixelLoader } from '../pixel-loader.js';

@@ -1,5 +1,5 @@
+import { digestOf, imageFromBytes } from '@fewfold/datasets';
 import { expect, it, vi } from 'vitest';
-import { digestOf, imageFromBytes } from '../image-ref.js';
 import { onWorker } from '../workers.js';
 import { rangeCheck } from './range-check.js';
 

@@ -1,6 +1,6 @@
 import { type ByteStore, type ImageRef, sha256 } from '@fewfold/core';
+import { digestOf, hasDigest } from '@fewfold/datasets';
 import { watchRange } from '../decode/range-watch.js';
-import { digestOf, hasDigest } from '../image-ref.js';
 
 /** Fewer images are someone's queries, which would fill the store with entries that are never read. */
 const LEAST_REMEMBERED = 256;

@@ -1,5 +1,5 @@
 import { chunks, type ImageRef, inLanes, meanOf, memo, type Tensor, type View } from '@fewfold/core';
-import { sourceOf } from '../image-ref.js';
+import { sourceOf } from '@fewfold/datasets';
 import type { Model } from '../onnx/model.js';
 import { onWorker } from '../workers.js';
 import type { Batching, Feed, Readout } from './embed-batch.js';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileFault, fingerprintOf, InputError, sha256 } from '@fewfold/core';
+import { asBuffer } from '@fewfold/datasets/buffers';
 import { cutModel, decodeModel, encodeModel, externalFilesOf, type ModelProto } from '@fewfold/onnx';
-import { asBuffer } from '../buffers.js';
 
 /** An ONNX graph, and its external weight files by the names that it gives them. */
 export interface ModelBytes {

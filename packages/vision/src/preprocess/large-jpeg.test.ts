@@ -1,11 +1,11 @@
 import { fingerprintOf } from '@fewfold/core';
+import { BadImageError } from '@fewfold/datasets';
 import fc from 'fast-check';
 import sharp from 'sharp';
 import { expect, it } from 'vitest';
 import { Decoder, decodeImage } from '../decode/decode.js';
 import { digest, fixture, inMemory } from '../decode/testing.js';
 import { loadImages } from '../encoder/embed-batch.js';
-import { BadImageError } from '../image-source.js';
 import { loadPixels, pixelsOf, viewOf } from './pixels.js';
 import { containedSize, planPreprocess, resizedSize } from './plan.js';
 import { resize } from './resize.js';

@@ -1,8 +1,8 @@
 import type { PreprocessSteps } from '@fewfold/core';
+import { BadImageError, type ImageSource } from '@fewfold/datasets';
 import { describe, expect, it } from 'vitest';
 import type { Raster } from '../decode/raster.js';
 import { digest, EXPECTED, fixture } from '../decode/testing.js';
-import { BadImageError, type ImageSource } from '../image-source.js';
 import { loadPixels, viewOf } from './pixels.js';
 import { type ImageInput, planPreprocess } from './plan.js';
 import { PRESETS } from './presets.js';

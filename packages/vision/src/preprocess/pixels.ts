@@ -1,8 +1,7 @@
 import { InputError, memo } from '@fewfold/core';
+import { badImage, type ImageSource, LIMITS } from '@fewfold/datasets';
 import { Decoder } from '../decode/decode.js';
 import { type Part, type Raster, TURNS, toGray, turn, type Window } from '../decode/raster.js';
-import { badImage, type ImageSource } from '../image-source.js';
-import { LIMITS } from '../limits.js';
 import { containedSize, type HeightWidth, type PixelPlan, resizedSize, roundToEven } from './plan.js';
 import { resize, sourceOfWindow } from './resize.js';
 

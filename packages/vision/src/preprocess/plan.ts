@@ -1,5 +1,5 @@
 import { InputError, type Preprocess, type PreprocessSteps, type Size, unknownName } from '@fewfold/core';
-import { LIMITS } from '../limits.js';
+import { LIMITS } from '@fewfold/datasets';
 import { PRESETS } from './presets.js';
 
 export type HeightWidth = readonly [height: number, width: number];

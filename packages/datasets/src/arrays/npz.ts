@@ -1,0 +1,74 @@
+// The arrays of a NumPy .npz, which is a zip of .npy files.
+import { createRequire } from 'node:module';
+import { InputError } from '@fewfold/core';
+import type * as Fflate from 'fflate';
+import { type ImageSource, readBytes, readPart } from '../images/image-source.js';
+import { LIMITS } from '../limits.js';
+import { listZip } from '../zip/zip-directory.js';
+import { readZipEntry, storedAt } from '../zip/zip-entry.js';
+import { imageAxes, readArrayHeader, sizeOf, writeArrayHeader } from './npy.js';
+
+const MOST_HEADER_BYTES = 4096;
+
+export interface StoredArray {
+  /** The whole .npy file. */
+  read(): Uint8Array;
+  /** Where that lies, if it is on disk and not compressed. */
+  readonly place?: { readonly path: string; readonly offset: number; readonly size: number };
+}
+
+export function openNpz(source: ImageSource): Map<string, StoredArray> {
+  const keyOf = (name: string) => name.replace(/\.npy$/, '');
+  if (source.kind !== 'file') {
+    const { unzipSync }: typeof Fflate = createRequire(import.meta.url)('fflate');
+    const files = unzipSync(readBytes(source), { filter: ({ originalSize }) => fitsInMemory(originalSize) });
+    return new Map(Object.entries(files).map(([name, bytes]) => [keyOf(name), { read: () => bytes }]));
+  }
+  return new Map(
+    listZip(source.path, () => {}).map((entry) => {
+      const offset = storedAt(entry);
+      const read = () => {
+        fitsInMemory(entry.size);
+        return readZipEntry(entry);
+      };
+      return [keyOf(entry.name), { read, place: offset ? { ...entry, offset } : undefined }];
+    }),
+  );
+}
+
+/** Each row of an array of images, named `NAME/0012`, so that the order of names is the order of rows. */
+export function imagesOfArray({ read, place }: StoredArray, name: string): ImageSource[] {
+  const bytes = place ? readPart(place.path, place.offset, MOST_HEADER_BYTES) : read();
+  const { type, shape, itemBytes, start } = readArrayHeader(bytes);
+  const [count, ...own] = shape;
+  if (!imageAxes(own)) {
+    throw new InputError(
+      `it has the shape (${shape.join(', ')}). Images are (count, height, width), with or without an axis of channels.`,
+    );
+  }
+  if (count > LIMITS.files)
+    throw new InputError(`it holds ${count} images, and the limit is ${LIMITS.files}.`);
+  const [header, size] = [writeArrayHeader(type, own), sizeOf(own) * itemBytes];
+  if (start + count * size > (place?.size ?? bytes.length))
+    throw new InputError('it is cut short. Save it again.');
+  return Array.from({ length: count }, (_, row): ImageSource => {
+    const [at, rowName] = [
+      start + row * size,
+      `${name}/${String(row).padStart(String(count - 1).length, '0')}`,
+    ];
+    if (place)
+      return { kind: 'slice', name: rowName, path: place.path, offset: place.offset + at, size, header };
+    // A copy, because a view would take the whole array with it to a worker thread.
+    const image = new Uint8Array(header.length + size);
+    image.set(header);
+    image.set(bytes.subarray(at, at + size), header.length);
+    return { kind: 'bytes', name: rowName, bytes: image };
+  });
+}
+
+function fitsInMemory(bytes: number): true {
+  if (bytes <= LIMITS.arrayBytes) return true;
+  throw new InputError(
+    'a compressed array is larger than the limit of 2 GiB. Use numpy.savez, whose arrays are read in place.',
+  );
+}

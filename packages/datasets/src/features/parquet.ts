@@ -1,0 +1,135 @@
+// Features as EasyFSL stores them: a Parquet file with a list of numbers and a class in each row.
+import { brotliDecompressSync, gunzipSync } from 'node:zlib';
+import { InputError, listSome, type Vector } from '@fewfold/core';
+import {
+  asyncBufferFromFile,
+  type ColumnMetaData,
+  type Compressors,
+  type DecodedArray,
+  type FileMetaData,
+  parquetMetadataAsync,
+  parquetReadObjects,
+  parquetSchema,
+} from 'hyparquet';
+import { parquetHeader, readPage } from 'hyparquet/src/column.js';
+import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
+import { getMaxDefinitionLevel, getMaxRepetitionLevel, getSchemaPath } from 'hyparquet/src/schema.js';
+import type { ArraySplit } from '../arrays/array-layout.js';
+import { readPart, reasonOf } from '../images/image-source.js';
+import { type SplitName, wordsOf } from '../names.js';
+import { checkCount, classesOf, numbered, rowsOfTable } from './row.js';
+
+const VALUE_COLUMNS = ['embedding', 'embeddings', 'features'];
+const LABEL_COLUMNS = ['classname', 'label', 'labels', 'class'];
+const MOST_HEADER_BYTES = 2 ** 14;
+
+const compressors: Compressors = {
+  GZIP: (bytes, length) => gunzipSync(bytes, { maxOutputLength: length + 1 }),
+  BROTLI: (bytes, length) => brotliDecompressSync(bytes, { maxOutputLength: length + 1 }),
+  ZSTD() {
+    throw new InputError('it is compressed with Zstandard. Save it with compression="gzip" or "snappy".');
+  },
+};
+
+export async function readParquet(path: string, split?: SplitName): Promise<ArraySplit[]> {
+  try {
+    const file = await asyncBufferFromFile(path);
+    const metadata = await parquetMetadataAsync(file);
+    const columns = parquetSchema(metadata).children.map(({ element }) => element.name);
+    const [values, label] = [VALUE_COLUMNS, LABEL_COLUMNS].map(
+      (names): string | undefined =>
+        names.flatMap((name) => columns.filter((column) => wordsOf(column).join('') === name))[0],
+    );
+    if (!values || !label)
+      throw new InputError(
+        `it has the columns ${listSome(columns, 10)}. Name two of them "embedding" and "class_name".`,
+      );
+    checkCount(Number(metadata.num_rows));
+    const labels = (await parquetReadObjects({ file, metadata, compressors, columns: [label] })).map(
+      (row) => row[label],
+    );
+    const vectors = listsOf(path, metadata, values);
+    const { length } = vectors[0];
+    const odd = vectors.findIndex((vector) => vector.length !== length);
+    if (odd >= 0)
+      throw new InputError(
+        `row ${odd} has ${vectors[odd].length} values, and row 0 has ${length}. Give every row one length.`,
+      );
+    const rows = rowsOfTable({ vectors, shape: [length] }, path, numbered(split, vectors.length));
+    return [{ location: path, classes: classesOf(rows, labels) }];
+  } catch (cause) {
+    throw new InputError(`cannot read ${path}: ${reasonOf(cause)}`, { cause });
+  }
+}
+
+/** A row starts at each repetition level of 0, and may run on into the next page. */
+function listsOf(path: string, { schema, row_groups: groups }: FileMetaData, name: string): Vector[] {
+  const lists: Vector[] = [];
+  for (const group of groups) {
+    const [column, ...others] = group.columns.flatMap(({ meta_data: each }) =>
+      each?.path_in_schema[0] === name ? each : [],
+    );
+    const schemaPath = getSchemaPath(schema, column.path_in_schema);
+    if (others.length > 0 || getMaxRepetitionLevel(schemaPath) !== 1 || column.type === 'BYTE_ARRAY')
+      throw new InputError(`each cell of "${name}" must be one flat list of numbers.`);
+    const present = getMaxDefinitionLevel(schemaPath);
+    for (const { data = [], definitionLevels = [], repetitionLevels = [] } of pagesOf(
+      path,
+      column,
+      schemaPath,
+    )) {
+      const values = data instanceof Float32Array ? data : Float32Array.from(data as number[], Number);
+      let start = 0;
+      for (let i = 0; i < repetitionLevels.length; i++) {
+        const isContinued = repetitionLevels[start] !== 0;
+        if (definitionLevels[i] !== present) {
+          throw new InputError(
+            `row ${lists.length - Number(isContinued)} is empty, or has a null or NaN, counting from 0. Mend that row or leave it out.`,
+          );
+        }
+        if (i + 1 < repetitionLevels.length && repetitionLevels[i + 1] !== 0) continue;
+        const piece = values.subarray(start, i + 1);
+        lists.push(isContinued ? Float32Array.from([...(lists.pop() ?? []), ...piece]) : piece);
+        start = i + 1;
+      }
+    }
+  }
+  return lists;
+}
+
+/**
+ * pandas puts a million rows in one group, and hyparquet's own readers hold a group several times over. So its pages
+ * are decoded one at a time, by parts of the library that may change: that is why its version is pinned.
+ */
+function* pagesOf(path: string, column: ColumnMetaData, schemaPath: ReturnType<typeof getSchemaPath>) {
+  const { element } = schemaPath[schemaPath.length - 1];
+  const decoder = {
+    ...column,
+    pathInSchema: column.path_in_schema,
+    element,
+    schemaPath,
+    compressors,
+    parsers: DEFAULT_PARSERS,
+  };
+  const readerAt = (offset: number, length: number) => {
+    const bytes = readPart(path, offset, length);
+    return { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
+  };
+  const start = Number(column.dictionary_page_offset || column.data_page_offset);
+  let dictionary: DecodedArray | undefined;
+  for (let at = start; at < start + Number(column.total_compressed_size); ) {
+    const head = readerAt(at, MOST_HEADER_BYTES);
+    const header = parquetHeader(head);
+    if (!(header.compressed_page_size >= 0)) throw new InputError('it is damaged. Save it again.');
+    const page = readPage(
+      readerAt(at + head.offset, header.compressed_page_size),
+      header,
+      decoder,
+      dictionary,
+      0,
+    );
+    at += head.offset + header.compressed_page_size;
+    if (header.type === 'DICTIONARY_PAGE') dictionary = convert(page.data ?? [], decoder);
+    else yield page;
+  }
+}

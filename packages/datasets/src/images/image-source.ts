@@ -1,0 +1,139 @@
+import { hash } from 'node:crypto';
+import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
+import { fileFault, InputError } from '@fewfold/core';
+import { readAt } from '../buffers.js';
+import { LIMITS } from '../limits.js';
+import { readZipEntry, type ZipEntry } from '../zip/zip-entry.js';
+import { isFloatTiff, SIGNATURE_BYTES } from './format.js';
+
+/** Without O_NONBLOCK, opening a named pipe waits for ever. */
+const READ = constants.O_RDONLY | constants.O_NONBLOCK;
+
+/** 8-bit pixels, row by row: grey, or interleaved RGB. */
+export interface Raster {
+  readonly width: number;
+  readonly height: number;
+  readonly channels: 1 | 3;
+  readonly data: Uint8Array;
+}
+
+/** Where an image is. Plain data, so that it can be sent to a worker thread. */
+export type ImageSource = {
+  /** What messages and reports call it: the path within its dataset, or the path that the user gave. */
+  readonly name: string;
+  /** Degrees anticlockwise, as in Pillow's `rotate`. */
+  readonly rotation?: 90 | 180 | 270;
+} & (
+  | { readonly kind: 'file'; readonly path: string }
+  | ({ readonly kind: 'zip' } & ZipEntry)
+  | ({ readonly kind: 'slice' } & Slice)
+  | { readonly kind: 'bytes'; readonly bytes: Uint8Array }
+  | { readonly kind: 'raster'; readonly raster: Raster }
+  /** What a bundle keeps of a support image, beside its embeddings: the pixels that a model needs, if any does. */
+  | { readonly kind: 'stored'; readonly shaped: readonly Shaped[] }
+);
+
+/** An image at a model's size. `steps` are those of the preprocessing that made it so. */
+export interface Shaped {
+  readonly steps: object;
+  readonly raster: Raster;
+}
+
+/** A run of a file's bytes, which `header` makes a file of its own: one image of an array. */
+interface Slice {
+  readonly path: string;
+  readonly offset: number;
+  readonly size: number;
+  readonly header: Uint8Array;
+}
+
+/** One image cannot be read or decoded. The others may be fine. */
+export class BadImageError extends InputError {
+  override readonly name: string = 'BadImageError';
+}
+
+export function badImage(source: ImageSource, cause: unknown): BadImageError {
+  const where = source.kind === 'zip' ? ` in ${source.path}` : '';
+  return new BadImageError(`cannot read image "${source.name}"${where}: ${reasonOf(cause)}`, { cause });
+}
+
+/** A sentence for any failure to read a file. */
+export function reasonOf(error: unknown): string {
+  const { code, path } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT' && path?.includes('\ufffd')) return 'its name is not UTF-8. Rename it.';
+  return fileFault(error).replace(/\.?$/, '.');
+}
+
+/** The encoded bytes; for a raster, its pixels. */
+export function readSource(source: ImageSource): Uint8Array {
+  try {
+    return readBytes(source);
+  } catch (cause) {
+    throw badImage(source, cause);
+  }
+}
+
+/** `readSource` for any file of a dataset: an error gives only the reason. */
+export function readBytes(source: ImageSource): Uint8Array {
+  switch (source.kind) {
+    case 'file':
+      return readFile(source.path);
+    case 'zip':
+      checkSize(Math.max(source.size, source.compressedSize));
+      return readZipEntry(source);
+    case 'slice':
+      checkSize(source.size);
+      return Buffer.concat([source.header, readPart(source.path, source.offset, source.size)]);
+    case 'bytes':
+      checkSize(source.bytes.length);
+      return source.bytes;
+    case 'raster':
+      return source.raster.data;
+    case 'stored':
+      throw new Error(
+        'a bundle keeps only what its scorer needed of an image. Make it again from the photos.',
+      );
+  }
+}
+
+/** Enough of an image for `formatOf`. */
+export function readStart(source: ImageSource): Uint8Array {
+  return source.kind === 'file' ? readPart(source.path, 0, SIGNATURE_BYTES) : readBytes(source);
+}
+
+export function readPart(path: string, offset: number, length: number): Uint8Array {
+  const file = openSync(path, READ);
+  try {
+    return readAt(file, offset, length);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** SHA-256, in hexadecimal, of the content and the rotation. For most files it equals `sha256sum`. */
+export function digestSource(source: ImageSource): string {
+  const bytes = readSource(source);
+  const content = hash('sha256', bytes);
+  // The first release read float TIFFs wrongly, and what it cached for them must not be found.
+  const fileMark = isFloatTiff(bytes) ? '/float' : '';
+  const mark = source.kind === 'raster' ? `/${source.raster.width}x${source.raster.height}` : fileMark;
+  return mark || source.rotation ? hash('sha256', `${content}${mark}/${source.rotation ?? 0}`) : content;
+}
+
+function readFile(path: string): Uint8Array {
+  const file = openSync(path, READ);
+  try {
+    const stats = fstatSync(file);
+    if (!stats.isFile()) throw new Error('it is not a regular file.');
+    checkSize(stats.size);
+    return readFileSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+function checkSize(bytes: number): void {
+  if (bytes <= LIMITS.fileBytes) return;
+  const [size, limit] = [bytes, LIMITS.fileBytes].map((count) => Math.ceil(count / 2 ** 20));
+  throw new Error(`it holds ${size} MiB, and the limit is ${limit} MiB. Shrink it or remove it.`);
+}

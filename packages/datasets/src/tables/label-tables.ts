@@ -1,0 +1,106 @@
+// Tables of any name beside the images: labels.csv, metadata.jsonl, _classes.csv, train_labels.txt.
+import { posix } from 'node:path';
+import { InputError, listSome, memo } from '@fewfold/core';
+import { type Classes, type Folder, hasImages, imagesIn, type Layout, type Warn, walk } from '../folder.js';
+import { readIndexFile } from '../index-files.js';
+import { type SplitName, splitWithin } from '../names.js';
+import { knownColumns } from './table-columns.js';
+import { type ImageTable, openTable, unlessFaulty } from './table-layout.js';
+
+const TABLE = /\.(csv|tsv|jsonl?|txt)$/i;
+const SURELY_TABLE = /\.(csv|tsv|jsonl)$/i;
+const LABELS = /label|class/i;
+/** Kaggle's sample of an answer has the columns of a table of labels, and made-up classes. */
+const NOT_LABELS = /submission|^readme|^licen[cs]e/i;
+/** More than a dataset has. Beyond it they are notes, one for each image. */
+const MOST_TABLES = 20;
+
+const opened = new WeakMap<Folder, ImageTable[]>();
+
+/** The layout that the tables in `root` give, if there are any. */
+export function readLabelTables(root: Folder, warn: Warn): Layout | undefined {
+  const found = tablesIn(root).flatMap((table) => {
+    const split = splitWithin(posix.basename(table.location));
+    const classes = table.classes(split);
+    return classes ? { location: table.location, split, classes } : [];
+  });
+  if (found.length === 0) return undefined;
+  const splits = new Set(found.flatMap(({ split }) => split ?? []));
+  if (found.length > 1 && splits.size < found.length) {
+    const names = listSome(
+      found.map(({ location }) => location),
+      5,
+    );
+    throw new InputError(`several tables could give the classes: ${names}. Name one of them as the dataset.`);
+  }
+  const rest = unlisted(
+    root,
+    found.map(({ classes }) => classes),
+  );
+  if (rest.length > 0)
+    warn(`left out images of ${root.location} that no table gives a class: ${listSome(rest, 3)}.`);
+  if (found.length === 1) return { unsplit: found[0].classes };
+  return Object.fromEntries(found.map(({ split, classes }) => [split as SplitName, classes]));
+}
+
+export function hasLabelTable(folder: Folder): boolean {
+  return tablesIn(folder).length > 0;
+}
+
+/**
+ * Among class folders, a table counts only if it gives one folder several classes. Its classes are then used, where
+ * it plainly holds labels and lists every image. Either way there is a warning.
+ */
+export function rivalTable(root: Folder, warn: Warn): Classes | undefined {
+  for (const { name, location, source } of candidatesIn(root)) {
+    if (!SURELY_TABLE.test(name) && !LABELS.test(name)) continue;
+    const table = unlessFaulty(() => openTable(readIndexFile(location, source), root));
+    const classes = unlessFaulty(() => table?.classes());
+    if (!table || !classes || classes.size === table.rows.length) continue; // captions, or no classes at all
+    const folders = [...classes.values()].flatMap((images) => [
+      ...new Set(images.map((image) => posix.dirname(image.name))),
+    ]);
+    if (new Set(folders).size === folders.length) continue;
+    const isLabels = LABELS.test(name) || knownColumns(table.header)[1] >= 0;
+    if (isLabels && unlisted(root, [classes]).length === 0) {
+      warn(
+        `the classes are those of ${location}, which differ from its folders. To use the folders, remove it.`,
+      );
+      return classes;
+    }
+    warn(
+      `the folders are taken as the classes, but ${location} gives others. To use those, name it as the dataset.`,
+    );
+  }
+  return undefined;
+}
+
+/** In the folder, or in one inside it that has no images, such as `annotations`. */
+function candidatesIn(root: Folder) {
+  return [root, ...[...root.folders.values()].filter((folder) => !hasImages(folder))].flatMap((folder) => {
+    const files = [...folder.files].filter(([name]) => TABLE.test(name) && !NOT_LABELS.test(name));
+    return (files.length > MOST_TABLES ? files.filter(([name]) => SURELY_TABLE.test(name)) : files)
+      .slice(0, MOST_TABLES)
+      .map(([name, source]) => ({ name, source, location: `${folder.location}/${name}` }));
+  });
+}
+
+/** Notes and other tools' files end in .txt and .json too, so those count only where no other table is. */
+function tablesIn(root: Folder): ImageTable[] {
+  return memo(opened, root, () => {
+    const candidates = candidatesIn(root).map(({ name, location, source }) => ({
+      isSure: SURELY_TABLE.test(name),
+      open: () => openTable(readIndexFile(location, source), root),
+    }));
+    const sure = candidates.flatMap(({ isSure, open }) => (isSure && open()) || []);
+    if (sure.length > 0) return sure;
+    return candidates.flatMap(({ open }) => unlessFaulty(open) ?? []).filter(({ rows }) => rows.length > 1);
+  });
+}
+
+function unlisted(root: Folder, listed: Classes[]): string[] {
+  const names = new Set(listed.flatMap((classes) => [...classes.values()].flat()).map(({ name }) => name));
+  return [...walk({ path: '', folder: root })]
+    .flatMap(imagesIn)
+    .flatMap(({ name }) => (names.has(name) ? [] : name));
+}

@@ -1,0 +1,90 @@
+// Brings every kind of table that names images to one form: CSV, lists of `path label`, and JSON records.
+import { type CsvHeader, type CsvRow, csvHeaders, InputError, messageOf } from '@fewfold/core';
+import type { TextFile } from '../folder.js';
+import { IMAGE_ENDINGS } from '../names.js';
+import { knownColumns, type Table } from './table-columns.js';
+
+/** The space after an image's ending, so that both the path and the class may hold spaces. */
+const AFTER_PATH = new RegExp(String.raw`(?<=\.(?:${IMAGE_ENDINGS})"?) +`, 'i');
+
+/** `undefined` where the file is no table of images. */
+export function parseTable(
+  { location, text }: TextFile,
+  isImage: (cell: string) => boolean,
+): Table | undefined {
+  try {
+    const table = /\.jsonl?$/i.test(location)
+      ? parseRecords(text)
+      : (parseCsv(text, isImage) ?? parseCsv(spacesToTabs(text), isImage));
+    return table && { location, ...table };
+  } catch (cause) {
+    if (!(cause instanceof InputError)) throw cause;
+    throw new InputError(`${location}: ${cause.message}`, { cause });
+  }
+}
+
+function parseCsv(text: string, isImage: (cell: string) => boolean): Omit<Table, 'location'> | undefined {
+  const wide = csvHeaders(text).filter(({ cells }) => cells.filter(Boolean).length > 1);
+  const below = (header: CsvHeader) => ({ header: header.cells, rows: header.rows() });
+  const named = wide.find(({ cells }) => !knownColumns(cells).includes(-1));
+  if (named) return below(named);
+
+  // Otherwise the header is whatever stands above the first row that names an image.
+  const isData = ({ cells }: CsvRow) => knownColumns(cells)[0] < 0 && cells.some(isImage);
+  const delimiter = wide.find(isData)?.delimiter;
+  const rows = wide.filter((row) => row.delimiter === delimiter).sort((a, b) => a.number - b.number);
+  const first = rows.findIndex(isData);
+  if (first < 0) return undefined;
+  const { cells } = rows[first];
+  const above = rows.slice(0, first).filter((row) => row.cells.length > cells.findLastIndex(Boolean));
+  // A row whose image is missing must be reported, not taken for the header: ids have digits, and classes recur.
+  const isHeading = (row: CsvRow) =>
+    !/\d/.test(row.cells[cells.findIndex(isImage)]) &&
+    !rows.slice(first).some((data) => data.cells.some((cell, i) => /\D/.test(cell) && cell === row.cells[i]));
+  const header = above.find((row) => knownColumns(row.cells)[0] >= 0) ?? above.findLast(isHeading);
+  const start = above[0] ?? rows[first];
+  return header ? below(header) : { rows: [start, ...start.rows()] };
+}
+
+/** Caffe's lists. Several numbers after a path are several columns. */
+function spacesToTabs(text: string): string {
+  return text.replace(/^.+$/gm, (line) => {
+    const words = line.trim().replaceAll('\t', ' ');
+    const gap = AFTER_PATH.exec(words) ?? / (?=\S+$)/.exec(words);
+    if (!gap) return words;
+    const rest = words.slice(gap.index).trim();
+    return `${words.slice(0, gap.index)}\t${/^[-\d. ]+$/.test(rest) ? rest.replace(/ +/g, '\t') : rest}`;
+  });
+}
+
+/** One object a line, or one list of objects. */
+function parseRecords(text: string): Omit<Table, 'location'> | undefined {
+  const parse = (json: string, what: string): unknown => {
+    try {
+      return JSON.parse(json);
+    } catch (cause) {
+      throw new InputError(`${what} is not valid JSON (${messageOf(cause)}). Mend it.`, { cause });
+    }
+  };
+  const records = text.trimStart().startsWith('[')
+    ? (parse(text, 'it') as unknown[])
+    : text.split(/\r\n?|\n/).map((line, i) => (line.trim() ? parse(line, `line ${i + 1}`) : null));
+  const rows = records.flatMap((record, i) => {
+    const fields = Object.entries(record ?? {}).map(
+      ([key, value]) => [key.trim().toLowerCase(), value] as const,
+    );
+    return fields.length > 0 ? { number: i + 1, fields: new Map(fields) } : [];
+  });
+  const header = [...new Set(rows.flatMap(({ fields }) => [...fields.keys()]))];
+  if (header.length * rows.length > text.length) return undefined; // the keys are data, not columns
+  return {
+    header,
+    rows: rows.map(({ number, fields }) => ({ number, cells: header.map((key) => cellOf(fields.get(key))) })),
+  };
+}
+
+function cellOf(value: unknown): string {
+  if (Array.isArray(value) && value.length < 2) return cellOf(value[0]);
+  if (value === undefined || value === null) return '';
+  return typeof value === 'string' ? value.trim().normalize() : JSON.stringify(value);
+}
