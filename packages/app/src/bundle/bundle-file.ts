@@ -10,13 +10,18 @@ const [VERSION_AT, CHECKSUM_AT, CONTENTS_AT] = [8, 12, 76];
 
 /** Returns the size of the file. */
 export function writeBundle(path: string, contents: Format2): number {
+  const file = bundleBytes(contents);
+  writeAtomically(path, file);
+  return file.length;
+}
+
+export function bundleBytes(contents: Format2): Uint8Array {
   const packed = pack(FORMAT, contents);
   const header = Buffer.alloc(CONTENTS_AT);
   header.write(MAGIC);
   header.writeUInt32LE(FORMAT.version, VERSION_AT);
   header.write(sha256(packed), CHECKSUM_AT);
-  writeAtomically(path, Buffer.concat([header, packed]));
-  return header.length + packed.length;
+  return Buffer.concat([header, packed]);
 }
 
 export async function readBundle(source: string | URL | Uint8Array): Promise<BundleContents> {
