@@ -43,7 +43,7 @@ describe('a bundle', async () => {
     for (const length of [0, 5, 40, 500, bytes.length - 1])
       await expect(loadBundle(bytes.subarray(0, length))).rejects.toThrow('truncated');
     await expect(loadBundle(Buffer.from(bytes).fill(7, 3000, 3004))).rejects.toThrow('damaged');
-    await expect(loadBundle(Buffer.from(bytes).fill(3, 8, 9))).rejects.toThrow(/newer format 3.*Upgrade/);
+    await expect(loadBundle(Buffer.from(bytes).fill(9, 8, 9))).rejects.toThrow(/newer format 9.*Upgrade/);
     await expect(loadBundle(images[0])).rejects.toThrow('not a fewfold bundle');
   });
 

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import * as toolkit from '@fewfold/core/toolkit';
+import * as selectToolkit from '@fewfold/select/toolkit';
 import * as fewfold from 'fewfold';
 import { expect, it } from 'vitest';
 import { ROOT } from './support/shared.js';
@@ -10,7 +11,9 @@ const ALLOWED = {
   onnx: ['core'],
   datasets: ['core'],
   vision: ['core', 'datasets', 'datasets/buffers', 'onnx'],
+  select: ['core'],
   adapters: ['core/toolkit'],
+  methods: ['core/toolkit', 'select/toolkit'],
   simforest: ['core/toolkit'],
   gbrff: ['core/toolkit'],
   tabular: ['core', 'gbrff'],
@@ -19,15 +22,16 @@ const ALLOWED = {
   serve: ['core'],
   app: [
     'adapters',
-    'adapters/self',
-    'adapters/transductive',
     'core',
     'core/toolkit',
     'datasets',
     'gbrff',
+    'methods',
     'onnx',
     'pretrain',
     'report',
+    'select',
+    'select/toolkit',
     'serve',
     'simforest',
     'tabular',
@@ -85,9 +89,16 @@ it('the library imports the server lazily', () => {
 
 it('third parties can import all that built-in scorers can', () => {
   expect(Object.keys(toolkit)).toEqual(expect.arrayContaining(['createPairScorer', 'trainMean']));
-  expect(Object.keys(fewfold)).toEqual(expect.arrayContaining(Object.keys(toolkit)));
+  expect(Object.keys(fewfold)).toEqual(expect.arrayContaining(Object.keys({ ...toolkit, ...selectToolkit })));
 });
 
 it('core knows no scorer by name', () => {
   for (const { text } of sourcesOf('core')) expect(text).not.toMatch(/centroid|protonet|simforest['"`:]/);
+});
+
+it('the library knows no scorer by name, apart from the entries that it writes into a configuration', () => {
+  const writers = /init\.ts|pretrain\.ts|built-in\.ts|plugins\.ts/;
+  const named = /['`](self|centroid|whitened|linear|episode|relationnet|protonet|infopatch)[':]/;
+  const lines = sourcesOf('app').flatMap(({ path, text }) => (writers.test(path) ? [] : text.split('\n')));
+  expect(lines.filter((line) => named.test(line) && !/^\s*(\/\/|\/?\*)|csvLine/.test(line))).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { transductivePlugin } from '@fewfold/adapters/transductive';
 import { createRandom, scoreTask, supportSet, toArrays, validateOptions } from '@fewfold/core';
+import { methodsPlugin } from '@fewfold/methods';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { PYTHON, ROOT } from './support/shared.js';
 
@@ -13,7 +13,7 @@ async function scoresOf(name, options, { support, queries, mean }) {
     fitted: (_, fit) => fit(),
     random: (purpose) => createRandom(0, purpose),
   };
-  const type = transductivePlugin.scorers[name];
+  const type = methodsPlugin().scorers[name];
   const model = await type.create(validateOptions(type.options, { encoder: 'e', ...options }, name), context);
   return toArrays(await scoreTask(model, { support: supportSet(support), queries })).flat();
 }
@@ -45,7 +45,7 @@ describe.skipIf(!PYTHON)('on balanced and unbalanced episodes of 1, 3 and 5 shot
     expectScores(name, 'easyfsl'),
   );
 
-  it.each(Object.keys(transductivePlugin.scorers))(
+  it.each(Object.keys(methodsPlugin().scorers))(
     "%s gives the scores of its authors' arithmetic in NumPy",
     (name) => expectScores(name, undefined),
   );

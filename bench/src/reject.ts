@@ -4,9 +4,7 @@
 import {
   areaUnderRoc,
   argmax,
-  calibrated,
   createRandom,
-  fitCalibration,
   flatten,
   labelsOf,
   type Matrix,
@@ -14,8 +12,8 @@ import {
   memo,
   sampleEpisodes,
   supportSet,
-  topOfRows,
 } from '@fewfold/core';
+import { calibrated, fitCalibration, topOfRows } from '@fewfold/select';
 import { readConfig } from '../../packages/app/dist/workspace/configuration.js';
 import { openWorkspace } from '../../packages/app/dist/workspace/workspace.js';
 import { cifarSplit } from './harness/cifar.js';

@@ -1,7 +1,6 @@
 // Both sides run EasyFSL's arithmetic and defaults on the very same episodes of unit-length embeddings, which are in
 // memory. The time is the process's CPU time, after a quarter of the episodes have been run to warm up.
 import { join } from 'node:path';
-import { transductivePlugin } from '@fewfold/adapters/transductive';
 import { embed } from '@fewfold/app';
 import {
   argmax,
@@ -17,6 +16,7 @@ import {
   type Vector,
   validateOptions,
 } from '@fewfold/core';
+import { methodsPlugin } from '@fewfold/methods';
 import { featuresOf, openFeatures } from '@fewfold/vision';
 import { unpackCifar } from '../harness/cifar.js';
 import { writeNpy } from '../harness/npy.js';
@@ -69,7 +69,7 @@ export const row: Row = async ({ scratch, shared, threads, peer }) => {
 };
 
 async function measure(name: string, context: ScorerContext, tasks: readonly Task[]): Promise<Measurement> {
-  const type = transductivePlugin.scorers?.[name];
+  const type = methodsPlugin().scorers?.[name];
   if (!type) throw new Error(`there is no scorer "${name}".`);
   const model = await type.create(
     validateOptions(type.options, { encoder: 'resnet6', variant: 'easyfsl' }, name),

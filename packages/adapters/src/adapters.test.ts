@@ -1,14 +1,11 @@
-import { createRandom, matrix, rowsOf, similarity, softmaxRows } from '@fewfold/core';
 import { describe, expect, it } from 'vitest';
-import { centroid } from './centroid.js';
+import { graphOf, rounded, scoresOf } from '../../../test/support/scores-of.js';
 import { episode } from './episode.js';
 import { feat } from './feat.js';
 import { infopatch } from './infopatch.js';
-import { fitLogistic } from './logistic.js';
 import { matchingnet } from './matchingnet.js';
 import { protonet } from './protonet.js';
 import { relationnet } from './relationnet.js';
-import { graphOf, rounded, scoresOf } from './testing.js';
 
 const encoder = 'e';
 /** Unequal shots, and embeddings of unequal length. The prototypes are (3, 4) and (0, 2). */
@@ -35,9 +32,8 @@ it.each([
   expect(await scores(protonet, { distance, temperature: 2 })).toEqual(expected);
 });
 
-it('infopatch averages before it normalises, and centroid after', async () => {
+it('infopatch averages before it normalises', async () => {
   expect(await scores(infopatch, {})).toEqual([4.2, 0]);
-  expect(await scores(centroid, {})).toEqual([Number(Math.SQRT1_2.toFixed(4)), 0]);
 });
 
 it("matchingnet's three variants are three classifiers", async () => {
@@ -122,20 +118,4 @@ describe('episode', () => {
       '"shot" is 2, but the graph was exported with 3',
     );
   });
-});
-
-it.each([4, 40])('logistic regression on %i features reaches a zero gradient', (width) => {
-  const random = createRandom(0, '');
-  const labels = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2];
-  const rows = rowsOf(matrix(labels.length, width, () => random.normal() / Math.sqrt(width)));
-  const weights = fitLogistic(rows, { labels, way: 3 }, 0.1);
-  const { data } = softmaxRows(similarity(rows, weights, { distance: 'dot' }));
-  const share = (i) => 4 / labels.filter((label) => label === labels[i]).length;
-  const gradient = matrix(3, width, (c, j) =>
-    rows.reduce(
-      (sum, row, i) => sum + share(i) * (data[3 * i + c] - Number(labels[i] === c)) * row[j],
-      0.1 * weights[c][j],
-    ),
-  );
-  expect(Math.max(...gradient.data.map(Math.abs))).toBeLessThan(1e-3);
 });

@@ -35,6 +35,7 @@ interface Options {
 
 export const episode: ScorerType<Options> = {
   role: 'baseline',
+  mustBeGiven: ['scoreKind', 'order'],
   options: {
     required: ['path', 'preprocess', 'scoreKind'],
     properties: {

@@ -8,6 +8,7 @@ import { nearestPrototype, type ProtoNetOptions, protonetProperties } from './pr
 
 export const feat: ScorerType<ProtoNetOptions & { readonly head: string }> = {
   role: 'baseline',
+  mustBeGiven: ['distance', 'temperature'],
   options: {
     required: ['encoder', 'head'],
     properties: { ...protonetProperties, head: option.head('[episodes, way, D] → the same shape') },

@@ -6,6 +6,7 @@ import { nearestPrototype } from './protonet.js';
 
 export const infopatch: ScorerType<{ readonly encoder: string; readonly scale: number }> = {
   role: 'baseline',
+  averagesMaps: true,
   options: {
     required: ['encoder'],
     properties: {

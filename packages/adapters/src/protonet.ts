@@ -27,6 +27,7 @@ export const protonetProperties = {
 
 export const protonet: ScorerType<ProtoNetOptions> = {
   role: 'baseline',
+  standsIn: true,
   options: { required: ['encoder'], properties: protonetProperties },
   async create(options, context) {
     const encoder = await context.encoder(options.encoder);

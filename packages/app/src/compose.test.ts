@@ -1,12 +1,12 @@
 import {
   cachedState,
   createRandom,
-  fitCalibration,
   matrix,
   sampleEpisodes,
   scoreEpisodes,
   silentReporter,
 } from '@fewfold/core';
+import { fitCalibration } from '@fewfold/select';
 import { expect, it } from 'vitest';
 import { compose } from './compose.js';
 import { passedPlugin } from './workspace/plugins.js';

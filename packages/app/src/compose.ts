@@ -14,8 +14,9 @@ import {
   Scorers,
   type Split,
   type TaskShape,
-  Validator,
+  type Validator,
 } from '@fewfold/core';
+import { ValSplit } from '@fewfold/select';
 import { type EncoderStores, type ModelFile, ModelResources } from '@fewfold/vision';
 import type { Settings } from './options/settings.js';
 import { registryWith } from './workspace/plugins.js';
@@ -70,18 +71,18 @@ export async function compose(source: Source, settings: Settings): Promise<Compo
     scope
       .bind(DERIVE)
       .toConstantValue((changes: Partial<Host>, fit?: PinnedFit) => scopeOf({ ...base, ...changes }, fit));
-    scope.bind(Validator).toResolvedValue((host: Host) => new Validator(host), [HOST]);
+    scope.bind(ValSplit).toResolvedValue((host: Host) => new ValSplit(host), [HOST]);
     scope
       .bind(Ensembler)
       .toResolvedValue(
-        (...parts: ConstructorParameters<typeof Ensembler>) => new Ensembler(...parts),
-        [Registry, Validator],
+        (registry: Registry, validator: Validator) => new Ensembler(registry, validator, 'calibrated'),
+        [Registry, ValSplit],
       );
     scope
       .bind(Scorers)
       .toResolvedValue(
         (...parts: ConstructorParameters<typeof Scorers>) => new Scorers(...parts),
-        [HOST, Registry, Validator, Ensembler, DERIVE],
+        [HOST, Registry, ValSplit, Ensembler, DERIVE],
       );
     return scope.get(Scorers);
   };
@@ -127,7 +128,9 @@ function pinnedHost(host: Host, pinned: PinnedFit, { data }: Source): Host {
   const splitFingerprint: Resources['splitFingerprint'] = async (name) =>
     data?.fingerprint(await split(name)) ?? '';
   // A bundle finds fitted state by its label, and may hold the same scorer fitted for two tasks.
-  const prefix = [task.way, task.shot, task.query, fitSeed, maxPerClass, task.dirichlet].join('-');
+  const prefix = [task.way, task.shot, task.query, fitSeed, maxPerClass, task.dirichlet]
+    .concat(task.validationEpisodes ?? [])
+    .join('-');
   return {
     ...host,
     pinned,

@@ -1,6 +1,5 @@
 export type {
   Breakdown,
-  Calibration,
   CheckResult,
   Comparison,
   ComparisonRun,
@@ -11,6 +10,8 @@ export type {
 export * from '@fewfold/core/toolkit';
 export { fitGbrff, type GbrffClassifier, type GbrffOptions, loadGbrff } from '@fewfold/gbrff';
 export { type AttentionMap, type LimeMap, latexTable, markdownTable } from '@fewfold/report';
+export type { Calibration } from '@fewfold/select';
+export * from '@fewfold/select/toolkit';
 export {
   adaboost,
   extraTrees,

@@ -20,6 +20,11 @@ export interface ScorerContext extends Reporter {
   split(name: 'train' | 'val'): Promise<Split | undefined>;
   /** Episodes of the task's shape from `val`, where it can give any. Read them inside `fitted` too. */
   validation(): Promise<readonly Episode[] | undefined>;
+  /**
+   * The one support set that the scorer is being fitted for, with folds of it that keep groups together. The commands
+   * that make a classifier lend it where there is no dataset. Read it inside `fitted` too.
+   */
+  support?(): Promise<LentSupport | undefined>;
   /** Another entry of `scorers` in adapters.json. */
   scorer(name: string): Promise<ScoringModel>;
   /** A stream that follows from the fit seed and the purpose alone. */
@@ -30,6 +35,12 @@ export interface ScorerContext extends Reporter {
    * in `key`, and raise it when the meaning of the bytes changes.
    */
   fitted(key: string, fit: () => Promise<Uint8Array>): Promise<Uint8Array>;
+}
+
+export interface LentSupport {
+  /** Class by class. */
+  readonly images: Episode['support'];
+  readonly folds: readonly Episode[];
 }
 
 /** Where slow work and doubts are reported. */

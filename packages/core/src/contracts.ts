@@ -33,6 +33,8 @@ export interface TaskShape {
   readonly query: number;
   /** Where set, the way × query queries are shared out among the classes by a Dirichlet draw of this concentration. */
   readonly dirichlet?: number;
+  /** How many episodes of `val` everything is fitted on, where the user has said so. */
+  readonly validationEpisodes?: number;
 }
 
 /** `similarities` are independent values in [0, 1], such as RelationNet's sigmoids or a forest's vote share. */

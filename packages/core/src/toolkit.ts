@@ -30,7 +30,7 @@ export type { Episode } from './episodes/episodes.js';
 export { scoreTask } from './episodes/score-episodes.js';
 export { scoreByPrototypes } from './episodes/table/prototypes.js';
 export { InputError, UnsupportedTaskError, unknownName } from './errors.js';
-export { fitLogitWeights } from './fusion/logit-weights.js';
+export { logitsInGraph, logitsOf } from './fusion/fusion.js';
 export type { GraphValue, GraphWriter } from './graph-writer.js';
 export { argmax, type Matrix, matrix, rowsOf, softmaxRows, stack, type Vector } from './numeric/matrix.js';
 export { createRandom, type Random } from './numeric/random.js';
@@ -44,6 +44,7 @@ export {
   definePlugin,
   type FusionRule,
   type MemberScores,
+  type Modifier,
   type Plugin,
   type ScorerType,
   type ValidationEpisode,

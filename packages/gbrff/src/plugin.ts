@@ -15,6 +15,7 @@ export const gbrffPlugin = definePlugin({
   scorers: {
     gbrff: {
       role: 'plugin',
+      auto: { rank: 2, variant: 'tuned' },
       options: {
         required: ['encoder'],
         properties: {

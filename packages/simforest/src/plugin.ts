@@ -51,6 +51,7 @@ const IDLE: Record<keyof typeof LEARNERS, readonly (keyof typeof COUNTS)[]> = {
 
 const simforest: ScorerType<SimforestOptions> = {
   role: 'plugin',
+  auto: { rank: 1, variant: 'tuned' },
   options: {
     required: ['encoder'],
     properties: {

@@ -1,13 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import {
-  type Distance,
-  entryOf,
-  InputError,
-  type ScoreKind,
-  type ScorerConfig,
-  unknownName,
-} from '@fewfold/core';
+import { type Distance, entryOf, InputError, type ScoreKind, type ScorerConfig } from '@fewfold/core';
+import { takesPixels } from '../check/preview.js';
 import { number, object, optionsChecker, text, warnOfIdle } from '../options/check-options.js';
 import { COMMON, type CommonOptions } from '../options/common.js';
 import { DEFAULT_CONFIG } from '../workspace/configuration.js';
@@ -78,33 +72,26 @@ export interface AddResult extends Additions {
   readonly warnings: readonly string[];
 }
 
-/** What no graph shows, and what a default would get wrong with no error. */
-const MUST_BE_TOLD: Record<string, readonly string[]> = {
-  feat: ['distance', 'temperature'],
-  deepset: ['distance', 'temperature'],
-  episode: ['scoreKind', 'order'],
-};
-
 /** Reads a model, tries it, and writes it into the configuration. If it does not run, nothing is written. */
 export async function add(given: AddOptions): Promise<AddResult> {
   const options = checkOptions(given);
   const { type, force, reporter } = options;
-  if (type === 'episode') warnOfIdle(options, ['output', 'pool', 'revision'], 'on a whole-episode graph');
   const config = options.config ?? DEFAULT_CONFIG;
   const preprocess = preprocessOf(options);
   const own = scorerOptionsOf(options, config);
-  const untold = entryOf(MUST_BE_TOLD, type)?.filter((key) => own[key] === undefined) ?? [];
+  const open = (additions: Additions): Promise<Workspace> =>
+    openWorkspace({ ...options, config, data: undefined }, withAdditions(config, additions, force));
+  const before = await open({});
+  const declared = before.registry.scorerType(type).value;
+  const isWholeGraph = takesPixels(declared);
+  if (isWholeGraph) warnOfIdle(options, ['output', 'pool', 'revision'], 'on a whole-episode graph');
+  const untold = declared.mustBeGiven?.filter((key) => own[key] === undefined) ?? [];
   if (untold.length > 0) {
     const flags = untold.map((key) => `--${key.replace(/[A-Z]/, '-$&').toLowerCase()}`).join(' and ');
     throw new InputError(
       `no graph shows a ${type} model's ${untold.join(' or ')}, and a wrong one raises no error. Give ${flags}.`,
     );
   }
-  const open = (additions: Additions): Promise<Workspace> =>
-    openWorkspace({ ...options, config, data: undefined }, withAdditions(config, additions, force));
-  const before = await open({});
-  if (!before.registry.types.has(type))
-    throw new InputError(unknownName('type', type, [...before.registry.types.keys()]));
   if (options.data !== undefined && !existsSync(options.data))
     throw new InputError(`there is no dataset at ${options.data}.`);
   if (options.data !== undefined && before.config.data !== undefined)
@@ -116,7 +103,7 @@ export async function add(given: AddOptions): Promise<AddResult> {
   const inferred: string[] = [];
   let encoders: Additions['encoders'];
   let entry: ScorerConfig = { type, path, preprocess, ...own };
-  if (type !== 'episode') {
+  if (!isWholeGraph) {
     const encoder = await inferEncoder(before, { ...options, path, preprocess }, inferred);
     const key = encoderName(before.config, encoder, stem, force ? [name] : []);
     encoders = { [key]: encoder };

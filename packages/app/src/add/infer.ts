@@ -57,7 +57,9 @@ export async function inferEncoder(
   const signature = await (await workspace.models.model(path, revision)).signature();
   const output = given.output ?? embeddingAmong(signature, notes);
   const isVector = signature.outputs.find((each) => !output || each.name === output)?.shape.length === 2;
-  const pool = given.pool ?? (type === 'infopatch' && !isVector ? 'mean' : undefined);
+  const pool =
+    given.pool ??
+    (type && workspace.registry.types.get(type)?.averagesMaps && !isVector ? 'mean' : undefined);
   const entry = { path, revision, preprocess, output, pool };
   const name = stemOf(path);
   const encoders = { [name]: { ...entry, batchStatistics: true } };
@@ -120,7 +122,7 @@ export async function inferScorer(
   );
   const broken = failures.find((each) => each.name === 'shape');
   if (broken) throw new InputError(`scorer "${name}": ${broken.message}`);
-  const canSay = type === 'relationnet' || type === 'episode';
+  const canSay = scorers.registry.types.get(type)?.options.properties?.batchStatistics;
   const usesBatch = canSay && failures.some((each) => each.name === 'query-independence');
   for (const { name: check, message } of failures) {
     if (usesBatch && check === 'query-independence')

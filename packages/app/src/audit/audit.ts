@@ -1,16 +1,8 @@
-import {
-  createRandom,
-  foldsOf,
-  type Groups,
-  type ImageRef,
-  InputError,
-  listSome,
-  type Neighbours,
-  neighboursOf,
-  writeAtomically,
-} from '@fewfold/core';
+import { createRandom, type ImageRef, InputError, listSome, writeAtomically } from '@fewfold/core';
 import { renderAudit } from '@fewfold/report';
+import { foldsOf, type Groups, type Neighbours, neighboursOf } from '@fewfold/select';
 import { sourceOf } from '@fewfold/vision';
+import { autoTypes } from '../classifier/auto.js';
 import { firstEncoder, likenessOf } from '../classifier/likeness.js';
 import { openSupport, taskFor } from '../classifier/support.js';
 import { findingsOf } from '../evaluate/findings.js';
@@ -86,7 +78,9 @@ export async function audit(given: AuditOptions): Promise<Audit> {
   const single = classes.filter((each) => each.images.length === 1).map((each) => each.name);
   if (single.length > 0)
     reporter.warn(`these classes have one image, whose label nothing can check: ${listSome(single, 20)}.`);
-  const scorer = await workspace.scorers(taskFor(classes.map((each) => each.images))).get(`whitened:${name}`);
+  const scorers = workspace.scorers(taskFor(classes.map((each) => each.images)));
+  const [preferred] = autoTypes(scorers.registry);
+  const scorer = await scorers.get(`${preferred.type}:${name}`);
   const fit = { name: scorer.name, scorerFor: async () => scorer };
   const crossValidate = async (count: number, together?: Groups): Promise<Trial[]> => {
     const trials: Trial[] = [];

@@ -1,4 +1,5 @@
-import { type ImageRef, memo, type Neighbours, quantile, type Radii } from '@fewfold/core';
+import { type ImageRef, memo, quantile } from '@fewfold/core';
+import type { Neighbours, Radii } from '@fewfold/select';
 import type { Answer } from '../evaluate/trial.js';
 
 /** Each image with its near-copies, the largest sets first. */

@@ -5,7 +5,7 @@ import { fileFault, InputError, pack, sha256, unpack, writeAtomically } from '@f
 import type { BundleContents, Format2 } from './format.js';
 
 const MAGIC = 'FEWFOLD\n';
-const FORMAT = { name: 'bundle', version: 2 };
+const FORMAT = { name: 'bundle', version: 3 };
 const [VERSION_AT, CHECKSUM_AT, CONTENTS_AT] = [8, 12, 76];
 
 /** Returns the size of the file. */
@@ -16,10 +16,12 @@ export function writeBundle(path: string, contents: Format2): number {
 }
 
 export function bundleBytes(contents: Format2): Uint8Array {
-  const packed = pack(FORMAT, contents);
+  // Older releases can read a bundle that needs nothing new.
+  const version = contents.recipes.some(({ modifiers }) => modifiers) ? 3 : 2;
+  const packed = pack({ ...FORMAT, version }, contents);
   const header = Buffer.alloc(CONTENTS_AT);
   header.write(MAGIC);
-  header.writeUInt32LE(FORMAT.version, VERSION_AT);
+  header.writeUInt32LE(version, VERSION_AT);
   header.write(sha256(packed), CHECKSUM_AT);
   return Buffer.concat([header, packed]);
 }

@@ -1,4 +1,4 @@
-import type { Calibration } from '@fewfold/core';
+import type { Calibration } from '@fewfold/select';
 import { type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
 import { number, optionsChecker, text } from '../options/check-options.js';
 import { COMMON } from '../options/common.js';

@@ -19,7 +19,7 @@ export async function contentsOf(classifier: SupportClassifier): Promise<Format2
   const encoders = (await models.openedEncoders()).filter(({ passes }) =>
     passes.every((pass) => used.includes(pass)),
   );
-  const providers = new Set(family.map(({ provider }) => provider).filter(({ builtIn }) => !builtIn));
+  const providers = new Set(family.flatMap(({ providers }) => providers).filter(({ builtIn }) => !builtIn));
   return {
     madeBy: VERSION,
     recipes: family.map(({ name, type, role, options, modifiers }) => ({
@@ -28,6 +28,7 @@ export async function contentsOf(classifier: SupportClassifier): Promise<Format2
       role,
       options,
       flip: modifiers.includes('flip'),
+      ...(modifiers.some((each) => each !== 'flip') && { modifiers }),
     })),
     encoders: Object.fromEntries(
       Object.entries(scorers.host.config.encoders ?? {}).filter(([name]) =>

@@ -46,6 +46,8 @@ export interface StoredRecipe {
   readonly role: 'baseline' | 'plugin';
   readonly options: Readonly<Record<string, unknown>>;
   readonly flip: boolean;
+  /** In place of `flip`, where there are others. An older reader would ignore them, so the file has version 3. */
+  readonly modifiers?: readonly string[];
 }
 
 interface StoredModel {

@@ -1,10 +1,10 @@
 import { inspect } from 'node:util';
-import { type Calibration, type ImageRef, InputError } from '@fewfold/core';
+import { type ImageRef, InputError } from '@fewfold/core';
+import type { Calibration } from '@fewfold/select';
 import { imageFromBytes, imageFromFile, readSource, sourceOf } from '@fewfold/vision';
 import { classifyEach } from '../classifier/each.js';
-import { classifierFromBundle } from '../classifier/from-bundle.js';
+import { classifierFromBundle, recalibrated } from '../classifier/from-bundle.js';
 import type { Classification, Rejection, SupportClassifier } from '../classifier/support-classifier.js';
-import { recalibrated } from '../classifier/teach.js';
 import { optionsChecker } from '../options/check-options.js';
 import { RUN, type RunOptions } from '../options/common.js';
 import { writeBundle } from './bundle-file.js';

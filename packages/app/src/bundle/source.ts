@@ -29,10 +29,13 @@ export function bundleSource(contents: BundleContents): Source & { readonly clas
 }
 
 /** An option that a later release adds gets its default here. */
-function recipeFrom({ name, type, role, options, flip }: StoredRecipe, { types }: Registry): Recipe {
+function recipeFrom(
+  { name, type, role, options, flip, modifiers }: StoredRecipe,
+  { types }: Registry,
+): Recipe {
   const schema = types.get(type)?.options;
   if (!schema)
     throw new InputError(`the bundle needs the scorer type "${type}". Upgrade fewfold or the plug-in.`);
   const complete = validateOptions(schema, options, `the bundle's scorer "${name}"`);
-  return { name, type, role, options: complete, modifiers: flip ? ['flip'] : [] };
+  return { name, type, role, options: complete, modifiers: modifiers ?? (flip ? ['flip'] : []) };
 }

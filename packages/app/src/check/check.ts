@@ -118,8 +118,9 @@ async function checksOf(
     const { encoder } = scorers.recipe(name).options;
     if (!(error instanceof UnsupportedTaskError) || typeof encoder !== 'string') throw error;
     // It lacks something, such as training data. Its encoder can still be checked, under a scorer that needs none.
-    reporter.warn(`${error.message} Checking its encoder alone, as "protonet:${encoder}".`);
-    scorer = await scorers.get(`protonet:${encoder}`);
+    const standIn = scorers.registry.standInFor(encoder);
+    reporter.warn(`${error.message} Checking its encoder alone, as "${standIn}".`);
+    scorer = await scorers.get(standIn);
   }
   // What is mended after a check is a choice, so test classes come late.
   const dataset = data.source === undefined ? undefined : await data.dataset();

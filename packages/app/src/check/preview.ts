@@ -1,6 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
-import { type ImageRef, InputError, type Preprocess, type Scorer, writeAtomically } from '@fewfold/core';
+import {
+  type ImageRef,
+  InputError,
+  type Preprocess,
+  type Scorer,
+  type ScorerType,
+  writeAtomically,
+} from '@fewfold/core';
 import { encodePng, imageFeed, type PixelPlan, sourceOf, viewOf } from '@fewfold/vision';
 import type { Workspace } from '../workspace/workspace.js';
 
@@ -11,14 +18,22 @@ export interface View {
   readonly plan: PixelPlan;
 }
 
+/** Whether a type runs one graph on pixels, as a whole-episode graph does, and needs no encoder. */
+export function takesPixels({ options: { required = [] } }: ScorerType): boolean {
+  return required.includes('path') && required.includes('preprocess');
+}
+
 /** How each model of a scorer takes its pixels: its encoders, and a whole-episode graph. */
-export async function plansOf({ models }: Workspace, scorer: Scorer): Promise<Map<string, PixelPlan>> {
+export async function plansOf(
+  { models, registry }: Workspace,
+  scorer: Scorer,
+): Promise<Map<string, PixelPlan>> {
   const plans = new Map<string, PixelPlan>();
   for (const { name } of await scorer.encoders()) {
     plans.set(name, (await models.encoder(name)).inspection.feed.plan);
   }
   for (const { name, type, options } of await scorer.family()) {
-    if (type !== 'episode') continue;
+    if (!takesPixels(registry.scorerType(type).value)) continue;
     const input = (await models.graph(options.path as string)).inputs.find(({ shape }) => shape.length >= 4);
     plans.set(name, imageFeed(options.preprocess as Preprocess, input).plan);
   }

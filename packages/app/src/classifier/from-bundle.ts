@@ -1,11 +1,13 @@
-import { InputError } from '@fewfold/core';
+import { type FittedState, frozenState, InputError } from '@fewfold/core';
 import { readBundle } from '../bundle/bundle-file.js';
 import type { BundleContents } from '../bundle/format.js';
 import { bundleSource } from '../bundle/source.js';
 import { compose } from '../compose.js';
 import type { RunOptions } from '../options/common.js';
 import { type Settings, settingsOf } from '../options/settings.js';
-import { type Parts, SupportClassifier } from './support-classifier.js';
+import { fitClassifier, type ScorerSource } from './fit.js';
+import { likenessOf, ownEncoder } from './likeness.js';
+import { checkRejection, type Parts, SupportClassifier } from './support-classifier.js';
 
 /** The classifier in a bundle's file or bytes. */
 export async function classifierFromBundle(
@@ -23,7 +25,6 @@ export async function classifierFromBundle(
     scorers,
     scorer,
     models,
-    scorersWith: (fitted) => scorersFor(contents.task, fitted),
     fitted: new Map(contents.fitted),
     calibration: contents.calibration,
     knownScores: support?.knownScores,
@@ -31,6 +32,32 @@ export async function classifierFromBundle(
     hasPhotos: !support,
   };
   return SupportClassifier.adapt(parts, source.classes);
+}
+
+/** A bundle's classifier, calibrated on folds of its present classes. What it learnt from a support set, it learns anew. */
+export async function recalibrated(
+  { parts, classes }: SupportClassifier,
+  keep = parts.calibration.threshold?.keep,
+): Promise<SupportClassifier> {
+  checkRejection({ keep });
+  const { scorer, models, hasPhotos } = parts;
+  const fitted: FittedState = parts.isTrainSet ? ({ fit }) => fit() : frozenState(parts.fitted);
+  const source: ScorerSource = {
+    scorers: parts.scorers.derive({ fitted }),
+    models,
+    anew: async () => source,
+  };
+  const groups = async () => {
+    const encoder = await ownEncoder(parts);
+    return encoder && (await likenessOf(encoder, classes)).groups;
+  };
+  const options = { scorer: scorer.name, groups, calibrate: 'threshold', keep, knownScores: true } as const;
+  const refitted = classes.length > 1 && (await fitClassifier(source, classes, options));
+  if (refitted && refitted.calibration.source !== 'none')
+    return SupportClassifier.adapt({ ...refitted, hasPhotos }, classes);
+  throw new InputError(
+    'no support image can be held out to calibrate on. It takes two classes, and a class with two unlike images.',
+  );
 }
 
 function requirePlugins(contents: BundleContents, { plugins, reporter }: Settings): void {

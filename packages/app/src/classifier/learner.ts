@@ -1,74 +1,91 @@
 import {
   type Episode,
   type FittedState,
-  type Learner,
+  fingerprintOf,
+  once,
   type Scorer,
   type Scorers,
   type ScoringModel,
   type Split,
-  type SupportFolds,
-  topOfRows,
   UnsupportedTaskError,
 } from '@fewfold/core';
+import { type Groups, type Learner, SupportFolds } from '@fewfold/select';
 import { contentOf } from '../workspace/data.js';
 
-/** A scorer by its name. One that needs `train` classes, where there are none, learns from the support's own. */
+export interface Built {
+  readonly scorers: Scorers;
+  readonly scorer: Scorer;
+  /** Whether the scorer learnt from the support set, for want of other classes. */
+  readonly isTrainSet: boolean;
+}
+
+/** A scorer by its name. Where there are no `train` classes, one that needs to learn does so from the support set. */
 export class NamedLearner implements Learner {
   constructor(
     readonly name: string,
     private readonly scorers: Scorers,
-    private readonly cached: FittedState,
+    private readonly groups: () => Promise<Groups | undefined>,
+    /** Where the state that it learns from a fold is kept. */
+    private readonly ofFolds: FittedState = scorers.host.fitted,
   ) {}
 
   async modelFor(support: Episode['support']): Promise<ScoringModel> {
-    return (await this.build(support, this.cached)).scorer.model;
+    return (await this.build(support, this.ofFolds)).scorer.model;
   }
 
   /** `fitted` takes what is learnt from the support set. */
-  async build(
-    support: Episode['support'],
-    fitted: FittedState,
-  ): Promise<{ scorers: Scorers; scorer: Scorer; isTrainSet: boolean }> {
+  async build(support: Episode['support'], fitted: FittedState): Promise<Built> {
+    const { name, scorers } = this;
+    const { split } = scorers.host.resources;
+    const isPinned = scorers.recipe(name).options.fit !== undefined;
     try {
-      return { scorers: this.scorers, scorer: await this.scorers.get(this.name), isTrainSet: false };
+      const scorer = await scorers.get(name);
+      const inputs = (await scorer.family()).flatMap(({ trace }) => trace.inputs);
+      const wantsSupport = !isPinned && inputs.some(({ kind }) => kind === 'support');
+      if (!wantsSupport || (await split('train'))) return { scorers, scorer, isTrainSet: false };
     } catch (error) {
-      if (!(error instanceof UnsupportedTaskError) || (await this.scorers.host.resources.split('train')))
-        throw error;
+      if (!(error instanceof UnsupportedTaskError) || (await split('train'))) throw error;
+      if (isPinned) {
+        throw new UnsupportedTaskError(
+          `scorer "${name}": its "fit" asks for the dataset that it was measured on. Name that with --data.`,
+        );
+      }
     }
-    const scorers = this.#trainedOn(
-      support.map((images, label) => ({ name: `${label}`, images })),
+    return this.#fromSupport(support, fitted);
+  }
+
+  async #fromSupport(images: Episode['support'], fitted: FittedState): Promise<Built> {
+    const { resources, fitSeed } = this.scorers.host;
+    const train = classesOf(images);
+    let wasTrainRead = false;
+    const scorers = this.scorers.derive({
       fitted,
-    );
+      resources: {
+        ...resources,
+        async split(name) {
+          wasTrainRead ||= name === 'train';
+          return name === 'train' ? train : resources.split(name);
+        },
+        splitFingerprint: async (name) =>
+          name === 'train' ? contentOf(train) : resources.splitFingerprint(name),
+      },
+      support: once(async () => {
+        const { episodes: folds } = new SupportFolds(train, fitSeed, await this.groups());
+        const sides = [images, ...folds.map(({ queries }) => queries)];
+        return { images, folds, fingerprint: fingerprintOf(sides.map(classesOf).map(contentOf)) };
+      }),
+    });
     const scorer = await scorers.get(this.name).catch((cause) => {
-      if (!(cause instanceof UnsupportedTaskError && cause.message.includes('"train"'))) throw cause;
+      if (!(cause instanceof UnsupportedTaskError && wasTrainRead)) throw cause;
       throw new UnsupportedTaskError(`${cause.message} The support set would do, with more images.`, {
         cause,
       });
     });
     return { scorers, scorer, isTrainSet: true };
   }
-
-  #trainedOn(train: Split, fitted: FittedState): Scorers {
-    if (this.scorers.recipe(this.name).options.fit) {
-      throw new UnsupportedTaskError(
-        `scorer "${this.name}": its "fit" asks for the dataset that it was measured on. Name that with --data.`,
-      );
-    }
-    const { resources } = this.scorers.host;
-    return this.scorers.derive({
-      fitted,
-      resources: {
-        ...resources,
-        split: async (name) => (name === 'train' ? train : resources.split(name)),
-        splitFingerprint: async (name) =>
-          name === 'train' ? contentOf(train) : resources.splitFingerprint(name),
-      },
-    });
-  }
 }
 
-/** The best score of each support image that the folds hold out. Thresholds that keep a share come from these. */
-export async function knownScoresOf(learner: Learner, folds: SupportFolds): Promise<Float32Array> {
-  const { scored } = await folds.scores(learner);
-  return Float32Array.from(scored.flatMap(({ members }) => topOfRows(members[0].scores)));
+/** Scorers never see the names of a support set's classes. */
+export function classesOf(support: Episode['support']): Split {
+  return support.map((images, label) => ({ name: `${label}`, images }));
 }

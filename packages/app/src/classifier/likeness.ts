@@ -1,15 +1,5 @@
-import {
-  type Config,
-  type Groups,
-  groupsOf,
-  type ImageRef,
-  InputError,
-  type Radii,
-  radiiOf,
-  type Split,
-  unit,
-  type Vector,
-} from '@fewfold/core';
+import { type Config, type ImageRef, InputError, type Split, unit, type Vector } from '@fewfold/core';
+import { type Groups, groupsOf, type Radii, radiiOf } from '@fewfold/select';
 import type { ModelResources, OnnxEncoder } from '@fewfold/vision';
 import { imagesIn } from '../workspace/data.js';
 import type { Parts } from './support-classifier.js';

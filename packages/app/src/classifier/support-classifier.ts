@@ -1,26 +1,27 @@
 import { inspect } from 'node:util';
 import {
   argmax,
-  type Calibration,
-  calibrated,
-  calibratedInGraph,
-  type FittedState,
   type GraphValue,
   type GraphWriter,
   type ImageClass,
   type ImageRef,
   InputError,
-  keepThreshold,
   type Reporter,
   type Scorer,
   type Scorers,
   type Split,
-  scoresNeeded,
   supportSet,
   type TaskClassifier,
-  type Threshold,
   unknownName,
 } from '@fewfold/core';
+import {
+  type Calibration,
+  calibrated,
+  calibratedInGraph,
+  keepThreshold,
+  scoresNeeded,
+  type Threshold,
+} from '@fewfold/select';
 import type { ModelResources } from '@fewfold/vision';
 import { classKey } from './support.js';
 
@@ -77,8 +78,7 @@ export interface Parts {
   readonly scorers: Scorers;
   readonly scorer: Scorer;
   readonly models: ModelResources;
-  /** New scorers from the same source, which keep their fitted state elsewhere. */
-  scorersWith(fitted: FittedState): Scorers;
+  /** What the scorer has learnt, where it is meant for a bundle. */
   readonly fitted: ReadonlyMap<string, Uint8Array>;
   readonly calibration: Calibration;
   /** That of `thresholdToKeep`. */
@@ -152,7 +152,7 @@ export class SupportClassifier {
     const reason =
       source === 'none'
         ? 'there is no val split, and no support image can be held out'
-        : 'this scorer could not tell known classes from unknown ones, where "centroid" may';
+        : 'this scorer could not tell known classes from unknown ones';
     throw new InputError(
       `no threshold for "none of these" could be fitted: ${reason}. ${source === 'none' ? 'Give' : 'Try --keep 0.9, or give'} one, as in --reject 0.6 or { reject: 0.6 }.`,
     );

@@ -1,14 +1,5 @@
-import {
-  fitWeights,
-  type Matrix,
-  type Scorer,
-  type Scorers,
-  scoreOnce,
-  UnsupportedTaskError,
-} from '@fewfold/core';
-
-/** The type that learns nothing, and so shows what an encoder is worth by itself. */
-export const CONTROL = 'centroid';
+import { type Matrix, type Scorer, type Scorers, scoreOnce, UnsupportedTaskError } from '@fewfold/core';
+import { weigh } from '@fewfold/select';
 
 /** The usual one for a cosine, where there is no `val` to fit it on. */
 const USUAL_TEMPERATURE = 0.1;
@@ -18,7 +9,9 @@ export async function controlsOf(scorers: Scorers, users: readonly Scorer[]): Pr
   const names = new Set<string>();
   for (const user of users) {
     for (const input of (await user.family()).flatMap(({ trace }) => trace.scoringInputs)) {
-      if (input.kind === 'encoder') names.add(`${CONTROL}:${input.name}${input.changes.flip ? ':flip' : ''}`);
+      if (input.kind !== 'encoder') continue;
+      for (const type of scorers.registry.typesWith('control'))
+        names.add(`${type}:${input.name}${input.changes.flip ? ':flip' : ''}`);
     }
   }
   const controls: Scorer[] = [];
@@ -28,9 +21,9 @@ export async function controlsOf(scorers: Scorers, users: readonly Scorer[]): Pr
 
 /** The softmax of bare cosines is nearly flat, and so has no say in a mean. This is the temperature that suits it. */
 export async function fairTemperature({ validator }: Scorers, control: Scorer): Promise<number> {
-  return validator.choose('temperature', '1', [control], async () => {
+  return validator.remember('temperature', '1', [control], async () => {
     try {
-      const [scale] = fitWeights(await validator.scores([control], "the control's temperature"));
+      const [scale] = weigh(await validator.scores([control], "the control's temperature")).weights;
       return scale > 0 ? 1 / scale : 1;
     } catch (error) {
       if (error instanceof UnsupportedTaskError) return USUAL_TEMPERATURE;

@@ -12,8 +12,8 @@ import {
   UnsupportedTaskError,
 } from '@fewfold/core';
 import { autoCandidates, chooseMembers } from './auto.js';
-import { CONTROL, controlsOf, fairTemperature, withTemperature } from './controls.js';
-import { SELF, type Selection, sidesOf } from './selection.js';
+import { controlsOf, fairTemperature, withTemperature } from './controls.js';
+import { contestantsOf, type Selection } from './selection.js';
 
 export interface Plan extends Lineup, Pick<ComparisonRun, 'skipped'> {
   /** The scorers of the lineup, in its order. */
@@ -21,7 +21,7 @@ export interface Plan extends Lineup, Pick<ComparisonRun, 'skipped'> {
 }
 
 /** A baseline, what it is fused with, and the controls on their encoders and on its own. */
-interface Team {
+interface Combination {
   readonly baseline: Scorer;
   readonly members: readonly Scorer[];
   readonly controls: readonly Scorer[];
@@ -31,21 +31,21 @@ interface Team {
 
 /** Builds and fits all that a run compares. `trial` is an episode of the run, to see who can take it. */
 export async function planRun(scorers: Scorers, selection: Selection, trial: Episode): Promise<Plan> {
-  const { baselines, plugins, selves, others, skipped } = await sidesOf(scorers, selection, trial);
+  const { baselines, plugins, own, others, skipped } = await contestantsOf(scorers, selection, trial);
   const auto = selection.plugins === 'auto';
   if (plugins.length > 0) scorers.validator.expect([...baselines, ...plugins]);
   const shared = auto ? await autoCandidates(scorers, plugins, selection.transductive) : plugins;
-  const teams: Team[] = [];
+  const combinations: Combination[] = [];
   for (const baseline of baselines) {
-    const candidates = [...new Set([selves.get(baseline) ?? [], shared].flat())];
+    const candidates = [...new Set([...(own.get(baseline) ?? []), ...shared])];
     if (candidates.length === 0) continue;
     const members = auto ? await chooseMembers(scorers, baseline, candidates) : candidates;
     await warnOfSharedEncoders(scorers, baseline, members);
     const controls = await controlsOf(scorers, members);
     const ownControls = await ownControlsOf(scorers, baseline);
-    teams.push({ baseline, members, controls, ownControls });
+    combinations.push({ baseline, members, controls, ownControls });
     for (const member of selection.each && members.length > 1 ? members : []) {
-      teams.push({
+      combinations.push({
         baseline,
         members: [member],
         controls: await controlsOf(scorers, [member]),
@@ -56,14 +56,15 @@ export async function planRun(scorers: Scorers, selection: Selection, trial: Epi
   }
   const ensembles: PlannedEnsemble[] = [];
   const rivals = new Map<string, Promise<PlannedEnsemble>>();
-  for (const team of teams) ensembles.push(...(await ensemblesOf(scorers, team, selection, rivals)));
+  for (const combination of combinations)
+    ensembles.push(...(await ensemblesOf(scorers, combination, selection, rivals)));
 
-  const fused = [...(auto ? [] : plugins), ...teams.flatMap(({ members }) => members)];
+  const fused = [...(auto ? [] : plugins), ...combinations.flatMap(({ members }) => members)];
   const controls = await controlsOf(scorers, fused);
   const groups: [ComparedScorer['role'], readonly Scorer[]][] = [
     ['baseline', baselines],
     ['plugin', fused.filter((member) => !auto || !controls.includes(member))],
-    ['control', [...controls, ...teams.flatMap(({ ownControls }) => ownControls)]],
+    ['control', [...controls, ...combinations.flatMap(({ ownControls }) => ownControls)]],
     ['ensemble', others],
   ];
   const compared = new Map<Scorer, ComparedScorer>();
@@ -101,13 +102,15 @@ async function ownControlsOf(scorers: Scorers, baseline: Scorer): Promise<Scorer
 /** Under each rule: the baseline with the members, with their controls unless they are such, and with its own. */
 async function ensemblesOf(
   scorers: Scorers,
-  team: Team,
+  combination: Combination,
   selection: Selection,
   known: Map<string, Promise<PlannedEnsemble>>,
 ): Promise<PlannedEnsemble[]> {
-  const { baseline, members, ownControls, part } = team;
+  const { baseline, members, ownControls, part } = combination;
   const auto = selection.plugins === 'auto';
-  const controls = members.every(({ type }) => type === CONTROL) ? [] : team.controls;
+  const controls = members.every(({ type }) => scorers.registry.types.get(type)?.control)
+    ? []
+    : combination.controls;
   const planned: PlannedEnsemble[] = [];
   for (const rule of selection.fusions ?? (await defaultFusions(scorers, auto))) {
     try {
@@ -172,7 +175,8 @@ async function warnOfSharedEncoders(
   plugins: readonly Scorer[],
 ): Promise<void> {
   const own = await baseline.encoders();
-  for (const plugin of plugins.filter(({ type, model }) => type !== SELF && !model.traits?.transductive)) {
+  for (const plugin of plugins) {
+    if (scorers.registry.types.get(plugin.type)?.followsScorer || plugin.model.traits?.transductive) continue;
     const shared = (await plugin.encoders()).find(({ name, fingerprint }) =>
       own.some((each) => each.name === name || each.fingerprint === fingerprint),
     );

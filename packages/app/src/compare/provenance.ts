@@ -106,13 +106,14 @@ export async function hashesOfFiles(
     for (const each of weights) hashes.set(join(dirname(path), each.path), sha256(each.data));
   };
   for (const run of runs) {
-    for (const { trace, provider } of await everyScorer(run)) {
+    for (const { trace, providers } of await everyScorer(run)) {
       for (const { kind, name } of trace.inputs) {
         const encoder = kind === 'encoder' && features === undefined && workspace.config.encoders?.[name];
         if (encoder) await addModel(encoder.path, encoder.revision);
         if (kind === 'graph') await addModel(name);
       }
-      if (!provider.builtIn) hashes.set(`The plug-in ${provider.plugin.name}`, provider.fingerprint);
+      for (const { builtIn, plugin, fingerprint } of providers)
+        if (!builtIn) hashes.set(`The plug-in ${plugin.name}`, fingerprint);
     }
   }
   return hashes;

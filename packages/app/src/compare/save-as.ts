@@ -1,4 +1,4 @@
-import { decisive, InputError, listSome, type ScorerConfig } from '@fewfold/core';
+import { decisive, ENSEMBLE, InputError, listSome, type ScorerConfig } from '@fewfold/core';
 import { warnOfIdle } from '../options/check-options.js';
 import { editConfig, pathFrom, withAdditions } from '../workspace/edit-config.js';
 import { checkOutputs } from '../workspace/output-paths.js';
@@ -19,7 +19,7 @@ export function checkSaveAs(
     return;
   }
   requireOne(baselines);
-  withAdditions(path, { scorers: { [saveAs]: { type: 'ensemble' } } }, true);
+  withAdditions(path, { scorers: { [saveAs]: { type: ENSEMBLE } } }, true);
   checkOutputs({ '--config': path }, []);
 }
 
@@ -31,6 +31,7 @@ export function saveEnsemble(
 ): () => Promise<void> {
   const { path, config, fitSeed, reporter } = workspace;
   const { saveAs: name = '', force, maxPerClass } = options;
+  const { validationEpisodes } = options as { validationEpisodes?: number };
   const byShot = runs
     .map(({ set, plan }) => {
       const judged = decisive(
@@ -42,7 +43,12 @@ export function saveEnsemble(
         throw new InputError('--save-as has nothing to save: no plug-in was fused with a baseline.');
       requireOne(judged.map(({ baseline }) => baseline));
       const [{ baseline, with: plugins, fusion }] = judged;
-      const fit = { ...set.shape, fitSeed, ...(maxPerClass && { maxPerClass }) };
+      const fit = {
+        ...set.shape,
+        ...(validationEpisodes && { validationEpisodes }),
+        fitSeed,
+        ...(maxPerClass && { maxPerClass }),
+      };
       return { members: [baseline, ...plugins], fusion, fit };
     })
     .sort((a, b) => b.fit.shot - a.fit.shot);
@@ -58,7 +64,7 @@ export function saveEnsemble(
   }
   const [most, ...fewer] = byShot;
   const entry: ScorerConfig = {
-    type: 'ensemble',
+    type: ENSEMBLE,
     ...most,
     ...(fewer.length > 0 && { byShot: Object.fromEntries(fewer.map((each) => [each.fit.shot, each])) }),
   };
@@ -68,7 +74,7 @@ export function saveEnsemble(
       `"${name}" was fitted on --data, and the configuration keeps another dataset. Give predict and bundle that --data too.`,
     );
   }
-  const additions = { data, scorers: { [name]: entry } };
+  const additions = { data, scorers: { [name]: entry }, default: name };
   withAdditions(path, additions, force);
   return () => editConfig(path, additions, force);
 }

@@ -1,8 +1,11 @@
 import {
   type ComparedScorer,
+  type Config,
+  ENSEMBLE,
   type Episode,
   entryOf,
   InputError,
+  type Registry,
   type Scorer,
   type Scorers,
   scoreTask,
@@ -15,15 +18,13 @@ import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CompareOptions } from './options.js';
 
-export const SELF = 'self';
-
 /** The names that the user gave. Where a list is missing, all that can run is taken. */
 export interface Selection {
   readonly baselines?: readonly string[];
   readonly plugins?: readonly string[] | 'auto';
   readonly fusions?: readonly string[];
-  /** Whether each baseline gets a plug-in from its own encoder. Only one that was `asked` for can be an error. */
-  readonly self?: 'asked' | 'offered';
+  /** The types of plug-in that are made for each baseline. Only those that were asked for can be an error. */
+  readonly perBaseline: { readonly types: readonly string[]; readonly isAsked: boolean };
   readonly transductive?: boolean;
   readonly each?: boolean;
 }
@@ -38,9 +39,8 @@ export function selectionOf(workspace: Workspace, options: CompareOptions): Sele
     throw new InputError('"auto" chooses the plug-ins itself, so name no others with it.');
   if (fusions?.length === 0) throw new InputError('name at least one fusion rule.');
   const { config, registry } = workspace;
-  // A user's own entry or type of that name comes first.
-  const hasSelf = !entryOf(config.scorers, SELF) && registry.scorerType(SELF).provider.builtIn;
-  const plugins = auto ? undefined : named?.filter((name) => !(hasSelf && name === SELF));
+  const asked = perBaselineTypes(registry, config).filter((type) => named?.includes(type));
+  const plugins = auto ? undefined : named?.filter((name) => !asked.includes(name));
   const scorers = workspace.scorers({ way: 0, shot: 0, query: 0 });
   for (const name of [...(baselines ?? []), ...(plugins ?? [])]) scorers.recipe(name);
   for (const name of fusions ?? []) registry.fusionRule(name);
@@ -49,28 +49,44 @@ export function selectionOf(workspace: Workspace, options: CompareOptions): Sele
     baselines,
     plugins: auto ? 'auto' : plugins,
     fusions,
+    perBaseline: { types: asked, isAsked: true },
     transductive: options.transductive,
     each: options.each,
   };
-  if (hasSelf && named?.includes(SELF)) return { ...selection, self: 'asked' };
-  const isOffered = hasSelf && (auto || (!named && configured(scorers, selection, 'plugin').length === 0));
-  if (!isOffered && !auto)
+  if (asked.length > 0) return selection;
+  const isOffered = auto || (!named && configured(scorers, selection, 'plugin').length === 0);
+  const types = isOffered ? offeredTypes(registry, config) : [];
+  if (types.length === 0 && !auto)
     warnOfIdle({ ...options, reporter: workspace.reporter }, ['transductive'], 'without self or auto');
-  return isOffered ? { ...selection, self: 'offered' } : selection;
+  return { ...selection, perBaseline: { types, isAsked: false } };
 }
 
-export interface Sides {
+/** A user's own entry of the same name comes first. */
+function perBaselineTypes(registry: Registry, config: Config): string[] {
+  return registry.typesWith('followsScorer').filter((type) => !entryOf(config.scorers, type));
+}
+
+/** Those that run unasked: with `auto`, and where the configuration has no plug-in. */
+export function offeredTypes(registry: Registry, config: Config): string[] {
+  return perBaselineTypes(registry, config).filter((type) => registry.types.get(type)?.auto);
+}
+
+export interface Contestants {
   readonly baselines: readonly Scorer[];
   readonly plugins: readonly Scorer[];
-  /** Each baseline's own plug-in, where it has one. */
-  readonly selves: ReadonlyMap<Scorer, Scorer>;
+  /** The plug-ins that were made for each baseline. */
+  readonly own: ReadonlyMap<Scorer, readonly Scorer[]>;
   /** The configuration's own ensembles, which are scored as they are. */
   readonly others: readonly Scorer[];
   readonly skipped: readonly Skipped[];
 }
 
 /** Builds the scorers of each side. `trial` is an episode of the run, to see who can take it. */
-export async function sidesOf(scorers: Scorers, selection: Selection, trial: Episode): Promise<Sides> {
+export async function contestantsOf(
+  scorers: Scorers,
+  selection: Selection,
+  trial: Episode,
+): Promise<Contestants> {
   const skipped: Skipped[] = [];
   const take = async (
     named: readonly string[] | undefined,
@@ -92,26 +108,31 @@ export async function sidesOf(scorers: Scorers, selection: Selection, trial: Epi
   const baselines = await take(selection.baselines, 'baseline');
   const plugins = await take(selection.plugins === 'auto' ? undefined : selection.plugins, 'plugin');
   const others = selection.baselines || selection.plugins ? [] : await take(undefined, 'ensemble');
-  const wantsPlugins = selection.plugins?.length || selection.self === 'asked';
+  const { types, isAsked } = selection.perBaseline;
+  const wantsPlugins = selection.plugins?.length || (isAsked && types.length > 0);
   if (baselines.length === 0 && (wantsPlugins || plugins.length + others.length === 0)) {
     throw new InputError(
       `no baseline can run this task. ${reasonsOf(skipped) || 'Add one with "fewfold add".'}`,
     );
   }
 
-  const selves = new Map<Scorer, Scorer>();
-  for (const baseline of selection.self ? baselines : []) {
-    const name = `${SELF}:${baseline.name}${selection.transductive ? ':transductive' : ''}`;
-    try {
-      selves.set(baseline, await scorers.runnable(name));
-    } catch (error) {
-      // Unasked, it must not stop a run by reading what the run does not need, such as a damaged train image.
-      const isExcused = selection.self === 'offered' && error instanceof InputError;
-      skipped.push(skip(name, isExcused ? new UnsupportedTaskError(error.message) : error));
+  const own = new Map(baselines.map((baseline): [Scorer, Scorer[]] => [baseline, []]));
+  for (const type of types) {
+    const isRefined = selection.transductive && scorers.registry.types.get(type)?.variants?.transductive;
+    const before = skipped.length;
+    for (const [baseline, made] of own) {
+      const name = `${type}:${baseline.name}${isRefined ? ':transductive' : ''}`;
+      try {
+        made.push(await scorers.runnable(name));
+      } catch (error) {
+        // Unasked, it must not stop a run by reading what the run does not need, such as a damaged train image.
+        const isExcused = !isAsked && error instanceof InputError;
+        skipped.push(skip(name, isExcused ? new UnsupportedTaskError(error.message) : error));
+      }
     }
+    if (isAsked && skipped.length - before === own.size)
+      throw new InputError(`"${type}" cannot run. ${reasonsOf(skipped)}`);
   }
-  if (selection.self === 'asked' && selves.size === 0)
-    throw new InputError(`"self" cannot run. ${reasonsOf(skipped)}`);
   const allowed = plugins.filter(({ name, model }) => {
     const isBarred = selection.plugins === 'auto' && !selection.transductive && model.traits?.transductive;
     if (isBarred)
@@ -121,10 +142,10 @@ export async function sidesOf(scorers: Scorers, selection: Selection, trial: Epi
       });
     return !isBarred;
   });
-  if (selection.plugins === 'auto' && allowed.length + selves.size === 0) {
+  if (selection.plugins === 'auto' && allowed.length + [...own.values()].flat().length === 0) {
     throw new InputError(`"auto" has no plug-in to choose from. ${reasonsOf(skipped)}`);
   }
-  return { baselines, plugins: allowed, selves, others, skipped };
+  return { baselines, plugins: allowed, own, others, skipped };
 }
 
 /** The configuration's scorers of one role. One that is named for a side is not also taken for the other. */
@@ -135,7 +156,7 @@ function configured(
 ): string[] {
   return Object.entries(scorers.host.config.scorers ?? {}).flatMap(([name, entry]) => {
     if (baselines?.includes(name) || (plugins !== 'auto' && plugins?.includes(name))) return [];
-    const role = entry.type === 'ensemble' && !entry.role ? 'ensemble' : scorers.recipe(name).role;
+    const role = entry.type === ENSEMBLE && !entry.role ? 'ensemble' : scorers.recipe(name).role;
     return role === wanted ? name : [];
   });
 }

@@ -71,9 +71,9 @@ export async function embed(given: EmbedOptions = {}): Promise<EmbedResult> {
     { ...workspace, stores: cache, plugins: [] },
     { ...workspace, plugins: [] },
   );
-  // InfoPatch keeps the mean of each map, which is another entry of the cache.
+  // Some types keep the mean of each map, which is another entry of the cache.
   const pooled = Object.values(config.scorers ?? {}).map(
-    ({ type, encoder }) => type === 'infopatch' && encoder,
+    ({ type, encoder }) => workspace.registry.types.get(type)?.averagesMaps && encoder,
   );
   const opened: OnnxEncoder[] = [];
   for (const name of names) {

@@ -2,17 +2,15 @@ import {
   createRandom,
   type Episode,
   flatten,
-  foldsOf,
-  type Groups,
   type ImageRef,
   InputError,
   listSome,
   type Reporter,
-  scoresNeeded,
   UnsupportedTaskError,
   writeAtomically,
 } from '@fewfold/core';
 import { renderEvaluation } from '@fewfold/report';
+import { foldsOf, type Groups, scoresNeeded } from '@fewfold/select';
 import { findDamaged, listImages, type OnnxEncoder } from '@fewfold/vision';
 import { likenessOf } from '../classifier/likeness.js';
 import { checkRejection } from '../classifier/support-classifier.js';

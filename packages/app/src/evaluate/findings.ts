@@ -1,5 +1,6 @@
-import { type Groups, inGroups, type Reporter, type Split } from '@fewfold/core';
+import type { Reporter, Split } from '@fewfold/core';
 import type { Findings } from '@fewfold/report';
+import { type Groups, inGroups } from '@fewfold/select';
 import type { OnnxEncoder } from '@fewfold/vision';
 import { learningCurve } from './curve.js';
 import { mistakesOf, tally } from './tally.js';

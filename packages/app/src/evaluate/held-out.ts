@@ -1,4 +1,5 @@
-import { type ImageRef, InputError, listSome, neighboursOf, type Reporter, type Split } from '@fewfold/core';
+import { type ImageRef, InputError, listSome, type Reporter, type Split } from '@fewfold/core';
+import { neighboursOf } from '@fewfold/select';
 import { type Dataset, sourceOf } from '@fewfold/vision';
 import type { Likeness } from '../classifier/likeness.js';
 import { classKey } from '../classifier/support.js';

@@ -2,20 +2,18 @@
 import {
   createRandom,
   type Episode,
-  foldsOf,
-  type Groups,
   type ImageRef,
   InputError,
-  once,
   type Reporter,
   type Split,
-  SupportFolds,
 } from '@fewfold/core';
-import { Cache, digestOf, type OnnxEncoder } from '@fewfold/vision';
-import { AUTO } from '../classifier/auto.js';
+import { foldsOf, type Groups } from '@fewfold/select';
+import { Cache, type OnnxEncoder } from '@fewfold/vision';
+import { AUTO, autoTypes, isAuto } from '../classifier/auto.js';
+import { fitClassifier } from '../classifier/fit.js';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
-import { defaultScorer, learnerOf } from '../classifier/from-workspace.js';
-import { knownScoresOf } from '../classifier/learner.js';
+import { defaultScorer } from '../classifier/from-workspace.js';
+import { classesOf } from '../classifier/learner.js';
 import { firstEncoder, ownEncoder } from '../classifier/likeness.js';
 import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
 import { warnOfIdle } from '../options/check-options.js';
@@ -64,7 +62,7 @@ export async function subjectOf(options: Options): Promise<Subject> {
 
 async function configured(options: Options, path: string): Promise<Subject> {
   const workspace = await openWorkspace(options);
-  const { config, data, reporter, fitSeed } = workspace;
+  const { config, data, reporter, models } = workspace;
   const photos = await openPhotos(path, data.settings);
   const classes = supportIn(photos, path);
   const hasOwn = photos.test ?? photos.val;
@@ -75,8 +73,7 @@ async function configured(options: Options, path: string): Promise<Subject> {
       ? hasOwn && heldOutIn(photos, path, classes, reporter)
       : heldOutIn(await openPhotos(options.test, data.settings), options.test, classes, reporter);
 
-  const own = new Set([imagesIn(classes), ...(heldOut?.queries ?? [])].flat().map(digestOf));
-  data.holdOut(({ images }) => images.some((image) => own.has(digestOf(image))));
+  data.leaveOut([imagesIn(classes), ...(heldOut?.queries ?? [])].flat());
   if (options.data !== undefined) await pointToTest(workspace, classes, options.data);
 
   const [fold] = heldOut ? [] : foldsOf(classes, foldCountOf(options), createRandom(0, 'shape'));
@@ -85,17 +82,26 @@ async function configured(options: Options, path: string): Promise<Subject> {
     classes,
     heldOut,
     names: options.scorer === undefined ? defaultNames(workspace) : listOf(options.scorer),
-    encoder: await firstEncoder(config, workspace.models),
+    encoder: await firstEncoder(config, models),
     inputs: workspace.inputs,
     warnOfCopies: (tested) => data.warnOfCopies(tested, scorers.host.task.way),
     async fit(name, support, groups) {
-      const known = support.map((images, label) => ({ name: classes[label].name, images }));
-      const folds = once(async () => new SupportFolds(known, fitSeed, groups));
-      const learner = await learnerOf(name, scorers, workspace, known, folds);
+      const fit = (scorer: string, images: Episode['support'], knownScores?: boolean) =>
+        fitClassifier({ scorers, models }, classesOf(images), {
+          scorer,
+          groups: async () => groups,
+          knownScores,
+        });
+      // Folds take their thresholds from each other's answers, unless `auto` chooses differently in them.
+      const { scorer, knownScores } = await fit(
+        name,
+        support,
+        heldOut !== undefined || isAuto(name, scorers),
+      );
       return {
-        name: learner.name,
-        scorerFor: async (images) => (await learner.build(images, workspace.fitted)).scorer,
-        knownScores: async () => knownScoresOf(learner, await folds()),
+        name: scorer.name,
+        scorerFor: async (images) => (images === support ? scorer : (await fit(scorer.name, images)).scorer),
+        knownScores: async () => knownScores ?? (await fit(scorer.name, support, true)).knownScores ?? [],
       };
     },
   };
@@ -103,7 +109,8 @@ async function configured(options: Options, path: string): Promise<Subject> {
 
 function defaultNames(workspace: Workspace): string[] {
   const { scorers = {}, encoders = {} } = workspace.config;
-  const heads = Object.keys(encoders).flatMap((name) => [`centroid:${name}`, `linear:${name}`]);
+  const plain = autoTypes(workspace.registry).filter(({ rank }) => rank < 0);
+  const heads = Object.keys(encoders).flatMap((name) => plain.map(({ type }) => `${type}:${name}`));
   const configured = Object.keys(scorers);
   return [...new Set([defaultScorer(workspace), AUTO, ...(configured.length > 0 ? configured : heads)])];
 }

@@ -1,4 +1,5 @@
-import { keepThreshold, memo, type Split, wilsonInterval } from '@fewfold/core';
+import { memo, type Split, wilsonInterval } from '@fewfold/core';
+import { keepThreshold } from '@fewfold/select';
 import { sourceOf } from '@fewfold/vision';
 import type { Keeping, ScorerEvaluation } from './evaluation.js';
 import { type Answer, isRight, type Trial } from './trial.js';

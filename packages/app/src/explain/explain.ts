@@ -98,7 +98,7 @@ export async function explain(given: ExplainOptions): Promise<Explanation> {
     const scorer = await pairScorer(scorers, name);
     const plans = [...(await plansOf(workspace, scorer)).values()];
     const images = await workingPair(files, plans, plans[0]);
-    await requireResponse(scorer, images);
+    await requireResponse(scorer, images, scorers);
     subjects.push([scorer, images]);
     range ??= plans[0]?.range;
   }

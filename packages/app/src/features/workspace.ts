@@ -45,5 +45,5 @@ export function withDefaultBaseline({ config, scorers }: Workspace, options: Com
   const hasOwn = Object.entries(config.scorers ?? {}).some(
     ([name, { encoder }]) => encoder === FEATURES && known.recipe(name).role === 'baseline',
   );
-  return hasOwn ? options : { ...options, baseline: options.baseline ?? `protonet:${FEATURES}` };
+  return hasOwn ? options : { ...options, baseline: options.baseline ?? known.registry.standInFor(FEATURES) };
 }

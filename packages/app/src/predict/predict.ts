@@ -1,12 +1,5 @@
-import {
-  type Calibration,
-  chunks,
-  csvLine,
-  type ImageRef,
-  InputError,
-  type Reporter,
-  type Threshold,
-} from '@fewfold/core';
+import { chunks, csvLine, type ImageRef, InputError, type Reporter } from '@fewfold/core';
+import type { Calibration, Threshold } from '@fewfold/select';
 import { findDamaged, listImages, sourceOf } from '@fewfold/vision';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
 import { type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
@@ -93,7 +86,7 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
   if (together && images.length < helpful) {
     reporter.warn(
       `the images are too few for labelling them together to help: ${images.length}, where ${helpful} are needed. ` +
-        'Give more at once, or use a scorer that takes each image alone, such as "centroid".',
+        'Give more at once, or use a scorer that takes each image alone.',
     );
   }
 

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { type Calibration, fileFault, InputError, messageOf, type Reporter, sha256 } from '@fewfold/core';
+import { fileFault, InputError, messageOf, type Reporter, sha256 } from '@fewfold/core';
+import type { Calibration } from '@fewfold/select';
 import type { Editor, Rejection, Served } from '@fewfold/serve';
 import { holdsPhotos } from '../bundle/bundle-file.js';
 import { type Classifier, loadBundle } from '../bundle/load-bundle.js';

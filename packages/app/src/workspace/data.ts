@@ -42,6 +42,12 @@ export function imagesIn(split: Split = []): ImageRef[] {
   return flatten(split.map(({ images }) => images));
 }
 
+function without(split: Split, isLeftOut: (image: ImageRef) => boolean): Split {
+  return split
+    .map(({ name, images }) => ({ name, images: images.filter((image) => !isLeftOut(image)) }))
+    .filter(({ images }) => images.length > 0);
+}
+
 /** A hash of the images' content, class by class. Names are left out: they change no result. */
 export function contentOf(split: Split): string {
   return sha256(split.map(({ images }) => images.map(digestOf).join('')).join());
@@ -52,6 +58,7 @@ export class Data {
   readonly #splits = new Map<number, Promise<Splits>>();
   readonly #fingerprints = new Map<Split, string>();
   #isTested: (each: ImageClass) => boolean = () => false;
+  #isUsersOwn?: (image: ImageRef) => boolean;
 
   constructor(
     readonly source: DataSource | undefined,
@@ -72,11 +79,30 @@ export class Data {
     this.#isTested = isTested;
   }
 
+  /** `holdOut` for the classes of a user's own photos. Those photos are also left out of a given train split. */
+  leaveOut(photos: readonly ImageRef[]): void {
+    const digests = once(() => new Set(photos.map(digestOf)));
+    const isUsersOwn = (image: ImageRef) => digests().has(digestOf(image));
+    this.#isUsersOwn = isUsersOwn;
+    this.holdOut(({ images }) => images.some(isUsersOwn));
+  }
+
+  #withoutUsersOwn(train?: Split): Split | undefined {
+    const isUsersOwn = this.#isUsersOwn;
+    if (!train || !isUsersOwn) return train;
+    this.recall(train);
+    const count = imagesIn(train).filter(isUsersOwn).length;
+    if (count === 0) return train;
+    this.settings.reporter.warn(`the train split has ${count} of your photos, so it is used without them.`);
+    const rest = without(train, isUsersOwn);
+    return rest.length > 0 ? rest : undefined;
+  }
+
   /** A dataset with no splits is divided by the fit seed, with at least `way` classes in test. */
   splits(way: number): Promise<Splits> {
     return memo(this.#splits, way, async () => {
       const dataset = await this.dataset();
-      if (!dataset.unsplit) return dataset;
+      if (!dataset.unsplit) return { ...dataset, train: this.#withoutUsersOwn(dataset.train) };
       const { fitSeed, reporter } = this.settings;
       const drawn = divideClasses(dataset.unsplit, way, createRandom(fitSeed, 'class split'));
       const [train, val] = [drawn.train, drawn.val].map((split = []) =>
@@ -141,10 +167,7 @@ export class Data {
     const progress = reporter.progress('looking for damaged images', images.length);
     const damaged = await findDamaged(images, threads, progress.advance).finally(() => progress.finish());
     for (const fault of damaged.values()) reporter.warn(`skipping a damaged image: ${fault}`);
-    const sound = (split: Split = []): Split =>
-      split
-        .map(({ name, images }) => ({ name, images: images.filter((image) => !damaged.has(image)) }))
-        .filter(({ images }) => images.length > 0);
+    const sound = (split: Split = []): Split => without(split, (image) => damaged.has(image));
     return {
       image: (path) => dataset.image(path),
       ...Object.fromEntries(parts.map((part) => [part, sound(dataset[part])])),

@@ -14,7 +14,7 @@ import { isHubPath } from '@fewfold/vision';
 import type { Node } from 'jsonc-parser';
 import { readConfig } from './configuration.js';
 
-export type Additions = Pick<Config, 'data' | 'encoders' | 'scorers'>;
+export type Additions = Pick<Config, 'data' | 'encoders' | 'scorers' | 'default'>;
 
 const EMPTY = '{\n  "version": 1\n}\n';
 
@@ -83,6 +83,7 @@ export async function editConfig(path: string, additions: Additions, replace = f
       put([section, name], entry, replace);
     }
   }
+  if (additions.default !== undefined) put(['default'], additions.default, true);
   writeAtomically(path, text);
 }
 

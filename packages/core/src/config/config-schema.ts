@@ -76,6 +76,7 @@ export function configSchema(types: Readonly<Record<string, OptionsSchema>> = {}
           test: text('Classes that accuracy is measured on.'),
         },
       },
+      default: text('The scorer that evaluate, predict and bundle use when none is named.'),
       encoders: { type: 'object', propertyNames: names, additionalProperties: encoderSchema },
       scorers: {
         type: 'object',

@@ -8,6 +8,8 @@ export interface Config {
   readonly data?: DataSource;
   readonly encoders?: Readonly<Record<string, EncoderConfig>>;
   readonly scorers?: Readonly<Record<string, ScorerConfig>>;
+  /** The scorer that `evaluate`, `predict` and `bundle` use when none is named. `compare --save-as` sets it. */
+  readonly default?: string;
 }
 
 /** A dataset, or one per split. */

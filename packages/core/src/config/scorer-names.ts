@@ -32,13 +32,16 @@ export interface Catalogue {
  */
 export function recipeOf(name: string, config: Config, catalogue: Catalogue, shot?: number): Recipe {
   const { types, modifiers, reserved } = catalogue;
-  const [first, ...suffixes] = name.split(':');
+  let [first, ...suffixes] = name.split(':');
   let entry = entryOf(config.scorers, first);
   if (!entry && types.get(first)?.followsScorer && suffixes.length > 0) {
-    // The other scorer's name runs on to the first of this type's own variants.
-    const end = suffixes.findIndex((suffix, i) => i > 0 && entryOf(types.get(first)?.variants, suffix));
-    const followed = suffixes.splice(0, end < 0 ? suffixes.length : end).join(':');
-    entry = { type: first, encoder: encoderOf(followed, config, catalogue, shot) };
+    // Modifiers and this type's variants are its own. The rest is the name of the other scorer, or of an encoder.
+    const isOwn = (suffix: string, i: number) =>
+      i > 0 && (modifiers.has(suffix) || entryOf(types.get(first)?.variants, suffix));
+    const followed = suffixes.filter((suffix, i) => !isOwn(suffix, i)).join(':');
+    const isEncoder = !entryOf(config.scorers, followed) && entryOf(config.encoders, followed);
+    entry = { type: first, encoder: isEncoder ? followed : encoderOf(followed, config, catalogue, shot) };
+    suffixes = suffixes.filter(isOwn);
   } else if (types.has(first) && suffixes.length > 0) {
     const [second] = suffixes;
     const fitsEntry = entry && (modifiers.has(second) || entryOf(types.get(entry.type)?.variants, second));
@@ -48,9 +51,8 @@ export function recipeOf(name: string, config: Config, catalogue: Catalogue, sho
   }
   if (!entry) {
     const [encoder] = Object.keys(config.encoders ?? {});
-    const subject = types.get(first)?.followsScorer ? 'SCORER' : encoder;
-    const isUsableType = subject && types.get(first)?.options.required?.join() === 'encoder';
-    const hint = isUsableType ? ` To run that type on an encoder, write "${first}:${subject}".` : '';
+    const isUsableType = encoder && types.get(first)?.options.required?.join() === 'encoder';
+    const hint = isUsableType ? ` To run that type on an encoder, write "${first}:${encoder}".` : '';
     throw new InputError(unknownName('scorer', first, Object.keys(config.scorers ?? {})) + hint);
   }
   const where = `scorer "${name}"`;

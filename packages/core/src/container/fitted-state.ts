@@ -8,7 +8,7 @@ export type Input =
   | { readonly kind: 'encoder'; readonly name: string; readonly changes: EncoderChanges }
   | { readonly kind: 'split'; readonly name: 'train' | 'val' }
   | { readonly kind: 'episodes'; readonly name: 'val' }
-  | { readonly kind: 'graph' | 'scorer'; readonly name: string };
+  | { readonly kind: 'graph' | 'scorer' | 'support'; readonly name: string };
 
 /** The inputs that one scorer has used so far. */
 export class Trace {
@@ -35,11 +35,13 @@ export class Trace {
     return [...this.#forScoring].sort().map((key) => this.#inputs.get(key) as Input);
   }
 
+  /** In the order of their first use. */
   get inputs(): Input[] {
-    return [...this.#inputs.keys()].sort().map((key) => this.#inputs.get(key) as Input);
+    return [...this.#inputs.values()];
   }
 
-  async fingerprint(identity: unknown, inputs: readonly Input[] = this.inputs): Promise<string> {
+  async fingerprint(identity: unknown): Promise<string> {
+    const inputs = [...this.#inputs.keys()].sort().map((key) => this.#inputs.get(key) as Input);
     const prints: string[] = [];
     for (const input of inputs) prints.push(await this.fingerprintOfInput(input));
     return fingerprintOf([identity, inputs, prints]);
@@ -61,30 +63,39 @@ export interface FitRequest {
 export type FittedState = (request: FitRequest) => Promise<Uint8Array>;
 
 /**
- * Fitted state in a cache. What a fit reads is known only after it has run, so there are two entries: the
- * identity leads to the list of inputs that the last fit used, and their present fingerprints lead to the bytes.
+ * Fitted state in a cache. What a fit reads is known only once it has run, and may depend on what it read before. So
+ * the entries form a chain: each names the next input, whose present fingerprint leads on, and the last has the
+ * bytes. Following a chain thus opens nothing that fitting anew would not.
  */
 export function cachedState(store: ByteStore): FittedState {
   return async ({ identity, trace, volatile, fit }) => {
     if (volatile) return fit();
-    const listKey = fingerprintOf(['inputs', identity]);
-    const list = store.get(listKey);
-    if (list) {
-      const inputs: Input[] = JSON.parse(Buffer.from(list).toString());
-      // An input that no longer opens is a miss. If it is still needed, the fit will report it.
-      const key = await trace.fingerprint(identity, inputs).catch(() => undefined);
-      const stored = key && store.get(key);
+    const after = async (key: string, input: Input) =>
+      fingerprintOf([key, input, await trace.fingerprintOfInput(input)]);
+    const linkAt = (key: string) => fingerprintOf(['next input', key]);
+
+    const inputs: Input[] = [];
+    for (let key: string | undefined = fingerprintOf(identity); key; ) {
+      const [stored, link] = [store.get(key), store.get(linkAt(key))];
       if (stored) {
         for (const input of inputs) trace.add(input);
         return stored;
       }
+      if (!link) break;
+      inputs.push(JSON.parse(Buffer.from(link).toString()));
+      // An input that does not open is a miss, and the fit will report it.
+      key = await after(key, inputs[inputs.length - 1]).catch(() => undefined);
     }
+
     const bytes = await fit();
     if (!(bytes instanceof Uint8Array))
       throw new InputError('the function given to "fitted" must return a Uint8Array.');
-    const { inputs } = trace;
-    store.set(await trace.fingerprint(identity, inputs), bytes);
-    store.set(listKey, Buffer.from(JSON.stringify(inputs)));
+    let key = fingerprintOf(identity);
+    for (const input of trace.inputs) {
+      store.set(linkAt(key), Buffer.from(JSON.stringify(input)));
+      key = await after(key, input);
+    }
+    store.set(key, bytes);
     return bytes;
   };
 }

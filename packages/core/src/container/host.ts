@@ -1,9 +1,9 @@
 import type { Config } from '../config/config.js';
 import type { Recipe } from '../config/scorer-names.js';
-import type { Reporter } from '../context.js';
+import type { LentSupport, Reporter } from '../context.js';
 import type { TaskShape } from '../contracts.js';
 import type { FittedState } from './fitted-state.js';
-import type { Resources } from './resources.js';
+import type { Fingerprinted, Resources } from './resources.js';
 
 /** What an ensemble and its members are fitted for, whatever task they then meet. */
 export interface PinnedFit extends TaskShape {
@@ -22,6 +22,8 @@ export interface Host {
   /** Set where the task is an ensemble's own. */
   readonly pinned?: PinnedFit;
   readonly resources: Resources;
+  /** Set where the scorers are fitted for one support set. */
+  readonly support?: () => Promise<LentSupport & Fingerprinted>;
   readonly fitted: FittedState;
   readonly reporter: Reporter;
   readonly fitSeed: number;

@@ -1,9 +1,9 @@
 import type { Catalogue } from '../config/scorer-names.js';
 import { InputError, unknownName } from '../errors.js';
-import { calibratedFusion, meanFusion } from '../fusion/fusion.js';
-import type { FusionRule, Plugin, ScorerType } from '../plugin.js';
+import { meanFusion } from '../fusion/fusion.js';
+import type { FusionRule, Modifier, Plugin, ScorerType } from '../plugin.js';
+import { flip } from './flip.js';
 import type { PinnedFit } from './host.js';
-import { flip, type Modifier } from './modifiers.js';
 
 /** A plug-in, and where it came from. */
 export interface Provider {
@@ -54,6 +54,7 @@ const ensemble: ScorerType<EnsembleOptions> = {
           shot: atLeast(1),
           query: atLeast(0),
           dirichlet: { type: 'number', exclusiveMinimum: 0 },
+          validationEpisodes: atLeast(1),
           fitSeed: atLeast(0),
           maxPerClass: atLeast(1),
         },
@@ -69,7 +70,8 @@ const core: Provider = {
   plugin: {
     name: 'core',
     scorers: { [ENSEMBLE]: ensemble },
-    fusions: { mean: meanFusion, calibrated: calibratedFusion },
+    fusions: { mean: meanFusion },
+    modifiers: { flip },
   },
   builtIn: true,
   fingerprint: '1',
@@ -78,7 +80,7 @@ const core: Provider = {
 /** Every scorer type, fusion rule and modifier, by name. */
 export class Registry implements Catalogue {
   readonly types = new Map<string, ScorerType>();
-  readonly modifiers: ReadonlyMap<string, Modifier> = new Map([['flip', flip]]);
+  readonly modifiers = new Map<string, Provided<Modifier>>();
   readonly #types = new Map<string, Provided<ScorerType>>();
   readonly #fusions = new Map<string, Provided<FusionRule>>();
 
@@ -98,12 +100,22 @@ export class Registry implements Catalogue {
     return lookUp(this.#fusions, 'fusion rule', name);
   }
 
-  modifier(name: string): Modifier {
+  modifier(name: string): Provided<Modifier> {
     return lookUp(this.modifiers, 'modifier', name);
   }
 
+  /** The names of the types that declare something, in the order of their plug-ins. */
+  typesWith(trait: keyof ScorerType): string[] {
+    return [...this.types].filter(([, type]) => type[trait]).map(([name]) => name);
+  }
+
+  /** The name of the baseline for an encoder that has none of its own. */
+  standInFor(encoder: string): string {
+    return `${this.typesWith('standsIn')[0]}:${encoder}`;
+  }
+
   #register(provider: Provider): void {
-    const { name: plugin, scorers = {}, fusions = {} } = provider.plugin;
+    const { name: plugin, scorers = {}, fusions = {}, modifiers = {} } = provider.plugin;
     const claim = <T>(
       table: Map<string, Provided<T>>,
       what: string,
@@ -124,6 +136,10 @@ export class Registry implements Catalogue {
     for (const [name, rule] of Object.entries(fusions)) {
       const fault = typeof rule?.fuse === 'function' ? undefined : 'needs a function "fuse"';
       claim(this.#fusions, 'fusion rule', name, rule, fault);
+    }
+    for (const [name, modifier] of Object.entries(modifiers)) {
+      const fault = typeof modifier === 'function' ? undefined : 'must be a function';
+      claim(this.modifiers, 'modifier', name, modifier, fault);
     }
   }
 }

@@ -20,8 +20,8 @@ export interface Scorer extends Recipe, ErrorSource {
   readonly unguarded: ScoringModel;
   /** An ensemble's rule. */
   readonly fusion?: Fusion;
-  /** Who supplied its type, or an ensemble's rule. */
-  readonly provider: Provider;
+  /** Who supplied its type or an ensemble's rule, and then its modifiers. */
+  readonly providers: readonly Provider[];
   readonly trace: Trace;
   /** Itself, and every scorer that it uses. */
   family(): Promise<Scorer[]>;

@@ -11,7 +11,6 @@ import { attributeErrors, type ErrorSource } from './attribute-errors.js';
 import { type Input, Trace } from './fitted-state.js';
 import { guard, refusal } from './guard.js';
 import type { Host, PinnedFit } from './host.js';
-import type { Create } from './modifiers.js';
 import { ENSEMBLE, type EnsembleOptions, type Provider, type Registry } from './registry.js';
 import type { Fusion, Scorer } from './scorer.js';
 
@@ -60,7 +59,7 @@ export class Scorers {
     const trace = new Trace((input) => this.#fingerprint(input));
     const { value: type, provider: supplier } = registry.scorerType(recipe.type);
     let fusion: Fusion | undefined;
-    let create: Create = async (context) => {
+    let create = async (context: ScorerContext): Promise<ScoringModel> => {
       if (recipe.type !== ENSEMBLE) return type.create(recipe.options, context);
       const { members, fusion: rule } = recipe.options as unknown as EnsembleOptions;
       const scorers: Scorer[] = [];
@@ -69,23 +68,25 @@ export class Scorers {
       fusion = ensemble.fusion;
       return ensemble;
     };
-    for (const name of recipe.modifiers) create = registry.modifier(name)(create);
+    const modifiers = recipe.modifiers.map((name) => registry.modifier(name));
+    for (const { value: modify } of modifiers) create = modify(create);
+    const modifiedBy = modifiers.map(({ provider }) => provider);
 
-    return attributeErrors(errorSourceOf(recipe, supplier), async () => {
-      const unguarded = await create(this.#context(recipe, supplier, trace));
-      const provider = fusion ? registry.fusionRule(fusion.name).provider : supplier;
-      const source = errorSourceOf(recipe, provider);
+    return attributeErrors(errorSourceOf(recipe, [supplier, ...modifiedBy]), async () => {
+      const unguarded = await create(this.#context(recipe, [supplier, ...modifiedBy], trace));
+      const providers = [fusion ? registry.fusionRule(fusion.name).provider : supplier, ...modifiedBy];
+      const source = errorSourceOf(recipe, providers);
       const scorer: Scorer = {
         ...recipe,
         ...source,
         model: guard(unguarded, source, this.host.resources.nameOf),
         unguarded,
         fusion,
-        provider,
+        providers,
         trace,
         family: () => this.#family(scorer),
         encoders: () => this.#encoders(scorer),
-        fingerprint: () => trace.fingerprint([identityOf(recipe, provider), fusion]),
+        fingerprint: () => trace.fingerprint([identityOf(recipe, providers), fusion]),
       };
       return this.#adopt(scorer);
     });
@@ -96,7 +97,7 @@ export class Scorers {
     return scorer;
   }
 
-  #context(recipe: Recipe, provider: Provider, trace: Trace): ScorerContext {
+  #context(recipe: Recipe, providers: readonly Provider[], trace: Trace): ScorerContext {
     const { resources, reporter, fitted, fitSeed, threads } = this.host;
     return {
       threads,
@@ -113,6 +114,10 @@ export class Scorers {
         trace.add({ kind: 'episodes', name: 'val' });
         return (await this.validator.validation())?.episodes;
       },
+      support: async () => {
+        trace.add({ kind: 'support', name: 'support' });
+        return this.host.support?.();
+      },
       encoder(name, changes = {}) {
         trace.add({ kind: 'encoder', name, changes });
         return resources.encoder(name, changes);
@@ -126,7 +131,7 @@ export class Scorers {
         return resources.split(name);
       },
       fitted(key, fit) {
-        const identity = [identityOf(recipe, provider), fitSeed, key];
+        const identity = [identityOf(recipe, providers), fitSeed, key];
         return trace.whileFitting(() => fitted({ label: `${recipe.name}/${key}`, identity, trace, fit }));
       },
     };
@@ -162,15 +167,16 @@ export class Scorers {
     if (input.kind === 'split') return resources.splitFingerprint(input.name);
     if (input.kind === 'episodes')
       return fingerprintOf([this.host.task, await resources.splitFingerprint('val')]);
+    if (input.kind === 'support') return (await this.host.support?.())?.fingerprint ?? '';
     if (input.kind === 'graph') return (await resources.graph(input.name)).fingerprint;
     return (await this.get(input.name)).fingerprint();
   }
 }
 
-function identityOf({ type, options, modifiers }: Recipe, { fingerprint }: Provider): unknown {
-  return { type, options, modifiers, fingerprint };
+function identityOf({ type, options, modifiers }: Recipe, providers: readonly Provider[]): unknown {
+  return { type, options, modifiers, code: providers.map(({ fingerprint }) => fingerprint) };
 }
 
-function errorSourceOf({ name }: Recipe, { builtIn, plugin }: Provider): ErrorSource {
-  return { scorer: name, plugin: builtIn ? undefined : plugin.name };
+function errorSourceOf({ name }: Recipe, providers: readonly Provider[]): ErrorSource {
+  return { scorer: name, plugin: providers.findLast(({ builtIn }) => !builtIn)?.plugin.name };
 }

@@ -2,8 +2,6 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { createRandom } from '../numeric/random.js';
 import { divideClasses, sampleEpisodes } from './episodes.js';
-import { foldsOf } from './folds.js';
-import { validationFor } from './validation.js';
 
 const splitOf = (sizes) =>
   sizes.map((size, c) => ({
@@ -71,26 +69,4 @@ it('keeps the train classes the same for every way that the others can hold', ()
     [10, undefined],
   ]);
   for (const { train } of parts) expect(train).toEqual(parts[0].train);
-});
-
-it('makes each image a query once, and never leaves a class without support', () => {
-  fc.assert(
-    fc.property(fc.array(fc.integer({ min: 1, max: 12 }), { minLength: 2, maxLength: 6 }), (sizes) => {
-      const split = splitOf(sizes);
-      const folds = foldsOf(split, 5, createRandom(0, ''));
-      const heldOut = split.filter(({ images }) => images.length > 1).map(({ images }) => images);
-      expect(ids(folds.flatMap(({ queries }) => queries)).sort()).toEqual(ids(heldOut).sort());
-      for (const { support, queries } of folds) {
-        expect(support.every(({ length }) => length > 0)).toBe(true);
-        expect(ids(support).filter((id) => ids(queries).includes(id))).toEqual([]);
-      }
-    }),
-  );
-});
-
-it('validates on the nearest task that val can give', () => {
-  const task = { way: 5, shot: 2, query: 15 };
-  expect(validationFor(splitOf([20, 20, 20, 20, 20, 3]), task, 0).shape).toEqual(task);
-  expect(validationFor(splitOf([20, 20, 6, 2]), task, 0).shape).toEqual({ way: 3, shot: 2, query: 4 });
-  expect(validationFor(splitOf([20, 2]), task, 0)).toBeUndefined();
 });

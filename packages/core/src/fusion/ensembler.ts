@@ -17,9 +17,11 @@ export class Ensembler {
   constructor(
     private readonly registry: Registry,
     private readonly validator: Validator,
+    /** The default rule, where there is a `val` to fit it on. */
+    private readonly usualRule: string,
   ) {}
 
-  /** The baseline is the first member. With no rule it is `calibrated` where there is a `val`, else `mean`. */
+  /** The baseline is the first member. With no rule and no `val`, the rule is `mean`. */
   async combine(members: readonly Scorer[], rule?: string): Promise<Ensemble> {
     const fusion = await this.#fit(members, rule);
     const models = members.map(({ model }) => model);
@@ -28,7 +30,7 @@ export class Ensembler {
 
   async #fit(members: readonly Scorer[], asked?: string): Promise<Fusion> {
     const { validator } = this;
-    const name = asked ?? 'calibrated';
+    const name = asked ?? this.usualRule;
     const { value: rule, provider } = this.registry.fusionRule(name);
     if (!rule.fit) return { name, parameters: [] };
     const fitOnVal = async (): Promise<Fusion> => {
@@ -36,7 +38,7 @@ export class Ensembler {
       const episodes = await validator.scores(members, `the fusion rule "${name}"`);
       return { name, parameters: this.#rule(name).fit(episodes) };
     };
-    return validator.choose(
+    return validator.remember(
       `fusion/${asked ?? 'default'}`,
       provider.fingerprint,
       members,

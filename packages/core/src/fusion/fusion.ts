@@ -1,7 +1,9 @@
 import type { GraphValue, GraphWriter } from '../graph-writer.js';
-import { argmax, type Matrix, matrix, softmaxRows } from '../numeric/matrix.js';
-import type { FusionRule, MemberScores, ValidationEpisode } from '../plugin.js';
-import { fitLogitWeights } from './logit-weights.js';
+import { type Matrix, matrix, softmaxRows } from '../numeric/matrix.js';
+import type { FusionRule, MemberScores } from '../plugin.js';
+
+/** These keep the logit of a 0 or a 1 finite. */
+const [LEAST_PROBABILITY, MARGIN] = [1e-12, 0.005];
 
 /** The SimForest paper's rule: the members' mean, with softmax applied to logits only. */
 export const meanFusion: FusionRule = {
@@ -17,27 +19,15 @@ export const meanFusion: FusionRule = {
   toGraph: meanInGraph,
 };
 
-/** A softmax over the weighted sum of the members' logits, with weights of greatest likelihood on `val`. */
-export const calibratedFusion: FusionRule = {
-  fit(episodes) {
-    const weights = fitWeights(episodes);
-    const baselineOnly = episodes.map(({ members, labels }) => ({ members: members.slice(0, 1), labels }));
-    if (countRight(episodes, weights) >= countRight(baselineOnly, [1])) return weights;
-    // Likelihood is not accuracy. Where the two disagree, the user is better off with the baseline as it was.
-    const [alone] = fitWeights(baselineOnly);
-    return weights.map((_, member) => (member === 0 ? alone || 1 : 0));
-  },
-  fuse: (members, weights) => softmaxRows(weightedLogits(members, weights)),
-  toGraph: weightedInGraph,
-};
-
-/** Scores of any kind on the scale of logits. The margins keep a 0 or a 1 finite. */
+/** Scores of any kind on the scale of logits. */
 export function logitsOf({ kind, scores }: MemberScores): Matrix {
   if (kind === 'logits') return scores;
   const logits = matrix(scores.rows, scores.cols);
   for (let i = 0; i < logits.data.length; i++) {
     const s = scores.data[i];
-    logits.data[i] = Math.log(kind === 'probabilities' ? Math.max(s, 1e-12) : (s + 0.005) / (1.005 - s));
+    logits.data[i] = Math.log(
+      kind === 'probabilities' ? Math.max(s, LEAST_PROBABILITY) : (s + MARGIN) / (1 + MARGIN - s),
+    );
   }
   return logits;
 }
@@ -54,49 +44,11 @@ export function meanInGraph({ node }: GraphWriter, members: readonly MemberScore
   return node('Div', [sum, node('ReduceSum', [sum, [1]])]);
 }
 
-export function weightedInGraph(
-  { node }: GraphWriter,
-  members: readonly MemberScores<GraphValue>[],
-  weights: readonly number[],
-): GraphValue {
-  const logits = members.map(({ kind, scores }) => {
-    if (kind === 'logits') return node('Sub', [scores, node('ReduceMax', [scores, [1]])]);
-    if (kind === 'probabilities') return node('Log', [node('Max', [scores, 1e-12])]);
-    return node('Log', [node('Div', [node('Add', [scores, 0.005]), node('Sub', [1.005, scores])])]);
-  });
-  return node('Softmax', [
-    node(
-      'Sum',
-      logits.map((each, m) => node('Mul', [each, weights[m]])),
-    ),
-  ]);
-}
-
-export function fitWeights(episodes: readonly ValidationEpisode[]): number[] {
-  return fitLogitWeights(episodes.map(({ members, labels }) => ({ logits: members.map(logitsOf), labels })))
-    .weights;
-}
-
-function weightedLogits(members: readonly MemberScores[], weights: readonly number[]): Matrix {
-  const { rows, cols } = members[0].scores;
-  const sum = matrix(rows, cols);
-  members.forEach((member, m) => {
-    const { data } = logitsOf(member);
-    // Rows are taken from their first entry, so that a large common offset costs no precision.
-    for (let start = 0; start < data.length; start += cols) {
-      for (let i = start; i < start + cols; i++) sum.data[i] += weights[m] * (data[i] - data[start]);
-    }
-  });
-  return sum;
-}
-
-function countRight(episodes: readonly ValidationEpisode[], weights: readonly number[]): number {
-  let right = 0;
-  for (const { members, labels } of episodes) {
-    const logits = weightedLogits(members, weights);
-    for (let row = 0; row < labels.length; row++) if (argmax(logits, row) === labels[row]) right++;
-  }
-  return right;
+/** `logitsOf`, as ONNX operators. */
+export function logitsInGraph({ node }: GraphWriter, { kind, scores }: MemberScores<GraphValue>): GraphValue {
+  if (kind === 'logits') return node('Sub', [scores, node('ReduceMax', [scores, [1]])]);
+  if (kind === 'probabilities') return node('Log', [node('Max', [scores, LEAST_PROBABILITY])]);
+  return node('Log', [node('Div', [node('Add', [scores, MARGIN]), node('Sub', [1 + MARGIN, scores])])]);
 }
 
 function normalizeRows(scores: Matrix): Matrix {
