@@ -201,11 +201,13 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the report, in a browser', () => 
   it('has the accuracies of the JSON', async () => {
     expect((await rowsOf('#accuracy')).map((row) => row.slice(2))).toEqual(
       result.runs.flatMap((run) => [
-        ...Object.values(run.scorers).map(({ accuracy, ci95 }) => [
+        ...Object.values(run.scorers).map(({ accuracy, ci95, macroF1 }) => [
           `${percent(accuracy)} ± ${percent(ci95)}`,
+          percent(macroF1),
         ]),
         ...ensemblesOf(run).map((each) => [
           `${percent(each.accuracy)} ± ${percent(each.ci95)}`,
+          percent(each.macroF1),
           signed(each.gain),
           percent(each.gainCi95),
           percent(each.gainClassCi95),

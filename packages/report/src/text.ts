@@ -1,4 +1,4 @@
-import type { EnsembleResult, TaskShape } from '@fewfold/core';
+import type { EnsembleResult } from '@fewfold/core';
 
 /** A fraction in per cent, or in points. */
 export function points(fraction: number, digits = 2): string {
@@ -18,10 +18,6 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 /** "a, b, and c", each once. */
 export function listed(items: readonly string[]): string {
   return new Intl.ListFormat('en').format(new Set(items));
-}
-
-export function taskName({ way, shot }: Pick<TaskShape, 'way' | 'shot'>): string {
-  return `${way}-way ${shot}-shot`;
 }
 
 export function teamName(ensemble: Pick<EnsembleResult, 'baseline' | 'with'>): string {

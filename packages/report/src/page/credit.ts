@@ -1,4 +1,4 @@
-import type { ComparisonRun } from '@fewfold/core';
+import { type ComparisonRun, marginOf } from '@fewfold/core';
 import { markup } from '../markup.js';
 import { change, teamName } from '../text.js';
 import { byRun, type Section, table, withInterval } from './parts.js';
@@ -13,7 +13,7 @@ export function credit(runs: readonly ComparisonRun[]): Section {
     lead:
       "Three parts add up to each gain. Centring is what a plain nearest centroid on the baseline's own encoder " +
       "gains. Encoder is what one on the plug-in's encoder adds to that. Method is the lead over that control. " +
-      'Intervals are over classes, and passes are forward passes per image.',
+      `Intervals are over ${runs[0].target === undefined ? 'classes' : 'episodes'}, and passes are forward passes per image.`,
     body: byRun(runs, ({ ensembles, scorers }) => [
       table(
         ['Ensemble', 'Fusion', 'Best member', 'Centring', 'Encoder', 'Method', 'Over best member', 'Passes'],
@@ -23,8 +23,8 @@ export function credit(runs: readonly ComparisonRun[]): Section {
           each.bestMember,
           part(each.credit?.centring),
           part(each.credit?.encoder),
-          lead(each.overControl, each.overControlClassCi95),
-          lead(each.overBestMember, each.overBestMemberClassCi95),
+          lead(each.overControl, marginOf(each, 'overControl')),
+          lead(each.overBestMember, marginOf(each, 'overBestMember')),
           each.passes,
         ]),
         3,

@@ -8,10 +8,10 @@ export function accuracy(runs: readonly ComparisonRun[]): Section {
   return {
     id: 'accuracy',
     title: 'Accuracy',
-    lead: 'Every scorer saw the same episodes. Accuracy is in per cent and gain in points, with 95% intervals.',
+    lead: 'Every scorer saw the same episodes. Accuracy and macro-F1 are in per cent and gain in points, with 95% intervals.',
     body: byRun(runs, (run) => [
       table(
-        ['Alone', 'Role', 'Accuracy'],
+        ['Alone', 'Role', 'Accuracy', 'Macro-F1'],
         Object.entries(run.scorers).map(([name, { role, fusion, accuracy, ci95, ...rest }]) => [
           name,
           [
@@ -20,12 +20,13 @@ export function accuracy(runs: readonly ComparisonRun[]): Section {
             rest.transductive && ', transductive',
           ],
           [withInterval(points(accuracy), ci95), unbalanced(rest)],
+          points(rest.macroF1 ?? 0),
         ]),
         2,
       ),
       run.ensembles.length > 0 &&
         table(
-          ['Ensemble', 'Fusion', 'Accuracy', 'Gain', '± episodes', '± classes'],
+          ['Ensemble', 'Fusion', 'Accuracy', 'Macro-F1', 'Gain', '± episodes', '± classes'],
           ensemblesOf(run).map(({ name, result }) => [
             name,
             [
@@ -34,6 +35,7 @@ export function accuracy(runs: readonly ComparisonRun[]): Section {
               result.parameters.length > 0 && markup` <small>(${weights(result.parameters)})</small>`,
             ],
             [withInterval(points(result.accuracy), result.ci95), unbalanced(result)],
+            points(result.macroF1 ?? 0),
             change(result.gain),
             points(result.gainCi95),
             points(result.gainClassCi95),

@@ -1,7 +1,15 @@
-import { type Comparison, type ComparisonRun, decisive, type EnsembleResult, outcomeOf } from '@fewfold/core';
+import {
+  type Comparison,
+  type ComparisonRun,
+  decisive,
+  type EnsembleResult,
+  marginOf,
+  outcomeOf,
+} from '@fewfold/core';
 import { dot, gridX, ruleX, ruleY } from '@observablehq/plot';
 import { type Content, markup } from '../markup.js';
-import { change, controlName, counted, points, taskName } from '../text.js';
+import { taskName } from '../tables/task-name.js';
+import { change, controlName, counted, points } from '../text.js';
 import { chart, INK, legend, withInterval } from './parts.js';
 
 const STRIP = { width: 440, marginLeft: 14, marginRight: 14 };
@@ -12,6 +20,7 @@ export function gains({ runs, gate }: Comparison): Content {
   const ends = all.flatMap(({ gain, gainClassCi95 }) => [gain - gainClassCi95, gain + gainClassCi95]);
   const marks = [0, gate?.minGain ?? 0];
   const domain = [Math.min(...marks, ...ends), Math.max(0.002, ...marks, ...ends)].map((x) => 100 * x);
+  const onTargets = runs[0].target !== undefined;
   const keys = [
     { label: 'With the plug-ins', ink: INK.ensemble },
     ...(runs.some((run) => run.controlEnsembles.length > 0)
@@ -22,10 +31,11 @@ export function gains({ runs, gate }: Comparison): Content {
     runs.map((run) => card(run, domain, gate?.minGain)),
     gate &&
       markup`<p id="gate"><b class="${gate.passed ? 'helps' : 'harms'}">The gate ${gate.passed ? 'passed' : 'failed'}.</b>
-        It asks that every thin line with the plug-ins start at or above ${change(gate.minGain)} points, the dashed line.</p>`,
+        It asks that every ${onTargets ? 'thick' : 'thin'} line with the plug-ins start at or above ${change(gate.minGain)} points, the dashed line.</p>`,
     all.length > 0 &&
       markup`${legend(keys)}<p class="note">Lines are 95% intervals. The thick one is over episodes, and holds for
-        these test classes. The thin one is over classes, and holds for others like them: it is the ± beside the plot,
+        these test classes. The thin one is over classes, and holds for others like them.
+        ${onTargets ? "A target's classes are all that there are, so the thick" : 'The thin'} one is the ± beside the plot,
         and the verdict rests on it. The verdict's fusion rule, in bold, was fixed before the test.
         ${keys.length > 1 && "The control puts a plain nearest centroid on the plug-in's encoder, to show what the encoder is worth by itself."}</p>`,
   ];
@@ -45,7 +55,7 @@ function card(run: ComparisonRun, domain: readonly number[], minGain?: number): 
         stroke: ink,
         strokeWidth,
       });
-    const strip = chart(`${change(result.gain)} ± ${points(result.gainClassCi95)} points`, {
+    const strip = chart(`${change(result.gain)} ± ${points(marginOf(result))} points`, {
       ...STRIP,
       height: 34,
       x: { ...x, axis: null },
@@ -61,7 +71,7 @@ function card(run: ComparisonRun, domain: readonly number[], minGain?: number): 
     });
     return markup`<div class="gain${judged.includes(result) && ' judged'}">
       <span>+ ${isControl ? controlName(result, run.controlEnsembles) : result.with.join(' + ')} <small>${result.fusion}${result.transductive && ', transductive'}</small></span>
-      ${strip}<output>${withInterval(change(result.gain), result.gainClassCi95)}</output></div>`;
+      ${strip}<output>${withInterval(change(result.gain), marginOf(result))}</output></div>`;
   };
   const groups = [...new Set(run.ensembles.map(({ baseline }) => baseline))].map((baseline) => [
     markup`<h3>${baseline} <small>${points(run.scorers[baseline].accuracy)}% alone</small></h3>`,

@@ -11,7 +11,9 @@ import { embeddings } from './embeddings.js';
 import { examples } from './examples.js';
 import { accuracy, breakdown } from './figures.js';
 import { gains } from './gains.js';
+import { overview } from './overview.js';
 import { repeat } from './repeat.js';
+import { shots } from './shots.js';
 import { STYLE } from './style.js';
 import { subjectsOf } from './subjects.js';
 import { Thumbnails } from './thumbnails.js';
@@ -29,7 +31,9 @@ export async function page(report: Report, reporter: Reporter): Promise<Markup> 
   const [first] = report.runs[0].episodes;
   const hasImages = !featuresOf(first.support[0][0]);
   const sections = [
+    overview(comparison),
     accuracy(runs),
+    shots(runs),
     fused.length > 0 && credit(runs.filter(({ ensembles }) => ensembles.length > 0)),
     fused.length > 0 && breakdown(runs.filter(({ ensembles }) => ensembles.length > 0)),
     classes(subjects, thumbnails),

@@ -4,7 +4,8 @@ import type { ComparisonRun } from '@fewfold/core';
 import { type PlotOptions, plot, type Plot as Rendered } from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 import { type Content, Markup, markup } from '../markup.js';
-import { change, points, taskName } from '../text.js';
+import { taskName } from '../tables/task-name.js';
+import { change, points } from '../text.js';
 
 /** The style sheet gives each a light and a dark value. */
 export const INK = {

@@ -1,7 +1,7 @@
 import { decisive, type Episode } from '@fewfold/core';
 import type { Report } from '../contents.js';
 import type { Study } from '../evidence/study.js';
-import { taskName } from '../text.js';
+import { taskName } from '../tables/task-name.js';
 
 /** A study that the page shows in detail. */
 export interface Subject {
