@@ -48,6 +48,7 @@ export * from './system/memo.js';
 export * from './system/pack.js';
 export * from './system/read-csv.js';
 export * from './system/text.js';
+export * from './system/wasm.js';
 export * from './system/workers.js';
 export * from './system/write-file.js';
 export * from './train-mean.js';

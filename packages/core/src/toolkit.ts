@@ -50,5 +50,6 @@ export {
   type ValidationEpisode,
 } from './plugin.js';
 export { type Format, pack, unpack } from './system/pack.js';
+export { loadWasm } from './system/wasm.js';
 export { answerCalls, chunks, inLanes, threadOf } from './system/workers.js';
 export { trainMean } from './train-mean.js';

@@ -1,5 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { InputError } from '@fewfold/core/toolkit';
+import { InputError, loadWasm } from '@fewfold/core/toolkit';
 
 type Kernel = (...addressesAndSizes: number[]) => number;
 
@@ -20,26 +19,16 @@ type Kernels = Record<
   Kernel
 >;
 
-/** Node's types leave WebAssembly out. */
-declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
-  Memory: new (pages: { initial: number }) => { buffer: ArrayBuffer };
-  Instance: new (module: object, imports: object) => { exports: Kernels };
-};
-
 /** Rows per tile: see ../assembly/tiles.ts. */
 export const TILE = 16;
 const PAGE = 65536;
 const MOST_PAGES = 65535;
-
-let compiled: object | undefined;
 
 /** The kernels, and float32 arrays of the given lengths in their memory. An array's address is its `byteOffset`. */
 export type Arena<Name extends string> = Record<Name, Float32Array> & { readonly kernels: Kernels };
 
 /** Each arena has a memory of its own that never grows, so its arrays stay valid until it is collected. */
 export function createArena<Name extends string>(lengths: Record<Name, number>): Arena<Name> {
-  compiled ??= new WebAssembly.Module(readFileSync(new URL('../dist/kernels.wasm', import.meta.url)));
   const entries = Object.entries<number>(lengths);
   const bytes = entries.reduce((sum, [, length]) => sum + roundUp(4 * length, 64), 0);
   const pages = 1 + Math.ceil(bytes / PAGE); // the first holds the kernels' constants
@@ -50,7 +39,7 @@ export function createArena<Name extends string>(lengths: Record<Name, number>):
     );
   }
   const memory = new WebAssembly.Memory({ initial: pages });
-  const kernels = new WebAssembly.Instance(compiled, { env: { memory } }).exports;
+  const kernels = loadWasm<Kernels>(new URL('../dist/kernels.wasm', import.meta.url), memory);
   let address = roundUp(kernels.heapStart(), 64);
   const arrays = entries.map(([name, length]) => {
     const array = new Float32Array(memory.buffer, address, length);

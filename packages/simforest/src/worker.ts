@@ -2,7 +2,6 @@ import { answerCalls } from '@fewfold/core/toolkit';
 import { bindKernels, type KernelName } from './kernels.js';
 
 interface Job {
-  readonly module: WebAssembly.Module;
   readonly memory: WebAssembly.Memory;
   readonly name: KernelName;
   readonly calls: readonly number[][];
@@ -10,8 +9,8 @@ interface Job {
 
 // Binding takes microseconds, so a worker keeps no state between jobs.
 const methods = {
-  run({ module, memory, name, calls }: Job): number[] {
-    const kernel = bindKernels(module, memory)[name];
+  run({ memory, name, calls }: Job): number[] {
+    const kernel = bindKernels(memory)[name];
     return calls.map((args) => kernel(...args));
   },
 };

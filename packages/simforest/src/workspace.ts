@@ -1,5 +1,5 @@
 import { InputError, threadOf } from '@fewfold/core/toolkit';
-import { bindKernels, type KernelName, type Kernels, kernelModule } from './kernels.js';
+import { bindKernels, type KernelName, type Kernels } from './kernels.js';
 import type { WorkerMethods } from './worker.js';
 
 const PAGE = 65536;
@@ -26,7 +26,7 @@ const owners = new WeakMap<object, Workspace>();
 export class Workspace {
   readonly #memory =
     spare.pop() ?? new WebAssembly.Memory({ initial: 1, maximum: MOST_BYTES / PAGE, shared: true });
-  readonly #kernels: Kernels = bindKernels(kernelModule(), this.#memory);
+  readonly #kernels: Kernels = bindKernels(this.#memory);
   #used = PAGE;
 
   constructor() {
@@ -69,7 +69,6 @@ export class Workspace {
   ): Promise<number[]> {
     if (threads === 1) return calls.map((args) => this.call(name, ...args));
     return threadOf<WorkerMethods>(WORKER, lane % threads).call('run', {
-      module: kernelModule(),
       memory: this.#memory,
       name,
       calls: calls.map((args) => args.map(addressOf)),

@@ -1,5 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { memo, once } from '@fewfold/core';
+import { loadWasm, memo, once } from '@fewfold/core';
 import type { Part, Raster, Window } from '../decode/raster.js';
 import { type Filter, type Taps, tapsOf } from './filters.js';
 
@@ -16,10 +15,7 @@ type Extent = Pick<Window, 'height' | 'width'>;
 const STRIP_BYTES = 2 ** 17;
 const PAGE_BYTES = 2 ** 16;
 
-const loadKernels = once(() => {
-  const code = readFileSync(new URL('../../dist/kernels.wasm', import.meta.url));
-  return new WebAssembly.Instance(new WebAssembly.Module(code)).exports as unknown as Kernels;
-});
+const loadKernels = once(() => loadWasm<Kernels>(new URL('../../dist/kernels.wasm', import.meta.url)));
 const recentTaps = new Map<string, Taps>();
 
 /**
