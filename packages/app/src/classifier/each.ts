@@ -5,6 +5,9 @@ import type { Classification, Rejection, SupportClassifier } from './support-cla
 
 export type Answer = Classification | { readonly error: Error };
 
+/** An image cannot be decoded, whatever the model. */
+export class DamagedImageError extends InputError {}
+
 /** A worker that dies takes others' images with it. They are tried again one at a time, so that only its cause fails. */
 let retries: Promise<unknown> = Promise.resolve();
 
@@ -18,21 +21,21 @@ export async function classifyEach(
     classifier.classify(some, rejection).catch((error) => some.map(() => ({ error })));
   const alone = async (image: ImageRef): Promise<Answer> => (await attempt([image]))[0];
 
-  const answers = await attempt(images);
-  if (!answers.some((answer) => 'error' in answer)) return answers;
+  const first = await attempt(images);
+  if (!first.some((answer) => 'error' in answer)) return first;
   const { transductive, totalQueries } = scorer.model.traits ?? {};
-  if (transductive || totalQueries) {
-    const damaged = await findDamaged(images, scorers.host.threads);
-    const sound = await attempt(images.filter((image) => !damaged.has(image)));
-    return images.map((image) =>
-      damaged.has(image)
-        ? { error: new InputError(damaged.get(image) as string) }
-        : (sound.shift() as Answer),
-    );
-  }
+  const together = transductive || totalQueries;
+  // An image that has killed one worker is not given to another beside other callers' images.
+  const mayLook = together || !isAccident(first[0]);
+  const damaged = mayLook ? await findDamaged(images, scorers.host.threads) : new Map<ImageRef, string>();
+  const sound = images.filter((image) => !damaged.has(image));
+  const answers = damaged.size > 0 ? await attempt(sound) : first;
   return Promise.all(
-    images.map(async (image, i) => {
-      const answer = images.length > 1 && !isAccident(answers[i]) ? await alone(image) : answers[i];
+    images.map(async (image) => {
+      if (damaged.has(image)) return { error: new DamagedImageError(damaged.get(image)) };
+      const joint = answers.shift() as Answer;
+      if (together || !('error' in joint)) return joint;
+      const answer = sound.length > 1 && !isAccident(joint) ? await alone(image) : joint;
       if (!isAccident(answer)) return answer;
       const retried = retries.then(() => alone(image));
       retries = retried;

@@ -1,6 +1,7 @@
-import { chunks, csvLine, type ImageRef, InputError, type Reporter } from '@fewfold/core';
+import { chunks, csvLine, InputError, type Reporter } from '@fewfold/core';
 import type { Calibration, Threshold } from '@fewfold/select';
-import { findDamaged, listImages, sourceOf } from '@fewfold/vision';
+import { listImages, sourceOf } from '@fewfold/vision';
+import { classifyEach, DamagedImageError } from '../classifier/each.js';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
 import { type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
 import {
@@ -10,7 +11,7 @@ import {
   type SupportClassifier,
 } from '../classifier/support-classifier.js';
 import { number, optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
-import { COMMON, threadsOf } from '../options/common.js';
+import { COMMON } from '../options/common.js';
 import { openWorkspace } from '../workspace/workspace.js';
 
 export interface PredictOptions extends Partial<ClassifierOptions>, Rejection {
@@ -92,28 +93,23 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
 
   const predictions: Prediction[] = [];
   const errors: { file: string; message: string }[] = [];
-  const name = async (batch: readonly ImageRef[]): Promise<void> => {
-    const answers = await classifier.classify(batch, { reject, keep });
-    for (const [i, answer] of answers.entries())
-      predictions.push({ file: sourceOf(batch[i]).name, ...answer });
-  };
   const progress = reporter.progress('naming images', images.length);
   try {
     for (const batch of chunks(images, together ? images.length : CHUNK)) {
-      await name(batch).catch(async (error) => {
-        const damaged = await findDamaged(batch, threadsOf(options));
-        if (damaged.size === 0 || damaged.size === images.length) throw error;
-        for (const [image, message] of damaged) {
-          errors.push({ file: sourceOf(image).name, message });
-          reporter.warn(message);
-        }
-        await name(batch.filter((image) => !damaged.has(image)));
-      });
+      for (const [i, answer] of (await classifyEach(classifier, batch, { reject, keep })).entries()) {
+        const file = sourceOf(batch[i]).name;
+        if (!('error' in answer)) predictions.push({ file, ...answer });
+        else if (answer.error instanceof DamagedImageError)
+          errors.push({ file, message: answer.error.message });
+        else throw answer.error;
+      }
       progress.advance(batch.length);
     }
   } finally {
     progress.finish();
   }
+  if (errors.length > 0 && predictions.length === 0) throw new InputError(errors[0].message);
+  for (const { message } of errors) reporter.warn(message);
   return {
     version: 1,
     predictions,
