@@ -46,10 +46,11 @@ it('gives the mean over targets', () => {
   });
 });
 
-it('shows every cell and the mean in the terminal, Markdown and LaTeX', () => {
+it('shows every cell and the mean in the terminal, the page, Markdown and LaTeX', () => {
   const targets = Object.entries(target).flatMap((each) => ['--target', each.join('=')]);
   const { stdout } = toy.run('compare', ...targets, '--shot', '1,3', '--query', '4', '--episodes', '40');
-  const texts = [stdout, markdownTable(result), latexTable(result)];
+  const page = /<section id="overview">.*?<\/section>/s.exec(readFileSync(outputs.report, 'utf8'))[0];
+  const texts = [stdout, page.replace(/<[^>]+>/g, ''), markdownTable(result), latexTable(result)];
   for (const text of texts.map((each) => each.replaceAll('\\pm', '±').replaceAll('}', ''))) {
     expect(text).toMatch(/interval over\s+episodes, since/);
     for (const { scorer, accuracy, ci95, gain, gainCi95 } of [...result.summary, ...result.means]) {
@@ -57,6 +58,11 @@ it('shows every cell and the mean in the terminal, Markdown and LaTeX', () => {
       if (gain) expect(text).toContain(`${percent(gain)} ± ${percent(gainCi95)}`);
     }
   }
+});
+
+it('plots accuracy against shots for each target', () => {
+  const plots = readFileSync(outputs.report, 'utf8').match(/aria-label="Accuracy against shots[^"]*/g);
+  expect(plots).toEqual([expect.stringContaining('cells'), expect.stringContaining('signs')]);
 });
 
 it('holds --min-gain to the interval over episodes', async () => {
@@ -76,7 +82,23 @@ it('--way all puts every class of each target in every episode', async () => {
   expect((await compare({ ...task, shot: 1, with: [], way: 'all' })).runs[0].way).toBe(10);
 });
 
+it('fits on as many validation episodes as it is told to, and says where that has no effect', async () => {
+  const [own, options] = [recorder(), { ...task, shot: 1, validationEpisodes: 7 }];
+  const { runs } = await compare({ ...options, reporter: own });
+  expect(own.work).toContainEqual({ label: 'protonet: validation episodes', total: 7 });
+  expect(runs[0].ensembles[1].parameters).not.toEqual(result.runs[0].ensembles[1].parameters);
+  expect((await compare({ ...options, with: [] })).warnings.join()).toMatch(
+    /--validation-episodes.* no effect/,
+  );
+});
+
+it('names --max-per-class where it leaves val too small', async () => {
+  const { warnings } = await compare({ ...task, shot: 3, target, maxPerClass: 3 });
+  expect(warnings.join()).toContain('--max-per-class 3 leaves too few val images');
+});
+
 it.each([
+  [{ validationEpisodes: 1e9 }, /20000 at most/],
   [{ target, query: 8 }, /^target "cells": .*fewer than 9 images/],
   [{ target: { x: toy.path('nowhere') } }, /^target "x": .*nowhere/],
   [{ target: { x: '' } }, /a name and a path/],

@@ -4,7 +4,6 @@ import {
   createRandom,
   type EpisodeObserver,
   embedAhead,
-  InputError,
   marginOf,
   meansOf,
   overallVerdict,
@@ -15,7 +14,7 @@ import { writeEpisodes } from '@fewfold/vision';
 import { openFeatureWorkspace, withDefaultBaseline } from '../features/workspace.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
-import { type CompareOptions, checkOptions } from './options.js';
+import { type CompareOptions, checkOptions, checkRanges } from './options.js';
 import { checkOutputsOf, withOutputs } from './outputs.js';
 import { type PlannedRun, planRuns } from './planned-run.js';
 import { regroupingOf } from './pooling.js';
@@ -25,16 +24,15 @@ import { selectionOf } from './selection.js';
 import { familiesOf, summarise, type TrialResult, trialsOf } from './sweep.js';
 import { episodeSets } from './tasks.js';
 import { withUnbalanced } from './unbalanced.js';
+import { warnOfFaults } from './warnings.js';
 
 /** Scores baselines, plug-ins and their ensembles on the same test episodes, and measures each paired gain. */
 export async function compare(
   given: CompareOptions = {},
 ): Promise<Comparison & Required<Pick<Comparison, 'summary' | 'verdict'>>> {
   const options = checkOptions(given);
-  const { minGain, saveEpisodes, features, maxPerClass, displayNames } = options;
-  if (minGain !== undefined && !(Math.abs(minGain) < 1)) {
-    throw new InputError(`--min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);
-  }
+  const { minGain, saveEpisodes, features, maxPerClass, displayNames, validationEpisodes } = options;
+  checkRanges(options);
   const workspace = await (features === undefined
     ? openWorkspace(options)
     : openFeatureWorkspace(features, options));
@@ -54,7 +52,10 @@ export async function compare(
       sets.flatMap((set) => [...set]),
     );
 
-  const planWith = (source: Pick<Workspace, 'scorers'>) => planRuns(sets, selection, source.scorers);
+  const planWith = (source: Pick<Workspace, 'scorers'>) =>
+    planRuns(sets, selection, (task) =>
+      source.scorers({ ...task, ...(validationEpisodes && { validationEpisodes }) }),
+    );
   const planned = await planWith(trials?.[0] ?? workspace);
   await warnOfFaults(workspace, options, planned);
   const fits = [...new Map(planned.map((run) => [run.plan, run])).values()];
@@ -91,24 +92,6 @@ export async function compare(
       warnings: [...reporter.warnings],
     };
   });
-}
-
-/** Options that have no effect on these runs, and test images that are copies. */
-async function warnOfFaults(
-  { reporter, data }: Workspace,
-  options: CompareOptions,
-  planned: readonly PlannedRun[],
-): Promise<void> {
-  if (planned.every(({ plan }) => plan.ensembles.length === 0))
-    warnOfIdle({ ...options, reporter }, ['fusion', 'each'], 'with no plug-in to fuse');
-  const names = planned.flatMap(({ plan }) => plan.scorers.map(({ name }) => name));
-  for (const name of Object.keys(options.displayNames ?? {}).filter((name) => !names.includes(name)))
-    reporter.warn(`--display-name ${name} has no effect: no scorer of that name was run.`);
-  const sets = planned.map(({ set }) => set);
-  for (const target of new Set(sets.map(({ target }) => target))) {
-    const own = sets.filter((set) => set.target === target);
-    await data.warnOfCopies([...new Set(own.flatMap((set) => set.images()))], own[0].shape.way);
-  }
 }
 
 async function measure(

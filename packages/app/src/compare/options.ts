@@ -1,5 +1,6 @@
+import { InputError } from '@fewfold/core';
 import { flag, names, number, optionsChecker, text } from '../options/check-options.js';
-import { COMMON, type CommonOptions, type Names } from '../options/common.js';
+import { COMMON, type CommonOptions, type Names, wholeNumber } from '../options/common.js';
 
 export interface EpisodeOptions {
   /** Datasets to test on, by name, in place of the test split. Everything is still fitted on the configuration's data. */
@@ -53,6 +54,8 @@ export interface CompareOptions extends CommonOptions, EpisodeOptions, OutputOpt
   readonly minGain?: number;
   /** Lets `self` refine its scores over the batch of queries, and `auto` choose transductive members. */
   readonly transductive?: boolean;
+  /** How many episodes of `val` weights and choices are fitted on. Default: enough for 40,000 queries, from 100 to 1,000. */
+  readonly validationEpisodes?: number;
   /** Only the command has tables to print. The result always holds every figure. */
   readonly details?: boolean;
   /** Also fuses each baseline with each plug-in alone. */
@@ -80,6 +83,7 @@ export const checkOptions = optionsChecker<CompareOptions>('compare', {
   transductive: flag,
   each: flag,
   details: flag,
+  validationEpisodes: number,
   sweep: { type: 'object', additionalProperties: { type: 'array' } },
   fitSeeds: { type: 'array', items: number },
   displayNames: { type: 'object', additionalProperties: text },
@@ -99,3 +103,15 @@ export const checkOptions = optionsChecker<CompareOptions>('compare', {
   perQuery: text,
   saveEpisodes: text,
 });
+
+/** Their scores are all kept in memory. */
+const MOST_VALIDATION_EPISODES = 20_000;
+
+export function checkRanges({ minGain = 0, validationEpisodes = 1 }: CompareOptions): void {
+  if (!(Math.abs(minGain) < 1))
+    throw new InputError(`--min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);
+  if (wholeNumber('--validation-episodes', validationEpisodes, 1) > MOST_VALIDATION_EPISODES)
+    throw new InputError(
+      `--validation-episodes can be ${MOST_VALIDATION_EPISODES} at most, not ${validationEpisodes}.`,
+    );
+}

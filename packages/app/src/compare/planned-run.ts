@@ -22,9 +22,6 @@ export async function planRuns(
     const fit = memo(fits, JSON.stringify(set.shape), async () => {
       const scorers = scorersFor(set.shape);
       const plan = await planRun(scorers, selection, sampleOf(set));
-      if (plan.ensembles.some(({ model }) => model.fusion.parameters.length > 0))
-        await warnOfLowerWay(scorers);
-      if (set.ranges) warnOfByShot(scorers, plan);
       return { scorers, plan };
     });
     planned.push({ set, ...(await fit) });
@@ -40,20 +37,4 @@ function sampleOf(set: EpisodeSet): Episode {
   }
   const [first] = set;
   return first;
-}
-
-async function warnOfLowerWay({ validator, host }: Scorers): Promise<void> {
-  const { task } = host;
-  const way = (await validator.validation())?.shape.way ?? task.way;
-  if (way < task.way)
-    host.reporter.warn(`val has only ${way} usable classes, so fusion is fitted on ${way}-way episodes.`);
-}
-
-function warnOfByShot({ host: { config, reporter, task } }: Scorers, { scorers }: Plan): void {
-  for (const [name, { byShot }] of Object.entries(config.scorers ?? {})) {
-    if (byShot && scorers.some((each) => each.name === name))
-      reporter.warn(
-        `"${name}" has "byShot", and uses its ${task.shot}-shot settings for tasks of every shot.`,
-      );
-  }
 }

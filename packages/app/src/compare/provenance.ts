@@ -61,6 +61,7 @@ function commandOf(
     seed,
     'fit-seed': fitSeed,
     'max-per-class': options.maxPerClass,
+    'validation-episodes': options.validationEpisodes,
     'min-gain': options.minGain,
     device: options.device,
   };

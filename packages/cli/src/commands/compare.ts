@@ -61,6 +61,7 @@ function comparing(command: Command): Command {
     .option('--sweep <scorer.option=values>', 'try several values, as in simforest.trees=50,200', sweep)
     .option('--fit-seeds <list>', 'give the mean and spread over several fit seeds', integers)
     .option('--episodes <n>', 'test episodes (default: 1000)', integer)
+    .option('--validation-episodes <n>', 'episodes of val to fit weights on (default: 100 to 1000)', integer)
     .option('--episodes-file <file>', 'use frozen episodes')
     .option('--save-episodes <file>', 'write the episodes')
     .option('--details', 'print every table: the controls, both intervals, and where each gain comes from')

@@ -27,16 +27,29 @@ export function nextLines({ runs, savedAs, sweep }: Comparison, args: readonly s
   }
   const helped = runs[0].ensembles.find(({ baseline }) => runs.every((run) => isHelped(run, baseline)));
   if (helped && !has('--features') && new Set(runs.map(({ way }) => way)).size === 1) {
-    const others = args.filter(
-      (arg, i) => arg.split('=')[0] !== '--baseline' && args[i - 1] !== '--baseline',
-    );
+    const others = without(args, ['--baseline', ...OUTPUTS]);
     const why =
       'Add --details to see where the gain comes from, or save the ensemble for predict and bundle.';
     return next(why, 'compare', ...others, '--baseline', helped.baseline, '--save-as', 'best');
   }
   if (has('--report')) return [];
   const why = 'Add --details for every table, or write a report that shows each class.';
-  return next(why, 'compare', ...args, '--report', 'report.html');
+  return next(why, 'compare', ...without(args, OUTPUTS), '--report', 'report.html');
+}
+
+const OUTPUTS = [
+  '--report',
+  '--markdown',
+  '--latex',
+  '--latex-label',
+  '--per-query',
+  '--save-episodes',
+  '--details',
+];
+
+/** The arguments, less these flags and their values. */
+function without(args: readonly string[], flags: readonly string[]): string[] {
+  return args.filter((arg, i) => !flags.includes(arg.startsWith('--') ? arg.split('=')[0] : args[i - 1]));
 }
 
 /** Whether the verdict says that the plug-ins help this baseline. */

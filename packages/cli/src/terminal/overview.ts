@@ -28,7 +28,7 @@ export function overviewLines(comparison: Comparison): string[] {
         )
       : taskBlock(run),
   );
-  const fused = runs.some(({ ensembles, differences }) => ensembles.length > 0 || differences?.length);
+  const fused = runs.some(hasGains);
   const columns =
     targets.length > 1 ? [...targets, 'Mean'] : ['Accuracy, %', 'Macro-F1', ...(fused ? ['Gain'] : [])];
   const [[title], ...rows] = blocks.flatMap((block, i) => (i > 0 ? [[], ...block] : block));
@@ -109,24 +109,26 @@ function within(fraction?: number | null, halfWidth?: number | null, format = pe
 }
 
 function noteOn(runs: readonly ComparisonRun[]): string {
-  const [{ target, episodes, classes, dirichlet }] = runs;
-  const sample = runs.every((run) => run.episodes === episodes)
-    ? `${count(episodes, 'episode')}${runs.length > 1 ? ' for each figure' : ''}${target === undefined && runs.length === 1 ? ` from ${classes} test classes` : ''}`
-    : `${count(runs.at(-1)?.episodes ?? 0, 'episode')} in all`;
   const ensembles = runs.flatMap((run) => run.ensembles);
-  const gains =
-    target === undefined
-      ? "A gain's is over classes, so it holds for other classes like these."
-      : "A gain's is too.";
+  const skipped = runs.flatMap((run) => run.skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`));
+  const isOverClasses = runs[0].target === undefined && runs.some(hasGains);
   return [
-    `${sample}${dirichlet ? `, with unbalanced queries (Dirichlet ${dirichlet})` : ''}.`,
-    `± is a 95% interval over episodes.`,
-    ensembles.length > 0 && gains,
-    ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on val classes.',
-    ...new Set(
-      runs.flatMap(({ skipped }) => skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`)),
-    ),
-  ]
-    .filter(Boolean)
-    .join(' ');
+    `${sampleOf(runs)}.`,
+    `Each ± is a 95% interval over episodes${isOverClasses ? ', but that of a gain is over classes, so that it holds for other classes like these' : ''}.`,
+    ...(ensembles.some(({ auto }) => auto) ? ['The plug-ins were chosen on val classes.'] : []),
+    ...new Set(skipped),
+  ].join(' ');
+}
+
+function sampleOf(runs: readonly ComparisonRun[]): string {
+  // The last run is the pooled one, where there is one.
+  const { episodes, classes, target, dirichlet, shapes } = runs[runs.length - 1];
+  const share = runs.length === 1 ? '' : shapes && !runs[0].shapes ? ' in all' : ' for each task';
+  const source = target === undefined ? ` from ${classes} test classes` : '';
+  const queries = dirichlet ? `, with unbalanced queries (Dirichlet ${dirichlet})` : '';
+  return count(episodes, 'episode') + share + source + queries;
+}
+
+function hasGains({ ensembles, differences = [] }: ComparisonRun): boolean {
+  return ensembles.length + differences.length > 0;
 }

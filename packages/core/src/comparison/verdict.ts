@@ -76,9 +76,10 @@ function clause(results: readonly EnsembleResult[]): string {
   const signed = (gain: number) => `${gain < 0 ? '-' : '+'}${points(gain)}`;
   if (results.length === 1)
     return `${VERBS[outcomes[0]](baseline)} (${signed(gains[0])} ± ${points(marginOf(results[0]))} points)`;
-  const counts = (['helps', 'harms'] as const)
-    .filter((outcome) => outcomes.includes(outcome))
-    .map((outcome) => `${VERBS[outcome](baseline)} in ${outcomes.filter((each) => each === outcome).length}`);
+  const counts = (['helps', 'harms'] as const).flatMap((outcome) => {
+    const count = outcomes.filter((each) => each === outcome).length;
+    return count > 0 ? `${VERBS[outcome](baseline)} in ${count === results.length ? 'each' : count}` : [];
+  });
   const tally = counts.length > 0 ? listed(counts) : `${VERBS.unclear(baseline)} in any`;
   return `${tally} of the ${results.length} tasks (${signed(Math.min(...gains))} to ${signed(Math.max(...gains))} points)`;
 }
