@@ -1,6 +1,7 @@
-import { chunks, type ImageRef, inLanes, memo, stack, type Tensor } from '@fewfold/core';
+import { type ImageRef, inLanes, memo, stack, type Tensor } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import { LRUCache } from 'lru-cache';
+import { jobsOf } from './decode/jobs.js';
 import { arrange, type ImageFeed, imageShape } from './onnx/image-input.js';
 import type { PixelPlan } from './preprocess/plan.js';
 import { storedPixels } from './stored-image.js';
@@ -33,7 +34,7 @@ export class PixelLoader {
       if (!pixels && source.kind === 'stored') keep(image, arrange(storedPixels(source, plan), feed));
     }
     const missing = [...found.keys()].filter((image) => !found.get(image));
-    await inLanes(chunks(missing, 16), this.threads, async (batch) => {
+    await inLanes(jobsOf(missing, 16), this.threads, async (batch) => {
       const sources = batch.map(sourceOf);
       const pixels = await onWorker(this.threads, (thread) => thread.call('pixels', { sources, feed }));
       for (const [i, image] of batch.entries()) keep(image, pixels[i]);
@@ -59,10 +60,14 @@ export async function findDamaged(
   threads: number,
   advance: (images: number) => void = () => {},
 ): Promise<Map<ImageRef, string>> {
-  const faults = await inLanes(chunks(images, 32), 2 * threads, async (batch) => {
-    const ofBatch = await onWorker(threads, (thread) => thread.call('faults', batch.map(sourceOf)));
-    advance(batch.length);
-    return ofBatch;
+  const damaged = new Map<ImageRef, string>();
+  const jobs = jobsOf(images, 32);
+  const faults = await inLanes(jobs, 2 * threads, async (job) => {
+    const ofJob = await onWorker(threads, (thread) => thread.call('faults', job.map(sourceOf)));
+    advance(job.length);
+    return ofJob;
   });
-  return new Map(faults.flat().flatMap((fault, i) => (fault === null ? [] : [[images[i], fault]])));
+  const checked = jobs.flat();
+  for (const [i, fault] of faults.flat().entries()) if (fault !== null) damaged.set(checked[i], fault);
+  return damaged;
 }

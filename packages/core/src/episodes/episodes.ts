@@ -1,7 +1,10 @@
-import type { ImageRef, Split, SupportSet, Task, TaskShape } from '../contracts.js';
-import { InputError, listSome } from '../errors.js';
+import type { ImageClass, ImageRef, Split, SupportSet, Task, TaskShape } from '../contracts.js';
+import { InputError, listSome, UnsupportedTaskError } from '../errors.js';
 import type { Random } from '../numeric/random.js';
 import { dirichletCounts } from './dirichlet.js';
+import { canSeparate, drawByGroup, groupSizes, hasGroups } from './grouped.js';
+
+export { groupOf, groupSizes, hasGroups, setGroup } from './grouped.js';
 
 /** One task with its answers. The outer index of each list is the class. */
 export interface Episode {
@@ -10,33 +13,60 @@ export interface Episode {
   readonly queries: readonly (readonly ImageRef[])[];
 }
 
-/** Draws episodes one at a time, so that their number costs no memory. */
+/** Chance alone does not fail this often in a row, unless hardly any episode keeps the groups apart. */
+const MOST_TRIES = 500;
+
+/** Draws episodes one at a time, so that their number costs no memory. No group gives both support and queries. */
 export function* sampleEpisodes(
   split: Split,
   { way, shot, query, dirichlet }: TaskShape,
   count: number,
   random: Random,
 ): Generator<Episode> {
-  for (let episode = 0; episode < count; episode++) {
+  const draw = episodeDrawer(split, random);
+  const [shots, balanced] = [shot, query].map((size) => new Array<number>(way).fill(size));
+  const plan = (): EpisodePlan => {
     const classes = random.sample(split.length, way).map((index) => split[index]);
-    const counts =
-      dirichlet &&
-      dirichletCounts(
-        dirichlet,
-        way * query,
-        classes.map(({ images }) => images.length - shot),
-        random,
-      );
-    const support: ImageRef[][] = [];
-    const queries: ImageRef[][] = [];
-    for (let label = 0; label < way; label++) {
-      const { images } = classes[label];
-      const drawn = random.sample(images.length, shot + (counts ? counts[label] : query));
-      support.push(pick(images, drawn, 0, shot));
-      queries.push(pick(images, drawn, shot));
+    if (!dirichlet) return { classes, shots, queries: balanced };
+    const spare = classes.map(({ images }) => images.length - shot);
+    return { classes, shots, queries: dirichletCounts(dirichlet, way * query, spare, random) };
+  };
+  for (let episode = 0; episode < count; episode++) yield draw(plan);
+}
+
+/** An episode's classes, and how many support images and queries each is to have. */
+export interface EpisodePlan {
+  readonly classes: Split;
+  readonly shots: readonly number[];
+  readonly queries: readonly number[];
+}
+
+/** Draws the images of planned episodes. Where the groups do not allow a plan, it asks for another. */
+export function episodeDrawer(split: Split, random: Random): (plan: () => EpisodePlan) => Episode {
+  const draw = hasGroups(split) ? drawByGroup : drawImages;
+  return (plan) => {
+    for (let tries = 0; tries < MOST_TRIES; tries++) {
+      const { classes, shots, queries } = plan();
+      const drawn = draw(classes, shots, queries, random);
+      if (drawn) return { classes: classes.map(({ name }) => name), ...drawn };
     }
-    yield { classes: classes.map(({ name }) => name), support, queries };
+    throw new UnsupportedTaskError(
+      'there are too few groups to take the support images from some and the queries from others. ' +
+        'Lower --query, --shot or --way, or add images of more groups.',
+    );
+  };
+}
+
+function drawImages(classes: Split, shots: readonly number[], counts: readonly number[], random: Random) {
+  const support: ImageRef[][] = [];
+  const queries: ImageRef[][] = [];
+  for (let label = 0; label < classes.length; label++) {
+    const { images } = classes[label];
+    const drawn = random.sample(images.length, shots[label] + counts[label]);
+    support.push(pick(images, drawn, 0, shots[label]));
+    queries.push(pick(images, drawn, shots[label]));
   }
+  return { support, queries };
 }
 
 /** The items at `places.slice(from, to)`. */
@@ -59,11 +89,17 @@ export function usableClasses(
         'use "fewfold evaluate", which keeps every class and holds out images.',
     );
   }
-  const usable = split.filter(({ images }) => images.length >= shot + query);
+  const isGrouped = hasGroups(split);
+  const isUsable = (each: ImageClass) =>
+    isGrouped ? canSeparate(each, shot, query) : each.images.length >= shot + query;
+  const usable = split.filter(isUsable);
   if (usable.length === split.length) return split;
-  const small = split.filter(({ images }) => images.length < shot + query);
-  const counts = small.map(({ name, images }) => `${name} (${images.length})`);
-  const fault = `fewer than ${shot + query} images (${shot} shot + ${query} query)`;
+  const counts = split
+    .filter((each) => !isUsable(each))
+    .map(({ name, images }) => `${name} (${isGrouped ? countByGroup(images) : images.length})`);
+  const fault = isGrouped
+    ? `too few groups to take ${shot} support images from some and ${query} queries from others`
+    : `fewer than ${shot + query} images (${shot} shot + ${query} query)`;
   if (usable.length < way) {
     throw new InputError(
       `a ${way}-way task needs ${way} ${splitName} classes, and all but ${usable.length} have ${fault}: ` +
@@ -72,6 +108,11 @@ export function usableClasses(
   }
   warn(`leaving out the ${splitName} classes with ${fault}: ${counts.join(', ')}.`);
   return usable;
+}
+
+function countByGroup(images: readonly ImageRef[]): string {
+  const { size } = groupSizes(images);
+  return `${images.length} in ${size} group${size === 1 ? '' : 's'}`;
 }
 
 export function supportSet(classes: readonly (readonly ImageRef[])[]): SupportSet {

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { inspect } from 'node:util';
-import { type ImageRef, InputError } from '@fewfold/core';
+import { type ImageRef, InputError, setGroup } from '@fewfold/core';
+import { boxIn, fileAndBox } from './box.js';
 import { digestSource, type ImageSource, type Raster } from './image-source.js';
 
 /** The source sits in private fields, which neither JSON nor the console shows, so a label cannot leak. */
@@ -11,8 +13,10 @@ class SourcedRef implements ImageRef {
 
   constructor(source: ImageSource) {
     this.#source = source;
-    if (source.kind === 'file') this.id = hash53(source.path, 0, source.rotation);
-    else if ('offset' in source) this.id = hash53(source.path, source.offset, source.rotation);
+    if (source.group !== undefined) setGroup(this, source.group);
+    const part = source.box ? `#${source.box}` : '';
+    if (source.kind === 'file') this.id = hash53(source.path + part, 0, source.rotation);
+    else if ('offset' in source) this.id = hash53(source.path + part, source.offset, source.rotation);
     // Few scorers read an id, and an upload is not hashed until one does.
     else
       Object.defineProperty(this, 'id', {
@@ -44,9 +48,13 @@ export function imageFromSource(source: ImageSource): ImageRef {
   return new SourcedRef(source);
 }
 
-/** The file is not opened until its pixels or its digest are needed. */
+/** `path` may end in a box, as in `cells.jpg#10,20,50,60`. The file is not opened until it is needed. */
 export function imageFromFile(path: string): ImageRef {
-  return new SourcedRef({ kind: 'file', name: path, path: resolve(path) });
+  const { file, box } = fileAndBox(path);
+  const isBox = box && !existsSync(path);
+  const name = isBox ? file : path;
+  const whole = { kind: 'file', name, path: resolve(name) } as const;
+  return new SourcedRef(isBox ? boxIn(whole, box) : whole);
 }
 
 /** An encoded image, such as an upload. The bytes are not copied, so leave them unchanged. */

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
-import { fileFault, InputError } from '@fewfold/core';
+import { fileFault, InputError, memo } from '@fewfold/core';
 import { readAt } from '../buffers.js';
 import { LIMITS } from '../limits.js';
 import { readZipEntry, type ZipEntry } from '../zip/zip-entry.js';
@@ -17,12 +17,20 @@ export interface Raster {
   readonly data: Uint8Array;
 }
 
+/** Pixels of the upright image, as in Pillow's `crop`: counted from 0, with the maxima excluded. */
+export type Box = readonly [xmin: number, ymin: number, xmax: number, ymax: number];
+
 /** Where an image is. Plain data, so that it can be sent to a worker thread. */
 export type ImageSource = {
   /** What messages and reports call it: the path within its dataset, or the path that the user gave. */
   readonly name: string;
   /** Degrees anticlockwise, as in Pillow's `rotate`. */
   readonly rotation?: 90 | 180 | 270;
+  /** Examples of one group stay on one side of every split. */
+  readonly group?: string;
+  readonly box?: Box;
+  /** The image that `box` is cut from. Its boxes share this object, so that it is read once for all of them. */
+  readonly whole?: ImageSource;
 } & (
   | { readonly kind: 'file'; readonly path: string }
   | ({ readonly kind: 'zip' } & ZipEntry)
@@ -110,8 +118,12 @@ export function readPart(path: string, offset: number, length: number): Uint8Arr
   }
 }
 
-/** SHA-256, in hexadecimal, of the content and the rotation. For most files it equals `sha256sum`. */
+const wholeDigests = new WeakMap<ImageSource, string>();
+
+/** SHA-256, in hexadecimal, of the content, the rotation and the box. For most files it equals `sha256sum`. */
 export function digestSource(source: ImageSource): string {
+  const { whole, box } = source;
+  if (whole) return hash('sha256', `${memo(wholeDigests, whole, () => digestSource(whole))}#${box}`);
   const bytes = readSource(source);
   const content = hash('sha256', bytes);
   // The first release read float TIFFs wrongly, and what it cached for them must not be found.

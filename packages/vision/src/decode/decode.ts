@@ -1,13 +1,13 @@
 import { InputError, memo, once } from '@fewfold/core';
-import { badImage, formatOf, type ImageSource, readSource, readStart } from '@fewfold/datasets';
+import { type Box, badImage, formatOf, type ImageSource, readSource, readStart } from '@fewfold/datasets';
 import { asBuffer } from '@fewfold/datasets/buffers';
 import { decodeBmp } from './bmp.js';
 import { decodeHeic } from './heic.js';
 import { type Levels, type Range, toBytes } from './levels.js';
 import { decodeNetpbm } from './netpbm.js';
 import { decodeNpy } from './npy.js';
-import { type Part, type Raster, TURNS, turn, type Window } from './raster.js';
-import { type Background, flatten, type Samples } from './samples.js';
+import { cut, type Part, type Raster, TURNS, turn, type Window } from './raster.js';
+import { type Background, checkDimensions, flatten, type Samples } from './samples.js';
 import { decodeWithSharp, levelsWithSharp, partWithSharp, type Reduction, reduceWithSharp } from './sharp.js';
 import { decodeSmallJpeg, isSmallJpeg } from './small-jpeg.js';
 import { decodeSmallPng } from './small-png.js';
@@ -34,11 +34,24 @@ export class Decoder {
   readonly #bytes = once(() => asBuffer(readSource(this.source)));
   readonly #rasters = new Map<string, Promise<Raster>>();
 
-  constructor(readonly source: ImageSource) {}
+  /** For a box: the decoder of its image. */
+  readonly #whole?: Decoder;
+
+  /** A box shares the decoded image of `previous`, if that is a box of the same image. */
+  constructor(
+    readonly source: ImageSource,
+    previous?: Decoder,
+  ) {
+    const { whole } = source;
+    if (whole) this.#whole = previous?.source.whole === whole ? previous.#whole : new Decoder(whole);
+  }
 
   full({ orient = true, background = 'white', range }: DecodeOptions): Promise<Raster> {
     const { source } = this;
     return memo(this.#rasters, `${orient} ${background} ${range}`, async () => {
+      // A box is drawn on the upright image, whatever `orient` says, so that every model sees the same object.
+      if (this.#whole && source.box)
+        return this.#blamed(cutBox(await this.#whole.full({ background, range }), source.box));
       if (source.kind === 'raster') return this.#rotated(source.raster);
       const samples = await this.#blamed(decodeBytes(this.#bytes(), orient, range));
       return this.#rotated(flatten(samples, background));
@@ -62,8 +75,9 @@ export class Decoder {
     return this.#blamed(partWithSharp(this.#bytes(), options.orient ?? true, windowFor));
   }
 
+  /** Whether it is all of a JPEG, of which less can be decoded. */
   #isJpeg(): boolean {
-    return this.source.kind !== 'raster' && formatOf(this.#bytes()) === 'jpeg';
+    return this.source.kind !== 'raster' && !this.#whole && formatOf(this.#bytes()) === 'jpeg';
   }
 
   #rotated(raster: Raster): Raster {
@@ -77,6 +91,13 @@ export class Decoder {
       throw error instanceof InputError ? badImage(this.source, error) : error;
     });
   }
+}
+
+async function cutBox(image: Raster, [left, top, right, bottom]: Box): Promise<Raster> {
+  if (Math.min(right, image.width) <= Math.max(left, 0) || Math.min(bottom, image.height) <= Math.max(top, 0))
+    throw new InputError(`the box holds none of its ${image.width}x${image.height} pixels. Mend the box.`);
+  checkDimensions(right - left, bottom - top);
+  return cut(image, { left, top, width: right - left, height: bottom - top });
 }
 
 async function decodeBytes(bytes: Buffer, orient: boolean, range?: Range): Promise<Samples> {

@@ -52,3 +52,17 @@ export function turn(raster: Raster, orientation: number): Raster {
   }
   return { width, height, channels, data };
 }
+
+/** Pillow's `crop`: what lies outside the image is black. */
+export function cut(raster: Raster, { top, left, height, width }: Window): Raster {
+  if (top === 0 && left === 0 && height === raster.height && width === raster.width) return raster;
+  const { channels } = raster;
+  const [first, end] = [Math.max(0, left), Math.min(raster.width, left + width)];
+  const data = new Uint8Array(height * width * channels);
+  for (let y = Math.max(0, -top); y < Math.min(height, raster.height - top) && first < end; y++) {
+    const row = (y + top) * raster.width;
+    const pixels = raster.data.subarray((row + first) * channels, (row + end) * channels);
+    data.set(pixels, (y * width + first - left) * channels);
+  }
+  return { width, height, channels, data };
+}

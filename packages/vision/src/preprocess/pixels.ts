@@ -1,8 +1,8 @@
 import { InputError, memo } from '@fewfold/core';
-import { badImage, type ImageSource, LIMITS } from '@fewfold/datasets';
+import { badImage, type ImageSource, LIMITS, roundToEven } from '@fewfold/datasets';
 import { Decoder } from '../decode/decode.js';
-import { type Part, type Raster, TURNS, toGray, turn, type Window } from '../decode/raster.js';
-import { containedSize, type HeightWidth, type PixelPlan, resizedSize, roundToEven } from './plan.js';
+import { cut, type Part, type Raster, TURNS, toGray, turn, type Window } from '../decode/raster.js';
+import { containedSize, type HeightWidth, type PixelPlan, resizedSize } from './plan.js';
 import { resize, sourceOfWindow } from './resize.js';
 
 const { fround } = Math;
@@ -112,19 +112,6 @@ function padded(raster: Raster, size: HeightWidth, { filter }: PixelPlan): Raste
 function centreCrop(raster: Raster, [height, width]: HeightWidth): Raster {
   const [top, left] = [cropOffset(raster.height, height), cropOffset(raster.width, width)];
   return cut(raster, { top, left, height, width });
-}
-
-/** On each axis the window lies inside the image, or around it. */
-function cut(raster: Raster, { top, left, height, width }: Window): Raster {
-  if (height === raster.height && width === raster.width) return raster;
-  const { channels } = raster;
-  const length = Math.min(width, raster.width) * channels;
-  const data = new Uint8Array(height * width * channels);
-  for (let y = Math.max(0, -top); y < Math.min(height, raster.height - top); y++) {
-    const from = ((y + top) * raster.width + Math.max(0, left)) * channels;
-    data.set(raster.data.subarray(from, from + length), (y * width + Math.max(0, -left)) * channels);
-  }
-  return { width, height, channels, data };
 }
 
 /** A negative offset is padding, of which the odd pixel goes last. */

@@ -1,5 +1,5 @@
 import { InputError, type Preprocess, type PreprocessSteps, type Size, unknownName } from '@fewfold/core';
-import { LIMITS } from '@fewfold/datasets';
+import { LIMITS, roundToEven } from '@fewfold/datasets';
 import { PRESETS } from './presets.js';
 
 export type HeightWidth = readonly [height: number, width: number];
@@ -95,11 +95,6 @@ export function containedSize([height, width]: HeightWidth, [most, widest]: Heig
   return width / height > widest / most
     ? [Math.max(1, roundToEven((height / width) * widest)), widest]
     : [most, Math.max(1, roundToEven((width / height) * most))];
-}
-
-/** Python's `round`. */
-export function roundToEven(value: number): number {
-  return value % 1 === 0.5 ? 2 * Math.round(value / 2) : Math.round(value);
 }
 
 function withPreset({ preset, ...steps }: PreprocessSteps): PreprocessSteps {
