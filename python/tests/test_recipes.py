@@ -77,13 +77,13 @@ def _no_downloads(monkeypatch: pytest.MonkeyPatch) -> None:
 
 
 def scorer_of(block: str) -> str:
-    [name] = re.findall(r'export_(?:scorer|easyfsl)\(\s*"(.+?)"', block)
+    [name] = re.findall(r'export_(?:scorer|easyfsl|feat_checkpoint)\(\s*"(.+?)"', block)
     return str(name)
 
 
 @pytest.mark.parametrize("block", BLOCKS, ids=scorer_of)
 def test_fewfold_reproduces_the_probes_of_each_recipe(block: str) -> None:
-    for file in re.findall(r'torch\.load\("(.+?)"', block):
+    for file in re.findall(r'"(\w+\.pth)"', block):
         torch.save(CHECKPOINTS[file](), file)
     for file in re.findall(r'load_checkpoint\("(.+?)"', block):
         torch.save(CHECKPOINTS[file](), file, _use_new_zipfile_serialization=False)
