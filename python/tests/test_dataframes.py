@@ -50,17 +50,18 @@ def records(table: pd.DataFrame) -> list[Any]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def test_the_comparison_equals_the_json() -> None:
+def test_the_comparison_equals_the_json(glyphs: Path) -> None:
     table = fewfold.compare(
         **SMALL,
         with_=["centroid:resnet6"],
         way=3,
         shot=np.array([1, 2]),
         episodes=20,
+        target={"mine": glyphs},
     )
     flags = "--baseline protonet --max-per-class 8 --query 3 --with centroid:resnet6 --way 3 --shot 1,2"
-    expected = printed("compare", flags, "--episodes", "20")["summary"]
-    assert {(row["target"], row["shot"]) for row in expected} == {(None, 1), (None, 2)}
+    expected = printed("compare", flags, "--episodes", "20", "--target", f"mine={glyphs}")["summary"]
+    assert {(row["target"], row["shot"]) for row in expected} == {("mine", 1), ("mine", 2)}
     assert records(table) == expected == table.attrs["json"]["summary"]
 
 
