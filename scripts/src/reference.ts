@@ -102,9 +102,14 @@ function valuesOf(schema: Schema): string {
     .join(' or ');
 }
 
+/** Columns are padded as the formatter pads them, so that it leaves the pages as they are. */
 function table(header: readonly string[], rows: readonly (readonly string[])[]): string[] {
-  const line = (cells: readonly string[]) => `| ${cells.map((c) => c.replaceAll('|', '\\|')).join(' | ')} |`;
-  return rows.length > 0 ? [[header, header.map(() => '---'), ...rows].map(line).join('\n')] : [];
+  const body = rows.map((cells) => cells.map((cell) => cell.replaceAll('|', '\\|')));
+  const widths = header.map((title, i) => Math.max(title.length, ...body.map((cells) => cells[i].length)));
+  const line = (cells: readonly string[]) =>
+    `| ${cells.map((cell, i) => cell.padEnd(widths[i])).join(' | ')} |`;
+  const rule = widths.map((width) => '-'.repeat(width));
+  return rows.length > 0 ? [[header, rule, ...body].map(line).join('\n')] : [];
 }
 
 const page = (title: string, blocks: readonly string[]) =>
