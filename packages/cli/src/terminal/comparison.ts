@@ -22,7 +22,7 @@ export function nextLines({ runs, savedAs, sweep }: Comparison, args: readonly s
   ];
   if (sweep) return [];
   if (savedAs !== undefined) {
-    const why = `Saved the ensemble as "${savedAs}". A bundle packs it with your classes' photos.`;
+    const why = `Saved the ensemble as "${savedAs}", which is now the configuration's default. A bundle packs it with your classes.`;
     return next(why, 'bundle', '--scorer', savedAs, '--support', 'FOLDER', '--out', 'FILE');
   }
   const helped = runs[0].ensembles.find(({ baseline }) => runs.every((run) => isHelped(run, baseline)));

@@ -1,7 +1,7 @@
 // The result of `compare`, which is also its JSON. Accuracies and gains are fractions, and intervals are 95%
 // half-widths.
 import type { TaskShape } from '../contracts.js';
-import type { SummaryRow } from './summary.js';
+import type { SummaryRow } from './summary-row.js';
 
 export interface Comparison {
   readonly version: 1;
