@@ -3,7 +3,7 @@ import { copyFileSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
-import { bundle, createHandler, loadBundle, serve } from 'fewfold';
+import { bundle, createHandler, evaluate, loadBundle, serve } from 'fewfold';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { CHROMIUM, launchChromium } from '../scripts/src/chromium.js';
@@ -130,7 +130,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the page of serve', async () => {
     const before = await shareOfDog();
     await page.selectOption('.card:last-child select', 'dog');
     await page.click('.card:last-child [type=submit]');
-    await expectTexts('.card:last-child .lesson', ['Saved as an example of “dog”.']);
+    await expectTexts('.card:last-child .note span', ['Saved as an example of “dog”.']);
     expect(await shareOfDog()).toBeGreaterThan(before);
 
     await page.reload();
@@ -148,6 +148,65 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the page of serve', async () => {
     expect([alerts, faults]).toEqual([['confirm'], []]);
   });
 
+  it('keeps the other cards and the focus through a save, a rename, taking back and a removal', async () => {
+    const { editUrl } = await serving({ edit: true });
+    const { page, faults, expectTexts, choose } = await visit(editUrl);
+    page.on('dialog', (dialog) => dialog.accept());
+    const expectFocus = (selector) => expect.poll(() => page.locator(`${selector}:focus`).count()).toBe(1);
+    await choose([yak, cat]);
+    await expectTexts('.card h3', ['None of these', 'cat']);
+    await page.selectOption('.card:last-child select', 'owl');
+    const save = async () => {
+      await page.selectOption('.card:first-child select', 'dog');
+      await page.press('.card:first-child [type=submit]', 'Enter');
+      await expectTexts('.saved .note span', ['Saved as an example of “dog”.']);
+    };
+    await save();
+    await expectFocus('.card:first-child .undo');
+    await page.keyboard.press('Enter');
+    await expectFocus('.card:first-child select');
+    await save();
+
+    await page.getByLabel('Rename dog').click();
+    await page.keyboard.type('wolf\n');
+    await expectTexts('.saved .note span', ['Saved as an example of “wolf”.']);
+    await expectFocus('[aria-label="Rename wolf"]');
+    await page.getByLabel('Remove wolf').click();
+    await expectFocus('[aria-label="Remove owl"]');
+    await expectTexts('.saved', []);
+    await expectTexts('.card[aria-busy=true]', []);
+    expect([await page.inputValue('.card:last-child select'), faults]).toEqual(['owl', []]);
+  });
+
+  it('adds a class of more photos than one request holds, and names the damaged one', async () => {
+    const { editUrl, path } = await serving({ edit: true, limits: { bodyBytes: 3000 } });
+    const { page, expectTexts } = await visit(editUrl);
+    const elks = await Promise.all([1, 2, 3, 4, 5].map(async (i) => fileOf(`${i}`, await photo('elk', i))));
+    await page.click('#add');
+    await page.fill('dialog [type=text]', 'elk');
+    await page.setInputFiles('dialog [type=file]', [...elks, fileOf('torn.png', 'no image')]);
+    await page.click('dialog [type=submit]');
+    await expectTexts('dialog .error', [expect.stringMatching(/^“torn.png”: cannot read/)]);
+    await page.click('dialog [type=submit]');
+    await expectTexts('dialog[open]', []);
+    expect((await evaluate({ bundle: path, test: withVal.support })).classes.elk).toBe(5);
+  });
+
+  it("follows another browser's edit, and stops offering to edit after a restart", async () => {
+    const { editUrl, url, token, close } = await serving({ edit: true });
+    const { page, expectTexts } = await visit(editUrl);
+    await expectTexts('.editing .badge', ['Editing']);
+    await fetch(`${url}/classes?class=cat`, {
+      method: 'DELETE',
+      headers: { authorization: `Bearer ${token}` },
+    });
+    await expectTexts('#classes .name', ['dog', 'owl']);
+    await close();
+    await serving({ edit: true, port: Number(new URL(url).port) });
+    await expectTexts('#classes .name', ['cat', 'dog', 'owl']);
+    expect([await page.isVisible('.badge'), await page.isVisible('#locked')]).toEqual([false, true]);
+  });
+
   it('offers no editing until it has the token, and says when an edit was not saved', async () => {
     const reporter = { warn() {}, progress: expect.unreachable };
     const { url, editUrl, path } = await serving({ edit: true, reporter });
@@ -160,6 +219,8 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the page of serve', async () => {
     await page.getByLabel('Remove cat').click();
     await expectTexts('#status .bad', [expect.stringMatching(/^Nothing was changed/)]);
     await expectTexts('#classes .name', ['cat', 'dog', 'owl']);
+    await page.keyboard.press('Escape');
+    await expectTexts('#status p', []);
   });
 
   it("cannot be edited or framed by another site's page, even one that has the token", async () => {

@@ -6,13 +6,14 @@ import { syncBuiltinESMExports } from 'node:module';
 import { dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { Worker } from 'node:worker_threads';
-import { bundle, createHandler, loadBundle, predict, serve } from 'fewfold';
+import { bundle, createHandler, evaluate, loadBundle, predict, serve } from 'fewfold';
+import sharp from 'sharp';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { fixture } from './released/fixtures.js';
 import { petProject, photo } from './support/pets.js';
 import { scratch } from './support/scratch.js';
 import { ROOT } from './support/shared.js';
-import { BIN, TOY_CONFIG, write } from './support/toy.js';
+import { BIN, TOY_CONFIG, write, writeClasses } from './support/toy.js';
 
 const { toy, support, images, withVal } = await petProject();
 const pets = (await bundle({ ...withVal, scorer: 'protonet', keep: 0.8, out: toy.path('pets.fewfold') })).out;
@@ -92,6 +93,15 @@ describe('serve', () => {
     },
   );
 
+  it.each(['png', 'jpeg', 'webp', 'tiff'])(
+    'counts the pixels of a %s before it decodes them',
+    async (format) => {
+      const { classify } = await serving({ limits: { queuedPixels: 63 } });
+      const image = await sharp(cat).toFormat(format).toBuffer();
+      expect(await classify(image)).toEqual({ status: 413, error: expect.stringContaining('63 pixels') });
+    },
+  );
+
   it('goes on after a worker has died', async () => {
     const { classify } = await serving({});
     await classify(cat);
@@ -131,6 +141,9 @@ describe('serve', () => {
 });
 
 describe('with edit', () => {
+  const conflict = { status: 409, error: expect.stringContaining('no longer the file that was opened') };
+  const sizesOf = async (path) => (await evaluate({ bundle: path, test: support })).classes;
+
   it('saves each change, and loses none of several at once', async () => {
     const path = copyOf(pets);
     const { call, classify } = await serving({ bundle: path, edit: true });
@@ -173,10 +186,79 @@ describe('with edit', () => {
     const path = copyOf(pets);
     const { call } = await serving({ bundle: path, edit: true });
     write(path, 'newer work');
-    expect((await call('DELETE', '/classes?class=cat')).error).toContain(
-      'no longer the file that was opened',
-    );
+    expect(await call('DELETE', '/classes?class=cat')).toEqual(conflict);
     expect(readFileSync(path, 'utf8')).toBe('newer work');
+  });
+
+  it('does not save over a bundle that arrives while a photo is embedded', async () => {
+    const path = copyOf(pets);
+    const { call } = await serving({ bundle: path, edit: true });
+    const { postMessage } = Worker.prototype;
+    spyOn(Worker.prototype, 'postMessage').mockImplementation(function (message) {
+      write(path, 'newer work');
+      postMessage.call(this, message);
+    });
+    expect(await call('POST', '/classes?class=yak', yak)).toEqual(conflict);
+    expect(readFileSync(path, 'utf8')).toBe('newer work');
+    expect((await call('GET', '/classes')).classes).toEqual(['cat', 'dog', 'owl']);
+  });
+
+  it('refuses one of two servers that edit at once', async () => {
+    const path = copyOf(pets);
+    const servers = [
+      await serving({ bundle: path, edit: true }),
+      await serving({ bundle: path, edit: true }),
+    ];
+    const answers = await Promise.all(servers.map(({ call }, i) => call('POST', `/classes?class=${i}`, yak)));
+    const [saved, refused] = answers.sort((a, b) => a.status - b.status);
+    expect([(await loadBundle(path)).classes, refused]).toEqual([saved.classes, conflict]);
+  });
+
+  it('stores a photo once, takes it back after a restart, and renames a class', async () => {
+    const path = copyOf(pets);
+    const first = await serving({ bundle: path, edit: true });
+    const before = await first.classify(yak);
+    await first.call('POST', '/examples?class=owl', formOf(yak, yak));
+    const once = readFileSync(path);
+    await first.close();
+
+    const { call, classify } = await serving({ bundle: path, edit: true });
+    expect(await call('POST', '/examples?class=owl', yak)).toMatchObject({ status: 200 });
+    expect(readFileSync(path).equals(once)).toBe(true);
+    expect((await call('DELETE', '/examples?class=cat', yak)).error).toContain('not an example of "cat"');
+    await call('DELETE', '/examples?class=owl', yak);
+    expect(await sizesOf(path)).toEqual({ cat: 6, dog: 3, owl: 4 });
+
+    expect((await call('PATCH', '/classes?class=cat&to=Dog')).error).toContain('a class "dog" already');
+    await call('PATCH', '/classes?class=cat&to=Cat');
+    expect(await sizesOf(path)).toEqual({ Cat: 6, dog: 3, owl: 4 });
+    expect((await classify(yak)).label).toBe(before.label.replace('cat', 'Cat'));
+  });
+
+  it('names the damaged photo of a form', async () => {
+    const { call } = await serving({ bundle: copyOf(pets), edit: true });
+    const { error } = await call('POST', '/classes?class=yak', formOf(yak, 'no image'));
+    expect(error).toMatch(/^cannot read image "1.png"/);
+  });
+
+  it('fits its threshold anew, as a fresh bundle would, and goes on when few examples are left', async () => {
+    const { data: _, ...config } = TOY_CONFIG;
+    const options = { ...toy.options, config: write(toy.path('no-data.json'), config), scorer: 'whitened:a' };
+    const made = async (sizes) => {
+      const support = await writeClasses(scratch(), sizes);
+      return (await bundle({ ...options, support, keep: 0.9, out: join(scratch(), 'b') })).out;
+    };
+    const thresholdOf = async (path) => (await loadBundle(path)).calibration.threshold;
+    const path = await made({ a: 6, b: 6, c: 2, d: 6, e: 6 });
+    const { call, warnings } = await serving({ bundle: path, edit: true });
+    for (const name of 'de') await call('DELETE', `/classes?class=${name}`);
+    const fresh = await thresholdOf(await made({ a: 6, b: 6, c: 2 }));
+    expect(await thresholdOf(path)).toEqual({ ...fresh, value: expect.closeTo(fresh.value, 4) });
+
+    await call('DELETE', '/classes?class=a');
+    expect((await thresholdOf(path)).keep).toBeCloseTo(8 / 9);
+    expect(await call('DELETE', '/classes?class=b')).toMatchObject({ classes: ['c'], canReject: false });
+    expect(warnings).toEqual(Array(2).fill(expect.stringContaining('too few examples')));
   });
 
   it('keeps one copy of a bundle of format 1, over no other file, and says so', async () => {

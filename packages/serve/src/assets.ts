@@ -13,13 +13,13 @@ const TYPES: Record<string, string | undefined> = {
   '.svg': 'image/svg+xml',
 };
 
-/** The page at `/`, and its parts under `/page/`. They are read once, so no request names a file. */
-export function pageRoutes(): Hono {
+/** The page `home` at `/`, and its parts under `/page/`. They are read once, so no request names a file. */
+export function pageRoutes(home: string): Hono {
   const routes = new Hono();
   for (const folder of FOLDERS) {
     for (const name of readdirSync(folder)) {
       const type = TYPES[extname(name)];
-      if (!type) continue;
+      if (!type || (name.endsWith('.html') && name !== home)) continue;
       const text = readFileSync(new URL(name, folder), 'utf8');
       const headers = {
         'content-type': `${type}; charset=utf-8`,
@@ -27,7 +27,7 @@ export function pageRoutes(): Hono {
         'x-content-type-options': 'nosniff',
         'cache-control': 'no-cache',
       };
-      routes.get(name === 'index.html' ? '/' : `/page/${name}`, (c) => c.body(text, 200, headers));
+      routes.get(name === home ? '/' : `/page/${name}`, (c) => c.body(text, 200, headers));
     }
   }
   return routes;

@@ -14,10 +14,10 @@ export async function readBody(request: Request, most: number, place: Place): Pr
   const { headers } = request;
   const declared = headers.has('transfer-encoding') ? 0 : Number(headers.get('content-length')) || 0;
   checkSize(declared);
-  place.check(1, declared);
+  place.check({ images: 1, bytes: declared });
 
   if (declared > 0 && declared <= SMALL_BYTES) {
-    place.take(0, declared);
+    place.take({ bytes: declared });
     const body = Buffer.from(await request.arrayBuffer().catch(cutShort));
     checkSize(body.length); // a host that inflates bodies may leave the header as it was
     return body;
@@ -30,7 +30,7 @@ export async function readBody(request: Request, most: number, place: Place): Pr
     if (!chunk) return Buffer.concat(chunks, size);
     size += chunk.length;
     checkSize(size);
-    place.take(0, chunk.length);
+    place.take({ bytes: chunk.length });
     chunks.push(chunk);
   }
 }

@@ -23,15 +23,27 @@ export interface Served {
   classifyEach(images: readonly Uint8Array[], rejection: Rejection): Promise<readonly Outcome[]>;
 }
 
+export interface Uploads {
+  readonly images: readonly Uint8Array[];
+  /** Their names, where they came in a form. */
+  readonly files?: readonly string[];
+}
+
 /** A change resolves once it is stored. One that fails has changed nothing. */
 export interface Editor {
-  addClass(name: string, images: readonly Uint8Array[]): Promise<void>;
-  addExamples(name: string, images: readonly Uint8Array[]): Promise<void>;
+  addClass(name: string, uploads: Uploads): Promise<void>;
+  /** An image that the class has already is not stored again. */
+  addExamples(name: string, uploads: Uploads): Promise<void>;
+  removeExamples(name: string, uploads: Uploads): Promise<void>;
+  renameClass(name: string, to: string): Promise<void>;
   removeClass(name: string): Promise<void>;
 }
 
-export interface Editing {
+export interface Editing extends Access {
   readonly editor: Editor;
+}
+
+export interface Access {
   readonly token: string;
   /** The server listens on loopback, so an edit that names another host has come by DNS rebinding. */
   readonly loopback: boolean;
@@ -46,6 +58,8 @@ export interface Limits {
   readonly queuedBytes: number;
   /** In all the requests that are not yet answered. Past it the answer is 503. */
   readonly queuedImages: number;
+  /** Of the largest image of each request that is not yet answered, summed. Past it the answer is 503. */
+  readonly queuedPixels?: number;
 }
 
 export type Handler = (request: Request) => Promise<Response>;
@@ -54,7 +68,9 @@ export type Handler = (request: Request) => Promise<Response>;
 export type Authorize = (request: Request) => boolean | Response | Promise<boolean | Response>;
 
 export interface HandlerSettings {
-  readonly limits: Limits;
+  readonly limits: Required<Limits>;
+  /** How many pixels the decoder will hold of an image. */
+  pixelsOf(image: Uint8Array): Promise<number>;
   /** How many calls the classifier is given at once. */
   readonly lanes: number;
   readonly version: string;
@@ -74,5 +90,7 @@ export interface Description {
   readonly canReject: boolean;
   readonly transductive: boolean;
   readonly editable: boolean;
+  /** Whether the request that asked would be let in to edit. */
+  readonly authorized: boolean;
   readonly limits: Limits;
 }

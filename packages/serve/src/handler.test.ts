@@ -51,6 +51,7 @@ describe('a body', () => {
     [400, 'Boundary not found', 'cat', typed('multipart/form-data')],
     [400, 'well-formed', '--x\r\ncat', typed('multipart/form-data; boundary=x')],
     [400, 'to its end', new ReadableStream({ pull: (stream) => stream.error(new Error('reset')) })],
+    [413, 'limit of 100 pixels', '101 pixels'],
     [413, 'limit of 4 images', formOf(1, 2, 3, 4, 5)],
     [413, 'limit of 200000 bytes', stalled(), sized(LIMITS.bodyBytes + 1)],
     [
@@ -65,7 +66,7 @@ describe('a body', () => {
       status,
       error: expect.stringContaining(message),
     });
-    expect(await server.queued()).toEqual({ images: 0, bytes: 0 });
+    expect(await server.queued()).toEqual({ images: 0, bytes: 0, pixels: 0 });
   });
 });
 
@@ -73,6 +74,9 @@ describe('the query', () => {
   it.each([
     ['', {}],
     ['?reject', { reject: true }],
+    ['?reject=True', { reject: true }],
+    ['?reject=False', { reject: false }],
+    ['?reject=1', { reject: 1 }],
     ['?reject=false', { reject: false }],
     ['?reject=0.6', { reject: 0.6 }],
     ['?reject=0', { reject: 0 }],
@@ -149,6 +153,7 @@ describe('requests that wait', () => {
 describe('the queue', () => {
   it.each([
     ['images', [formOf(1, 2, 3, 4), formOf(5, 6, 7)], 7, formOf(8, 9)],
+    ['pixels', [formOf('60 pixels', '60 pixels'), '30 pixels'], 3, '11 pixels'],
     ['bytes', ['cat'.padEnd(150_000)], 1, 'cat'.padEnd(150_001)],
   ])('refuses more %s than it holds at once, and takes them later', async (_, bodies, images, extra) => {
     const server = fakeServer();
@@ -205,13 +210,21 @@ describe('an edit', () => {
   const authorization = 'Bearer secret';
   function editable(loopback = true) {
     const change = vi.fn(async () => {});
-    const editor = { addClass: change, addExamples: change, removeClass: change };
+    const editor = {
+      addClass: change,
+      addExamples: change,
+      removeExamples: change,
+      renameClass: change,
+      removeClass: change,
+    };
     return { change, ...fakeServer({ editing: { editor, token: 'secret', loopback } }) };
   }
   const ROUTES = [
     ['POST', '/classes'],
     ['DELETE', '/classes'],
+    ['PATCH', '/classes'],
     ['POST', '/examples'],
+    ['DELETE', '/examples'],
   ];
 
   it.each([
@@ -231,9 +244,12 @@ describe('an edit', () => {
     [403, 'a rebound name', 'http://127.0.0.1.test', { authorization, origin: 'http://127.0.0.1.test' }],
   ])('gets %i with %s', async (status, _, site, headers, loopback = true) => {
     const { send, change } = editable(loopback);
-    for (const [method, path] of ROUTES)
-      expect((await send(`${site}${path}?class=a`, { method, headers, body: 'cat' })).status).toBe(status);
-    expect(change).toHaveBeenCalledTimes(status === 200 ? 3 : 0);
+    for (const [method, path] of ROUTES) {
+      const url = `${site}${path}?class=a${method === 'PATCH' ? '&to=b' : ''}`;
+      expect((await send(url, { method, headers, body: 'cat' })).status).toBe(status);
+    }
+    expect(change).toHaveBeenCalledTimes(status === 200 ? ROUTES.length : 0);
+    expect(await read(send(`${site}/classes`, { headers }))).toMatchObject({ authorized: status === 200 });
   });
 
   it.each(ROUTES)('by %s %s is refused where editing is off', async (method, path) => {

@@ -1,45 +1,31 @@
-import { InputError } from '@fewfold/core';
-import { type Context, Hono } from 'hono';
+import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { createApp, explain } from './app.js';
 import { pageRoutes } from './assets.js';
 import { Batcher } from './batcher.js';
 import type { Description, Handler, HandlerSettings, Served } from './contracts.js';
 import { editRoutes } from './edit-routes.js';
+import { refusalOf } from './guard.js';
 import { openApi } from './openapi.js';
 import { rejectionOf } from './query.js';
 import { Queue } from './queue.js';
 import { readUploads } from './uploads.js';
 
-/** What a refusal must say beside its reason. */
-const HEADERS: Record<number, Record<string, string> | undefined> = {
-  401: { 'www-authenticate': 'Bearer' },
-  503: { 'retry-after': '1' },
-};
-
 export function createHandler(classifier: Served, settings: HandlerSettings): Handler {
-  const { limits, authorize, onFault, reword = String } = settings;
+  const { limits, authorize, editing } = settings;
   const queue = new Queue(limits);
   const batcher = new Batcher(classifier, settings.lanes);
-
-  const explain = (error: unknown): { status: ContentfulStatusCode; message: string } => {
-    if (error instanceof InputError) return { status: 400, message: reword(error.message) };
-    if (!(error instanceof HTTPException) || error.status === 500) onFault(error);
-    return error instanceof HTTPException
-      ? error
-      : { status: 500, message: 'the server failed. Its log has the reason.' };
-  };
 
   const classify = (c: Context) =>
     queue.withPlace(async (place) => {
       const request = c.req.raw;
       const rejection = rejectionOf(request);
-      const { images, files } = await readUploads(request, limits, place);
+      const { images, files } = await readUploads(request, settings, place);
       const outcomes = await batcher.classify({ images, rejection, signal: request.signal });
       if (files) {
         const results = outcomes.map((outcome, i) => ({
           file: files[i],
-          ...('error' in outcome ? { error: explain(outcome.error).message } : outcome),
+          ...('error' in outcome ? { error: explain(outcome.error, settings).message } : outcome),
         }));
         return c.json({ results });
       }
@@ -47,15 +33,16 @@ export function createHandler(classifier: Served, settings: HandlerSettings): Ha
       return c.json(outcomes[0]);
     });
 
-  const describe = async (): Promise<Description> => ({
+  const describe = async (request: Request): Promise<Description> => ({
     canReject: await classifier.classifyEach([], { reject: true }).then(Boolean, () => false),
     classes: classifier.classes,
     transductive: classifier.transductive,
-    editable: settings.editing !== undefined,
+    editable: editing !== undefined,
+    authorized: editing !== undefined && !refusalOf(request, editing),
     limits,
   });
 
-  const app = new Hono({ strict: false }).basePath(settings.prefix?.replace(/\/$/, '') || '/');
+  const app = createApp(settings, 'openapi.json lists them.');
   if (authorize) {
     app.use(async (c, next) => {
       const verdict = await authorize(c.req.raw);
@@ -65,24 +52,10 @@ export function createHandler(classifier: Served, settings: HandlerSettings): Ha
     });
   }
   app.post('/classify', classify);
-  app.get('/classes', async (c) => c.json(await describe()));
-  app.get('/health', (c) => c.json({ status: 'ok', queued: { images: queue.images, bytes: queue.bytes } }));
+  app.get('/classes', async (c) => c.json(await describe(c.req.raw)));
+  app.get('/health', (c) => c.json({ status: 'ok', queued: queue.load }));
   app.get('/openapi.json', (c) => c.json(openApi(settings)));
   app.route('/', editRoutes(settings, queue, describe));
-  app.route('/', pageRoutes());
-
-  app.notFound((c) => {
-    const allow = app.routes
-      .filter(({ path, method }) => path === c.req.path && method !== 'ALL')
-      .map(({ method }) => method)
-      .join(', ');
-    return allow
-      ? c.json({ error: `this path takes ${allow}, not ${c.req.method}.` }, 405, { allow })
-      : c.json({ error: 'there is no such path. openapi.json lists them.' }, 404);
-  });
-  app.onError((error, c) => {
-    const { status, message } = explain(error);
-    return c.json({ error: message }, status, HEADERS[status]);
-  });
+  app.route('/', pageRoutes('index.html'));
   return async (request) => app.fetch(request);
 }

@@ -27,9 +27,16 @@ const SCHEMAS = {
     canReject: { ...flag, description: 'Whether "reject=true" has a threshold to apply.' },
     transductive: { ...flag, description: 'Whether an answer depends on the other images of its request.' },
     editable: flag,
-    limits: record({ bodyBytes: count, images: count, queuedBytes: count, queuedImages: count }),
+    authorized: { ...flag, description: 'Whether the token of this request would let it edit.' },
+    limits: record({
+      bodyBytes: count,
+      images: count,
+      queuedBytes: count,
+      queuedImages: count,
+      queuedPixels: count,
+    }),
   }),
-  Health: record({ status: { const: 'ok' }, queued: record({ images: count, bytes: count }) }),
+  Health: record({ status: { const: 'ok' }, queued: record({ images: count, bytes: count, pixels: count }) }),
   Error: record({ error: text }),
 };
 
@@ -49,16 +56,17 @@ export function openApi({ limits, version, editing }: HandlerSettings): object {
     503: { ...refusal('The queue is full.'), headers: { 'Retry-After': { schema: count } } },
   };
   const classes = json('The classes.', named('Classes'));
-  const edit = (operationId: string, summary: string, body?: object) => ({
+  const edit = (operationId: string, summary: string, body?: object, names = ['class']) => ({
     operationId,
     summary,
     security: [{ token: [] }],
-    parameters: [{ name: 'class', in: 'query', required: true, schema: text }],
+    parameters: names.map((name) => ({ name, in: 'query', required: true, schema: text })),
     requestBody: body,
     responses: {
       200: classes,
       401: refusal('The token is missing or wrong.'),
       403: refusal('The request comes from another site.'),
+      409: refusal('Something else has replaced the bundle, and nothing was changed.'),
       ...refusals,
     },
   });
@@ -69,7 +77,9 @@ export function openApi({ limits, version, editing }: HandlerSettings): object {
       {
         name: 'reject',
         in: 'query',
-        description: 'Answer "none of these" below the fitted threshold, or below this probability.',
+        description:
+          'With true, in any letter case, answer "none of these" below the fitted threshold. A number is the least ' +
+          'probability to accept, so 1 does not mean true: it rejects nearly every image.',
         schema: { oneOf: [flag, share] },
       },
       {
@@ -97,8 +107,12 @@ export function openApi({ limits, version, editing }: HandlerSettings): object {
         get: { operationId: 'getClasses', summary: 'List the classes', responses: { 200: classes } },
         post: editing && edit('addClass', 'Add a class', requestBody),
         delete: editing && edit('removeClass', 'Remove a class'),
+        patch: editing && edit('renameClass', 'Rename a class', undefined, ['class', 'to']),
       },
-      '/examples': editing && { post: edit('addExamples', 'Add images to a class', requestBody) },
+      '/examples': editing && {
+        post: edit('addExamples', 'Add images to a class, unless it has them', requestBody),
+        delete: edit('removeExamples', 'Take these images out of a class', requestBody),
+      },
       '/health': {
         get: {
           operationId: 'getHealth',

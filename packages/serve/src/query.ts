@@ -7,20 +7,31 @@ const FLAGS = new Map([
   ['false', false],
 ]);
 
-/** `?reject`, `?reject=0.6` or `?keep=0.9`. Their ranges are for the classifier to judge. */
+const FIT_NAME = /^\P{Cc}{1,200}$/u;
+
+/** `?reject`, `?reject=0.6` or `?keep=0.9`. Their ranges are for the classifier to judge. Python spells it `True`. */
 export function rejectionOf(request: Request): Rejection {
   const { reject, keep } = parametersOf(request, ['reject', 'keep']);
   return {
-    reject: reject === undefined ? undefined : (FLAGS.get(reject) ?? numberOf('reject', reject)),
+    reject:
+      reject === undefined ? undefined : (FLAGS.get(reject.toLowerCase()) ?? numberOf('reject', reject)),
     keep: keep === undefined ? undefined : numberOf('keep', keep),
   };
 }
 
 /** A name is a parameter and not a part of the path, where "." and ".." would be lost. */
-export function classOf(request: Request): string {
-  const name = parametersOf(request, ['class']).class;
-  if (!name?.trim()) throw new InputError('name the class, as in ?class=owl.');
-  return name;
+export function namesOf(request: Request, keys: readonly string[]): string[] {
+  const parameters = parametersOf(request, keys);
+  return keys.map((key) => {
+    const name = parameters[key];
+    if (!name?.trim()) throw new InputError(`give the name as a parameter, as in ?${key}=owl.`);
+    return name;
+  });
+}
+
+export function newName(name: string): string {
+  if (FIT_NAME.test(name) && name.trim()) return name;
+  throw new InputError('a new name has 1 to 200 characters, and no control character.');
 }
 
 function parametersOf(request: Request, known: readonly string[]): Record<string, string | undefined> {
@@ -35,5 +46,7 @@ function parametersOf(request: Request, known: readonly string[]): Record<string
 
 function numberOf(key: string, text: string): number {
   if (text.trim() !== '' && Number.isFinite(Number(text))) return Number(text);
-  throw new InputError(`the parameter "${key}" must be a number from 0 to 1, not "${text}".`);
+  throw new InputError(
+    `the parameter "${key}" must be a number from 0 to 1${key === 'reject' ? ', true or false' : ''}, not "${text}".`,
+  );
 }

@@ -1,7 +1,13 @@
 import { InputError } from '@fewfold/core';
 import { createHandler } from './handler.js';
 
-export const LIMITS = { bodyBytes: 200_000, images: 4, queuedBytes: 300_000, queuedImages: 8 };
+export const LIMITS = {
+  bodyBytes: 200_000,
+  images: 4,
+  queuedBytes: 300_000,
+  queuedImages: 8,
+  queuedPixels: 100,
+};
 
 /** An image is its own label. "bad" is the sender's fault, "dead" the server's, and "fatal" fails its whole call. */
 export function fakeServer({ transductive = false, ...settings } = {}) {
@@ -23,8 +29,16 @@ export function fakeServer({ transductive = false, ...settings } = {}) {
       });
     },
   };
+  const pixelsOf = async (image) => Number(/^(\d+) pixels/.exec(Buffer.from(image).toString())?.[1] ?? 0);
   const onFault = (error) => faults.push(error.message);
-  const handler = createHandler(classifier, { limits: LIMITS, lanes: 1, version: '1', onFault, ...settings });
+  const handler = createHandler(classifier, {
+    limits: LIMITS,
+    pixelsOf,
+    lanes: 1,
+    version: '1',
+    onFault,
+    ...settings,
+  });
   const send = (path, init?) =>
     handler(new Request(new URL(path, 'http://localhost'), { duplex: 'half', ...init }));
   return {

@@ -11,6 +11,15 @@ import { Session, type Signature } from './onnx/session.js';
 const sessions = new Map<number, Session>();
 const sessionOf = (id: number): Session => sessions.get(id) as Session;
 
+let decoding: Promise<unknown> = Promise.resolve();
+
+/** Calls overlap while sharp works. Their decoding takes turns, so that a thread holds one full-size image at a time. */
+function inTurn<T>(decode: () => Promise<T>): Promise<T> {
+  const done = decoding.then(decode);
+  decoding = done.catch(() => {});
+  return done;
+}
+
 const methods = {
   async open({ id, file, device }: { id: number; file: ModelFile; device: string }): Promise<Signature> {
     const session = await Session.open(loadable(file), device);
@@ -24,7 +33,7 @@ const methods = {
   run: ({ id, inputs }: { id: number; inputs: Readonly<Record<string, Tensor>> }) =>
     sessionOf(id).run(inputs),
   pixels: async ({ sources, feed }: { sources: ImageSource[]; feed: ImageFeed }) =>
-    (await loadImages(sources, [{ feed, view: 'plain' }]))[0],
+    (await inTurn(() => loadImages(sources, [{ feed, view: 'plain' }])))[0],
   embedPixels: ({ id, pass, images }: { id: number; pass: Pass; images: Float32Array[] }) =>
     runPass(sessionOf(id), pass, images),
   /** [pass][readout] */
@@ -35,7 +44,7 @@ const methods = {
     sources: ImageSource[];
     passes: (Pass & { id: number; view: View })[];
   }) {
-    const images = await loadImages(sources, passes);
+    const images = await inTurn(() => loadImages(sources, passes));
     const results: Tensor[][] = [];
     for (const [i, pass] of passes.entries())
       results.push(await runPass(sessionOf(pass.id), pass, images[i]));
@@ -53,7 +62,8 @@ const methods = {
   /** Why each image cannot be decoded, or null where it can. */
   async faults(sources: ImageSource[]): Promise<(string | null)[]> {
     const faults: (string | null)[] = [];
-    for (const source of sources) faults.push(await decodeImage(source).then(() => null, messageOf));
+    for (const source of sources)
+      faults.push(await inTurn(() => decodeImage(source)).then(() => null, messageOf));
     return faults;
   },
 };

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { type ImageRef, InputError } from '@fewfold/core';
+import { type ImageRef, InputError, type Reporter } from '@fewfold/core';
 import type { Calibration } from '@fewfold/select';
 import { imageFromBytes, imageFromFile, readSource, sourceOf } from '@fewfold/vision';
 import { classifyEach } from '../classifier/each.js';
@@ -49,8 +49,18 @@ export async function loadBundle(
   given: RunOptions = {},
 ): Promise<Classifier> {
   const options = checkOptions(given);
-  const { warn } = options.reporter;
-  let current = await classifierFromBundle(source, options);
+  return openClassifier(await classifierFromBundle(source, options), options.reporter).classifier;
+}
+
+/** Changes take turns, and one that fails leaves the classifier as it was. */
+type InTurn = (change: (current: SupportClassifier) => Promise<SupportClassifier>) => Promise<void>;
+
+/** The public face of a classifier, and the way to change what is behind it. */
+export function openClassifier(
+  first: SupportClassifier,
+  { warn }: Reporter,
+): { classifier: Classifier; inTurn: InTurn } {
+  let current = first;
   let changes: Promise<unknown> = Promise.resolve();
   let closing: Promise<void> | undefined;
   const underWay = new Set<Promise<unknown>>();
@@ -61,11 +71,10 @@ export async function loadBundle(
     underWay.add(call);
     return call.finally(() => underWay.delete(call));
   };
-  /** Changes take turns, and one that fails leaves the classifier as it was. */
-  const inTurn = (change: () => Promise<SupportClassifier>): Promise<void> =>
+  const inTurn: InTurn = (change) =>
     whileOpen(() => {
-      const done = changes.then(change).then((next) => {
-        current = next;
+      const done = changes.then(async () => {
+        current = await change(current);
       });
       changes = done.catch(() => {});
       return done;
@@ -87,7 +96,7 @@ export async function loadBundle(
       return Array.isArray(images) ? answers : answers[0];
     });
 
-  return {
+  const classifier: Classifier = {
     get classes() {
       return current.classes.map(({ name }) => name);
     },
@@ -128,6 +137,7 @@ export async function loadBundle(
       return closing;
     },
   };
+  return { classifier, inTurn };
 }
 
 /** The caller may change a buffer, or remove a file, while the classifier still needs it. */

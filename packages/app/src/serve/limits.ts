@@ -2,9 +2,9 @@ import { InputError, unknownName } from '@fewfold/core';
 import type { Limits } from '@fewfold/serve';
 import { wholeNumber } from '../options/common.js';
 
-const DEFAULTS: Limits = { bodyBytes: 50e6, images: 128, queuedBytes: 250e6, queuedImages: 512 };
+const DEFAULTS = { bodyBytes: 50e6, images: 128, queuedBytes: 250e6, queuedImages: 512, queuedPixels: 1e9 };
 
-export function limitsOf(given: Partial<Limits> = {}): Limits {
+export function limitsOf(given: Partial<Limits> = {}): Required<Limits> {
   const limits = { ...DEFAULTS };
   for (const [key, value] of Object.entries(given)) {
     if (!Object.hasOwn(DEFAULTS, key)) throw new InputError(unknownName('limit', key, Object.keys(DEFAULTS)));

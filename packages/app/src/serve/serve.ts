@@ -6,7 +6,7 @@ import { warnOfThreshold } from '../classifier/support-classifier.js';
 import { flag, number, object, optionsChecker, text, texts } from '../options/check-options.js';
 import { RUN, type RunOptions } from '../options/common.js';
 import { settingsOf } from '../options/settings.js';
-import { EditableBundle } from './editable-bundle.js';
+import { openEditable } from './editable-bundle.js';
 import { handlerSettings } from './settings.js';
 
 export interface ServeOptions extends RunOptions {
@@ -61,8 +61,9 @@ export async function serve(given: ServeOptions): Promise<Server> {
     reporter: { ...silentReporter, warn: reporter.warn },
   };
   const { createHandler, listen } = await import('@fewfold/serve');
-  const editor = options.edit ? await EditableBundle.open(bundle, run) : undefined;
-  const classifier = editor ?? (await loadBundle(bundle, run));
+  const { classifier, editor } = options.edit
+    ? await openEditable(bundle, run)
+    : { classifier: await loadBundle(bundle, run), editor: undefined };
   warnOfThreshold(classifier.calibration, reporter);
   const token = randomBytes(24).toString('base64url');
 

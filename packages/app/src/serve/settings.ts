@@ -2,6 +2,7 @@ import { messageOf, type Reporter } from '@fewfold/core';
 import type { HandlerSettings, Limits } from '@fewfold/serve';
 import { VERSION } from '../workspace/version.js';
 import { limitsOf } from './limits.js';
+import { pixelsOf } from './pixels.js';
 
 /** What `serve` and `createHandler` have in common. */
 export function handlerSettings(
@@ -11,11 +12,13 @@ export function handlerSettings(
 ): HandlerSettings {
   return {
     limits: limitsOf(limits),
+    pixelsOf,
     // Two a thread, so that a worker's next call is waiting when it ends one.
     lanes: 2 * threads,
     version: VERSION,
-    // A client knows which image it sent, and nothing of the scorer or of the batch that it joined.
-    reword: (message) => message.replace(/^.*?cannot read image "[^"]*"/, 'cannot read the image'),
+    // A client knows nothing of the scorer or of the batch that it joined.
+    reword: (message) =>
+      message.replace(/^.*?(?=cannot read image ")/, '').replace('image "(bytes in memory)"', 'the image'),
     onFault(error) {
       if (reporter) reporter.warn(`a request failed: ${messageOf(error)}`);
       else console.error(error);

@@ -10,10 +10,13 @@ export class Card {
   readonly #image = find<HTMLImageElement>('img', this.element);
   readonly #choice = find<HTMLSelectElement>('select', this.element);
 
-  /** `teach` is given the class that the user says is right, or nothing for a new one. */
+  /** The class that the photo has been saved to. */
+  savedTo?: string;
+
+  /** `save` is given the class that the user says is right, or nothing for a new one. */
   constructor(
     readonly file: File,
-    teach: (name?: string) => void,
+    { save, takeBack }: { save(name?: string): void; takeBack(name: string): void },
   ) {
     find('.file', this.element).textContent = file.name;
     // The server reads formats that a browser cannot show, such as TIFF and HEIC.
@@ -21,9 +24,10 @@ export class Card {
     this.#image.src = URL.createObjectURL(file);
     find('form', this.element).onsubmit = (event) => {
       event.preventDefault();
-      teach(this.#choice.value);
+      save(this.#choice.value);
     };
-    find('.new', this.element).onclick = () => teach();
+    find('.new', this.element).onclick = () => save();
+    find('.undo', this.element).onclick = () => takeBack(this.savedTo as string);
   }
 
   wait(): void {
@@ -40,13 +44,20 @@ export class Card {
     find('.bars', this.element).replaceChildren(...ranked.slice(0, SHOWN_CLASSES).map(barOf));
     // The likeliest come first, since the right class is seldom far down.
     const options = ranked.map(([name]) => new Option(name, name));
+    const chosen = this.#choice.value;
     this.#choice.replaceChildren(new Option('It is really…', ''), ...options);
+    if (ranked.some(([name]) => name === chosen)) this.#choice.value = chosen;
   }
 
-  /** The photo has become an example, and must not become one twice. */
-  markTaught(name: string): void {
-    this.element.classList.add('taught');
-    find('.lesson', this.element).textContent = `Saved as an example of “${name}”.`;
+  markSaved(name?: string): void {
+    this.savedTo = name;
+    this.element.classList.toggle('saved', name !== undefined);
+    find('.note span', this.element).textContent = name ? `Saved as an example of “${name}”.` : '';
+  }
+
+  /** The control that was pressed has just been hidden, and its counterpart takes over. */
+  focus(): void {
+    (this.savedTo ? find('.undo', this.element) : this.#choice).focus({ preventScroll: true });
   }
 
   remove(): void {

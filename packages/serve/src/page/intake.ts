@@ -13,7 +13,7 @@ export function onFiles(receive: (files: File[]) => void): void {
     };
   }
   // While the dialog is open, a drop belongs to its own field.
-  const isMine = () => !find<HTMLDialogElement>('dialog').open;
+  const isMine = () => !find('dialog[open]');
   document.onpaste = (event) => {
     if (isMine()) take(event.clipboardData?.files);
   };

@@ -1,129 +1,155 @@
-import type { Description, Editor } from '../contracts.js';
+import type { Description } from '../contracts.js';
+import { Answers } from './answers.js';
 import * as api from './api.js';
 import { Card } from './card.js';
-import { find, fromTemplate, sentence } from './dom.js';
+import { askForName } from './dialog.js';
+import { find, fromTemplate } from './dom.js';
 import { onFiles } from './intake.js';
-import { askForClass } from './new-class.js';
+import { tell } from './status.js';
 
-/** Requests at a time. */
-const LANES = 4;
+/** How often the page looks for a restart, or for another browser's edit. */
+const REFRESH_MILLISECONDS = 3000;
 
 const rejectBox = find<HTMLInputElement>('#reject');
-/** The cards of each drop, the newest first. A transductive classifier is sent a drop as one request. */
-let drops: Card[][] = [];
-/** What is still to be sent. */
-let waiting: Card[][] = [];
-let busyLanes = 0;
-/** Raised when the answers on their way have gone out of date. */
-let generation = 0;
+const answers = new Answers(() => server);
+/** Raised by each edit, so that no description from before it is shown after it. */
+let edits = 0;
 let server = await api.describe().catch((error: Error) => {
-  tell(sentence(error.message), 'bad');
+  tell(error.message, 'bad');
   throw error;
 });
 
-function add(files: readonly File[]): void {
-  const cards = files.map((file) => {
-    const card = new Card(file, (name) => (name ? teach(card, 'addExamples', name) : addClass(card)));
-    return card;
+function cardOf(file: File): Card {
+  const files = [file];
+  const card: Card = new Card(file, {
+    async save(chosen) {
+      const saveTo = async (name: string) => {
+        await edit(
+          { change: chosen ? 'addExamples' : 'addClass', name, files },
+          `Saved the photo to “${name}”.`,
+        );
+        card.markSaved(name);
+      };
+      await (chosen ? orTell(saveTo(chosen)) : askForName({ title: 'Add a class', save: saveTo }));
+      if (card.savedTo) card.focus();
+    },
+    async takeBack(name) {
+      if (
+        !(await orTell(edit({ change: 'removeExamples', name, files }, `Took the photo out of “${name}”.`)))
+      )
+        return;
+      card.markSaved();
+      card.focus();
+    },
   });
-  drops.unshift(cards);
-  find('#cards').prepend(...cards.map(({ element }) => element));
-  ask(cards);
+  return card;
 }
 
-function ask(cards: Card[]): void {
-  for (const card of cards) card.wait();
-  waiting.push(...(server.transductive ? [cards] : cards.map((card) => [card])));
-  while (busyLanes < LANES && waiting.length > 0) void runLane();
-}
-
-async function runLane(): Promise<void> {
-  busyLanes++;
-  for (let cards = waiting.shift(); cards; cards = waiting.shift()) {
-    const [asked, files] = [generation, cards.map(({ file }) => file)];
-    // A browser may report a refusal in mid-upload as a broken connection, so the size is checked here too.
-    const { bodyBytes } = server.limits;
-    const results =
-      files.reduce((sum, { size }) => sum + size, 0) > bodyBytes
-        ? files.map(() => ({ error: `the server takes up to ${bodyBytes / 1e6} MB at once.` }))
-        : await api.classify(files, rejectBox.checked);
-    if (asked === generation) for (const [i, card] of cards.entries()) card.show(results[i]);
-  }
-  busyLanes--;
-}
-
-function askAgain(): void {
-  generation++;
-  waiting = [];
-  for (const cards of drops) ask(cards);
-}
-
-/** Resolves to whether the change was saved. */
-async function edit(change: keyof Editor, name: string, files?: readonly File[]): Promise<boolean> {
-  const done = { addClass: 'Added', addExamples: 'Added an example to', removeClass: 'Removed' }[change];
+async function edit(change: api.Edit, done: string): Promise<void> {
   tell('Saving…', 'busy');
   const focused = document.activeElement as HTMLElement;
   find('main').inert = true;
+  edits++;
   try {
-    server = await api.edit(change, name, files);
-    tell(`${done} “${name}”, and saved the bundle.`, 'good');
-    showClasses(server);
-    askAgain();
-    return true;
-  } catch (error) {
-    tell(sentence((error as Error).message), 'bad');
-    return false;
+    const next = await api.edit(change);
+    if (change.to)
+      for (const card of answers.cards) if (card.savedTo === change.name) card.markSaved(change.to);
+    show(next);
+    answers.askAgain();
+    tell(done, 'good');
   } finally {
     find('main').inert = false;
     focused.focus({ preventScroll: true });
   }
 }
 
-async function teach(card: Card, change: keyof Editor, name: string): Promise<void> {
-  if (await edit(change, name, [card.file])) card.markTaught(name);
+/** Resolves to whether it worked. */
+function orTell(work: Promise<void>): Promise<boolean> {
+  return work.then(
+    () => true,
+    (error: Error) => {
+      tell(error.message, 'bad');
+      return false;
+    },
+  );
 }
 
-async function addClass(card?: Card): Promise<void> {
-  const asked = await askForClass(card?.file);
-  if (asked) await (card ? teach(card, 'addClass', asked.name) : edit('addClass', asked.name, asked.files));
+/** The photos go in as many requests as the server's limits ask for. If one fails, a second try goes on from there. */
+function addClass(): void {
+  let added: string | undefined;
+  const save = async (name: string, photos: HTMLInputElement): Promise<void> => {
+    await dropUnreadable(photos);
+    for (const files of api.inRequests([...(photos.files ?? [])], server)) {
+      await edit({ change: name === added ? 'addExamples' : 'addClass', name, files }, `Added “${name}”.`);
+      added = name;
+    }
+  };
+  void askForName({ title: 'Add a class', withPhotos: true, save });
 }
 
-function showClasses({ classes, editable, transductive }: Description): void {
-  const hasToken = api.token() !== null;
-  document.body.classList.toggle('editing', editable && hasToken);
-  find('#locked').hidden = !editable || hasToken;
+/** Takes the photos that the server cannot read out of the field, and throws an error that names them. */
+async function dropUnreadable(photos: HTMLInputElement): Promise<void> {
+  const [sound, faults] = [new DataTransfer(), [] as string[]];
+  for (const files of api.inRequests([...(photos.files ?? [])], server)) {
+    for (const [i, result] of (await api.classify(files, false, server)).entries()) {
+      if ('error' in result) faults.push(`“${files[i].name}”: ${result.error}`);
+      else sound.items.add(files[i]);
+    }
+  }
+  // Where all fail, the photos may not be the cause, and the edit itself will say what is.
+  if (faults.length === 0 || sound.files.length === 0) return;
+  photos.files = sound.files;
+  throw new Error(`${faults.join(' ')} Save again to add the class with the other photos.`);
+}
+
+function itemOf(name: string, place: number): HTMLElement {
+  const item = fromTemplate('class');
+  find('.name', item).textContent = name;
+  const [rename, remove] = item.querySelectorAll('button');
+  [rename.ariaLabel, remove.ariaLabel] = [`Rename ${name}`, `Remove ${name}`];
+  // The list is made anew, so the focus goes to the button that is now in the same place.
+  const focus = (selector: string): void => {
+    const buttons = find('#classes').querySelectorAll<HTMLElement>(selector);
+    buttons[Math.min(place, buttons.length - 1)].focus();
+  };
+  rename.onclick = async () => {
+    const save = (to: string) => edit({ change: 'renameClass', name, to }, `Renamed “${name}” to “${to}”.`);
+    if (await askForName({ title: 'Rename the class', name, save })) focus('.rename');
+  };
+  remove.onclick = async () => {
+    if (!confirm(`Remove “${name}” and its examples from the bundle? This cannot be undone.`)) return;
+    if (await orTell(edit({ change: 'removeClass', name }, `Removed “${name}”.`))) focus('.remove');
+  };
+  return item;
+}
+
+function show(next: Description): void {
+  const { classes, editable, authorized, transductive, canReject } = next;
+  server = next;
+  document.body.classList.toggle('editing', authorized);
+  find('#locked').hidden = !editable || authorized;
   find('#together').hidden = !transductive;
   find('#count').textContent = `${classes.length} ${classes.length === 1 ? 'class' : 'classes'}`;
-  const items = classes.map((name) => {
-    const item = fromTemplate('class');
-    find('.name', item).textContent = name;
-    const button = find('button', item);
-    button.ariaLabel = `Remove ${name}`;
-    button.onclick = () =>
-      confirm(`Remove “${name}” and its examples from the bundle? This cannot be undone.`) &&
-      edit('removeClass', name);
-    return item;
-  });
-  find('#classes').replaceChildren(...items);
+  find('#classes').replaceChildren(...classes.map(itemOf));
+  if (rejectBox.disabled === canReject) [rejectBox.checked, rejectBox.disabled] = [canReject, !canReject];
+  for (const card of answers.cards) if (card.savedTo && !classes.includes(card.savedTo)) card.markSaved();
 }
 
-/** The style sheet fades good news out, and leaves the rest until it is clicked. */
-function tell(message: string, kind: 'busy' | 'good' | 'bad'): void {
-  const note = Object.assign(document.createElement('p'), { className: kind, textContent: message });
-  note.onclick = note.onanimationend = () => note.remove();
-  find('#status').replaceChildren(note);
+async function refresh(): Promise<void> {
+  if (document.hidden || find('main').inert) return;
+  const before = edits;
+  const next = await api.describe().catch(() => server);
+  if (edits !== before || JSON.stringify(next) === JSON.stringify(server)) return;
+  show(next);
+  answers.askAgain();
 }
 
-showClasses(server);
-rejectBox.checked = server.canReject;
-rejectBox.disabled = !server.canReject;
-rejectBox.onchange = askAgain;
-window.onhashchange = () => showClasses(server);
-find('#add').onclick = () => addClass();
-find('#clear').onclick = () => {
-  for (const card of drops.flat()) card.remove();
-  drops = [];
-  askAgain();
-};
-onFiles(add);
+rejectBox.disabled = true;
+show(server);
+rejectBox.onchange = () => answers.askAgain();
+window.onhashchange = document.onvisibilitychange = refresh;
+setInterval(refresh, REFRESH_MILLISECONDS);
+find('#add').onclick = addClass;
+find('#clear').onclick = () => answers.clear();
+onFiles((files) => answers.add(files.map(cardOf)));
 find('main').inert = false;
