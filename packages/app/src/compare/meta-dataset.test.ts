@@ -1,10 +1,10 @@
-import { createRandom } from '@fewfold/core';
+import { createRandom, groupOf, setGroup } from '@fewfold/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { metaDatasetEpisodes } from './meta-dataset.js';
 
 const splitOf = (sizes) =>
-  sizes.map((size, c) => ({ name: `${c}`, images: Array.from({ length: size }, (_, i) => `${c}/${i}`) }));
+  sizes.map((size, c) => ({ name: `${c}`, images: Array.from({ length: size }, () => ({ of: `${c}` })) }));
 const draw = (sizes, count, random = createRandom(0, 'test')) => [
   ...metaDatasetEpisodes(splitOf(sizes), count, random),
 ];
@@ -39,7 +39,7 @@ it('follows the rules of Triantafillou et al., given the same draws', () => {
     for (const [c, name] of classes.entries()) {
       const images = [...support[c], ...queries[c]];
       expect(new Set(images).size).toBe(images.length);
-      expect(images.filter((image) => !image.startsWith(`${name}/`))).toEqual([]);
+      expect(images.filter((image) => image.of !== name)).toEqual([]);
     }
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
@@ -61,4 +61,14 @@ it('fills the support set up to 500 images, and no further', () => {
   expect(Math.max(...totals)).toBeLessThanOrEqual(500);
   expect(Math.max(...totals)).toBeGreaterThan(490);
   expect(Math.min(...totals)).toBeLessThan(50);
+});
+
+it('keeps each group on one side of a task', () => {
+  const split = splitOf(new Array(6).fill(40));
+  for (const { name, images } of split)
+    for (const [i, image] of images.entries()) setGroup(image, `${name}/${i >> 1}`);
+  for (const { support, queries } of metaDatasetEpisodes(split, 20, createRandom(0, 'test'))) {
+    const seen = new Set(support.flat().map(groupOf));
+    expect(queries.flat().filter((image) => seen.has(groupOf(image)))).toEqual([]);
+  }
 });

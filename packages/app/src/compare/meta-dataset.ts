@@ -1,6 +1,6 @@
 // Tasks of unequal way and shot, as Meta-Dataset draws them from a set with no class hierarchy (Triantafillou et
 // al., 2020, "Meta-Dataset: A Dataset of Datasets for Learning to Learn from Few Examples").
-import { type Episode, pick, type Random, type Split } from '@fewfold/core';
+import { type Episode, type EpisodePlan, episodeDrawer, pick, type Random, type Split } from '@fewfold/core';
 
 export const LEAST_WAY = 5;
 const MOST_WAY = 50;
@@ -11,20 +11,15 @@ const MOST_CONTRIBUTION = 100;
 
 /** There must be five classes, each with two images. */
 export function* metaDatasetEpisodes(split: Split, count: number, random: Random): Generator<Episode> {
-  for (let episode = 0; episode < count; episode++) {
+  const draw = episodeDrawer(split, random);
+  const plan = (): EpisodePlan => {
     const way = LEAST_WAY + random.int(Math.min(MOST_WAY, split.length) - LEAST_WAY + 1);
     const classes = pick(split, random.sample(split.length, way));
     const sizes = classes.map(({ images }) => images.length);
     const query = Math.min(MOST_QUERIES, Math.floor(Math.min(...sizes) / 2));
-    const drawn = shotsOf(sizes, query, random).map((shot, label) =>
-      pick(classes[label].images, random.sample(sizes[label], shot + query)),
-    );
-    yield {
-      classes: classes.map(({ name }) => name),
-      support: drawn.map((images) => images.slice(query)),
-      queries: drawn.map((images) => images.slice(0, query)),
-    };
-  }
+    return { classes, shots: shotsOf(sizes, query, random), queries: sizes.map(() => query) };
+  };
+  for (let episode = 0; episode < count; episode++) yield draw(plan);
 }
 
 /** Each class gets one image, and a share of the rest in proportion to its size times exp(α). */
