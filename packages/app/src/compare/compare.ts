@@ -21,7 +21,7 @@ import { regroupingOf } from './pooling.js';
 import { nameOfData } from './provenance.js';
 import { checkSaveAs, saveEnsemble } from './save-as.js';
 import { selectionOf } from './selection.js';
-import { familiesOf, summarise, type TrialResult, trialsOf } from './sweep.js';
+import { familiesOf, type GridResult, gridOf, summarise } from './sweep.js';
 import { episodeSets } from './tasks.js';
 import { withUnbalanced } from './unbalanced.js';
 import { warnOfFaults } from './warnings.js';
@@ -44,7 +44,7 @@ export async function compare(
   warnOfIdle(options, ['details'], 'on a sweep, on JSON or on a Markdown or LaTeX table');
   checkOutputsOf(workspace, options);
   checkSaveAs(workspace, options, selection);
-  const trials = trialsOf(workspace, options);
+  const grid = gridOf(workspace, options);
   const sets = await episodeSets(workspace, options);
   if (saveEpisodes !== undefined)
     writeEpisodes(
@@ -56,7 +56,7 @@ export async function compare(
     planRuns(sets, selection, (task) =>
       source.scorers({ ...task, ...(validationEpisodes && { validationEpisodes }) }),
     );
-  const planned = await planWith(trials?.[0] ?? workspace);
+  const planned = await planWith(grid?.[0] ?? workspace);
   await warnOfFaults(workspace, options, planned);
   const fits = [...new Map(planned.map((run) => [run.plan, run])).values()];
   const save = options.saveAs === undefined ? undefined : saveEnsemble(workspace, options, fits);
@@ -65,11 +65,11 @@ export async function compare(
     const measured = await measure(workspace, planned, (i) =>
       [observers[i], regrouping?.observers[i] ?? []].flat(),
     );
-    const results: TrialResult[] = [];
-    for (const [i, trial] of trials?.entries() ?? []) {
-      const own = i === 0 ? planned : await planWith(trial);
+    const results: GridResult[] = [];
+    for (const [i, point] of grid?.entries() ?? []) {
+      const own = i === 0 ? planned : await planWith(point);
       const runs = i === 0 ? measured : await measure(workspace, own);
-      results.push({ trial, runs, families: await familiesOf(own) });
+      results.push({ point, runs, families: await familiesOf(own) });
     }
     await save?.();
     const { runs, pooled } = regrouping?.regroup(measured) ?? { runs: measured };
@@ -86,7 +86,7 @@ export async function compare(
       data: nameOfData(data.source),
       ...(maxPerClass && { maxPerClass }),
       ...(displayNames && { displayNames }),
-      ...(trials && { sweep: summarise(results, reporter.warn) }),
+      ...(grid && { sweep: summarise(results, reporter.warn) }),
       ...(minGain !== undefined && { gate: { minGain, passed: reaches(measured, minGain) } }),
       ...(save && { savedAs: options.saveAs }),
       warnings: [...reporter.warnings],

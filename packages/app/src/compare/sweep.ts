@@ -21,17 +21,18 @@ import type { PlannedRun } from './planned-run.js';
 
 type Settings = Readonly<Record<string, unknown>>;
 
-export interface Trial {
+/** One combination of the swept options, with one fit seed. */
+export interface GridPoint {
   readonly settings: Settings;
   readonly fitSeed: number;
   /** They share the dataset, so a division of its classes does not move with the fit seed. */
   scorers(task: TaskShape): Scorers;
 }
 
-const MOST_TRIALS = 1000;
+const MOST_POINTS = 1000;
 
 /** Checks every combination before any work is done. Nothing, where there is no sweep. */
-export function trialsOf(workspace: Workspace, options: CompareOptions): Trial[] | undefined {
+export function gridOf(workspace: Workspace, options: CompareOptions): GridPoint[] | undefined {
   const { sweep = {}, fitSeeds: seeds } = options;
   if (seeds === undefined && Object.keys(sweep).length === 0) return undefined;
   const clash = (['saveAs', 'minGain', 'report', 'perQuery'] as const).find(
@@ -46,13 +47,15 @@ export function trialsOf(workspace: Workspace, options: CompareOptions): Trial[]
   );
   const count = Object.values(sweep).reduce((product, { length }) => product * length, fitSeeds.length);
   if (count === 0) throw new InputError('give at least one value for each swept option, and one fit seed.');
-  if (count > MOST_TRIALS)
-    throw new InputError(`the sweep has ${count} trials, and the limit is ${MOST_TRIALS}.`);
+  if (count > MOST_POINTS)
+    throw new InputError(
+      `the sweep has ${count} combinations of values and fit seeds, and the limit is ${MOST_POINTS}. Try fewer.`,
+    );
   const combinations = Object.entries(sweep).reduce<Settings[]>(
     (all, [key, values]) => all.flatMap((settings) => values.map((value) => ({ ...settings, [key]: value }))),
     [{}],
   );
-  const trials = combinations.flatMap((settings) => {
+  const grid = combinations.flatMap((settings) => {
     recipesWith(workspace.scorers({ way: 0, shot: 0, query: 0 }), settings);
     return fitSeeds.map((fitSeed) => ({
       settings,
@@ -66,10 +69,10 @@ export function trialsOf(workspace: Workspace, options: CompareOptions): Trial[]
   });
   if (combinations.length > 1) {
     workspace.reporter.warn(
-      'the best row of a sweep on test classes flatters, because the episodes that it is reported on picked it. Choose settings on val classes.',
+      'the best row of a sweep flatters its settings, because the test classes picked them. To choose settings, sweep with your val classes as the test split.',
     );
   }
-  return trials;
+  return grid;
 }
 
 function recipesWith(scorers: Scorers, settings: Settings): Recipe[] {
@@ -92,14 +95,14 @@ function partsOf(key: string): [scorer: string, option: string] {
   return [key.slice(0, dot), key.slice(dot + 1)];
 }
 
-/** A trial's runs, and the names in the family of each of its scorers. */
-export interface TrialResult {
-  readonly trial: Trial;
+/** A point's runs, and the names in the family of each of its scorers. */
+export interface GridResult {
+  readonly point: GridPoint;
   readonly runs: readonly ComparisonRun[];
   readonly families: ReadonlyMap<string, readonly string[]>;
 }
 
-export async function familiesOf(runs: readonly PlannedRun[]): Promise<TrialResult['families']> {
+export async function familiesOf(runs: readonly PlannedRun[]): Promise<GridResult['families']> {
   const families = new Map<string, string[]>();
   for (const scorer of runs.flatMap(({ plan }) => plan.built)) {
     families.set(
@@ -110,26 +113,26 @@ export async function familiesOf(runs: readonly PlannedRun[]): Promise<TrialResu
   return families;
 }
 
-export function summarise(results: readonly TrialResult[], warn: (message: string) => void): Sweep {
+export function summarise(results: readonly GridResult[], warn: (message: string) => void): Sweep {
   const used = results.flatMap(({ families }) => [...families.values()].flat());
-  for (const key of Object.keys(results[0].trial.settings)) {
+  for (const key of Object.keys(results[0].point.settings)) {
     if (!used.includes(partsOf(key)[0]))
       warn(`--sweep ${key} has no effect: no scorer of exactly that name was run.`);
   }
   type Figures = Pick<ScorerResult, 'accuracy' | 'transductive' | 'unbalanced'> &
     Partial<Pick<EnsembleResult, 'gain'>>;
   const rows = new Map<string, { head: Omit<SweepRow, 'accuracy'>; bySeed: Map<number, Figures> }>();
-  for (const { trial, runs, families } of results) {
+  for (const { point, runs, families } of results) {
     for (const { target, way, shot, shapes, scorers, ensembles } of runs) {
       const task = { ...(target && { target }), way, shot, ...(shapes && { shapes }) };
       const enter = (members: readonly string[], figures: Figures, fusion?: string): void => {
         const reached = members.flatMap((member) => families.get(member) ?? []);
         const settings = Object.fromEntries(
-          Object.entries(trial.settings).filter(([key]) => reached.includes(partsOf(key)[0])),
+          Object.entries(point.settings).filter(([key]) => reached.includes(partsOf(key)[0])),
         );
         const head = { settings, ...task, members, ...(fusion && { fusion }) };
         memo(rows, JSON.stringify(head), () => ({ head, bySeed: new Map() })).bySeed.set(
-          trial.fitSeed,
+          point.fitSeed,
           figures,
         );
       };
@@ -140,10 +143,10 @@ export function summarise(results: readonly TrialResult[], warn: (message: strin
       }
     }
   }
-  const fitSeeds = [...new Set(results.map(({ trial }) => trial.fitSeed))];
+  const fitSeeds = [...new Set(results.map(({ point }) => point.fitSeed))];
   const complete = [...rows.values()].filter(({ bySeed }) => bySeed.size === fitSeeds.length);
-  const teams = complete.map(({ head }) => JSON.stringify([head.members, head.fusion]));
-  const placeOf = (i: number) => (complete[i].head.fusion ? teams.length : 0) + teams.indexOf(teams[i]);
+  const methods = complete.map(({ head }) => JSON.stringify([head.members, head.fusion]));
+  const placeOf = (i: number) => (complete[i].head.fusion ? methods.length : 0) + methods.indexOf(methods[i]);
   return {
     fitSeeds,
     rows: [...complete.keys()]

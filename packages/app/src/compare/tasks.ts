@@ -108,7 +108,10 @@ function checkCap(classes: Split, { data }: TestData, needed: number, sum: strin
 async function fileSets(workspace: Workspace, path: string): Promise<EpisodeSet[]> {
   const episodes = await frozenEpisodes(workspace, path);
   const lone = episodes.findIndex(({ classes }) => classes.length < 2);
-  if (lone >= 0) throw new InputError(`episode ${lone + 1} of ${path} has one class, so no answer is wrong.`);
+  if (lone >= 0)
+    throw new InputError(
+      `episode ${lone + 1} of ${path} has one class, so no answer can be wrong. Give it two or more.`,
+    );
   const sets = groupByShape(episodes);
   const ways = new Set(sets.map(({ shape }) => shape.way));
   // What --shot and --save-episodes wrote must give the figures of the run that wrote it, however many the shots.

@@ -28,7 +28,7 @@ export async function withUnbalanced(
   if (models.length === 0 || !isBalanced(set)) return run;
   if (set.ranges) {
     workspace.reporter.warn(
-      'these tasks have as many queries in every class, which flatters a transductive scorer. To see by how much, run a fixed --way and --shot.',
+      'these tasks have as many queries in every class, which makes a transductive scorer look better than it is. To see by how much, run a fixed --way and --shot.',
     );
     return run;
   }

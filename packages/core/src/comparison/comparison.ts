@@ -113,7 +113,7 @@ export interface ScorerResult extends Accuracy, Transduction {
   readonly choices?: readonly string[];
 }
 
-export interface EnsembleResult extends Accuracy, Transduction, Partial<Merits> {
+export interface EnsembleResult extends Accuracy, Transduction, Partial<Leads> {
   readonly baseline: string;
   readonly with: readonly string[];
   /** Set when `with` was chosen on `val`. */
@@ -146,7 +146,7 @@ export interface EnsembleResult extends Accuracy, Transduction, Partial<Merits> 
  * How an ensemble stands against simpler things. Each lead is paired, with its intervals over episodes and over
  * classes. Results that were stored before these were measured lack them.
  */
-export interface Merits {
+export interface Leads {
   /** Forward passes per image. */
   readonly passes: number;
   /** The most accurate member alone, which may be the baseline. */

@@ -5,27 +5,27 @@ import type { PlannedEnsemble } from './lineup.js';
 import { PairedGain } from './paired-gain.js';
 
 /** A scorer by its name, or an ensemble. */
-export type Rival = string | PlannedEnsemble;
+export type Reference = string | PlannedEnsemble;
 
 /** One ensemble against each of its members and its controls, episode by episode. */
 export class EnsembleTally {
   /** The baseline first. */
   readonly members: readonly string[];
-  readonly #leads: ReadonlyMap<Rival, PairedGain>;
+  readonly #leads: ReadonlyMap<Reference, PairedGain>;
   readonly #changes = new Agreement();
   readonly #agreements: readonly Agreement[];
 
   constructor(readonly planned: PlannedEnsemble) {
     this.members = [planned.baseline, ...planned.with];
-    const rivals = [...this.members, planned.control ?? [], planned.centring ?? []].flat();
-    this.#leads = new Map(rivals.map((rival) => [rival, new PairedGain()]));
+    const references = [...this.members, planned.control ?? [], planned.centring ?? []].flat();
+    this.#leads = new Map(references.map((reference) => [reference, new PairedGain()]));
     this.#agreements = planned.with.map(() => new Agreement());
   }
 
   /** `rightOf` marks each query with 1 where it was answered rightly. */
-  add(episode: Episode, rightOf: (rival: Rival) => Uint8Array): void {
+  add(episode: Episode, rightOf: (reference: Reference) => Uint8Array): void {
     const [before, after] = [rightOf(this.planned.baseline), rightOf(this.planned)];
-    for (const [rival, lead] of this.#leads) lead.add(episode, rightOf(rival), after);
+    for (const [reference, lead] of this.#leads) lead.add(episode, rightOf(reference), after);
     this.#changes.add(before, after);
     for (const [i, agreement] of this.#agreements.entries())
       agreement.add(before, rightOf(this.planned.with[i]));
@@ -33,13 +33,13 @@ export class EnsembleTally {
 
   result(accuracy: Accuracy): EnsembleResult {
     const { baseline, with: plugins, auto, part, model, temperatures, passes, isControl } = this.planned;
-    const leadOver = (rival: Rival) => this.#leads.get(rival) as PairedGain;
+    const leadOver = (reference: Reference) => this.#leads.get(reference) as PairedGain;
     const bestMember = this.members.reduce((best, name) =>
       leadOver(name).gain < leadOver(best).gain ? name : best,
     );
     const [gain, best] = [leadOver(baseline), leadOver(bestMember)];
     const [control, centring] = [this.planned.control, this.planned.centring].map(
-      (rival) => rival && leadOver(rival),
+      (reference) => reference && leadOver(reference),
     );
     const breakdowns = this.#agreements.map(breakdownOf);
     return {

@@ -2,7 +2,7 @@ import type { ScoringModel } from '../contracts.js';
 import type { Ensemble } from '../fusion/ensembler.js';
 import type { EnsembleResult, ScorerResult } from './comparison.js';
 
-/** What is to be compared. Every member of an ensemble is among `scorers`, and its rivals among `ensembles`. */
+/** What is to be compared. Every member of an ensemble is among `scorers`, and its references among `ensembles`. */
 export interface Lineup {
   readonly scorers: readonly ComparedScorer[];
   readonly ensembles: readonly PlannedEnsemble[];

@@ -41,7 +41,7 @@ export async function runComparison(
   });
   for (const name of tally.saturated) {
     settings.warn(
-      `the softmax of "${name}" saturates, so under "mean" fusion no other member can change its answers. ` +
+      `the softmax of "${name}" saturates: it is so sure of its answers that no plug-in can overrule it under "mean" fusion. ` +
         'Use --fusion calibrated, or raise its "temperature".',
     );
   }

@@ -1,6 +1,6 @@
 import type { ScoredEpisode } from '../episodes/score-episodes.js';
 import type { ComparisonRun, ScorerResult } from './comparison.js';
-import { EnsembleTally, type Rival } from './ensemble-tally.js';
+import { EnsembleTally, type Reference } from './ensemble-tally.js';
 import type { Lineup } from './lineup.js';
 import { ModelTally } from './model-tally.js';
 import { PairedGain } from './paired-gain.js';
@@ -11,7 +11,7 @@ export type Measurements = Omit<ComparisonRun, 'way' | 'shot' | 'query' | 'skipp
 
 /** All the figures of one run. Its memory grows with classes and scorers, not with episodes. */
 export class RunTally {
-  readonly #places: ReadonlyMap<Rival, number>;
+  readonly #places: ReadonlyMap<Reference, number>;
   readonly #models: readonly ModelTally[];
   readonly #ensembles: readonly EnsembleTally[];
   readonly #saturations: ReadonlyMap<string, Saturation>;
@@ -21,11 +21,11 @@ export class RunTally {
 
   constructor(private readonly lineup: Lineup) {
     const { scorers, ensembles } = lineup;
-    const rivals = [...scorers.map(({ name }) => name), ...ensembles];
-    this.#places = new Map(rivals.map((rival, place) => [rival, place]));
-    this.#models = rivals.map(() => new ModelTally());
+    const references = [...scorers.map(({ name }) => name), ...ensembles];
+    this.#places = new Map(references.map((reference, place) => [reference, place]));
+    this.#models = references.map(() => new ModelTally());
     // The control on a baseline's own encoder is only a yardstick, unless it is the plug-ins' control too.
-    const isYardstick = (each: Rival) =>
+    const isYardstick = (each: Reference) =>
       ensembles.some(({ centring }) => centring === each) &&
       !ensembles.some(({ control }) => control === each);
     this.#ensembles = ensembles.filter((each) => !isYardstick(each)).map((each) => new EnsembleTally(each));
@@ -45,7 +45,7 @@ export class RunTally {
   add(scored: ScoredEpisode): void {
     const { episode, scores } = scored;
     const right = this.#models.map((tally, place) => tally.add(scored, scores[place]));
-    const rightOf = (rival: Rival) => right[this.#placeOf(rival)];
+    const rightOf = (reference: Reference) => right[this.#placeOf(reference)];
     for (const tally of this.#ensembles) tally.add(episode, rightOf);
     for (const { a, b, lead } of this.#pairs) lead.add(episode, rightOf(b), rightOf(a));
     for (const [name, saturation] of this.#saturations)
@@ -105,7 +105,7 @@ export class RunTally {
     );
   }
 
-  #placeOf(rival: Rival): number {
-    return this.#places.get(rival) as number;
+  #placeOf(reference: Reference): number {
+    return this.#places.get(reference) as number;
   }
 }

@@ -53,7 +53,7 @@ function verdictWith(runs: readonly Results[], remarks: readonly string[]): stri
     `With ${listed(results.map(({ fusion }) => fusion))} fusion, ${listed(clauses)}.`,
     ...remarks,
     ...(results.some(({ transductive }) => transductive)
-      ? ['That is transductive: each answer rests on the other queries of its batch.']
+      ? ['That is transductive: each answer also depends on the other queries of its episode.']
       : []),
     ...(results[0].interval === 'episodes'
       ? ["This rests on the interval over episodes, since a target's classes are all that there are."]

@@ -47,7 +47,7 @@ export function captionOf(comparison: Comparison): string {
       runs.some(({ differences }) => differences?.length) &&
       'A difference of baselines is paired, ± its intervals over episodes / over classes.',
     sweep?.rows.some(({ settings }) => Object.keys(settings).length > 0) &&
-      'Every setting was measured on the test classes, so the best row flatters.',
+      'Every setting was measured on the test classes, so the best row looks better than it is.',
     ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on validation classes.',
     hasControl && "The control is a nearest centroid on the plug-in's encoder.",
   ]
