@@ -13,7 +13,9 @@ export function comparisonLines(comparison: Comparison, details = false): string
 }
 
 /** What to run after `fewfold compare ARGS`: ship what was saved, save what helps, or look closer. */
-export function nextLines({ runs, savedAs, sweep }: Comparison, args: readonly string[]): string[] {
+export function nextLines(comparison: Comparison, args: readonly string[]): string[] {
+  const { pooled, savedAs, sweep } = comparison;
+  const runs = pooled?.fittedFor ? [pooled] : comparison.runs;
   const has = (flag: string) => args.some((arg) => arg.split('=')[0] === flag);
   const next = (why: string, ...words: string[]) => [
     '',
@@ -25,15 +27,19 @@ export function nextLines({ runs, savedAs, sweep }: Comparison, args: readonly s
     const why = `Saved the ensemble as "${savedAs}", which is now the configuration's default. A bundle packs it with your classes.`;
     return next(why, 'bundle', '--scorer', savedAs, '--support', 'FOLDER', '--out', 'FILE');
   }
+  const hint = has('--details') ? '' : 'Add --details to see every table. ';
+  if (runs.every(({ ensembles }) => ensembles.length === 0) && !runs[0].skipped.length) {
+    const why = `${hint}The plug-in self needs nothing but the baseline's own encoder.`;
+    return next(why, 'compare', ...without(args, ['--with', ...OUTPUTS]), '--with', 'self');
+  }
   const helped = runs[0].ensembles.find(({ baseline }) => runs.every((run) => isHelped(run, baseline)));
   if (helped && !has('--features') && new Set(runs.map(({ way }) => way)).size === 1) {
     const others = without(args, ['--baseline', ...OUTPUTS]);
-    const why =
-      'Add --details to see where the gain comes from, or save the ensemble for predict and bundle.';
+    const why = `${hint}To use the ensemble in predict and bundle, save it.`;
     return next(why, 'compare', ...others, '--baseline', helped.baseline, '--save-as', 'best');
   }
   if (has('--report')) return [];
-  const why = 'Add --details for every table, or write a report that shows each class.';
+  const why = `${hint}A report shows which classes and images go wrong.`;
   return next(why, 'compare', ...without(args, OUTPUTS), '--report', 'report.html');
 }
 
