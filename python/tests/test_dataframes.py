@@ -32,7 +32,7 @@ def _installed(monkeypatch: pytest.MonkeyPatch, tmp_path_factory: pytest.TempPat
 def glyphs() -> Path:
     """Three classes, two of them with the names of columns."""
     with zipfile.ZipFile(ROOT / "examples" / "glyphs" / "glyphs.zip") as archive:
-        folders = sorted({name.rpartition("/")[0] for name in archive.namelist() if name.startswith("val/")})
+        folders = sorted({name.rpartition("/")[0] for name in archive.namelist() if name.startswith("test/")})
         for label, folder in zip(["file", "label", "é, -1"], folders, strict=False):
             Path("-my glyphs", label).mkdir(parents=True)
             for name in [name for name in archive.namelist() if name.startswith(f"{folder}/")][:6]:
