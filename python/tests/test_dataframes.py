@@ -116,6 +116,11 @@ def test_bad_input_raises_with_the_commands_message(keywords: dict[str, Any], me
         fewfold.compare(**(SMALL | keywords))
 
 
+def test_too_many_paths_get_advice() -> None:
+    with pytest.raises(fewfold.InputError, match="Name their folders"):
+        fewfold.predict(["a" * 1000] * 10_000, bundle="none.fewfold")
+
+
 def test_a_failed_gate_raises_and_keeps_the_table() -> None:
     with pytest.raises(fewfold.GateError, match=r"0\.9") as caught:
         fewfold.compare(**SMALL, with_="centroid:resnet6", episodes=20, min_gain=0.9)

@@ -1,5 +1,6 @@
 """Finds the command and runs it, passing on its warnings and progress."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -10,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ._errors import FewfoldError
+from ._errors import FewfoldError, InputError
 
 CALLER = 5  # how far the user's own line is up the stack from a warning
 
@@ -39,6 +40,10 @@ def run(arguments: Sequence[str]) -> Outcome:
                 errors="replace",
             )
         except OSError as error:
+            if error.errno == errno.E2BIG:
+                raise InputError(
+                    "the paths do not fit on one command line. Name their folders instead."
+                ) from error
             raise FewfoldError(f"cannot start fewfold, which needs Node on the path: {error}") from error
         with process:
             try:
