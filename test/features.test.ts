@@ -117,7 +117,7 @@ describe.skipIf(!PYTHON)('files that NumPy and pandas wrote', () => {
   it.each([
     ['nan.npz', {}, 'row 7 has NaN in column 2'],
     ['nan.parquet', {}, 'row 7 is empty, or has a null or NaN'],
-    ['ragged.npz', {}, 'as ragged rows do'],
+    ['ragged.npz', {}, 'Give every row one length'],
     ['ragged.parquet', {}, 'row 7 has 5 values, and row 0 has 6'],
     ['mismatched.npz', {}, 'the shape (95), and there are 96 rows'],
     ['unlabelled.parquet', {}, 'row 7 has no class'],

@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import { type ImageRef, InputError, listSome, memo, once, type Split } from '@fewfold/core';
 import type { Classes, Layout, Warn } from './folder.js';
+import { movedInto } from './images/box.js';
 import { imageFromSource } from './images/image-ref.js';
-import { readLayout } from './layout.js';
+import { readLayout, readWithPattern } from './layout.js';
 import { ROTATED_CLASS } from './list-layouts.js';
 import { byName, cleanPath, SPLITS, type SplitName, suffixesOf } from './names.js';
+import { Pattern } from './pattern.js';
 
 export interface Dataset {
   readonly train?: Split;
@@ -22,6 +24,8 @@ export interface DatasetOptions {
   readonly maxPerClass?: number;
   /** The splits are meant to hold other images of the same classes, so that is not warned of. */
   readonly sharesClasses?: boolean;
+  /** Takes classes and groups from the images' paths, if it fits any of them. */
+  readonly pattern?: string;
 }
 
 type SplitPaths = Readonly<Partial<Record<SplitName, string>>>;
@@ -29,9 +33,16 @@ type SplitPaths = Readonly<Partial<Record<SplitName, string>>>;
 /** Lists a dataset in any layout of docs/datasets.md. No image is decoded. */
 export async function openDataset(data: string | SplitPaths, options: DatasetOptions): Promise<Dataset> {
   const { warn } = options;
-  const layout = typeof data === 'string' ? await readLayout(data, warn) : await readSplitPaths(data, warn);
+  const pattern = options.pattern === undefined ? undefined : new Pattern(options.pattern);
+  const layout =
+    typeof data === 'string' ? await readLayout(data, warn, pattern) : await readSplitPaths(data, warn);
   const where = typeof data === 'string' ? data : Object.values(data).filter(Boolean).join(', ');
   return datasetOf(layout, where, options);
+}
+
+/** Whether the pattern fits any image of the dataset. */
+export async function fitsPattern(path: string, template: string): Promise<boolean> {
+  return (await readWithPattern(path, new Pattern(template), () => {})) !== undefined;
 }
 
 export function datasetOf(layout: Layout, where: string, options: DatasetOptions): Dataset {
@@ -54,7 +65,7 @@ export function datasetOf(layout: Layout, where: string, options: DatasetOptions
   const filled = Object.entries(layout).filter(([, classes]) => classes.size > 0);
   if (filled.length === 0) throw new InputError(`the dataset ${where} lists no images.`);
   const splits = Object.fromEntries(filled.map(([split, classes]) => [split, toSplit(classes)]));
-  if (!sharesClasses) warnOfSharedClasses(layout, warn);
+  if (!sharesClasses) warnOfShared(layout, warn);
   for (const [, classes] of filled) warnOfSpellings([...classes.keys()], warn);
   if (repeated.size > 0) {
     warn(
@@ -76,11 +87,7 @@ async function readSplitPaths(paths: SplitPaths, warn: Warn): Promise<Layout> {
       throw new InputError(`${path} has no ${split} split, only ${Object.keys(found).join(' and ')}.`);
     for (const [name, sources] of classes) {
       const isNamed = found[split] && sources.every((source) => source.name.startsWith(`${split}/`));
-      if (!isNamed)
-        classes.set(
-          name,
-          sources.map((source) => ({ ...source, name: `${split}/${source.name}` })),
-        );
+      if (!isNamed) classes.set(name, movedInto(split, sources));
     }
     layout[split] = classes;
   }
@@ -105,19 +112,18 @@ function warnOfSpellings(names: readonly string[], warn: Warn): void {
     warn(`names that differ only in spelling count as separate classes: ${listSome(alike, 3)}.`);
 }
 
-function warnOfSharedClasses(layout: Layout, warn: Warn): void {
-  const upright = SPLITS.map(
-    (split) => new Set(Array.from(layout[split]?.keys() ?? [], (name) => name.replace(ROTATED_CLASS, ''))),
-  );
-  for (const [a, b] of [
-    [0, 1],
-    [0, 2],
-    [1, 2],
-  ]) {
-    const shared = [...upright[a]].filter((name) => upright[b].has(name));
-    if (shared.length > 0) {
+function warnOfShared(layout: Layout, warn: Warn): void {
+  const splits = SPLITS.map((split) => ({
+    split,
+    classes: new Set(Array.from(layout[split]?.keys() ?? [], (name) => name.replace(ROTATED_CLASS, ''))),
+    groups: new Set([...(layout[split]?.values() ?? [])].flat().flatMap(({ group }) => group ?? [])),
+  }));
+  for (const [a, b] of splits.flatMap((first, i) => splits.slice(i + 1).map((second) => [first, second]))) {
+    for (const what of ['classes', 'groups'] as const) {
+      const shared = [...a[what]].filter((name) => b[what].has(name));
+      if (shared.length === 0) continue;
       warn(
-        `the ${SPLITS[a]} and ${SPLITS[b]} splits share classes, so accuracy on new classes may be overstated: ` +
+        `the ${a.split} and ${b.split} splits share ${what}, so accuracy on new ${what} may be overstated: ` +
           `${listSome(shared, 5)}.`,
       );
     }

@@ -1,11 +1,12 @@
 // One view of a folder, whether it is on disk or in a zip, so that each layout is read once for both.
-import { memo } from '@fewfold/core';
+import { decodeText, InputError, memo } from '@fewfold/core';
 import { formatOf } from './images/format.js';
-import { type ImageSource, readStart } from './images/image-source.js';
+import { type ImageSource, readBytes, readStart, reasonOf } from './images/image-source.js';
 import {
   compareNames,
   endsLikeImage,
   isJunk,
+  isStoreroom,
   joinPath,
   type SplitName,
   toNfc,
@@ -34,6 +35,14 @@ export interface Place {
 export interface TextFile {
   readonly location: string;
   readonly text: string;
+}
+
+export function readTextFile(location: string, source: ImageSource): TextFile {
+  try {
+    return { location, text: decodeText(readBytes(source)) };
+  } catch (cause) {
+    throw new InputError(`cannot read ${location}: ${reasonOf(cause)}`, { cause });
+  }
 }
 
 /** What a layout lists for one split: images by the name of their class, in any order. */
@@ -104,6 +113,11 @@ export function imagesIn({ path, folder }: Place): ImageSource[] {
   return images;
 }
 
+/** Every image at any depth, named by its path from `root`. */
+export function imagesBelow(root: Folder): ImageSource[] {
+  return [...walk({ path: '', folder: root })].flatMap(imagesIn);
+}
+
 /** A HEIC beside its own JPEG would put one photo in the support and among the queries. */
 export function hasConvertedTwin(name: string, { files }: Folder): boolean {
   if (!/\.hei[cf]$/i.test(name)) return false;
@@ -128,6 +142,22 @@ export function hasClasses(folder: Folder): boolean {
 
 export function hasImages(folder: Folder): boolean {
   return hasOwnImages(folder) || hasClasses(folder);
+}
+
+/** Whether at least so many folders of images have names that could be those of classes. */
+export function hasClassFolders(root: Folder, least = 2): boolean {
+  let count = 0;
+  for (const { path, folder } of walk({ path: '', folder: root })) {
+    if (path !== '' && !path.split('/').every(isStoreroom) && hasOwnImages(folder) && ++count === least)
+      return true;
+  }
+  return false;
+}
+
+/** The folder, and then each folder that it merely wraps. */
+export function withoutWrapper(root: Folder): Folder[] {
+  const filled = [...root.folders.values()].filter(hasImages);
+  return filled.length === 1 && !hasOwnImages(root) ? [root, ...withoutWrapper(filled[0])] : [root];
 }
 
 function isImage(name: string, source: ImageSource): boolean {

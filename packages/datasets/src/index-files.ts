@@ -1,7 +1,7 @@
 // Finds the files that list a split, such as train.csv.
-import { csvHeaders, decodeText, InputError } from '@fewfold/core';
-import { type Classes, type Folder, placesIn, type TextFile, type Warn } from './folder.js';
-import { type ImageSource, readBytes, reasonOf } from './images/image-source.js';
+import { csvHeaders } from '@fewfold/core';
+import { type Classes, type Folder, placesIn, readTextFile, type TextFile, type Warn } from './folder.js';
+
 import { isEasySet, isSplitList, readEasySet, readSplitList } from './list-layouts.js';
 import { endsLikeImage, type SplitName, splitNamed } from './names.js';
 import { keyOf, knownColumns } from './tables/table-columns.js';
@@ -11,7 +11,7 @@ interface IndexKind {
   readonly ending: string;
   /** Notes and other tools' files go by the same names. */
   recognises(file: TextFile, root: Folder): boolean;
-  read(file: TextFile, root: Folder, split?: SplitName): Classes;
+  read(file: TextFile, root: Folder, warn: Warn, split?: SplitName): Classes;
 }
 
 /** Where a dataset has several kinds, the first is read. */
@@ -21,14 +21,16 @@ export const INDEX_KINDS: readonly IndexKind[] = [
   {
     ending: '.json',
     recognises: isEasySet,
-    read: (file, root, split) =>
-      isEasySet(file) || !/^\s*\[/.test(file.text) ? readEasySet(file, root) : readTable(file, root, split),
+    read: (file, root, warn, split) =>
+      isEasySet(file) || !/^\s*\[/.test(file.text)
+        ? readEasySet(file, root)
+        : readTable(file, root, warn, split),
   },
   {
     ending: '.txt',
     recognises: (file, root) => isSplitList(file, root) || isImageList(file, root),
-    read: (file, root, split) =>
-      isImageList(file, root) ? readTable(file, root, split) : readSplitList(file, root),
+    read: (file, root, warn, split) =>
+      isImageList(file, root) ? readTable(file, root, warn, split) : readSplitList(file, root),
   },
   { ending: '.jsonl', recognises: isImageList, read: readTable },
 ];
@@ -85,14 +87,6 @@ export function indexFiles(root: Folder) {
 function filesOfKind(folder: Folder, kind: IndexKind) {
   return [...folder.files].flatMap(([name, source]) => {
     const split = name.toLowerCase().endsWith(kind.ending) && splitNamed(name.slice(0, -kind.ending.length));
-    return split ? { ...readIndexFile(`${folder.location}/${name}`, source), split, kind } : [];
+    return split ? { ...readTextFile(`${folder.location}/${name}`, source), split, kind } : [];
   });
-}
-
-export function readIndexFile(location: string, source: ImageSource): TextFile {
-  try {
-    return { location, text: decodeText(readBytes(source)) };
-  } catch (cause) {
-    throw new InputError(`cannot read ${location}: ${reasonOf(cause)}`, { cause });
-  }
 }

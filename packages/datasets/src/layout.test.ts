@@ -163,7 +163,7 @@ it.each<[Files, string]>([
   [{ ...flat, 'test.csv': 'filename,label' }, 'lists no images'],
   [
     { ...flat, 'test.csv': 'Title\nfilename,label\n\ngone.jpg,owl' },
-    'not there: "gone.jpg" of class "owl" (row 4)',
+    'not there: "gone.jpg" of class "owl" (row 4 of',
   ],
   [{ ...flat, 'test.csv': 'filename,label\na.jpg' }, 'row 2 of'],
   [{ ...flat, 'test.csv': 'filename,label\n"a.jpg,owl' }, 'is not valid CSV'],

@@ -26,7 +26,7 @@ it('counts the images whose type is not read, and takes a photo once where its H
 it.each([
   ['a/1.jxl', 'holds images whose type is not read: 1 .jxl'],
   ['cache-test.pkl', /python -m fewfold_export convert \S+my\\ data --out converted$/],
-  ['data/train.parquet', 'holds only packed data (train.parquet)'],
+  ['data/train.arrow', 'holds only packed data (train.arrow)'],
 ])('a folder with only %s is not said to hold no images', async (name, message) => {
   const root = writeFolder({ [name]: '' });
   await expect(open(root)).rejects.toThrow(message);

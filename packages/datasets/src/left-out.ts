@@ -7,8 +7,7 @@ import { joinPath } from './names.js';
 const UNREAD_IMAGE =
   /\.(dcm|dicom|nii(\.gz)?|nrrd|mha|fits?|jxl|jp2|j2k|exr|hdr|pfm|pam|tga|pcx|psd|svg|dng|cr[23]|nef|arw|raf|orf|rw2|npy)$/i;
 const PICKLE = /\.(pkl|pickle|pckl)$/i;
-const CONTAINER =
-  /\.(zip|tar|t?gz|bz2|xz|7z|rar|parquet|arrow|h5|hdf5|mat|tfrecords?|mdb|pth?|npz)$|-ubyte$/i;
+const CONTAINER = /\.(zip|tar|t?gz|bz2|xz|7z|rar|arrow|h5|hdf5|mat|tfrecords?|mdb|pth?|npz)$|-ubyte$/i;
 
 export function warnOfUnread(root: Folder, warn: Warn): void {
   const twins: string[] = [];

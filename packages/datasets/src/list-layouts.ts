@@ -1,5 +1,5 @@
 // Files that list class folders: EasyFSL's EasySet JSON, and the split lists of CIFAR-FS and Omniglot.
-import { InputError, listSome, memo, messageOf } from '@fewfold/core';
+import { InputError, listSome, memo, parseJson } from '@fewfold/core';
 import {
   type Classes,
   type Folder,
@@ -36,15 +36,7 @@ export function readEasySet(file: TextFile, root: Folder): Classes {
 }
 
 function parseEasySet({ location, text }: TextFile): { names: string[]; roots: string[] } {
-  let document: unknown;
-  try {
-    document = JSON.parse(text);
-  } catch (cause) {
-    throw new InputError(`${location} is not valid JSON: ${messageOf(cause).replace(/\s+/g, ' ')}.`, {
-      cause,
-    });
-  }
-  const { class_names: names, class_roots: roots } = fieldsOf(document);
+  const { class_names: names, class_roots: roots } = fieldsOf(parseJson(text, location));
   const holds = (list: unknown, types: string[]): list is string[] =>
     Array.isArray(list) && list.every((item) => types.includes(typeof item));
   if (holds(names, ['string', 'number']) && holds(roots, ['string']) && names.length === roots.length) {

@@ -9,7 +9,7 @@ const SPLIT_PATTERNS: Record<SplitName, RegExp> = {
   test: /^((meta[-_ ]?)?test(ing)?([-_ ]?set)?|novel|images_evaluation)$/i,
 };
 
-const STOREROOM_WORD = /^((image|img|photo|picture|file)s?|data(set)?|set|jpe?g|png)$/;
+const STOREROOM_WORD = /^((jpegimage|image|img|photo|picture|file)s?|data(set)?|set|jpe?g|png)$/;
 
 /** The split that a folder's name, or a file's name without its ending, stands for. */
 export function splitNamed(name: string): SplitName | undefined {
@@ -30,6 +30,11 @@ export function wordsOf(name: string): string[] {
 export function splitWithin(name: string): SplitName | undefined {
   const splits = new Set(wordsOf(name).flatMap((word) => splitNamed(word) ?? []));
   return splits.size === 1 ? [...splits][0] : undefined;
+}
+
+/** The split that the innermost part of a path stands for, as in `labels/val` or `train/boxes.json`. */
+export function splitOfPath(path: string): SplitName | undefined {
+  return path.split('/').map(splitWithin).findLast(Boolean);
 }
 
 /** A folder whose name says that it stores images, and nothing of their class: `test`, `train_images`, `part_2`. */
@@ -87,7 +92,7 @@ export function byName(a: { name: string }, b: { name: string }): number {
 export const IMAGE_ENDINGS = 'png|jpe?g|jpe|jfif|webp|tiff?|gif|bmp|avif|hei[cf]|p[bgpn]m';
 const IMAGE_ENDING = new RegExp(`\\.(${IMAGE_ENDINGS})$`, 'i');
 const OTHER_ENDING = new RegExp(
-  '\\.(txt|md|rst|csv|tsv|jsonl?|xml|ya?ml|html?|pdf|docx?|xlsx?|log|ini|db|py|ipynb|sh|m|mat|np[yz]|pkl|pickle|parquet|dcm|pth?|' +
+  '\\.(txt|md|rst|csv|tsv|jsonl?|xml|ya?ml|html?|pdf|docx?|xlsx?|log|ini|db|names|labels|cache|py|ipynb|sh|m|mat|np[yz]|pkl|pickle|parquet|dcm|pth?|' +
     'onnx|h5|zip|tar|t?gz|svg|xmp|aae|mov|mp4|bak|tmp|dng|cr2|nef|arw)$|~$',
   'i',
 );

@@ -1,5 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Split } from '@fewfold/core';
+import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { scratch } from '../../../test/support/scratch.js';
 import { type Dataset, openDataset } from './dataset.js';
@@ -46,4 +48,27 @@ function contentsOf({ image: _, ...splits }: Dataset): Record<string, string[]> 
       classes.map(({ name, images }) => `${name}: ${images.map(textOf).join(' ')}`),
     ]),
   );
+}
+
+/** The names of each class's images. */
+export function names(split: Split): Record<string, string[]> {
+  return Object.fromEntries(
+    split.map(({ name, images }) => [name, images.map((image) => sourceOf(image).name)]),
+  );
+}
+
+/** The file with a run of its bytes replaced, or with all from some place on cut off. */
+export function damaged(content: string | Uint8Array): fc.Arbitrary<Buffer> {
+  const bytes = Buffer.from(content);
+  const words = fc
+    .constantFrom('', 'null', '-', '[]', '{}', '"', ',', '\n', '<', '9e9')
+    .map((word) => Buffer.from(word));
+  const place = fc.noBias(fc.nat(bytes.length - 1));
+  const overwritten = fc
+    .tuple(fc.uint8Array({ minLength: 1, maxLength: 3 }))
+    .map(([run]) => [run, run.length] as const);
+  const spliced = fc.tuple(words, fc.constantFrom(0, 1, 2, 4, 8, bytes.length));
+  return fc
+    .tuple(place, fc.oneof(overwritten, spliced))
+    .map(([at, [run, removed]]) => Buffer.concat([bytes.subarray(0, at), run, bytes.subarray(at + removed)]));
 }

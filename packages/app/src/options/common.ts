@@ -28,6 +28,8 @@ export interface CommonOptions extends RunOptions {
   readonly fitSeed?: number;
   /** Default: `$FEWFOLD_CACHE_DIR`, else `fewfold` in the user's cache folder. */
   readonly cacheDir?: string;
+  /** Takes each image's class and group from its path, as in `{label}_*.jpg` or `{label}/{group}/*`. */
+  readonly pattern?: string;
   /** Keeps only the first images of each class. */
   readonly maxPerClass?: number;
   /** Leaves damaged images out of the dataset, with a warning, instead of stopping. */
@@ -41,6 +43,7 @@ export const COMMON = {
   seed: number,
   fitSeed: number,
   cacheDir: text,
+  pattern: text,
   maxPerClass: number,
   skipDamaged: flag,
 };
@@ -54,7 +57,21 @@ export function listOf(names: Names): string[] {
   );
 }
 
+/** The most that a count may be, by its name. Each is far above real use, so a number beyond it is a slip. */
+const MOST: Readonly<Record<string, number>> = {
+  episodes: 1_000_000,
+  'validation-episodes': 1_000_000,
+  samples: 1_000_000,
+  way: 100_000,
+  shot: 100_000,
+  query: 100_000,
+  folds: 10_000,
+  splits: 10_000,
+};
+
 export function wholeNumber(name: string, value: number, least: number): number {
+  if (value > MOST[name])
+    throw new InputError(`${name} is ${value}, and the limit is ${MOST[name]}. Lower it.`);
   if (Number.isSafeInteger(value) && value >= least) return value;
   throw new InputError(`${name} must be a whole number of at least ${least}, not ${value}.`);
 }

@@ -4,6 +4,7 @@ import {
   type DataSource,
   divideClasses,
   flatten,
+  groupOf,
   type ImageClass,
   type ImageRef,
   InputError,
@@ -33,6 +34,8 @@ export interface DataSettings {
   readonly reporter: Reporter;
   readonly cache: Cache;
   readonly maxPerClass?: number;
+  /** From `patternsOf`. */
+  readonly patterns?: ReadonlyMap<string, string>;
   readonly skipDamaged?: boolean;
   /** Its splits are meant to hold other images of the same classes, so that is not warned of. */
   readonly sharesClasses?: boolean;
@@ -46,6 +49,12 @@ function without(split: Split, isLeftOut: (image: ImageRef) => boolean): Split {
   return split
     .map(({ name, images }) => ({ name, images: images.filter((image) => !isLeftOut(image)) }))
     .filter(({ images }) => images.length > 0);
+}
+
+/** The groups that have examples in both lists. */
+export function sharedGroups(some: readonly ImageRef[], others: readonly ImageRef[]): string[] {
+  const known = new Set(some.map(groupOf));
+  return [...new Set(others.flatMap((image) => groupOf(image) ?? []))].filter((group) => known.has(group));
 }
 
 /** A hash of the images' content, class by class. Names are left out: they change no result. */
@@ -69,8 +78,14 @@ export class Data {
     if (this.source === undefined) {
       throw new InputError('there is no dataset. Name one as "data" in the configuration, or with --data.');
     }
-    const { reporter, maxPerClass, skipDamaged, sharesClasses } = this.settings;
-    const dataset = await openDataset(this.source, { warn: reporter.warn, maxPerClass, sharesClasses });
+    const { reporter, maxPerClass, skipDamaged, sharesClasses, patterns } = this.settings;
+    const pattern = typeof this.source === 'string' ? patterns?.get(this.source) : undefined;
+    const dataset = await openDataset(this.source, {
+      warn: reporter.warn,
+      maxPerClass,
+      sharesClasses,
+      pattern,
+    });
     return skipDamaged ? this.#withoutDamaged(dataset) : dataset;
   });
 
@@ -115,6 +130,13 @@ export class Data {
           `${val.length} val and ${names.length} test (${listSome(names, 8)}). A model that was ` +
           'trained on those test classes will look better than it is.',
       );
+      const shared = sharedGroups(imagesIn([...train, ...val]), imagesIn(test));
+      if (shared.length > 0) {
+        reporter.warn(
+          `some groups have both test classes and others, so what is fitted has seen them: ${listSome(shared, 3)}. ` +
+            'To keep them apart, give the dataset splits of its own.',
+        );
+      }
       return { test, ...(train.length > 0 && { train }), ...(val.length > 0 && { val }) };
     });
   }

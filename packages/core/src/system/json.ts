@@ -6,12 +6,16 @@ import { decodeText } from './text.js';
 
 /** Reads a user's JSON file. `what` names it in messages, as in "configuration". */
 export function readJson(path: string, what: string, maxBytes: number = 2 ** 28): unknown {
-  const text = readText(path, what, maxBytes);
+  return parseJson(readText(path, what, maxBytes), `the ${what} ${path}`);
+}
+
+/** `file` is what messages call the text. */
+export function parseJson(text: string, file: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    if (text.trim() === '') throw new InputError(`the ${what} ${path} is empty.`);
-    throw new InputError(`the ${what} ${path} is not valid JSON${faultIn(text)}.`, { cause: error });
+    if (text.trim() === '') throw new InputError(`${file} is empty.`);
+    throw new InputError(`${file} is not valid JSON${faultIn(text)}.`, { cause: error });
   }
 }
 

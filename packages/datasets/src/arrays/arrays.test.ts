@@ -68,7 +68,8 @@ it.each([
   [{ a: images, b: numbers }, 'has the arrays a, b'],
   [{ images }, 'has no labels'],
   [{ images, labels: letters('ab') }, 'there are 3 images'],
-  [{ images, labels: npy('|O', [3], last) }, 'Python objects'],
+  [{ images, labels: npy('|O', [3], last) }, 'numpy.array(ARRAY.tolist())'],
+  [{ images: images.subarray(0, 20), labels: numbers }, /"images" in .*its header is cut short/],
   [{ features: npy('|u1', [3, 90], last), labels: numbers }, 'the shape (3, 90)'],
   [{ images: images.subarray(0, -1), labels: numbers }, 'cut short'],
 ])('says what is wrong with an .npz (%#)', async (arrays, message) => {

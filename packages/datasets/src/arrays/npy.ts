@@ -10,6 +10,8 @@ export interface ArrayHeader {
   readonly itemBytes: number;
   /** Where the values start. */
   readonly start: number;
+  /** The first index changes fastest, as in MATLAB. */
+  readonly isFortran: boolean;
 }
 
 const NUMBERS: Record<string, (view: DataView, at: number, little: boolean) => number> = {
@@ -33,13 +35,36 @@ export function readArrayHeader(head: Uint8Array): ArrayHeader {
   if (bytes.length < 12 || bytes.toString('latin1', 0, 6) !== '\x93NUMPY') throw damaged('npy', 'no header');
   const start = bytes[6] === 1 ? 10 + bytes.readUInt16LE(8) : 12 + bytes.readUInt32LE(8);
   const text = bytes.toString('latin1', 10, start);
+  if (start > bytes.length || !/'descr'.*}/s.test(text) || !/'shape': *\(.*\)/.test(text))
+    throw damaged('npy', 'its header is cut short');
   const [, type = '', kind, size] = /'descr': *'([<>|]([a-zA-Z])(\d*))'/.exec(text) ?? [];
-  if (!NUMBERS[type.slice(1)] && kind !== 'U' && kind !== 'S')
-    throw new InputError('it holds Python objects or records. Save it as plain numbers or strings.');
-  const sizes = /'shape': *\((.*?)\)/.exec(text)?.[1].match(/\d+/g) ?? [];
-  if (/'fortran_order': *True/.test(text))
-    throw new InputError('it is in Fortran order. Save numpy.ascontiguousarray of it.');
-  return { type, shape: sizes.map(Number), itemBytes: Number(size) * (kind === 'U' ? 4 : 1), start };
+  if (!NUMBERS[type.slice(1)] && kind !== 'U' && kind !== 'S') {
+    throw new InputError(
+      'it holds Python objects or records. Give every row one length, and in Python save ' +
+        'numpy.array(ARRAY.tolist()) in its place.',
+    );
+  }
+  const shape = (/'shape': *\((.*?)\)/.exec(text)?.[1].match(/\d+/g) ?? []).map(Number);
+  const itemBytes = Number(size) * (kind === 'U' ? 4 : 1);
+  return { type, shape, itemBytes, start, isFortran: /'fortran_order': *True/.test(text) };
+}
+
+/** The same array with its last index changing fastest, which every reader here assumes. */
+export function inRowOrder(bytes: Uint8Array): Uint8Array {
+  const header = readArrayHeader(bytes);
+  const { type, shape, itemBytes, start, isFortran } = header;
+  if (!isFortran) return bytes;
+  viewOf(bytes, header);
+  const head = writeArrayHeader(type, shape);
+  const ordered = new Uint8Array(head.length + sizeOf(shape) * itemBytes);
+  ordered.set(head);
+  let to = head.length;
+  const copy = (axis: number, from: number, stride: number): void => {
+    if (axis === shape.length) for (let i = 0; i < itemBytes; i++) ordered[to++] = bytes[from + i];
+    else for (let i = 0; i < shape[axis]; i++) copy(axis + 1, from + i * stride, stride * shape[axis]);
+  };
+  if (ordered.length > head.length) copy(0, start, itemBytes);
+  return ordered;
 }
 
 export function writeArrayHeader(type: string, shape: readonly number[]): Uint8Array {

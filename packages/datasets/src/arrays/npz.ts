@@ -6,12 +6,12 @@ import { type ImageSource, readBytes, readPart } from '../images/image-source.js
 import { LIMITS } from '../limits.js';
 import { listZip } from '../zip/zip-directory.js';
 import { readZipEntry, storedAt } from '../zip/zip-entry.js';
-import { imageAxes, readArrayHeader, sizeOf, writeArrayHeader } from './npy.js';
+import { imageAxes, inRowOrder, readArrayHeader, sizeOf, writeArrayHeader } from './npy.js';
 
 const MOST_HEADER_BYTES = 4096;
 
 export interface StoredArray {
-  /** The whole .npy file. */
+  /** The whole .npy file, in row order. */
   read(): Uint8Array;
   /** Where that lies, if it is on disk and not compressed. */
   readonly place?: { readonly path: string; readonly offset: number; readonly size: number };
@@ -22,24 +22,38 @@ export function openNpz(source: ImageSource): Map<string, StoredArray> {
   if (source.kind !== 'file') {
     const { unzipSync }: typeof Fflate = createRequire(import.meta.url)('fflate');
     const files = unzipSync(readBytes(source), { filter: ({ originalSize }) => fitsInMemory(originalSize) });
-    return new Map(Object.entries(files).map(([name, bytes]) => [keyOf(name), { read: () => bytes }]));
+    return new Map(
+      Object.entries(files).map(([name, bytes]) => [keyOf(name), { read: () => inRowOrder(bytes) }]),
+    );
   }
   return new Map(
     listZip(source.path, () => {}).map((entry) => {
       const offset = storedAt(entry);
       const read = () => {
         fitsInMemory(entry.size);
-        return readZipEntry(entry);
+        return inRowOrder(readZipEntry(entry));
       };
       return [keyOf(entry.name), { read, place: offset ? { ...entry, offset } : undefined }];
     }),
   );
 }
 
+/** An array's header, and a way to read any run of its values' bytes, from the disk if they lie there in row order. */
+export function openArray({ read, place }: StoredArray) {
+  const head = place && readPart(place.path, place.offset, Math.min(place.size, MOST_HEADER_BYTES));
+  const onDisk = head && !readArrayHeader(head).isFortran ? place : undefined;
+  const bytes = onDisk ? (head as Uint8Array) : read();
+  const header = readArrayHeader(bytes);
+  if (header.start + sizeOf(header.shape) * header.itemBytes > (onDisk?.size ?? bytes.length))
+    throw new InputError('it is cut short. Save it again.');
+  const slice = (at: number, size: number): Uint8Array =>
+    onDisk ? readPart(onDisk.path, onDisk.offset + at, size) : bytes.subarray(at, at + size);
+  return { ...header, place: onDisk, slice };
+}
+
 /** Each row of an array of images, named `NAME/0012`, so that the order of names is the order of rows. */
-export function imagesOfArray({ read, place }: StoredArray, name: string): ImageSource[] {
-  const bytes = place ? readPart(place.path, place.offset, MOST_HEADER_BYTES) : read();
-  const { type, shape, itemBytes, start } = readArrayHeader(bytes);
+export function imagesOfArray(array: StoredArray, name: string): ImageSource[] {
+  const { type, shape, itemBytes, start, place, slice } = openArray(array);
   const [count, ...own] = shape;
   if (!imageAxes(own)) {
     throw new InputError(
@@ -49,8 +63,6 @@ export function imagesOfArray({ read, place }: StoredArray, name: string): Image
   if (count > LIMITS.files)
     throw new InputError(`it holds ${count} images, and the limit is ${LIMITS.files}.`);
   const [header, size] = [writeArrayHeader(type, own), sizeOf(own) * itemBytes];
-  if (start + count * size > (place?.size ?? bytes.length))
-    throw new InputError('it is cut short. Save it again.');
   return Array.from({ length: count }, (_, row): ImageSource => {
     const [at, rowName] = [
       start + row * size,
@@ -61,7 +73,7 @@ export function imagesOfArray({ read, place }: StoredArray, name: string): Image
     // A copy, because a view would take the whole array with it to a worker thread.
     const image = new Uint8Array(header.length + size);
     image.set(header);
-    image.set(bytes.subarray(at, at + size), header.length);
+    image.set(slice(at, size), header.length);
     return { kind: 'bytes', name: rowName, bytes: image };
   });
 }

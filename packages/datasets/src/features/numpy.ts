@@ -1,25 +1,16 @@
 // Features in NumPy's formats: an .npz with labels, or the .npy and index that `embed --out` writes.
 import { existsSync, statSync } from 'node:fs';
-import { fromFloat16Bits, InputError, memo, readJson, rowsOf, type Vector } from '@fewfold/core';
+import { InputError, memo, readJson, rowsOf, type Vector } from '@fewfold/core';
 import { type ArraySplit, readArrays, reading } from '../arrays/array-layout.js';
-import { readArrayHeader, sizeOf } from '../arrays/npy.js';
-import type { StoredArray } from '../arrays/npz.js';
+import { inRowOrder, numberReader, sizeOf } from '../arrays/npy.js';
+import { openArray, type StoredArray } from '../arrays/npz.js';
 import { readPart } from '../images/image-source.js';
 import { fieldsOf, type SplitName, splitNamed } from '../names.js';
 import { checkCount, classesOf, numbered, type Row, rowsOfTable, type Table } from './row.js';
 
 const KEYS = ['features', 'feature', 'feats', 'embeddings', 'embedding', 'x', 'data'];
-const MOST_HEADER_BYTES = 4096;
 /** An array is read a block at a time, so that only its float32 values stay in memory. */
 const BLOCK_BYTES = 2 ** 24;
-
-const AS_FLOATS: Record<string, (buffer: ArrayBuffer) => Float32Array> = {
-  '<f4': (buffer) => new Float32Array(buffer),
-  '<f8': (buffer) => new Float32Array(new Float64Array(buffer)),
-  '<f2': (buffer) => new Float32Array(new Uint16Array(buffer)).map(fromFloat16Bits),
-  '|i1': (buffer) => new Float32Array(new Int8Array(buffer)),
-  '|u1': (buffer) => new Float32Array(new Uint8Array(buffer)),
-};
 
 /** `named` is the split that the file's name stands for. */
 export function readNpz(path: string, named?: SplitName): ArraySplit[] {
@@ -53,7 +44,10 @@ export function readNpy(path: string): ArraySplit[] {
   const entries = listed.map(fieldsOf);
   return reading(path, () => {
     const size = statSync(path).size;
-    const table = tableOf({ read: () => readPart(path, 0, size), place: { path, offset: 0, size } });
+    const table = tableOf({
+      read: () => inRowOrder(readPart(path, 0, size)),
+      place: { path, offset: 0, size },
+    });
     if (entries.length !== table.vectors.length)
       throw new InputError(
         `it has ${table.vectors.length} rows, and ${index} lists ${entries.length}. Write both again.`,
@@ -80,33 +74,26 @@ export function readNpy(path: string): ArraySplit[] {
   });
 }
 
-function tableOf({ read, place }: StoredArray): Table {
-  const bytes = place ? readPart(place.path, place.offset, MOST_HEADER_BYTES) : read();
-  if (/'descr': *'\|O'/.test(new TextDecoder().decode(bytes.subarray(0, 128))))
-    throw new InputError(
-      'it holds Python objects, as ragged rows do. Give every row one length, and save numpy.stack of them.',
-    );
-  const { type, shape: whole, itemBytes, start } = readArrayHeader(bytes);
+function tableOf(array: StoredArray): Table {
+  const header = openArray(array);
+  const { type, shape: whole, itemBytes, start, slice } = header;
   const [count, ...shape] = whole;
-  const [cols, asFloats] = [sizeOf(shape), AS_FLOATS[type]];
-  if (!asFloats) throw new InputError(`its values are of the type ${type}. Save them as float32.`);
+  const cols = sizeOf(shape);
   if (shape.length === 0 || cols === 0)
     throw new InputError(`it has the shape (${whole.join(', ')}). Features are (rows, values).`);
   checkCount(count);
-  const rowBytes = cols * itemBytes;
-  if (start + count * rowBytes > (place?.size ?? bytes.length))
-    throw new InputError('it is cut short. Save it again.');
-
-  const step = Math.ceil(BLOCK_BYTES / rowBytes);
+  const step = Math.ceil(BLOCK_BYTES / (cols * itemBytes));
   const vectors: Vector[] = [];
   for (let first = 0; first < count; first += step) {
-    const [at, rows] = [start + first * rowBytes, Math.min(step, count - first)];
-    const block = place
-      ? readPart(place.path, place.offset + at, rows * rowBytes)
-      : bytes.subarray(at, at + rows * rowBytes);
-    // The copy is aligned, which a place in a zip need not be.
-    for (const vector of rowsOf({ rows, cols, data: asFloats(new Uint8Array(block).buffer) }))
-      vectors.push(vector);
+    const rows = Math.min(step, count - first);
+    const block = slice(start + first * cols * itemBytes, rows * cols * itemBytes);
+    const data = new Float32Array(rows * cols);
+    if (type === '<f4') new Uint8Array(data.buffer).set(block);
+    else {
+      const valueAt = numberReader(block, { ...header, shape: [rows, cols], start: 0 });
+      for (let i = 0; i < data.length; i++) data[i] = valueAt(i);
+    }
+    for (const vector of rowsOf({ rows, cols, data })) vectors.push(vector);
   }
   return { vectors, shape };
 }

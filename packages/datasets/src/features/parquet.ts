@@ -1,40 +1,28 @@
 // Features as EasyFSL stores them: a Parquet file with a list of numbers and a class in each row.
-import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import { InputError, listSome, type Vector } from '@fewfold/core';
 import {
-  asyncBufferFromFile,
+  type AsyncBuffer,
   type ColumnMetaData,
-  type Compressors,
   type DecodedArray,
   type FileMetaData,
-  parquetMetadataAsync,
   parquetReadObjects,
   parquetSchema,
 } from 'hyparquet';
-import { parquetHeader, readPage } from 'hyparquet/src/column.js';
+import { readPage } from 'hyparquet/src/column.js';
 import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { getMaxDefinitionLevel, getMaxRepetitionLevel, getSchemaPath } from 'hyparquet/src/schema.js';
 import type { ArraySplit } from '../arrays/array-layout.js';
-import { readPart, reasonOf } from '../images/image-source.js';
+import { reasonOf } from '../images/image-source.js';
 import { type SplitName, wordsOf } from '../names.js';
+import { compressors, openParquet, pagesIn } from '../parquet.js';
 import { checkCount, classesOf, numbered, rowsOfTable } from './row.js';
 
 const VALUE_COLUMNS = ['embedding', 'embeddings', 'features'];
 const LABEL_COLUMNS = ['classname', 'label', 'labels', 'class'];
-const MOST_HEADER_BYTES = 2 ** 14;
-
-const compressors: Compressors = {
-  GZIP: (bytes, length) => gunzipSync(bytes, { maxOutputLength: length + 1 }),
-  BROTLI: (bytes, length) => brotliDecompressSync(bytes, { maxOutputLength: length + 1 }),
-  ZSTD() {
-    throw new InputError('it is compressed with Zstandard. Save it with compression="gzip" or "snappy".');
-  },
-};
 
 export async function readParquet(path: string, split?: SplitName): Promise<ArraySplit[]> {
   try {
-    const file = await asyncBufferFromFile(path);
-    const metadata = await parquetMetadataAsync(file);
+    const { file, metadata } = await openParquet({ kind: 'file', name: path, path });
     const columns = parquetSchema(metadata).children.map(({ element }) => element.name);
     const [values, label] = [VALUE_COLUMNS, LABEL_COLUMNS].map(
       (names): string | undefined =>
@@ -48,7 +36,7 @@ export async function readParquet(path: string, split?: SplitName): Promise<Arra
     const labels = (await parquetReadObjects({ file, metadata, compressors, columns: [label] })).map(
       (row) => row[label],
     );
-    const vectors = listsOf(path, metadata, values);
+    const vectors = await listsOf(file, metadata, values);
     const { length } = vectors[0];
     const odd = vectors.findIndex((vector) => vector.length !== length);
     if (odd >= 0)
@@ -63,7 +51,11 @@ export async function readParquet(path: string, split?: SplitName): Promise<Arra
 }
 
 /** A row starts at each repetition level of 0, and may run on into the next page. */
-function listsOf(path: string, { schema, row_groups: groups }: FileMetaData, name: string): Vector[] {
+async function listsOf(
+  file: AsyncBuffer,
+  { schema, row_groups: groups }: FileMetaData,
+  name: string,
+): Promise<Vector[]> {
   const lists: Vector[] = [];
   for (const group of groups) {
     const [column, ...others] = group.columns.flatMap(({ meta_data: each }) =>
@@ -73,8 +65,8 @@ function listsOf(path: string, { schema, row_groups: groups }: FileMetaData, nam
     if (others.length > 0 || getMaxRepetitionLevel(schemaPath) !== 1 || column.type === 'BYTE_ARRAY')
       throw new InputError(`each cell of "${name}" must be one flat list of numbers.`);
     const present = getMaxDefinitionLevel(schemaPath);
-    for (const { data = [], definitionLevels = [], repetitionLevels = [] } of pagesOf(
-      path,
+    for await (const { data = [], definitionLevels = [], repetitionLevels = [] } of pagesOf(
+      file,
       column,
       schemaPath,
     )) {
@@ -101,7 +93,11 @@ function listsOf(path: string, { schema, row_groups: groups }: FileMetaData, nam
  * pandas puts a million rows in one group, and hyparquet's own readers hold a group several times over. So its pages
  * are decoded one at a time, by parts of the library that may change: that is why its version is pinned.
  */
-function* pagesOf(path: string, column: ColumnMetaData, schemaPath: ReturnType<typeof getSchemaPath>) {
+async function* pagesOf(
+  file: AsyncBuffer,
+  column: ColumnMetaData,
+  schemaPath: ReturnType<typeof getSchemaPath>,
+) {
   const { element } = schemaPath[schemaPath.length - 1];
   const decoder = {
     ...column,
@@ -111,24 +107,9 @@ function* pagesOf(path: string, column: ColumnMetaData, schemaPath: ReturnType<t
     compressors,
     parsers: DEFAULT_PARSERS,
   };
-  const readerAt = (offset: number, length: number) => {
-    const bytes = readPart(path, offset, length);
-    return { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
-  };
-  const start = Number(column.dictionary_page_offset || column.data_page_offset);
   let dictionary: DecodedArray | undefined;
-  for (let at = start; at < start + Number(column.total_compressed_size); ) {
-    const head = readerAt(at, MOST_HEADER_BYTES);
-    const header = parquetHeader(head);
-    if (!(header.compressed_page_size >= 0)) throw new InputError('it is damaged. Save it again.');
-    const page = readPage(
-      readerAt(at + head.offset, header.compressed_page_size),
-      header,
-      decoder,
-      dictionary,
-      0,
-    );
-    at += head.offset + header.compressed_page_size;
+  for await (const { header, read } of pagesIn(file, column)) {
+    const page = readPage(await read(), header, decoder, dictionary, 0);
     if (header.type === 'DICTIONARY_PAGE') dictionary = convert(page.data ?? [], decoder);
     else yield page;
   }

@@ -8,6 +8,11 @@ export function boxIn(whole: ImageSource, box: Box): ImageSource {
   return { ...whole, name: `${whole.name}#${box}`, group: whole.group ?? locationOf(whole), box, whole };
 }
 
+/** The same images and boxes, named as if they lay in this folder. */
+export function movedInto(folder: string, sources: readonly ImageSource[]): ImageSource[] {
+  return sources.map((source) => ({ ...source, name: `${folder}/${source.name}` }));
+}
+
 /** Takes a name apart. An image that is no box keeps its whole name as `file`. */
 export function fileAndBox(name: string): { file: string; box?: Box } {
   const match = SUFFIX.exec(name);

@@ -1,7 +1,7 @@
 // Finds the file that a table's cell names.
 import { posix } from 'node:path';
-import { memo, once } from '@fewfold/core';
-import { type Folder, imagesIn, placeAt, walk } from '../folder.js';
+import { InputError, listSome, memo, once } from '@fewfold/core';
+import { type Folder, imagesBelow, placeAt } from '../folder.js';
 import type { ImageSource } from '../images/image-source.js';
 import { cleanPath, joinPath, type SplitName, splitWithin, withoutEnding } from '../names.js';
 
@@ -12,7 +12,24 @@ export interface ImageFinder {
   find(cell: string, label: string, split?: SplitName): ImageSource[];
 }
 
-export function imageFinder(root: Folder): ImageFinder {
+const finders = new WeakMap<Folder, ImageFinder>();
+
+export function finderOf(root: Folder): ImageFinder {
+  return memo(finders, root, () => imageFinder(root));
+}
+
+/** The image that was found for `cell`, if any. Several are an error. */
+export function onlyImage(
+  found: readonly ImageSource[],
+  place: string,
+  cell: string,
+): ImageSource | undefined {
+  if (found.length < 2) return found[0];
+  const names = found.map(({ name }) => name);
+  throw new InputError(`${place}: "${cell}" could be any of ${listSome(names, 3)}. Give the whole path.`);
+}
+
+function imageFinder(root: Folder): ImageFinder {
   const bases = ['', ...[...root.folders.keys()].filter((name) => /^(images?|imgs|data)$/i.test(name))];
   const places = new Map<string, ReturnType<typeof placesAt>>();
   const placesAt = (path: string) => bases.flatMap((base) => placeAt(root, joinPath(base, path)) ?? []);
@@ -20,7 +37,7 @@ export function imageFinder(root: Folder): ImageFinder {
 
   const byName = once(() => {
     const index = new Map<string, ImageSource[]>();
-    for (const image of [...walk({ path: '', folder: root })].flatMap(imagesIn)) {
+    for (const image of imagesBelow(root)) {
       const name = posix.basename(image.name).toLowerCase();
       for (const key of new Set([name, withoutEnding(name)])) memo(index, key, () => []).push(image);
     }
@@ -47,7 +64,8 @@ export function imageFinder(root: Folder): ImageFinder {
     const all = matches(cell);
     const inClass = all.filter(({ name }) => `/${name}`.includes(`/${own}/`));
     // Where the class has a folder, a namesake in another is not its image.
-    const found = inClass.length > 0 || (dir === '' && placesOf(own).length > 0) ? inClass : all;
+    const found =
+      inClass.length > 0 || (own !== '' && dir === '' && placesOf(own).length > 0) ? inClass : all;
     const inSplit = found.filter(({ name }) => splitWithin(posix.dirname(name)) === split);
     return inSplit.length > 0 ? inSplit : found;
   };

@@ -1,11 +1,19 @@
 // Tables of any name beside the images: labels.csv, metadata.jsonl, _classes.csv, train_labels.txt.
 import { posix } from 'node:path';
 import { InputError, listSome, memo } from '@fewfold/core';
-import { type Classes, type Folder, hasImages, imagesIn, type Layout, type Warn, walk } from '../folder.js';
-import { readIndexFile } from '../index-files.js';
+import {
+  type Classes,
+  type Folder,
+  hasImages,
+  imagesBelow,
+  type Layout,
+  readTextFile,
+  type Warn,
+} from '../folder.js';
 import { type SplitName, splitWithin } from '../names.js';
-import { knownColumns } from './table-columns.js';
-import { type ImageTable, openTable, unlessFaulty } from './table-layout.js';
+import { boxFault } from './box-columns.js';
+import { columnNamed, knownColumns } from './table-columns.js';
+import { type ImageTable, openTable, unlessFaulty, warnOfUnusedGroups } from './table-layout.js';
 
 const TABLE = /\.(csv|tsv|jsonl?|txt)$/i;
 const SURELY_TABLE = /\.(csv|tsv|jsonl)$/i;
@@ -21,8 +29,8 @@ const opened = new WeakMap<Folder, ImageTable[]>();
 export function readLabelTables(root: Folder, warn: Warn): Layout | undefined {
   const found = tablesIn(root).flatMap((table) => {
     const split = splitWithin(posix.basename(table.location));
-    const classes = table.classes(split);
-    return classes ? { location: table.location, split, classes } : [];
+    const classes = table.classes(warn, split);
+    return classes?.size ? { location: table.location, split, classes } : [];
   });
   if (found.length === 0) return undefined;
   const splits = new Set(found.flatMap(({ split }) => split ?? []));
@@ -33,12 +41,11 @@ export function readLabelTables(root: Folder, warn: Warn): Layout | undefined {
     );
     throw new InputError(`several tables could give the classes: ${names}. Name one of them as the dataset.`);
   }
-  const rest = unlisted(
+  warnOfUnlisted(
     root,
     found.map(({ classes }) => classes),
+    warn,
   );
-  if (rest.length > 0)
-    warn(`left out images of ${root.location} that no table gives a class: ${listSome(rest, 3)}.`);
   if (found.length === 1) return { unsplit: found[0].classes };
   return Object.fromEntries(found.map(({ split, classes }) => [split as SplitName, classes]));
 }
@@ -54,8 +61,8 @@ export function hasLabelTable(folder: Folder): boolean {
 export function rivalTable(root: Folder, warn: Warn): Classes | undefined {
   for (const { name, location, source } of candidatesIn(root)) {
     if (!SURELY_TABLE.test(name) && !LABELS.test(name)) continue;
-    const table = unlessFaulty(() => openTable(readIndexFile(location, source), root));
-    const classes = unlessFaulty(() => table?.classes());
+    const table = unlessFaulty(() => openTable(readTextFile(location, source), root));
+    const classes = unlessFaulty(() => table?.classes(() => {}));
     if (!table || !classes || classes.size === table.rows.length) continue; // captions, or no classes at all
     const folders = [...classes.values()].flatMap((images) => [
       ...new Set(images.map((image) => posix.dirname(image.name))),
@@ -66,13 +73,28 @@ export function rivalTable(root: Folder, warn: Warn): Classes | undefined {
       warn(
         `the classes are those of ${location}, which differ from its folders. To use the folders, remove it.`,
       );
-      return classes;
+      return table.classes(warn);
     }
     warn(
       `the folders are taken as the classes, but ${location} gives others. To use those, name it as the dataset.`,
     );
   }
   return undefined;
+}
+
+/** The groups that tables give to images whose classes come from their folders. It warns of columns that go unused. */
+export function groupsInTables(root: Folder, warn: Warn): Map<string, string> {
+  const groups = new Map<string, string>();
+  for (const { name, location, source } of candidatesIn(root)) {
+    const table =
+      SURELY_TABLE.test(name) && unlessFaulty(() => openTable(readTextFile(location, source), root));
+    if (!table) continue;
+    const fault = boxFault(table);
+    if (fault) warn(fault);
+    else if (columnNamed(table, 'group') < 0) warnOfUnusedGroups(table, warn);
+    else for (const { image, group } of table.images()) if (image && group) groups.set(image.name, group);
+  }
+  return groups;
 }
 
 /** In the folder, or in one inside it that has no images, such as `annotations`. */
@@ -90,7 +112,7 @@ function tablesIn(root: Folder): ImageTable[] {
   return memo(opened, root, () => {
     const candidates = candidatesIn(root).map(({ name, location, source }) => ({
       isSure: SURELY_TABLE.test(name),
-      open: () => openTable(readIndexFile(location, source), root),
+      open: () => openTable(readTextFile(location, source), root),
     }));
     const sure = candidates.flatMap(({ isSure, open }) => (isSure && open()) || []);
     if (sure.length > 0) return sure;
@@ -98,9 +120,14 @@ function tablesIn(root: Folder): ImageTable[] {
   });
 }
 
+export function warnOfUnlisted(root: Folder, listed: Classes[], warn: Warn): void {
+  const rest = unlisted(root, listed);
+  if (rest.length > 0)
+    warn(`left out images of ${root.location} that no table gives a class: ${listSome(rest, 3)}.`);
+}
+
 function unlisted(root: Folder, listed: Classes[]): string[] {
-  const names = new Set(listed.flatMap((classes) => [...classes.values()].flat()).map(({ name }) => name));
-  return [...walk({ path: '', folder: root })]
-    .flatMap(imagesIn)
-    .flatMap(({ name }) => (names.has(name) ? [] : name));
+  const sources = listed.flatMap((classes) => [...classes.values()].flat());
+  const names = new Set(sources.map((source) => (source.whole ?? source).name));
+  return imagesBelow(root).flatMap(({ name }) => (names.has(name) ? [] : name));
 }

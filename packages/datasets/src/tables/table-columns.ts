@@ -7,6 +7,9 @@ const IMAGE_HEADERS = ['filename', 'imagename', 'imagepath', 'filepath', 'path',
 const CLASS_HEADERS = ['classname', 'label', 'class', 'category'];
 /** These settle a doubt between columns, but do not make a row the header. */
 const LIKELY_CLASS_HEADERS = [...CLASS_HEADERS, 'labelname', 'labels', 'classid', 'target'];
+/** Columns whose values should not lie on both sides of a split, though only `group` is taken at its word. */
+const GROUP_LIKE =
+  /^((patient|subject|participant|donor)(id|no|number)?|(case|study|lesion|person|animal|slide|specimen|video|seq|sequence|session|group)(id|no|number))$/;
 const ONE = /^(1([.,]0+)?|true)$/i;
 const ZERO = /^(0([.,]0+)?|false|)$/i;
 const SAMPLED_ROWS = 200;
@@ -30,6 +33,18 @@ export function keyOf(name: string): string {
   return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 }
 
+export function columnNamed({ header = [] }: Table, key: string): number {
+  return header.map(keyOf).indexOf(key);
+}
+
+/** A column such as `patient_id` in which some value recurs, or -1. */
+export function groupLikeColumn({ header = [], rows }: Table): number {
+  return header.findIndex((name, column) => {
+    const values = GROUP_LIKE.test(keyOf(name)) ? cellsAt(rows, column).filter(Boolean) : [];
+    return new Set(values).size < values.length;
+  });
+}
+
 /** The column with a usual name, or else the one that names the most images. -1 where none names any. */
 export function imageColumn(table: Table, isImage: (cell: string) => boolean): number {
   const [known] = knownColumns(table.header);
@@ -44,15 +59,19 @@ export function imageColumn(table: Table, isImage: (cell: string) => boolean): n
   throw ambiguous(table, best, 'images', 'filename');
 }
 
-/** Gives a row's class, or '' where it has none. `undefined` where no column could hold classes. */
-export function classReader(table: Table, image: number): ((row: CsvRow) => string) | undefined {
+/** Gives a row's class, or '' where it has none. `undefined` where no column but those `taken` could hold classes. */
+export function classReader(
+  table: Table,
+  image: number,
+  taken: readonly number[],
+): ((row: CsvRow) => string) | undefined {
   const { header, rows, location } = table;
   const reading = (column: number) => (row: CsvRow) => {
     const label = row.cells[column] ?? '';
     if (/^\[.*,.*\]$/.test(label)) throw severalClasses(location, row, label);
     return label;
   };
-  const others = columnsOf(table).filter((column) => column !== image);
+  const others = columnsOf(table).filter((column) => column !== image && !taken.includes(column));
   if (!header) return reading(others.find((column) => column > image) ?? image - 1);
 
   const [, known] = knownColumns(header, LIKELY_CLASS_HEADERS);
@@ -62,7 +81,7 @@ export function classReader(table: Table, image: number): ((row: CsvRow) => stri
       throw new InputError(`${location} has two columns named "${header[known]}". Rename one.`);
     return reading(known);
   }
-  // Neither a split, nor a row's own number, nor a remark on a few rows is a class.
+  // Neither a split, nor a row's own number, nor a patient, nor a remark on a few rows is a class.
   const values = new Map(others.map((column) => [column, [...new Set(cellsAt(rows, column))]]));
   const isMark = (value: string) => ONE.test(value) || ZERO.test(value);
   const possible = others.filter((column) => {
@@ -72,7 +91,8 @@ export function classReader(table: Table, image: number): ((row: CsvRow) => stri
       distinct.length === rows.length && rows.length > 2 && distinct.every((value) => /^\d+$/.test(value));
     const isRemark =
       !distinct.every(isMark) && cellsAt(rows, column).filter(Boolean).length <= rows.length / 2;
-    return !isSplit && !((isSerial || isRemark) && others.length > 1);
+    const isGroup = GROUP_LIKE.test(keyOf(header[column]));
+    return !isSplit && !((isSerial || isRemark || isGroup) && others.length > 1);
   });
   if (possible.length > 1 && possible.every((column) => values.get(column)?.every(isMark))) {
     return (row) => {

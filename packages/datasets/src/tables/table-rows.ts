@@ -83,8 +83,9 @@ function parseRecords(text: string): Omit<Table, 'location'> | undefined {
   };
 }
 
-function cellOf(value: unknown): string {
+export function cellOf(value: unknown): string {
   if (Array.isArray(value) && value.length < 2) return cellOf(value[0]);
-  if (value === undefined || value === null) return '';
-  return typeof value === 'string' ? value.trim().normalize() : JSON.stringify(value);
+  if (value === undefined || value === null || Number.isNaN(value)) return '';
+  if (typeof value !== 'object') return String(value).trim().normalize();
+  return JSON.stringify(value, (_, inner) => (typeof inner === 'bigint' ? Number(inner) : inner));
 }

@@ -154,7 +154,7 @@ it.each<[Files, RegExp]>([
   [{ 'a.jsonl': `${jsonl}\n{"file` }, /line 6 is not valid JSON/],
   [{ 'a.csv': 'file,label\n1.JPG,owl, snowy' }, /row 2 of .* more cells/],
   [{ 'a.csv': 'file,label,Label\n1.JPG,x,y' }, /two columns named "label"/],
-  [{ 'a.csv': '9,owl\n1,owl\n2,fox' }, /not there: "9" of class "owl" \(row 1\)/],
+  [{ 'a.csv': '9,owl\n1,owl\n2,fox' }, /not there: "9" of class "owl" \(row 1 of/],
   [{ 'a.csv': 'id,breed\ngone,owl\n1,owl' }, /not there: "gone"/],
   [{ 'a.csv': 'id,breed' }, /No row of a.csv pairs/],
   [{ 'a.csv': kaggle, '1.png': '' }, /"1" could be any of 1.JPG, 1.png/],

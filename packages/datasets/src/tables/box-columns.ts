@@ -1,0 +1,85 @@
+// The columns of a table that give a box.
+import { type CsvRow, InputError } from '@fewfold/core';
+import type { Example } from '../examples.js';
+import { keyOf, type Table } from './table-columns.js';
+
+/** Each set names xmin, ymin, xmax and ymax. GTSRB puts `Roi.` before them, and others `bbox_`. */
+const CORNERS = [
+  ['xmin', 'ymin', 'xmax', 'ymax'],
+  ['x1', 'y1', 'x2', 'y2'],
+  ['minx', 'miny', 'maxx', 'maxy'],
+  ['left', 'top', 'right', 'bottom'],
+];
+const PREFIX = /^(roi|b?box|bndbox)/;
+/** Tools disagree on whether `x` and `y` are a corner or the centre, and on what a packed cell holds. */
+const DOUBTFUL = [
+  /^(x|xmin|x1|left|[xc][xc]|xcent(er|re)|cent(er|re)x)$/,
+  /^(y|ymin|y1|top|[yc][yc]|ycent(er|re)|cent(er|re)y)$/,
+  /^(w|width|xmax|x2)$/,
+  /^(h|height|ymax|y2)$/,
+];
+const PACKED = /^(b?box(es)?|boundingbox(es)?|objects)$/;
+const SIZE = [/^(image|img)?width$/, /^(image|img)?height$/];
+
+const keysOf = (header: readonly string[] = []) => header.map((name) => keyOf(name).replace(PREFIX, ''));
+
+/** The places of xmin, ymin, xmax and ymax, or none. */
+export function cornerColumns(header?: readonly string[]): number[] {
+  const keys = keysOf(header);
+  const names = CORNERS.find((set) => set.every((name) => keys.includes(name)));
+  return names?.map((name) => keys.indexOf(name)) ?? [];
+}
+
+/** The places of the corners and of the image's size. None of them holds classes. */
+export function boxColumns(header?: readonly string[]): number[] {
+  const corners = cornerColumns(header);
+  const size = SIZE.map((pattern) => keysOf(header).findIndex((key) => pattern.test(key)));
+  return corners.length === 0 || size.includes(-1) ? corners : [...corners, ...size];
+}
+
+/** Says what is wrong with a table that seems to have boxes in a form that is not read. */
+export function boxFault({ location, header, rows }: Table): string | undefined {
+  if (cornerColumns(header).length > 0) return undefined;
+  const keys = keysOf(header);
+  const hasBoxes = header
+    ? DOUBTFUL.every((pattern) => keys.some((key) => pattern.test(key))) ||
+      keys.some((key) => /^[xy](min|max)$/.test(key)) ||
+      header.some((name) => PACKED.test(keyOf(name)))
+    : rows[0].cells.some((_, i) => rows.every(({ cells }) => looksLikeBox(cells.slice(i, i + 4))));
+  if (!hasBoxes) return undefined;
+  return (
+    `${location} seems to have boxes, but not in columns named "xmin", "ymin", "xmax" and "ymax". ` +
+    'Give it those four, in pixels, or remove its boxes to use the whole images.'
+  );
+}
+
+function looksLikeBox(cells: readonly string[]): boolean {
+  const [xmin, ymin, xmax, ymax] = cells.map(Number);
+  return cells.every((cell) => cell === '') ? cells.length === 4 : xmax > xmin && ymax > ymin;
+}
+
+/** Gives a row's box, if it has one. */
+export function boxReader(table: Table): (row: CsvRow) => Pick<Example, 'corners' | 'inShares' | 'size'> {
+  const fault = boxFault(table);
+  if (fault) throw new InputError(fault);
+  const { location, header = [], rows } = table;
+  const columns = boxColumns(header);
+  const cells = rows.flatMap((row) => columns.slice(0, 4).map((column) => row.cells[column] ?? ''));
+  const hasDecimalCommas = cells.some((cell) => /,/.test(cell) && !/^-?[1-9]\d{0,2},\d{3}$/.test(cell));
+  const numberIn = (cell = '') => Number((hasDecimalCommas ? cell.replace(',', '.') : cell) || Number.NaN);
+  // Open Images gives shares of the image. As pixels, all of its boxes would be empty.
+  const inShares = cells.every((cell) => !(Math.abs(numberIn(cell)) >= 2));
+  return (row) => {
+    if (columns.slice(0, 4).every((column) => !row.cells[column])) return {};
+    const [width, height] = columns.slice(4).map((column) => numberIn(row.cells[column]));
+    const corners = columns.slice(0, 4).map((column) => {
+      const value = numberIn(row.cells[column]);
+      if (Number.isFinite(value)) return value;
+      throw new InputError(
+        `row ${row.number} of ${location} has "${row.cells[column] ?? ''}" as its "${header[column]}". ` +
+          'Write a plain number there, such as 1250 or 12.5.',
+      );
+    });
+    return { corners, inShares, size: width > 0 && height > 0 ? [width, height] : undefined };
+  };
+}
