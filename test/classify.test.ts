@@ -178,7 +178,7 @@ describe('init', () => {
     );
     expect(readFileSync(join(cwd, 'adapters.json'), 'utf8')).not.toContain('hf:');
     expect(fewfold(cwd, 'evaluate', '--support', support).stdout).toMatch(
-      /^linear +100\.0 +77\.2 to 100\.0$/m,
+      /^linear +100\.0 +77\.2 to 100\.0 +100\.0$/m,
     );
     fewfold(cwd, 'bundle', '--scorer', 'linear', '--support', support, '--out', 'pets.fewfold');
     expect((await (await loadBundle(join(cwd, 'pets.fewfold'))).classify(await photo('owl'))).label).toBe(

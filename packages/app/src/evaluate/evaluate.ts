@@ -2,16 +2,17 @@ import {
   createRandom,
   type Episode,
   flatten,
+  groupSizes,
   type ImageRef,
   InputError,
-  listSome,
+  type Progress,
   type Reporter,
   UnsupportedTaskError,
   writeAtomically,
 } from '@fewfold/core';
 import { renderEvaluation } from '@fewfold/report';
 import { foldsOf, type Groups, scoresNeeded } from '@fewfold/select';
-import { findDamaged, listImages, type OnnxEncoder } from '@fewfold/vision';
+import { findDamaged, listImages, type OnnxEncoder, sourceOf } from '@fewfold/vision';
 import { likenessOf } from '../classifier/likeness.js';
 import { checkRejection } from '../classifier/support-classifier.js';
 import { warnOfIdle } from '../options/check-options.js';
@@ -21,11 +22,12 @@ import { checkOutputs } from '../workspace/output-paths.js';
 import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
 import type { Evaluation, ScorerEvaluation } from './evaluation.js';
 import { findingsOf } from './findings.js';
-import { nearCopiesOf } from './held-out.js';
+import { checkFolds, nearCopiesOf, warnOfSharedGroups } from './held-out.js';
 import { checkOptions, type EvaluateOptions, foldCountOf } from './options.js';
 import { type Subject, subjectOf } from './subject.js';
 import { keeping, tally } from './tally.js';
 import { runTrial, type Trial } from './trial.js';
+import { wholeJob } from './whole-job.js';
 
 const SHARES = [0.8, 0.9, 0.95, 0.99];
 
@@ -38,17 +40,11 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const { reporter, keep, report } = options;
   checkRejection({ keep });
   const seed = wholeNumber('seed', options.seed ?? 0, 0);
-  const subject = await subjectOf(options);
+  const job = wholeJob(reporter);
+  const subject = await subjectOf({ ...options, reporter: job.quiet });
   const { classes, heldOut, encoder } = subject;
   checkOutputs({ '--report': report }, [...subject.inputs, options.support, options.test, options.strangers]);
   if (heldOut) warnOfIdle(options, ['folds'], 'with held-out images');
-  else if (classes.every(({ images }) => images.length === 1))
-    throw new InputError(
-      'every class has one image, so none can be held out. Add more images, or give --test DIR.',
-    );
-  const single = classes.filter(({ images }) => !heldOut && images.length === 1).map(({ name }) => name);
-  if (single.length > 0)
-    reporter.warn(`these classes have one image, which is never held out: ${listSome(single, 20)}.`);
   const strangers = [...(heldOut?.strangers ?? []), ...(await strangersOf(options))];
 
   const likeness = encoder && (await likenessOf(encoder, classes));
@@ -60,14 +56,21 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
       ? [{ ...whole, queries: heldOut.queries }]
       : foldsOf(classes, foldCountOf(options), createRandom(seed, 'folds'), groups);
   const episodes = episodesWith(likeness?.groups);
+  const queries = classes.map((_, label) => episodes.flatMap((episode) => episode.queries[label]));
+  const tested = flatten(queries);
+  if (heldOut) warnOfSharedGroups(classes, tested, reporter);
+  else checkFolds(classes, queries, reporter);
+
+  const unit = heldOut ? 'held-out images' : `${episodes.length} folds`;
+  const progress = job.progress(`${unit} for each scorer`, subject.names.length * episodes.length);
   const trialsOf = async (name: string): Promise<Trial[]> => {
     const run = (all: readonly Episode[], groups?: Groups) =>
-      runTrials(subject, name, all, { groups, strangers, seed, reporter });
+      runTrials(subject, name, all, { groups, strangers, seed, progress });
     return run(episodes, likeness?.groups).catch(async (error) => {
       if (heldOut || !likeness?.groups.size || !(error instanceof UnsupportedTaskError)) throw error;
       const trials = await run(episodesWith());
       reporter.warn(
-        `"${name}" cannot run folds of unequal shots, so its own part the look-alikes, which flatters it.`,
+        `"${name}" cannot run folds of unequal shots, so its folds may separate look-alikes, which flatters it.`,
       );
       return trials;
     });
@@ -77,27 +80,35 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const results: [string, ScorerEvaluation][] = [];
   const skipped: Skipped[] = [];
   let first: Trial[] | undefined;
-  for (const name of subject.names) {
-    try {
-      const trials = await trialsOf(name);
-      const chosen = trials.map(({ fit }) => fit.name);
-      const shown = await keeping(trials, shares);
-      const asked = keep ?? (strangers.length > 0 ? shares[0] : undefined);
-      if (asked && !shown.some((each) => each.keep === asked))
-        reporter.warn(
-          `"${name}" has too few held-out support images for --keep ${asked}, which needs ${scoresNeeded(asked)}.`,
-        );
-      results.push([name, { ...tally(trials, classes), ...(chosen[0] !== name && { chosen }), keep: shown }]);
-      first ??= trials;
-    } catch (error) {
-      if (options.scorer !== undefined) throw error;
-      skipped.push(skip(name, error));
+  try {
+    for (const name of subject.names) {
+      try {
+        const trials = await trialsOf(name);
+        const chosen = trials.map(({ fit }) => fit.name);
+        const shown = await keeping(trials, shares);
+        const asked = keep ?? (strangers.length > 0 ? shares[0] : undefined);
+        if (asked && !shown.some((each) => each.keep === asked))
+          reporter.warn(
+            `"${name}" has too few held-out support images for --keep ${asked}, which needs ${scoresNeeded(asked)}.`,
+          );
+        results.push([
+          name,
+          { ...tally(trials, classes), ...(chosen[0] !== name && { chosen }), keep: shown },
+        ]);
+        first ??= trials;
+      } catch (error) {
+        if (options.scorer !== undefined) throw error;
+        skipped.push(skip(name, error));
+        progress.advance(episodes.length);
+      }
     }
+  } finally {
+    progress.finish();
   }
   if (!first) throw new InputError(`no scorer can run. ${reasonsOf(skipped)}`);
 
-  const tested = heldOut ? flatten(heldOut.queries) : imagesIn(classes);
-  await subject.warnOfCopies?.(tested);
+  await subject.warnOfCopies?.(heldOut ? tested : imagesIn(classes));
+  const testedGroups = groupSizes(tested).size;
   const sizes = (lists: Episode['support']) =>
     Object.fromEntries(lists.map(({ length }, i) => [classes[i].name, length]));
   const evaluation: Evaluation = {
@@ -106,6 +117,9 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
     classes: sizes(whole.support),
     ...(likeness && { groups: imagesIn(classes).length - likeness.groups.size }),
     ...(heldOut && { test: sizes(heldOut.queries) }),
+    tested: sizes(queries),
+    ...(testedGroups < tested.length && { testedGroups }),
+    ...(tested.some((image) => sourceOf(image).box) && { boxes: true }),
     ...(heldOut && likeness && { nearCopies: await nearCopiesOf(tested, classes, likeness, reporter) }),
     ...(strangers.length > 0 && { strangers: strangers.length }),
     scorers: Object.fromEntries(results),
@@ -129,21 +143,14 @@ async function runTrials(
   subject: Subject,
   name: string,
   episodes: readonly Episode[],
-  settings: { groups?: Groups; strangers: readonly ImageRef[]; seed: number; reporter: Reporter },
+  settings: { groups?: Groups; strangers: readonly ImageRef[]; seed: number; progress: Progress },
 ): Promise<Trial[]> {
-  const { groups, strangers, seed, reporter } = settings;
+  const { groups, strangers, seed, progress } = settings;
   const random = createRandom(seed, 'query order');
   const trials: Trial[] = [];
-  const progress = reporter.progress(`${name}: folds`, episodes.length);
-  try {
-    for (const episode of episodes) {
-      trials.push(
-        await runTrial(await subject.fit(name, episode.support, groups), episode, strangers, random),
-      );
-      progress.advance(1);
-    }
-  } finally {
-    progress.finish();
+  for (const episode of episodes) {
+    trials.push(await runTrial(await subject.fit(name, episode.support, groups), episode, strangers, random));
+    progress.advance(1);
   }
   return trials;
 }

@@ -10,6 +10,12 @@ export interface Evaluation {
   readonly groups?: number;
   /** How many held-out images each class has. */
   readonly test?: Readonly<Record<string, number>>;
+  /** How many images of each class the figures rest on. A class that could not be held out has 0. */
+  readonly tested: Readonly<Record<string, number>>;
+  /** How many of the dataset's groups those are from, where some share one. */
+  readonly testedGroups?: number;
+  /** Whether the examples are boxes, and not whole images. */
+  readonly boxes?: true;
   /** Held-out images that are near-copies of a support image. */
   readonly nearCopies?: readonly NearCopy[];
   /** How many images of no known class were asked about. */
@@ -27,7 +33,9 @@ export interface NearCopy {
 
 export interface ScorerEvaluation {
   readonly accuracy: number;
-  /** Wilson's 95% interval over images, and half its width. */
+  /** The mean recall of the classes that were tested. */
+  readonly balancedAccuracy: number;
+  /** Wilson's 95% interval over images, or over the dataset's groups where it has any, and half its width. */
   readonly interval: readonly [number, number];
   readonly ci95: number;
   /** By class. Null for a class of which no image was held out. */

@@ -3,7 +3,7 @@ import { neighboursOf } from '@fewfold/select';
 import { type Dataset, sourceOf } from '@fewfold/vision';
 import type { Likeness } from '../classifier/likeness.js';
 import { classKey } from '../classifier/support.js';
-import { imagesIn } from '../workspace/data.js';
+import { imagesIn, sharedGroups } from '../workspace/data.js';
 import type { NearCopy } from './evaluation.js';
 
 export interface HeldOut {
@@ -43,9 +43,42 @@ export function heldOutIn(photos: Dataset, path: string, classes: Split, { warn 
   }
   if (unknown.length > 0)
     warn(
-      `these classes of ${path} are not in the support set, so they count as strangers: ${namesOf(unknown)}.`,
+      `these classes of ${path} are not in the support set, so they count as strangers: ${namesOf(unknown)}. ` +
+        'Their images are left out of the accuracy, and show how many "none of these" would turn away.',
     );
   return { queries, strangers: imagesIn(unknown) };
+}
+
+/** Says which classes the folds cannot test. `queries` has each class's held-out images. */
+export function checkFolds(classes: Split, queries: HeldOut['queries'], { warn }: Reporter): void {
+  const untested = classes.filter((_, label) => queries[label].length === 0);
+  const single = untested.filter(({ images }) => images.length === 1).map(({ name }) => name);
+  const grouped = untested.filter(({ images }) => images.length > 1).map(({ name }) => name);
+  if (untested.length === classes.length) {
+    throw new InputError(
+      grouped.length > 0
+        ? 'there are too few groups to hold any out: a class needs images from two groups, and look-alikes count ' +
+            'as one. Add images from more groups, or give --test DIR.'
+        : 'every class has one image, so none can be held out. Add more images, or give --test DIR.',
+    );
+  }
+  if (single.length > 0)
+    warn(`these classes have one image, which is never held out: ${listSome(single, 20)}.`);
+  if (grouped.length > 0) {
+    warn(
+      `these classes have too few groups to hold one out, so they are not tested: ${listSome(grouped, 20)}. ` +
+        'A class needs images from two groups, and look-alikes count as one.',
+    );
+  }
+}
+
+export function warnOfSharedGroups(classes: Split, tested: readonly ImageRef[], { warn }: Reporter): void {
+  const shared = sharedGroups(imagesIn(classes), tested);
+  if (shared.length === 0) return;
+  warn(
+    `the test images share groups with the support set, which inflates accuracy: ${listSome(shared, 5)}. ` +
+      'Keep each group on one side.',
+  );
 }
 
 export async function nearCopiesOf(

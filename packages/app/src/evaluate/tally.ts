@@ -1,4 +1,4 @@
-import { memo, type Split, wilsonInterval } from '@fewfold/core';
+import { groupSizes, memo, type Split, wilsonInterval } from '@fewfold/core';
 import { keepThreshold } from '@fewfold/select';
 import { sourceOf } from '@fewfold/vision';
 import type { Keeping, ScorerEvaluation } from './evaluation.js';
@@ -8,9 +8,11 @@ export function tally(trials: readonly Trial[], classes: Split): ScorerEvaluatio
   const answers = trials.flatMap((trial) => trial.answers);
   const byLabel = classes.map((): Answer[] => []);
   for (const each of answers) byLabel[each.label].push(each);
-  const interval = wilsonInterval(answers.filter(isRight).length, answers.length);
+  const recalls = byLabel.flatMap((own) => accuracyOf(own) ?? []);
+  const interval = intervalOf(answers);
   return {
     accuracy: accuracyOf(answers) as number,
+    balancedAccuracy: recalls.reduce((sum, recall) => sum + recall, 0) / recalls.length,
     interval,
     ci95: (interval[1] - interval[0]) / 2,
     recall: Object.fromEntries(classes.map(({ name }, label) => [name, accuracyOf(byLabel[label])])),
@@ -21,6 +23,16 @@ export function tally(trials: readonly Trial[], classes: Split): ScorerEvaluatio
       files: mistakes.map(({ image }) => sourceOf(image).name),
     })),
   };
+}
+
+/**
+ * A patient's images tend to be right or wrong together, so a group counts as one trial. Unequal groups count as fewer,
+ * because the large ones decide the figure: this is Kish's effective sample size.
+ */
+function intervalOf(answers: readonly Answer[]): [number, number] {
+  const sizes = [...groupSizes(answers.map(({ image }) => image)).values()];
+  const weight = answers.length / sizes.reduce((sum, size) => sum + size ** 2, 0);
+  return wilsonInterval(weight * answers.filter(isRight).length, weight * answers.length);
 }
 
 /** The wrong answers, by the class and what it was taken for. The commonest come first. */

@@ -16,7 +16,11 @@ export async function openFeatureWorkspace(features: string, options: CompareOpt
       '--save-as keeps an ensemble for new images, and --features has no encoder for them. Leave it out.',
     );
   const settings = await settingsOf(options);
-  warnOfIdle({ ...options, reporter: settings.reporter }, ['device', 'skipDamaged'], 'with --features');
+  warnOfIdle(
+    { ...options, reporter: settings.reporter },
+    ['device', 'pattern', 'skipDamaged'],
+    'with --features',
+  );
   const source = await featureSource(features, options, settings);
   const composeAnew = () => compose(source, settings);
   const composition = await composeAnew();

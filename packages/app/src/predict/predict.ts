@@ -1,6 +1,6 @@
 import { chunks, csvLine, InputError, type Reporter } from '@fewfold/core';
+import { type Box, fileAndBox, listImages, sourceOf } from '@fewfold/datasets';
 import type { Calibration, Threshold } from '@fewfold/select';
-import { listImages, sourceOf } from '@fewfold/vision';
 import { classifyEach, DamagedImageError } from '../classifier/each.js';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
 import { type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
@@ -15,7 +15,7 @@ import { COMMON } from '../options/common.js';
 import { openWorkspace } from '../workspace/workspace.js';
 
 export interface PredictOptions extends Partial<ClassifierOptions>, Rejection {
-  /** Image files, and folders of them. */
+  /** Image files, folders of them, and tables or annotations that list images or boxes. */
   readonly images: readonly string[];
   /** A bundle, in place of `scorer`, `support` and the configuration. */
   readonly bundle?: string;
@@ -41,13 +41,15 @@ const checkOptions = optionsChecker<PredictOptions>(
 
 export interface Prediction extends Classification {
   readonly file: string;
+  /** The part of the file that was named: xmin, ymin, xmax and ymax, as in Pillow's `crop`. */
+  readonly box?: Box;
 }
 
 export interface Predictions {
   readonly version: 1;
   readonly predictions: readonly Prediction[];
   /** Images that could not be read. */
-  readonly errors: readonly { readonly file: string; readonly message: string }[];
+  readonly errors: readonly { readonly file: string; readonly box?: Box; readonly message: string }[];
   readonly classes: readonly string[];
   /** The scorer that answered. For `auto`, its choice. */
   readonly scorer?: string;
@@ -79,7 +81,8 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
     );
   if (calibration.source === 'none') {
     reporter.warn(
-      'the probabilities are uncalibrated: there is no val split, and no support image can be held out.',
+      'the probabilities are uncalibrated, so trust only their order. Calibration needs a val split, or support ' +
+        'images that can be held out: give some classes a second image.',
     );
   }
   const together = scorer.model.traits?.transductive;
@@ -92,15 +95,16 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
   }
 
   const predictions: Prediction[] = [];
-  const errors: { file: string; message: string }[] = [];
+  const errors: Predictions['errors'][number][] = [];
   const progress = reporter.progress('naming images', images.length);
   try {
     for (const batch of chunks(images, together ? images.length : CHUNK)) {
       for (const [i, answer] of (await classifyEach(classifier, batch, { reject, keep })).entries()) {
-        const file = sourceOf(batch[i]).name;
-        if (!('error' in answer)) predictions.push({ file, ...answer });
+        const { name, box } = sourceOf(batch[i]);
+        const place = box ? fileAndBox(name) : { file: name };
+        if (!('error' in answer)) predictions.push({ ...place, ...answer });
         else if (answer.error instanceof DamagedImageError)
-          errors.push({ file, message: answer.error.message });
+          errors.push({ ...place, message: answer.error.message });
         else throw answer.error;
       }
       progress.advance(batch.length);
@@ -139,16 +143,22 @@ async function openClassifier(
       'a bundle has its own scorer and classes, so --scorer and --support cannot be given with it.',
     );
   }
-  warnOfIdle(options, ['config', 'data', 'fitSeed', 'cacheDir', 'maxPerClass', 'skipDamaged'], 'on a bundle');
+  warnOfIdle(
+    options,
+    ['config', 'data', 'fitSeed', 'cacheDir', 'pattern', 'maxPerClass', 'skipDamaged'],
+    'on a bundle',
+  );
   return classifierFromBundle(bundle, options);
 }
 
-/** A row per image: its file, its label (empty for "none of these"), and each class's probability. */
+/** A row per image: its file, its box if any have one, its label (empty for "none of these"), and each class's probability. */
 export function predictionsCsv({ predictions, classes }: Predictions): string {
-  const rows = predictions.map(({ file, label, probabilities }) => [
+  const corners = predictions.some(({ box }) => box) ? ['xmin', 'ymin', 'xmax', 'ymax'] : [];
+  const rows = predictions.map(({ file, box, label, probabilities }) => [
     file,
+    ...corners.map((_, i) => box?.[i] ?? ''),
     label ?? '',
     ...classes.map((name) => Number(probabilities[name].toPrecision(6))),
   ]);
-  return [['file', 'label', ...classes], ...rows].map(csvLine).join('');
+  return [['file', ...corners, 'label', ...classes], ...rows].map(csvLine).join('');
 }

@@ -12,6 +12,7 @@ import {
 import { Cache, hubModel, isHubPath, modelFromFile } from '@fewfold/vision';
 import type { Source } from '../compose.js';
 import { type CommonOptions, wholeNumber } from '../options/common.js';
+import { patternsOf } from '../options/pattern.js';
 import type { Settings } from '../options/settings.js';
 import { Data } from './data.js';
 import { importPlugin } from './plugins.js';
@@ -57,6 +58,7 @@ export async function configurationSource(
   const fitSeed = wholeNumber('fit-seed', options.fitSeed ?? 0, 0);
   const cache = new Cache(options.cacheDir, (message) => reporter.warn(`${message} Going on without it.`));
   const dataset = options.data === undefined ? resolveData(config.data, within) : resolve(options.data);
+  const patterns = await patternsOf(options);
   const hub = join(cache.folder, 'hub');
   return {
     path,
@@ -66,7 +68,7 @@ export async function configurationSource(
     cache,
     stores: cache,
     fitted: cachedState(cache.bytes),
-    data: new Data(dataset, { fitSeed, threads, reporter, cache, maxPerClass, skipDamaged }),
+    data: new Data(dataset, { fitSeed, threads, reporter, cache, maxPerClass, skipDamaged, patterns }),
     inputs: [path, ...pathsIn([dataset, config]).map(within)],
     resolve: within,
     locate: async (model, revision = 'main') =>

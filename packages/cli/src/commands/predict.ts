@@ -13,7 +13,7 @@ type Flags = Omit<PredictOptions, 'images' | 'reject'> & {
 export function predictCommand(): Command {
   return withData(
     command('predict', 'name images from a few examples of each class', ['seed'])
-      .argument('[images...]', 'image files, and folders of them')
+      .argument('[images...]', 'image files, folders of them, or files that list images or boxes')
       .option('--scorer <name>', 'a scorer or an ensemble (default: auto)')
       .option('--support <folder>', 'a folder of examples for each class')
       .option('--bundle <file>', 'a bundle, in place of those two and the configuration')
@@ -43,11 +43,11 @@ export function predictCommand(): Command {
 }
 
 function predictionLines({ predictions, scorer, calibration, fusion }: Predictions): string[] {
-  const rows = predictions.map(({ file, label, probabilities }) => {
+  const rows = predictions.map(({ file, box, label, probabilities }) => {
     const ranked = Object.entries(probabilities).sort(([, a], [, b]) => b - a);
     const others = ranked.filter(([name]) => name !== label).slice(0, 2);
     return [
-      file,
+      box ? `${file}#${box}` : file,
       label ?? '(none of these)',
       label === null ? '' : `${percent(probabilities[label], 1)}%`,
       others.map(([name, probability]) => `${name} ${percent(probability, 1)}%`).join(', '),

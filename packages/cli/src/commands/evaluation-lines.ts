@@ -1,0 +1,153 @@
+// What `evaluate` prints: the verdict, one table, and the next command.
+import type { EvaluateOptions, Evaluation } from '@fewfold/app';
+import { table } from '../terminal/table.js';
+import { COLUMNS, count, percent, printable, quoted, wrap } from '../terminal/text.js';
+
+type Flags = EvaluateOptions & { readonly details?: boolean; readonly plugin?: readonly string[] };
+
+const MOST_CONFUSIONS = 10;
+const MOST_NAMES = 5;
+
+export function evaluationLines(evaluation: Evaluation, flags: Flags): string[] {
+  const { skipped, report, strangers } = evaluation;
+  const blocks = [
+    wrap(verdictOf(evaluation)),
+    accuracyLines(evaluation),
+    flags.details || flags.keep !== undefined || strangers ? keepingLines(evaluation) : [],
+    ...(flags.details ? details(evaluation) : []),
+    skipped.flatMap(({ name, reason }) => wrap(`Skipped ${name}: ${reason}`, COLUMNS, '  ')),
+    [
+      ...(report === undefined ? [] : [printable(`Wrote ${report}.`)]),
+      ...(flags.details ? [] : ['Add --details to see each class, and what it is confused with.']),
+      printable(`Next: fewfold ${nextCommand(evaluation, flags).map(quoted).join(' ')}`),
+    ],
+  ];
+  return blocks.filter(({ length }) => length > 0).flatMap((lines, i) => (i === 0 ? lines : ['', ...lines]));
+}
+
+/** It is about the first scorer, which `predict` would use. The best of several would look better than it is. */
+function verdictOf(evaluation: Evaluation): string {
+  const { scorers, folds, tested, testedGroups } = evaluation;
+  const [[name, { accuracy, interval, balancedAccuracy }]] = Object.entries(scorers);
+  const examples = countOf(total(tested), evaluation);
+  const [low, high] = interval.map((end) => percent(end, 1));
+  const covered = Object.keys(tested).filter((each) => tested[each] > 0);
+  const untested = Object.keys(tested).filter((each) => tested[each] === 0);
+  return [
+    `${name} is right on ${percent(accuracy, 1)}% of ${examples}`,
+    testedGroups === undefined ? '' : ` from ${count(testedGroups, 'group')}`,
+    folds > 0 ? `, in ${folds}-fold cross-validation` : ' that it has not seen',
+    ` (95% interval: ${low}% to ${high}%).`,
+    untested.length > 0
+      ? ` That covers only ${covered.length} of the ${covered.length + untested.length} classes (${some(covered)}), and not ${some(untested)}.`
+      : '',
+    isUnequal(evaluation)
+      ? ` With each class weighed equally, the balanced accuracy is ${percent(balancedAccuracy, 1)}%.`
+      : '',
+  ].join('');
+}
+
+function accuracyLines(evaluation: Evaluation): string[] {
+  const header = [
+    'Scorer',
+    'Accuracy, %',
+    '95% interval',
+    ...(isUnequal(evaluation) ? ['Balanced accuracy, %'] : []),
+  ];
+  const rows = Object.entries(evaluation.scorers).map(([name, { accuracy, interval, balancedAccuracy }]) => [
+    name,
+    percent(accuracy, 1),
+    interval.map((end) => percent(end, 1)).join(' to '),
+    percent(balancedAccuracy, 1),
+  ]);
+  return table(header, rows, 'lrrr');
+}
+
+function details(evaluation: Evaluation): string[][] {
+  const { classes, test, scorers } = evaluation;
+  const results = Object.entries(scorers);
+  const recalls = Object.entries(test ?? classes).map(([name, size]) => [
+    name,
+    `${size}`,
+    ...results.map(([, { recall }]) => (recall[name] === null ? '-' : percent(recall[name], 0))),
+  ]);
+  const confusions = results.flatMap(([name, each]) =>
+    each.confusions
+      .slice(0, MOST_CONFUSIONS)
+      .map(({ actual, predicted, count }) => [name, actual, predicted, `${count}`]),
+  );
+  const noun = evaluation.boxes ? 'Boxes' : 'Images';
+  return [
+    table(['Recall, %', noun, ...Object.keys(scorers)], recalls, `lr${'r'.repeat(results.length)}`),
+    confusions.length > 0
+      ? table(['Commonest confusions', 'Class', 'Taken for', noun], confusions, 'lllr')
+      : ['No image was taken for another class.'],
+    [
+      ...wrap(supportNote(evaluation)),
+      ...results.flatMap(([name, { chosen }]) => (chosen ? wrap(`${name} chose ${choices(chosen)}.`) : [])),
+    ],
+  ];
+}
+
+function supportNote(evaluation: Evaluation): string {
+  const { classes, groups, folds } = evaluation;
+  const size = `The support set has ${countOf(total(classes), evaluation)} of ${Object.keys(classes).length} classes.`;
+  if (folds === 0 || groups === undefined) return size;
+  return groups < total(classes)
+    ? `${size} With look-alikes joined, they form ${count(groups, 'group')}, and each group stays in one fold.`
+    : `${size} None are look-alikes.`;
+}
+
+function choices(chosen: readonly string[]): string {
+  if (chosen.length === 1) return chosen[0];
+  const times = (name: string): string => count(chosen.filter((each) => each === name).length, 'fold');
+  return [...new Set(chosen)].map((name) => `${name} in ${times(name)}`).join(', ');
+}
+
+/** For the first scorer, or for all where there are strangers to tell them apart. */
+function keepingLines({ scorers, strangers }: Evaluation): string[] {
+  const rows = Object.entries(scorers)
+    .slice(0, strangers ? undefined : 1)
+    .flatMap(([name, { keep = [] }]) =>
+      keep.map(({ keep: share, kept, accuracy, rejected }) => [
+        name,
+        `${share}`,
+        ...[kept, accuracy, rejected].map((each) => (each === null ? '-' : percent(each, 1))),
+      ]),
+    );
+  const header = ['None of these', '--keep', 'Known kept, %', 'Right among them, %'];
+  if (strangers) header.push(`${count(strangers, 'stranger')} rejected, %`);
+  return rows.length > 0 ? table(header, rows, 'lrrrr') : [];
+}
+
+/** `predict`, with those of the flags that decide what the classifier is. */
+function nextCommand({ scorers }: Evaluation, flags: Flags): string[] {
+  const { bundle, config, data, support, pattern, fitSeed, maxPerClass, keep, plugin = [] } = flags;
+  const scorer = flags.scorer && Object.keys(scorers)[0];
+  const kept = bundle
+    ? { bundle, keep }
+    : { config, data, support, pattern, scorer, 'fit-seed': fitSeed, 'max-per-class': maxPerClass, keep };
+  const pairs = [...Object.entries(kept), ...plugin.map((module) => ['plugin', module])];
+  return [
+    'predict',
+    ...pairs.flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, `${value}`])),
+    'IMAGES',
+  ];
+}
+
+function isUnequal({ tested }: Evaluation): boolean {
+  return new Set(Object.values(tested).filter(Boolean)).size > 1;
+}
+
+function total(sizes: Evaluation['classes']): number {
+  return Object.values(sizes).reduce((sum, size) => sum + size);
+}
+
+function countOf(size: number, { boxes }: Evaluation): string {
+  return boxes ? count(size, 'box', 'boxes') : count(size, 'image');
+}
+
+function some(names: readonly string[]): string {
+  const rest = names.length - MOST_NAMES;
+  return names.slice(0, MOST_NAMES).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
