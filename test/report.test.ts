@@ -257,7 +257,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the report, in a browser', () => 
     expect([...new Set(await page.locator('#embeddings circle title').allTextContents())].sort()).toEqual(
       names,
     );
-    expect(await page.locator('#classes svg text').allTextContents()).toContain('<b>5');
+    expect(await page.locator('#classes .strips > span').allTextContents()).toContain('<b>5');
     expect(await page.locator('img, script, [onerror], [onclick], svg b').count()).toBe(0);
   });
 

@@ -37,9 +37,21 @@ export function inert(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\ufffe\uffff]/gu, '\ufffd');
 }
 
-/** Cuts out the middle, since paths differ at their ends. */
-export function shortened(text: string, most: number): string {
-  const letters = [...inert(text)];
-  if (letters.length > most) letters.splice((most - 1) >> 1, letters.length - most + 1, '…');
-  return letters.join('');
+/** Cuts out each name's middle. Names that would then be alike are shown from where they differ. */
+export function shortened(names: readonly string[], most: number): string[] {
+  const all = names.map((name) => [...inert(name)]);
+  const cut = (letters: readonly string[]): string =>
+    (letters.length > most
+      ? letters.toSpliced((most - 1) >> 1, letters.length - most + 1, '…')
+      : letters
+    ).join('');
+  return all.map((letters) => {
+    const alike = all.filter((other) => cut(other) === cut(letters));
+    const differs = letters.findIndex((letter, i) => alike.some((other) => other[i] !== letter));
+    return cut(differs < 0 ? letters : ['…', ...letters.slice(differs - (most >> 2))]);
+  });
+}
+
+export function firstOf(most: number, all: readonly unknown[]): string {
+  return all.length > most ? ` These are the first ${most} of ${all.length.toLocaleString('en')}.` : '';
 }

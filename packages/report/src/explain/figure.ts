@@ -37,14 +37,22 @@ export async function drawFigure(figure: Figure, format: 'png' | 'svg'): Promise
 }
 
 async function svgOf({ method, originals, columns }: Figure): Promise<string> {
+  const files = shortened(
+    originals.map(({ name }) => name),
+    36,
+  );
+  const scorers = shortened(
+    columns.map(({ scorer }) => scorer),
+    26,
+  );
   const groups = [
     await column(
       'The pair',
       '',
-      originals.map(({ name, image }) => [fitted(image), shortened(name, 36)]),
+      originals.map(({ image }, i) => [fitted(image), files[i]]),
     ),
   ];
-  for (const { scorer, score, images, maps } of columns) {
+  for (const [k, { score, images, maps }] of columns.entries()) {
     const weights = maps.flatMap(({ weights }) => weights.flat());
     const top = Math.max(0, ...(method === 'lime' ? weights.map(Math.abs) : weights));
     const panels = maps.map((map, i): [Raster, string] =>
@@ -55,7 +63,7 @@ async function svgOf({ method, originals, columns }: Figure): Promise<string> {
           ]
         : [attentionOverlay(fitted(images[i]), map, top || 1), ''],
     );
-    groups.push([await column(shortened(scorer, 26), `score ${short(score)}`, panels), key(method, top)]);
+    groups.push([await column(scorers[k], `score ${short(score)}`, panels), key(method, top)]);
   }
   const [width, height] = [GAP + groups.length * (PANEL + GAP), HEADER + 2 * ROW + 56];
   const stops = Array.from({ length: 21 }, (_, i) => {

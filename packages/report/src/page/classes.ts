@@ -1,7 +1,7 @@
-import { dot, line, link } from '@observablehq/plot';
+import { dot, gridX, line, ruleY } from '@observablehq/plot';
 import type { ClassTotals } from '../evidence/class-tally.js';
 import { type Content, markup } from '../markup.js';
-import { counted, points, shortened } from '../text.js';
+import { counted, inert, points } from '../text.js';
 import { chart, coloured, INK, legend, panels, path, type Section, SIDES, table } from './parts.js';
 import type { Subject } from './subjects.js';
 import type { Thumbnails } from './thumbnails.js';
@@ -73,25 +73,37 @@ function panel({ study, episodes }: Subject, most: number, thumbnails: Thumbnail
 
 const accuracyOf = (who: number) => (each: ClassTotals) => (100 * each.right[who]) / each.queries;
 
+/** A strip for each class. The names are text beside the strips, so that a long one can wrap. */
 function lines(all: readonly ClassTotals[]): Content {
-  const labels = all.map(({ name }) => shortened(name, 22));
-  const y = (_: unknown, i: number): number => i;
   const last = all[0].right.length - 1;
-  return chart('Accuracy by class, hardest first', {
-    width: 400,
-    height: 44 + 19 * all.length,
-    marginTop: 4,
-    marginBottom: 38,
-    marginLeft: 16 + 7 * Math.max(...labels.map(({ length }) => length)),
-    x: { label: 'Accuracy, %', labelAnchor: 'center', labelArrow: false, nice: true, ticks: 5, grid: true },
-    y: { type: 'point', label: null, tickSize: 0, grid: true, tickFormat: (i: number) => labels[i] },
-    marks: [
-      link(all, { x1: accuracyOf(0), x2: accuracyOf(last), y, stroke: INK.baseline }),
-      SIDES.slice(0, last + 1).map(({ ink }, who) =>
-        dot(all, { x: accuracyOf(who), y, r: who === 0 ? 4.5 : 3.5, fill: ink }),
-      ),
-    ],
+  const values = all.flatMap((each) => [accuracyOf(0)(each), accuracyOf(last)(each)]);
+  const domain = [Math.min(...values, 99), Math.max(...values, 1)];
+  const frame = { width: 250, marginLeft: 12, marginRight: 12 };
+  const x = { domain, nice: 5, ticks: 5, labelAnchor: 'center', labelArrow: false } as const;
+  const strip = (each: ClassTotals) =>
+    chart(each.right.map((right) => `${points(right / each.queries, 1)}%`).join(', then '), {
+      ...frame,
+      height: 19,
+      x: { ...x, axis: null },
+      y: { axis: null, domain: [-1, 1] },
+      marks: [
+        gridX({ ticks: x.ticks }),
+        ruleY([0], { strokeOpacity: 0.1 }),
+        ruleY([0], { x1: accuracyOf(0)(each), x2: accuracyOf(last)(each), stroke: INK.baseline }),
+        SIDES.slice(0, last + 1).map(({ ink }, who) =>
+          dot([[accuracyOf(who)(each), 0]], { r: 4.5 - who, fill: ink }),
+        ),
+      ],
+    });
+  const axis = chart('The scale', {
+    ...frame,
+    height: 38,
+    marginTop: 0,
+    marginBottom: 37,
+    x: { ...x, label: 'Accuracy, %' },
   });
+  const rows = all.map((each) => markup`<span>${path(each.name)}</span>${strip(each)}`);
+  return markup`<div class="strips">${rows}<span></span>${axis}</div>`;
 }
 
 function cloud(all: readonly ClassTotals[]): Content {
@@ -117,7 +129,7 @@ function cloud(all: readonly ClassTotals[]): Content {
         fillOpacity: 0.6,
         fill: ({ right }: ClassTotals) =>
           [INK.bad, INK.baseline, INK.good][Math.sign(right[1] - right[0]) + 1],
-        title: ({ name }: ClassTotals) => shortened(name, 60),
+        title: ({ name }: ClassTotals) => inert(name),
       }),
     ],
   });

@@ -1,7 +1,7 @@
 import { dot, frame } from '@observablehq/plot';
 import type { Projections } from '../evidence/projections.js';
 import { markup } from '../markup.js';
-import { listed, shortened } from '../text.js';
+import { inert, listed } from '../text.js';
 import { chart, legend, type Section } from './parts.js';
 
 /** Observable's ten, which read on light and on dark. */
@@ -23,7 +23,7 @@ export function embeddings({ classes, labels, perplexity, maps }: Projections): 
             r: 3.2,
             fillOpacity: 0.85,
             fill: (_, i) => COLOURS[labels[i]],
-            title: (_, i) => shortened(classes[labels[i]], 60),
+            title: (_, i) => inert(classes[labels[i]]),
           }),
         ],
       });

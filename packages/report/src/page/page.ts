@@ -2,11 +2,12 @@ import type { Comparison, Reporter } from '@fewfold/core';
 import { featuresOf, type OnnxEncoder } from '@fewfold/vision';
 import type { Report } from '../contents.js';
 import { project } from '../evidence/projections.js';
-import { type Markup, markup } from '../markup.js';
+import type { Markup } from '../markup.js';
 import { listed } from '../text.js';
 import { calibration } from './calibration.js';
 import { classes } from './classes.js';
 import { credit } from './credit.js';
+import { documentOf } from './document.js';
 import { embeddings } from './embeddings.js';
 import { examples } from './examples.js';
 import { accuracy, breakdown } from './figures.js';
@@ -14,7 +15,6 @@ import { gains } from './gains.js';
 import { overview } from './overview.js';
 import { repeat } from './repeat.js';
 import { shots } from './shots.js';
-import { STYLE } from './style.js';
 import { subjectsOf } from './subjects.js';
 import { Thumbnails } from './thumbnails.js';
 
@@ -41,31 +41,9 @@ export async function page(report: Report, reporter: Reporter): Promise<Markup> 
     fused.length > 0 && hasImages && examples(fused, thumbnails),
     encoders.length > 0 && embeddings(await project(encoders, report.runs[0].episodes, seed)),
     repeat(report),
-  ].filter((section) => section !== false);
-  const title = titleOf(comparison);
-  return markup`<!doctype html>
-    <html lang="en"><head><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <link rel="icon" href="data:,">
-    <title>${title}</title><style>${STYLE}${await thumbnails.styles(reporter)}</style></head>
-    <body><header><p class="note">fewfold report on ${provenance.dataset}</p><h1>${title}</h1>
-    ${gains(comparison)}
-    ${warnings.length > 0 && warningBox(warnings)}
-    </header>
-    <nav>${sections.map(({ id, title }) => markup`<a href="#${id}">${title}</a>`)}</nav>
-    <main>${sections.map(
-      ({ id, title, lead, body }) =>
-        markup`<section id="${id}"><h2>${title}</h2><p class="lead">${lead}</p>${body}</section>`,
-    )}</main></body></html>
-    `;
-}
-
-function warningBox(warnings: readonly string[]): Markup {
-  const shown = warnings.slice(0, 8);
-  if (shown.length < warnings.length)
-    shown.push(`${warnings.length - shown.length} more are in the JSON below.`);
-  return markup`<aside><b>Warnings</b><ul>${shown.map((each) => markup`<li>${each}</li>`)}</ul></aside>`;
+  ];
+  const [origin, title] = [`fewfold report on ${provenance.dataset}`, titleOf(comparison)];
+  return documentOf({ origin, title, summary: gains(comparison), warnings, sections }, thumbnails, reporter);
 }
 
 function titleOf({ runs }: Comparison): string {

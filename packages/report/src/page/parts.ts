@@ -6,6 +6,7 @@ import { parseHTML } from 'linkedom';
 import { type Content, Markup, markup } from '../markup.js';
 import { taskName } from '../tables/task-name.js';
 import { change, points } from '../text.js';
+import { TABLE_SIZES } from './style.js';
 
 /** The style sheet gives each a light and a dark value. */
 export const INK = {
@@ -49,16 +50,35 @@ export function legend(entries: readonly { readonly label: string; readonly ink:
   return markup`<ul class="legend">${keys}</ul>`;
 }
 
-/** The first `words` columns hold text, and the others figures. */
+/**
+ * The first `words` columns hold text, and the others figures. Where a table of many columns has too little room,
+ * the style sheet lays each row out as a block, in which each cell shows its `data-column`.
+ */
 export function table(header: readonly Content[], rows: readonly (readonly Content[])[], words = 1): Markup {
+  const size = TABLE_SIZES.findLast(({ columns }) => header.length >= columns);
+  const names = header.map((cell) => new Markup(markup`${cell}`.source.replace(/<[^>]*>/g, '')));
   const head = header.map((cell) => markup`<th scope="col">${cell}</th>`);
-  const body = rows.map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</tr>`);
-  return markup`<div class="scroll" tabindex="0"><table class="words-${words}${header.length > 4 && ' many'}">
+  const cellOf = (cell: Content, i: number) =>
+    markup`<td${size && i > 0 && markup` data-column="${names[i]}"`}>${cell}</td>`;
+  const body = rows.map((row) => markup`<tr>${row.map(cellOf)}</tr>`);
+  return markup`<div class="scroll"><table class="words-${words} ${size && `of-${size.columns}`}">
     <thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }
 
+export function bullets(items: readonly Content[]): Markup {
+  return markup`<ul>${items.map((item) => markup`<li>${item}</li>`)}</ul>`;
+}
+
+/** The rest of a list. It starts closed, and is printed whole. */
+export function more(rest: readonly Content[]): Content {
+  return (
+    rest.length > 0 &&
+    markup`<details class="more"><summary>${rest.length} more</summary>${bullets(rest)}</details>`
+  );
+}
+
 export function withInterval(figure: string, halfWidth: number): Markup {
-  return markup`${figure} <small>± ${points(halfWidth)}</small>`;
+  return markup`${figure} <small class="interval">± ${points(halfWidth)}</small>`;
 }
 
 export function coloured(difference: number, digits: number): Markup {

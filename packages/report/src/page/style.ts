@@ -1,5 +1,27 @@
 import { markup } from '../markup.js';
 
+/** A table of at least so many columns needs so many pixels. */
+export const TABLE_SIZES = [
+  { columns: 6, width: 560 },
+  { columns: 8, width: 680 },
+  { columns: 10, width: 940 },
+  { columns: 14, width: 9999 },
+];
+
+const NARROW_TABLES = TABLE_SIZES.map(
+  ({ columns, width }) => markup`
+@container (width < ${width}px) {
+  table.of-${columns} {
+    thead { display: none; }
+    tbody tr { display: grid; grid-template-columns: repeat(auto-fill, minmax(104px, 1fr)); gap: 4px 8px; padding: 8px 0; border-bottom: 1px solid var(--line); }
+    tbody tr > td { display: block; align-self: end; min-width: 0; padding: 0; border: 0; text-align: left; }
+    tbody tr > td:first-child { grid-column: 1 / -1; width: auto; font-weight: 600; }
+    td::before { content: attr(data-column); display: block; color: var(--muted); font-size: 11.5px; line-height: 1.25; overflow-wrap: anywhere; }
+    td:empty { display: none; }
+  }
+}`,
+);
+
 export const STYLE = markup`
 :root {
   color-scheme: light dark;
@@ -44,8 +66,7 @@ figure { margin: 0; }
 .gain output { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 .judged, .judged > span small { font-weight: 700; }
 aside { margin-top: 16px; padding: 10px 16px; border: 1px solid var(--control); border-radius: 6px; font-size: 13px; }
-aside li::first-letter { text-transform: uppercase; }
-aside ul { margin: 2px 0; padding-left: 18px; }
+aside ul, .more ul { margin: 2px 0; padding-left: 18px; }
 nav { display: flex; flex-wrap: wrap; gap: 4px 22px; margin-top: 24px; padding: 10px 0; border-block: 1px solid var(--line); }
 nav a { color: var(--ensemble); font-size: 14px; text-decoration: none; }
 nav a:hover { text-decoration: underline; }
@@ -62,19 +83,25 @@ i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-
 .tiles figure { display: grid; grid-row: span 3; grid-template-rows: subgrid; gap: 0; }
 .tiles .plot, .columns .plot { width: 100%; max-width: 456px; }
 
-.scroll {
-  margin: 12px 0; overflow-x: auto;
-  background: linear-gradient(to left, var(--page) 50%, transparent) right / 40px 100% no-repeat local,
-    linear-gradient(to left, var(--faint), transparent) right / 14px 100% no-repeat scroll;
-}
+.scroll { margin: 12px 0; overflow-x: auto; container-type: inline-size; }
 table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
-th, td { padding: 5px 0 5px 16px; border-bottom: 1px solid var(--line); text-align: right; white-space: nowrap; }
+th, td { padding: 5px 0 5px 16px; border-bottom: 1px solid var(--line); text-align: right; overflow-wrap: normal; }
 th { color: var(--muted); font-size: 12.5px; font-weight: 600; vertical-align: bottom; }
-tr > :first-child { min-width: 130px; padding-left: 0; text-align: left; white-space: normal; }
+tr > :first-child { min-width: 130px; padding-left: 0; }
+tr > :first-child, .words-2 tr > :nth-child(2), .words-3 tr > :nth-child(-n + 3) { text-align: left; overflow-wrap: anywhere; }
+.words-2 tr > :nth-child(2), .words-3 tr > :is(:nth-child(2), :nth-child(3)) { min-width: 6.2em; }
 .words-2 tr > :first-child { width: 34%; }
-.words-2 tr > :nth-child(2) { text-align: left; }
-.columns :is(th, td):not(:first-child) { padding-left: 10px; }
-.columns table { font-size: 13px; }
+.interval { white-space: nowrap; }
+@container (width < 800px) {
+  table { font-size: 13px; }
+  th { font-size: 11.5px; }
+  th, td { padding-left: 10px; }
+  tr > :first-child { min-width: 80px; }
+}
+@container (width < 400px) {
+  th, td { padding-left: 6px; }
+}
+${NARROW_TABLES}
 
 summary { padding: 8px 0; color: var(--ensemble); cursor: pointer; font-size: 14px; }
 .panel { margin-top: 8px; border-top: 1px solid var(--line); }
@@ -94,6 +121,21 @@ summary { padding: 8px 0; color: var(--ensemble); cursor: pointer; font-size: 14
 .choice small { font-size: 12px; }
 .choice:is(.right, .wrong) .thumb { outline: 2px solid var(--outcome); }
 .choice .thumb:not(:only-child) { width: 30px; height: 30px; outline-width: 1px; }
+.photos { display: flex; flex-wrap: wrap; gap: 6px; align-items: start; }
+.photos .thumb { display: block; width: 96px; height: 96px; }
+.photos figure { width: 96px; }
+.cases figure:only-child { width: auto; }
+.photos figcaption, .photos + .more :is(summary, ul) { padding-block: 3px; font-size: 11px; line-height: 1.25; }
+.cases, .sets { margin: 12px 0; padding: 0; list-style: none; }
+.cases > li { display: grid; grid-template-columns: 4fr 3fr 3fr; gap: 8px 24px; padding: 10px 0; border-top: 1px solid var(--line); }
+.cases p, .sets p { margin: 0 0 4px; font-size: 13px; line-height: 1.3; }
+.cases > li > div { display: grid; grid-row: span 2; grid-template-rows: subgrid; gap: 0; align-items: start; }
+.cases > li > div + div .thumb { width: 80px; height: 80px; }
+.sets { display: flex; flex-wrap: wrap; gap: 16px 28px; }
+.sets p, .sets .more { width: 0; min-width: 100%; }
+.sets p { margin-top: 8px; }
+.strips { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); column-gap: 6px; align-items: center; }
+.strips > span { padding: 2px 0; font-size: 12px; line-height: 1.15; text-align: right; }
 
 pre { margin: 12px 0; padding: 12px 16px; border-radius: 6px; background: var(--card); white-space: pre-wrap; }
 #command span { display: inline-block; }
@@ -102,11 +144,16 @@ dl { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 2fr); gap: 2
 dt { color: var(--muted); }
 dd { margin: 0; }
 
-@media (max-width: 860px) {
+@media screen and (max-width: 860px) {
   .gain { grid-template-columns: 1fr auto; }
   .gain > span, .gain output { padding: 6px 0 0; }
   .gain .plot { grid-area: 2 / 1 / 3 / 3; width: 100%; }
   .columns { grid-template-columns: 1fr; }
+}
+@media screen and (max-width: 700px) {
+  .cases > li { grid-template-columns: 1fr 1fr; }
+  .cases > li > :first-child { grid-column: span 2; }
+  .cases > li > div + div .thumb { width: 48px; height: 48px; }
 }
 @media (max-width: 520px) {
   body { padding: 20px 14px 40px; }
@@ -116,24 +163,21 @@ dd { margin: 0; }
   .verdict { font-size: 16px; }
   .named { width: 100%; }
   .gain .plot { font-size: 15px; }
-  table { font-size: 13px; }
-  th, td { padding-left: 10px; }
-  th { font-size: 10.5px; }
-  tr > :first-child { min-width: 100px; }
-  /* A row of many figures gets a line for its name, so that none is out of sight. */
-  .many tr { display: flex; flex-wrap: wrap; padding: 6px 0; border-bottom: 1px solid var(--line); }
-  .many tr > * { flex: 1 1 1px; min-width: 0; padding: 0 !important; border: 0; white-space: normal; overflow-wrap: normal; }
-  .many tr > :first-child { flex-basis: 100%; }
-  .many.words-2 tr > :nth-child(2) { flex-grow: 1.4; }
-  .many td:first-child { font-weight: 600; }
-  .many th { align-self: end; }
-  .many th + th { word-spacing: 100vw; }
-  .many small { display: block; font-size: 11px; }
-  .many th i { display: block; margin: 4px 0 2px auto; }
 }
+@page { margin: 14mm; }
 @media print {
-  nav { display: none; }
-  .card, figure, tr, .examples li { break-inside: avoid; }
-  h2, h3, h4, summary, .lead { break-after: avoid; }
+  body { padding: 0; font-size: 14px; }
+  .gain { grid-template-columns: 1fr 300px 110px; }
+  .gain .plot { font-size: 15px; }
+  .columns { column-gap: 24px; }
+  .columns:has(.long) { display: block; }
+  .cases > li { grid-template-columns: 300px 1fr 1fr; }
+  .cases > li > div + div .thumb { width: 52px; height: 52px; }
+  nav, details:not([open], .panel, .more) { display: none; }
+  :is(.panel, .more)::details-content { content-visibility: visible; }
+  summary { list-style: none; }
+  section { margin-top: 28px; }
+  figure, tr, .gain, .verdict, .lead, .examples li, .cases > li { break-inside: avoid; }
+  h2, h3, h4, summary, .lead, .sets p { break-after: avoid; }
 }
 `;

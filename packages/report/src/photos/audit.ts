@@ -1,10 +1,9 @@
-import type { ImageRef, Reporter } from '@fewfold/core';
-import { sourceOf } from '@fewfold/vision';
+import type { Reporter } from '@fewfold/core';
 import { type Content, type Markup, markup } from '../markup.js';
+import { documentOf } from '../page/document.js';
 import { path, type Section } from '../page/parts.js';
-import { counted, listed } from '../text.js';
+import { counted, firstOf } from '../text.js';
 import type { Findings, Suspects } from './contents.js';
-import { documentOf, firstOf } from './document.js';
 import { caseOf, findingSections } from './findings.js';
 import { Gallery, inTurn } from './gallery.js';
 
@@ -13,9 +12,18 @@ const MOST = 30;
 export async function auditPage(suspects: Suspects, findings: Findings, reporter: Reporter): Promise<Markup> {
   const { labels, duplicates, outliers, warnings } = suspects;
   const gallery = new Gallery(findings.plan);
-  const fileOf = (image: ImageRef): Content => path(sourceOf(image).name);
-  const set = async (images: readonly ImageRef[], caption: Content): Promise<Content> =>
-    markup`<li>${await gallery.show(images, 4)}<p>${caption}</p></li>`;
+  /** Class by class, so that a lone photo in another class is never hidden by the many. */
+  const copies = async ({ images, classes }: Suspects['duplicates'][number]): Promise<Content> => {
+    const parts = await inTurn(
+      findings.classes.filter(({ name }) => classes.includes(name)),
+      async (each) => {
+        const own = images.filter((image) => each.images.includes(image));
+        const name = classes.length > 1 ? markup`<b class="harms">${path(each.name)}</b>` : path(each.name);
+        return markup`<p>${name}</p>${await gallery.named(own, 3)}`;
+      },
+    );
+    return markup`<li>${parts}</li>`;
+  };
   const section = async <T>(
     [id, title, kind]: readonly string[],
     lead: string,
@@ -34,20 +42,19 @@ export async function auditPage(suspects: Suspects, findings: Findings, reporter
       'The other photos place each of these in another class. The worst come first, and the last may only be hard.',
       labels,
       ({ image, label, answer }) =>
-        caseOf(fileOf(image), { images: [image], actual: label, predicted: answer }, findings, gallery),
+        caseOf('Doubtful', { images: [image], actual: label, predicted: answer }, findings, gallery),
     ),
     await section(
       ['duplicates', 'Near-copies', 'sets'],
-      'Within a class they add little. Across classes, a label may be wrong. Point at a photo for its file.',
+      'Within a class they add little. Across classes, a label may be wrong.',
       duplicates,
-      ({ images, classes }) =>
-        set(images, classes.length > 1 ? markup`<b class="harms">${listed(classes)}</b>` : path(classes[0])),
+      copies,
     ),
     await section(
       ['outliers', 'Outliers', 'sets'],
       'These are like no other photo, in any class.',
       outliers,
-      ({ image }) => set([image], fileOf(image)),
+      async ({ image }) => markup`<li>${await gallery.named([image], 1)}</li>`,
     ),
     ...(await findingSections(findings, gallery)),
   ];
@@ -55,5 +62,9 @@ export async function auditPage(suspects: Suspects, findings: Findings, reporter
   const title = `An audit of ${counted(photos, 'photo')} in ${findings.classes.length} classes`;
   const summary = markup`<p>It found ${counted(labels.length, 'doubtful label')},
     ${counted(duplicates.length, 'set')} of near-copies and ${counted(outliers.length, 'outlier')}. No file was changed.</p>`;
-  return documentOf({ command: 'audit', title, summary, warnings, sections }, gallery, reporter);
+  return documentOf(
+    { origin: 'fewfold audit', title, summary, warnings, sections },
+    gallery.thumbnails,
+    reporter,
+  );
 }

@@ -25,6 +25,8 @@ export interface Accuracies {
   /** 0 for held-out images. */
   readonly folds: number;
   readonly groups?: number;
+  /** How many held-out images each class has. */
+  readonly test?: Readonly<Record<string, number>>;
   /** The findings are about the first. */
   readonly scorers: readonly (readonly [name: string, result: Accuracy])[];
   readonly warnings: readonly string[];

@@ -1,9 +1,9 @@
-import type { Reporter } from '@fewfold/core';
-import { type Markup, markup } from '../markup.js';
+import { listSome, type Reporter } from '@fewfold/core';
+import { type Content, type Markup, markup } from '../markup.js';
+import { documentOf } from '../page/document.js';
 import { type Section, table } from '../page/parts.js';
 import { counted, listed, points } from '../text.js';
 import type { Accuracies, Findings } from './contents.js';
-import { documentOf } from './document.js';
 import { findingSections } from './findings.js';
 import { Gallery } from './gallery.js';
 
@@ -12,9 +12,11 @@ export async function evaluationPage(
   findings: Findings,
   reporter: Reporter,
 ): Promise<Markup> {
-  const { folds, groups, scorers, warnings } = result;
+  const { folds, groups, test, scorers, warnings } = result;
   const [[name, { accuracy, chosen, keep = [] }]] = scorers;
   const photos = findings.classes.reduce((sum, { images }) => sum + images.length, 0);
+  const tested = findings.classes.filter(({ recall }) => recall !== null);
+  const answered = tested.reduce((sum, each) => sum + (test?.[each.name] ?? each.images.length), 0);
   const rows = scorers.map(([scorer, each]) => [
     scorer,
     points(each.accuracy, 1),
@@ -24,11 +26,36 @@ export async function evaluationPage(
     ${counted(findings.classes.length, 'class', 'classes')}${groups !== undefined && `, in ${counted(groups, 'group')} of look-alikes`}.
     ${folds > 0 && `Each group was answered from the others, in ${folds} folds.`}
     The sections below are about <b>${name}</b>${chosen && `, which chose ${listed(chosen)}`}.</p>
-    ${table(['Scorer', 'Accuracy, %', '95% interval'], rows)}`;
+    ${coverage(findings.classes)}${table(['Scorer', 'Accuracy, %', '95% interval'], rows)}`;
   const gallery = new Gallery(findings.plan);
   const sections = [...(await findingSections(findings, gallery)), keep.length > 0 && keeping(keep)];
-  const title = `${points(accuracy, 1)}% right ${folds > 0 ? 'in cross-validation' : 'on held-out photos'}`;
-  return documentOf({ command: 'evaluate', title, summary, warnings, sections }, gallery, reporter);
+  const subject =
+    folds > 0 ? `${counted(answered, 'photo')} in cross-validation` : counted(answered, 'held-out photo');
+  const part =
+    tested.length < findings.classes.length
+      ? `, of ${tested.length} of the ${findings.classes.length} classes`
+      : '';
+  const title = `${points(accuracy, 1)}% right on ${subject}${part}`;
+  return documentOf(
+    { origin: 'fewfold evaluate', title, summary, warnings, sections },
+    gallery.thumbnails,
+    reporter,
+  );
+}
+
+/** Names the classes that were tested, or those that were not, whichever are fewer. */
+function coverage(classes: Findings['classes']): Content {
+  const [tested, untested] = [true, false].map((wanted) =>
+    classes.filter(({ recall }) => (recall !== null) === wanted).map(({ name }) => name),
+  );
+  if (untested.length === 0) return false;
+  const names = tested.length < untested.length ? tested : untested;
+  const these = names.length === 1 ? 'class was' : 'classes were';
+  const claim =
+    names === tested
+      ? `Only ${names.length === 1 ? 'this' : 'these'} ${these} tested`
+      : `${names.length} ${these} not tested`;
+  return markup`<p><b class="harms">${claim}:</b> ${listSome(names, 30)}.</p>`;
 }
 
 function keeping(shares: NonNullable<Accuracies['scorers'][number][1]['keep']>): Section {

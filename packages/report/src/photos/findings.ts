@@ -3,9 +3,8 @@ import type { ImageRef } from '@fewfold/core';
 import { dot, line, text } from '@observablehq/plot';
 import { type Content, markup } from '../markup.js';
 import { chart, INK, path, type Section, table } from '../page/parts.js';
-import { counted, points } from '../text.js';
+import { counted, firstOf, points } from '../text.js';
 import type { Findings } from './contents.js';
-import { firstOf } from './document.js';
 import { type Gallery, inTurn, isPhoto } from './gallery.js';
 
 const MOST_CONFUSIONS = 30;
@@ -34,9 +33,9 @@ export async function caseOf(
     const right = all.filter((image) => !images.includes(image));
     const others = right.length > 0 ? right : all.slice(3);
     return markup`<div><p><small>${heading}</small> <b>${path(classes[label].name)}</b></p>
-      ${await gallery.show(spread(others, 3), 3)}</div>`;
+      ${await gallery.show(spread(others, 3))}</div>`;
   };
-  return markup`<li><div><p>${caption}</p>${await gallery.show(images, 3)}</div>
+  return markup`<li><div><p>${caption}</p>${await gallery.named(images, 3)}</div>
     ${await examples('Labelled', actual)}${await examples('Taken for', predicted)}</li>`;
 }
 
@@ -51,8 +50,8 @@ async function confusions(findings: Findings, gallery: Gallery): Promise<Section
     lead:
       all.length === 0
         ? 'No photo was taken for another class.'
-        : 'The photos that were answered wrongly, as the model sees them, beside support photos of both classes. ' +
-          `Point at one for its file.${firstOf(MOST_CONFUSIONS, all)}`,
+        : 'The photos that were answered wrongly, as the model sees them, beside support photos of both classes.' +
+          firstOf(MOST_CONFUSIONS, all),
     body: markup`<ul class="cases">${cases}</ul>`,
   };
 }
@@ -121,7 +120,7 @@ function needs({ classes, confusions: all }: Findings): Section {
 
 async function views({ classes }: Findings, gallery: Gallery): Promise<Section> {
   const pair = async (image: ImageRef): Promise<Content> =>
-    markup`<li class="photos">${gallery.thumbnails.show(image)}${await gallery.show([image], 1)}</li>`;
+    markup`<li class="photos">${gallery.thumbnails.show(image)}${await gallery.thumbnail(image)}</li>`;
   const pairs = await inTurn(spread(classes, VIEWS), ({ images }) => pair(images[0]));
   return {
     id: 'view',

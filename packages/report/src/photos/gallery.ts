@@ -1,6 +1,7 @@
 import type { ImageRef } from '@fewfold/core';
 import { imageFromRaster, type PixelPlan, sourceOf, viewOf } from '@fewfold/vision';
 import { type Content, markup } from '../markup.js';
+import { more, path } from '../page/parts.js';
 import { Thumbnails } from '../page/thumbnails.js';
 
 /** Shows images as the encoder sees them, after its crop. */
@@ -12,14 +13,22 @@ export class Gallery {
     this.thumbnails = new Thumbnails(plan?.range);
   }
 
-  /** The first `most` images, and the number of the rest. */
-  async show(images: readonly ImageRef[], most: number): Promise<Content> {
-    if (!images.every(isPhoto))
-      return markup`<div class="photos"><small>The bundle keeps no photos.</small></div>`;
-    const shown: Content[] = [];
-    for (const image of images.slice(0, most)) shown.push(this.thumbnails.show(await this.#view(image)));
-    const rest = images.length - most;
-    return markup`<div class="photos">${shown}${rest > 0 && markup`<small>+${rest}</small>`}</div>`;
+  /** The first `most` images above their files' names, and then the names of the rest. */
+  async named(images: readonly ImageRef[], most: number): Promise<Content> {
+    const fileOf = (image: ImageRef) => path(sourceOf(image).name);
+    const figure = async (image: ImageRef) =>
+      markup`<figure>${await this.thumbnail(image)}<figcaption>${fileOf(image)}</figcaption></figure>`;
+    const figures = await inTurn(images.slice(0, most), figure);
+    return markup`<div><div class="photos">${figures}</div>${more(images.slice(most).map(fileOf))}</div>`;
+  }
+
+  async show(images: readonly ImageRef[]): Promise<Content> {
+    if (!images.every(isPhoto)) return markup`<small>The bundle keeps no photos.</small>`;
+    return markup`<div class="photos">${await inTurn(images, (image) => this.thumbnail(image))}</div>`;
+  }
+
+  async thumbnail(image: ImageRef): Promise<Content> {
+    return this.thumbnails.show(await this.#view(image));
   }
 
   async #view(image: ImageRef): Promise<ImageRef> {
