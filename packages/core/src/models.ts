@@ -23,12 +23,20 @@ export interface Layer {
   readonly shape: readonly number[];
   /** The values at each position, or in each token. */
   readonly channels: number;
+  /** The height and width of a map, or of the patches that follow a transformer's class token. */
+  readonly grid?: readonly [number, number];
+  /** Which block or stage ends here, and how many there are: [9, 12]. */
+  readonly depth?: readonly [number, number];
 }
 
-/** `mean` and `cls` give a layer's `channels` values. A number n averages a map over a grid of n by n cells. */
+/**
+ * `cls` is the first token, `mean` and `spread` are each channel's mean and standard deviation, and `middle` is its
+ * mean over the central half of each side. Each gives `channels` values. `layout` gives the means of the four quarters
+ * of that middle, and a number n those of n by n cells of the whole grid.
+ */
 export interface LayerReading {
   readonly name: string;
-  readonly pool: 'mean' | 'cls' | number;
+  readonly pool: 'mean' | 'cls' | 'spread' | 'middle' | 'layout' | number;
 }
 
 export interface Encoder {

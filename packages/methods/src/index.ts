@@ -6,7 +6,7 @@ import { alphaTim } from './transductive/alpha-tim.js';
 import { bdcspn } from './transductive/bdcspn.js';
 import { laplacianShot } from './transductive/laplacianshot.js';
 import { ptMap } from './transductive/ptmap.js';
-import { softKMeans } from './transductive/soft-kmeans.js';
+import { softKMeansType } from './transductive/soft-kmeans.js';
 import { tim } from './transductive/tim.js';
 import { whitened } from './whitened.js';
 
@@ -19,7 +19,7 @@ export function methodsPlugin(learners: Readonly<Record<string, BinaryLearner>> 
       whitened,
       centroid,
       linear,
-      'soft-kmeans': softKMeans,
+      'soft-kmeans': softKMeansType,
       bdcspn,
       laplacianshot: laplacianShot,
       ptmap: ptMap,

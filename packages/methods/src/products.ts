@@ -19,3 +19,20 @@ export function dot(a: Vector, b: Vector): number {
   for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
   return sum;
 }
+
+export function minus(a: Vector, b: Vector): Vector {
+  const result = new Float32Array(a.length);
+  for (let i = 0; i < result.length; i++) result[i] = a[i] - b[i];
+  return result;
+}
+
+/** Σ weight · vector. Four vectors go at a time, because storing a sum costs more than adding to it. */
+export function weightedSum(vectors: readonly Vector[], weights: readonly number[]): Float32Array {
+  const sum = new Float32Array(vectors[0].length);
+  for (let k = 0; k < vectors.length; k += 4) {
+    const [a, b = a, c = a, d = a] = vectors.slice(k, k + 4);
+    const [wa, wb = 0, wc = 0, wd = 0] = weights.slice(k, k + 4);
+    for (let i = 0; i < sum.length; i++) sum[i] += wa * a[i] + wb * b[i] + (wc * c[i] + wd * d[i]);
+  }
+  return sum;
+}

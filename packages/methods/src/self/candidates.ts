@@ -1,8 +1,10 @@
-// Every ingredient that val may then choose from. What they know of classes, they learn from train.
-import { meanOf, stack, sumOf, type Vector } from '@fewfold/core/toolkit';
+// The ingredients that learn from the train classes. `val` then says what each is worth.
+import { meanOf, stack, type Vector } from '@fewfold/core/toolkit';
+import { choose } from '@fewfold/select/toolkit';
+import { minus } from '../products.js';
+import { whitenerOf } from '../whitening.js';
+import type { HeldOut } from './held-out.js';
 import { apply, type Branch, type Ingredient, type Step, signedRoots } from './ingredients.js';
-import type { ValEpisodes } from './val-episodes.js';
-import { whitenerOf } from './whitening.js';
 
 /** One layer's place in an embedding. The encoder's own output starts at 0. */
 export interface Part {
@@ -14,7 +16,7 @@ export interface Part {
 export interface Evidence {
   /** Embeddings, class by class. It may have no class. */
   readonly train: readonly (readonly Vector[])[];
-  readonly val: ValEpisodes;
+  readonly val: HeldOut;
   readonly valEmbeddings: readonly Vector[];
   readonly whitening: boolean;
   readonly profiles: boolean;
@@ -31,7 +33,7 @@ const WHITENINGS = [
 const SAMPLE = 1024;
 
 /** `evidence` has this part of each embedding, and nothing more. */
-export function candidatesOf({ source, start, end }: Part, evidence: Evidence): Branch {
+export async function candidatesOf({ source, start, end }: Part, evidence: Evidence): Promise<Branch> {
   const { train, valEmbeddings: val } = evidence;
   const named = (kind: Ingredient['kind']): Ingredient => ({ source, kind });
   const isOutput = start === 0;
@@ -67,18 +69,16 @@ export function candidatesOf({ source, start, end }: Part, evidence: Evidence): 
   if (isWhitened) {
     const whitened = ({ kind, root, floor }: (typeof WHITENINGS)[number]) => {
       const { step, classes, means, sample } = (!root && plain) || normalised(root);
-      const residuals = classes.flatMap((vectors, label) => {
-        const opposite = means[label].map((value) => -value);
-        return vectors.map((vector) => sumOf([vector, opposite]));
-      });
+      const residuals = classes.flatMap((vectors, label) =>
+        vectors.map((vector) => minus(vector, means[label])),
+      );
       const whiten: Step = { op: 'whiten', whitener: whitenerOf(residuals, floor) };
       return { kind, step, whiten, means, sample };
     };
     const lossOf = ({ step, whiten }: ReturnType<typeof whitened>) =>
       evidence.val.lossOfCosine(apply(whiten, apply(step, val)));
-    const first = whitened(WHITENINGS[0]);
-    const second = end - start > MOST_WHITENED / 2 ? undefined : whitened(WHITENINGS[1]);
-    const { kind, step, whiten, means, sample } = second && lossOf(second) < lossOf(first) ? second : first;
+    const tried = WHITENINGS.slice(0, end - start > MOST_WHITENED / 2 ? 1 : 2).map(whitened);
+    const { kind, step, whiten, means, sample } = await choose(tried, lossOf);
     const profiles = hasProfiles ? [profile(apply(whiten, means), apply(whiten, sample), 5)] : [];
     branches.push({ step, next: [{ step: whiten, ingredient: named(kind), next: profiles }] });
   }

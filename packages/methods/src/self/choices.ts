@@ -1,49 +1,52 @@
 import type { View } from '@fewfold/core/toolkit';
-import type { SelfOptions, SelfState } from './fit.js';
-import { type Ingredient, ingredientsOf } from './ingredients.js';
+import type { Ingredient } from './ingredients.js';
+import type { SelfOptions, SelfState } from './state.js';
 
-const KINDS: Record<Ingredient['kind'], string> = {
-  distance: 'distance',
-  cosine: 'centred cosine',
-  whitened: 'whitened cosine',
-  'whitened roots': 'whitened cosine of square roots',
-  profile: 'likeness to the train classes',
-  hubness: 'a discount for hubs',
-};
+/** A source with less of the weight is not worth a mention. */
+const LEAST_SHOWN = 0.05;
 
-const listOf = (items: Iterable<string>): string => new Intl.ListFormat('en-GB').format(new Set(items));
-
-/** What was chosen on val, in plain words. */
+/** What was chosen, in plain words. */
 export function choicesOf(
-  { changes, tree, shares, hadTrain, learner, refinement }: SelfState,
+  state: SelfState,
+  ingredients: readonly Ingredient[],
   options: SelfOptions,
   hasPixels: boolean,
 ): string[] {
-  const ingredients = ingredientsOf(tree).map((ingredient, k) => ({ ...ingredient, share: shares[k] }));
-  const layers = [...new Set(ingredients.map(({ source }) => source))].flatMap((source) => {
-    const own = ingredients.filter((each) => each.source === source && each.share > 0);
-    const percent = Math.round(100 * own.reduce((sum, { share }) => sum + share, 0));
-    return own.length === 0
-      ? []
-      : `${percent}% of the weight goes to ${source}: ${listOf(own.map(({ kind }) => KINDS[kind]))}.`;
-  });
-  const combination = learner
-    ? `${learner.name} combines those scores${options.combine ? '' : ', and did better than their weighted sum'}.`
-    : `Those scores are summed${options.combine ? '' : '; SimForest and GBRFF did no better with them'}.`;
-  return [
-    ...(options.use.includes('views')
-      ? [hasPixels ? viewsInWords(changes.views) : 'Stored features have no other views.']
-      : []),
-    ...(options.use.includes('layers') && !changes.layers?.length
-      ? ['The encoder has no inner layer to offer.']
-      : []),
-    ...(hadTrain
-      ? []
-      : ['With no train classes, it centres on val, and neither whitens nor makes profiles.']),
-    ...layers,
-    combination,
-    ...(options.transductive ? [refinementInWords(refinement)] : []),
+  const { changes, readouts, hadTrain, adaptive, support, learner, refinement } = state;
+  const hadVal = changes.views !== undefined;
+  const sentences = [
+    (!adaptive || hadVal) && sourcesInWords(ingredients, state.shares),
+    adaptive && !hadVal && 'There are no val classes, so each support set weighs the read-outs for itself.',
+    adaptive && hadVal && 'A support set that is unlike the val classes weighs the read-outs for itself.',
+    support &&
+      support.trustInMiddle < 0.5 &&
+      'The subjects do not seem to fill the middle of the pictures. Cropping to them, or giving boxes, may help.',
+    support &&
+      !support.hadFolds &&
+      'With one photo a class, these weights are a guess. Add a second, and your photos will decide them.',
+    changes.views &&
+      options.use.includes('views') &&
+      (hasPixels ? viewsInWords(changes.views) : 'Stored features have no other views.'),
+    options.use.includes('layers') &&
+      !(readouts?.changes ?? changes).layers?.length &&
+      'The encoder has no inner layer to offer.',
+    hadVal && !hadTrain && 'With no train classes, it centres on val and makes no profiles.',
+    learner && `${learner.name} combines the scores.`,
+    options.transductive &&
+      (hadVal ? refinementInWords(refinement) : 'Refining the scores over the batch needs val classes.'),
   ];
+  return sentences.filter((sentence) => typeof sentence === 'string');
+}
+
+function sourcesInWords(ingredients: readonly Ingredient[], shares: readonly number[]): string {
+  const totals = new Map<string, number>();
+  for (const [k, { source }] of ingredients.entries())
+    totals.set(source, (totals.get(source) ?? 0) + shares[k]);
+  const [first, ...rest] = [...totals]
+    .sort((a, b) => b[1] - a[1])
+    .filter(([, share], i) => i === 0 || (i < 4 && share >= LEAST_SHOWN))
+    .map(([source, share]) => `${source} (${Math.round(100 * share)}%)`);
+  return `It relies most on ${first}${rest.length > 0 ? `, and then on ${new Intl.ListFormat('en-GB').format(rest)}` : ''}.`;
 }
 
 function refinementInWords(refinement: SelfState['refinement']): string {

@@ -1,198 +1,186 @@
+// Fits `self` on whatever there is: validation classes, or else one support set, or else nothing.
 import {
   type BinaryLearner,
-  type EncoderChanges,
+  type Encoder,
+  type Episode,
   type ImageRef,
-  type Layer,
-  type LayerReading,
   type Matrix,
   type ScorerContext,
   UnsupportedTaskError,
-  type Vector,
-  type View,
 } from '@fewfold/core/toolkit';
-import { MOST_WHITENED, type Part } from './candidates.js';
-import { centred, type LearnerTrial, pairFeatures, tryLearner, weightedSum } from './combine.js';
-import { type Branch, describe, ingredientsOf, pruned } from './ingredients.js';
-import { chooseRefinement, kernelOf, type Refinement } from './refine.js';
-import { tryParts } from './try-parts.js';
-import { indexed, ValEpisodes } from './val-episodes.js';
-import { chooseViews } from './views.js';
+import { centred, combine, fitStacker, weightedSum } from './combine.js';
+import { domainOf } from './domain.js';
+import { learnFromDataset, type Subject } from './from-dataset.js';
+import { HeldOut, indexed } from './held-out.js';
+import { describe, ingredientsOf, pruned } from './ingredients.js';
+import { priorOf, readoutsOf, trustInMiddle } from './readouts.js';
+import { chooseRefinement, kernelOf } from './refine.js';
+import type { Reading, SelfOptions, SelfState } from './state.js';
+import { scoreFolds, weighOnFolds } from './support-weights.js';
 
-export const USES = ['views', 'layers', 'whitening', 'profiles'] as const;
-
-export interface SelfOptions {
-  readonly encoder: string;
-  readonly use: readonly (typeof USES)[number][];
-  readonly combine?: string;
-  readonly transductive?: boolean;
-}
-
-/** All that is learnt. Bundles hold it as it is, so a change of its meaning needs a new version of the format. */
-export interface SelfState {
-  readonly changes: EncoderChanges & { readonly views: readonly View[] };
-  readonly tree: readonly Branch[];
-  /** One for each ingredient, and its share of their joint effect. */
-  readonly weights: readonly number[];
-  readonly shares: readonly number[];
-  readonly hadTrain: boolean;
-  /** What takes the place of the weighted sum, if anything. */
-  readonly learner?: { readonly name: string; readonly bytes: Uint8Array; readonly scale: number };
-  readonly refinement?: Refinement;
-}
-
-const FINEST_GRID = 4;
-const [MOST_TRAIN_CLASSES, MOST_TRAIN_IMAGES] = [256, 4096];
 /** An ingredient with a smaller share is not worth computing. */
 const LEAST_SHARE = 0.01;
-/** A learner must lower the loss by this share of it to replace the sum. */
-const LEAST_IMPROVEMENT = 0.005;
+/** Of a support set's images, in each of its folds. */
+const MOST_IN_FOLD = 400;
+
+interface Setting extends Subject {
+  readonly readouts: Reading;
+  /** It gives the read-outs. */
+  readonly encoder: Encoder;
+  readonly learner?: BinaryLearner;
+  readonly context: ScorerContext;
+}
 
 export async function fitSelf(
   options: SelfOptions,
   learners: Readonly<Record<string, BinaryLearner>>,
   context: ScorerContext,
 ): Promise<SelfState> {
-  const uses = new Set(options.use);
-  const encoder = await context.encoder(options.encoder);
-  if (encoder.batchStatistics) {
+  const { name, shape, batchStatistics } = await context.encoder(options.encoder);
+  if (batchStatistics) {
     throw new UnsupportedTaskError(
-      `encoder "${encoder.name}" uses batch statistics, so an image has no features of its own to work from.`,
+      `encoder "${name}" uses batch statistics, so an image has no features of its own to work from.`,
     );
   }
-  const episodes = await context.validation();
-  if (!episodes) {
-    throw new UnsupportedTaskError(
-      'it makes every choice on validation classes, and the data has no "val" split with two classes of enough images.',
-    );
-  }
-  const { images: valImages, episodes: valEpisodes } = indexed(episodes);
-  const val = new ValEpisodes(valEpisodes);
-
-  const pool = encoder.shape.length >= 3 ? 'mean' : undefined;
+  const pool = shape.length >= 3 ? 'mean' : undefined;
   const output = await context.encoder(options.encoder, { pool });
-  const readings = ((uses.has('layers') && (await output.layers?.())) || []).flatMap(readingsOf);
-  const layers = readings.map(({ name, pool }) => ({ name, pool }));
-  const parts: Part[] = [{ source: 'the output', start: 0, end: output.width }];
-  for (const { source, width } of readings) {
-    const start = parts[parts.length - 1].end;
-    parts.push({ source, start, end: start + width });
-  }
-  const embed = async (changes: EncoderChanges, images: readonly ImageRef[]): Promise<Vector[]> =>
-    (await context.encoder(options.encoder, changes)).borrow(images);
-  const outputsOf = (views: readonly View[]) => embed({ pool, views }, valImages);
-  // An encoder that cannot show its layers holds stored features, and has no pixels to take views of.
-  const views = uses.has('views') && output.layers ? await chooseViews(val, outputsOf) : (['plain'] as const);
-  const changes = { pool, layers, views } as const;
+  const layers = (options.use.includes('layers') && (await output.layers?.())) || [];
+  const { tree, ...asked } = readoutsOf(output, layers);
+  const readouts = { changes: { pool, ...asked }, tree } as const;
+  const encoder = await context.encoder(options.encoder, readouts.changes);
+  const learner = options.combine === undefined ? undefined : learners[options.combine];
+  const setting: Setting = { options, pool, output, layers, readouts, encoder, learner, context };
 
-  const classes = await trainSample(context);
-  const [valEmbeddings, trainEmbeddings] = [
-    await embed(changes, valImages),
-    await embed(changes, classes.flat()),
-  ];
-  const train = classes.map(({ length }) => trainEmbeddings.splice(0, length));
-  const evidence = {
-    train,
-    val,
-    valEmbeddings,
-    whitening: uses.has('whitening'),
-    profiles: uses.has('profiles'),
-  };
-  const outcomes = await tryParts(parts, evidence, context);
-  const tree = outcomes.map(({ branch }) => branch);
-  const scores = outcomes.flatMap((outcome) => outcome.scores);
-
-  const isKept = sharesOf(scores, val.weigh(scores).weights).map((share) => share >= LEAST_SHARE);
-  const kept = scores.filter((_, k) => isKept[k]);
-  const { weights, loss } = val.weigh(kept);
-  const features = val.episodes.map((_, e) =>
-    pairFeatures(
-      kept.map((each) => each[e]),
-      weights,
-    ),
-  );
-  let best: (LearnerTrial & { name: string }) | undefined;
-  for (const [name, learner] of Object.entries(learners)) {
-    if (options.combine !== undefined && options.combine !== name) continue;
-    const trial = await tryLearner(learner, features, val, context);
-    if (options.combine || trial.loss < (best?.loss ?? loss * (1 - LEAST_IMPROVEMENT)))
-      best = { ...trial, name };
-  }
-  const chosen = pruned(
-    tree,
-    ingredientsOf(tree).filter((_, k) => isKept[k]),
-  );
-  const refinementOf = (): Refinement | undefined => {
-    const [ingredients, vectors] = [ingredientsOf(chosen), describe(chosen, valEmbeddings)];
-    const inductive = val.episodes.map((_, e) =>
-      weightedSum(
-        kept.map((each) => each[e]),
-        weights,
-      ),
+  const episodes = await context.validation();
+  if (episodes) return onValidation(setting, episodes);
+  const state = await onSupport(setting);
+  if (learner && !state.learner) {
+    throw new UnsupportedTaskError(
+      `${options.combine} learns to combine the scores on a "val" split, or on a support set of two images a class or more.`,
     );
-    return chooseRefinement(val, inductive, (places) =>
+  }
+  return state;
+}
+
+async function onSupport({ options, readouts, encoder, learner, context }: Setting): Promise<SelfState> {
+  const ingredients = ingredientsOf(readouts.tree);
+  const bare = { changes: {}, tree: [], readouts, hadTrain: false };
+  const support = await context.support?.();
+  if (!support) {
+    const weights = ingredients.map(({ prior = 0 }) => prior);
+    return { ...bare, weights, shares: normalised(weights), adaptive: { sharpness: 1 } };
+  }
+  const images = support.images.flat();
+  const embeddings = new Map((await encoder.borrow(images)).map((each, i) => [images[i], each]));
+  const vectorsOf = (some: readonly ImageRef[]) =>
+    describe(
+      readouts.tree,
+      some.flatMap((image) => embeddings.get(image) ?? []),
+    );
+  const { folds, scores } = scoreFolds(ingredients, support.folds, vectorsOf, MOST_IN_FOLD);
+  const [all, hadFolds] = [vectorsOf(images), folds.episodes.length > 0];
+  const prior = priorOf(ingredients, all);
+  // The sum stays as it is, so that a threshold which is fitted on a part of the support set holds for all of it.
+  const total = ingredients.reduce((sum, { prior = 0 }) => sum + prior, 0);
+  const fitted = normalised(weighOnFolds(folds, scores, prior)).map((share) => total * share);
+  const shares = hadFolds ? sharesOf(scores, fitted) : normalised(fitted);
+  const isKept = shares.map((share) => share >= LEAST_SHARE);
+  const kept = <T>(items: readonly T[]) => items.filter((_, k) => isKept[k]);
+  const weights = kept(fitted);
+  const bytes =
+    learner && hadFolds && (await fitStacker(learner, byEpisode(kept(scores)), weights, folds, context));
+  return {
+    ...bare,
+    readouts: { ...readouts, tree: kept(readouts.tree) },
+    weights,
+    shares: kept(shares),
+    support: { hadFolds, trustInMiddle: trustInMiddle(ingredients, all) },
+    ...(bytes && { learner: { name: options.combine as string, bytes, scale: 1 } }),
+  };
+}
+
+async function onValidation(setting: Setting, all: readonly Episode[]): Promise<SelfState> {
+  const { options, readouts, encoder, learner, context } = setting;
+  const { images, episodes } = indexed(all);
+  const val = new HeldOut(episodes);
+  const {
+    scores: learnt,
+    valEmbeddings,
+    ...own
+  } = await learnFromDataset(setting, val, images, encoder, context);
+  const offered = options.use.includes('whitening') ? readouts.tree : [];
+  const vectors = describe(offered, await encoder.borrow(images));
+  const read = ingredientsOf(offered).map((each, k) => val.scoresBy(each, vectors[k]));
+
+  const candidates = [...learnt, ...read];
+  const isKept = sharesOf(candidates, val.weigh(candidates).weights).map((share) => share >= LEAST_SHARE);
+  const scores = candidates.filter((_, k) => isKept[k]);
+  const { weights } = val.weigh(scores);
+  const shares = sharesOf(scores, weights);
+  const tree = pruned(
+    own.tree,
+    ingredientsOf(own.tree).filter((_, k) => isKept[k]),
+  );
+  if (!learner && !options.transductive && offered.length > 0) {
+    // Every read-out stays, for a support set of another kind.
+    const withZeros = (values: number[]) =>
+      isKept.flatMap((kept, k) => (kept ? (values.shift() as number) : k < learnt.length ? [] : 0));
+    const prior = priorOf(ingredientsOf(offered), vectors);
+    const [sharpness] = val.weigh([byEpisode(read).map((each) => weightedSum(each, prior))]).weights;
+    const adaptive = { sharpness: sharpness || 1, domain: domainOf(val, vectors) };
+    return { ...own, tree, readouts, weights: withZeros(weights), shares: withZeros(shares), adaptive };
+  }
+
+  const used = offered.filter((_, k) => isKept[learnt.length + k]);
+  const bytes = learner && (await fitStacker(learner, byEpisode(scores), weights, val, context));
+  const stacker = bytes && { classifier: await learner.load(bytes, context.threads), scale: 1 };
+  const refinementOf = () => {
+    const [ingredients, described] = [ingredientsOf(tree), describe(tree, valEmbeddings)];
+    const kernelAt = (places: readonly number[]) =>
       kernelOf(
         ingredients,
         weights,
-        vectors.map((all) => places.map((place) => all[place])),
-      ),
+        described.map((each) => places.map((place) => each[place])),
+      );
+    return chooseRefinement(
+      val,
+      (e) =>
+        combine(
+          scores.map((each) => each[e]),
+          weights,
+          stacker,
+        ),
+      kernelAt,
     );
   };
   return {
-    changes,
-    tree: chosen,
-    refinement: options.transductive ? refinementOf() : undefined,
+    ...own,
+    tree,
+    readouts: { ...readouts, tree: used },
     weights,
-    shares: sharesOf(kept, weights),
-    hadTrain: train.length > 1,
-    learner: best && { name: best.name, bytes: await best.fit(), scale: best.scale },
+    shares,
+    learner: bytes && { name: options.combine as string, bytes, scale: 1 },
+    refinement: options.transductive && tree.length > 0 ? await refinementOf() : undefined,
   };
 }
 
-/** A map is read on the finest grid that leaves it narrow enough to whiten. */
-function readingsOf({
-  name,
-  kind,
-  shape,
-  channels,
-}: Layer): (LayerReading & { source: string; width: number })[] {
-  const cells =
-    Math.min(
-      shape.reduce((a, b) => a * b),
-      MOST_WHITENED,
-    ) / channels;
-  const side = Math.min(FINEST_GRID, Math.floor(Math.sqrt(cells)));
-  if (kind === 'map' && side > 1) {
-    return [
-      { name, pool: side, source: `"${name}" on a ${side}x${side} grid`, width: side * side * channels },
-    ];
-  }
-  const mean = {
-    name,
-    pool: 'mean',
-    source: `${kind === 'vector' ? '' : 'the mean of '}"${name}"`,
-    width: channels,
-  } as const;
-  return kind === 'tokens'
-    ? [{ ...mean, pool: 'cls', source: `the first token of "${name}"` }, mean]
-    : [mean];
+function byEpisode(scores: readonly (readonly Matrix[])[]): Matrix[][] {
+  return scores[0].map((_, e) => scores.map((each) => each[e]));
 }
 
-/** A sample of the train classes, so that the cost does not grow with the dataset. */
-async function trainSample(context: ScorerContext): Promise<ImageRef[][]> {
-  const random = context.random('train sample');
-  const some = <T>(items: readonly T[], most: number) =>
-    random.sample(items.length, Math.min(items.length, most)).map((i) => items[i]);
-  const classes = some((await context.split('train')) ?? [], MOST_TRAIN_CLASSES);
-  return classes.map(({ images }) => some(images, Math.floor(MOST_TRAIN_IMAGES / classes.length)));
-}
-
-/** How much each ingredient moves the sum. Where none does, the first stands for all. */
+/** How much each ingredient moves the sum. */
 function sharesOf(scores: readonly (readonly Matrix[])[], weights: readonly number[]): number[] {
-  const effects = scores.map((episodes, k) => {
-    let squares = 0;
-    for (const episode of episodes) for (const score of centred(episode).data) squares += score * score;
-    return weights[k] * Math.sqrt(squares);
-  });
-  const total = effects.reduce((sum, effect) => sum + effect);
-  return effects.map((effect, k) => (total > 0 ? effect / total : Number(k === 0)));
+  return normalised(
+    scores.map((episodes, k) => {
+      let squares = 0;
+      for (const episode of episodes) for (const score of centred(episode).data) squares += score * score;
+      return weights[k] * Math.sqrt(squares);
+    }),
+  );
+}
+
+/** Where all are zero, the first stands for all. */
+function normalised(values: readonly number[]): number[] {
+  const total = values.reduce((sum, value) => sum + value);
+  return values.map((value, k) => (total > 0 ? value / total : Number(k === 0)));
 }

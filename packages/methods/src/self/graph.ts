@@ -1,34 +1,17 @@
 // What ingredients.ts and combine.ts do to a query, as ONNX operators.
-import {
-  type BinaryClassifier,
-  classMeans,
-  type GraphValue,
-  type GraphWriter,
-  InputError,
-  rowsOf,
-  type SupportSet,
-  type Vector,
-} from '@fewfold/core/toolkit';
-import { type Branch, type Ingredient, metricOf, type Step } from './ingredients.js';
+import { type GraphValue, type GraphWriter, InputError, logitsInGraph, rowsOf } from '@fewfold/core/toolkit';
+import type { Stacker } from './combine.js';
+import type { Branch, Step } from './ingredients.js';
 
-/** [images, way] for each ingredient, in the order of `ingredientsOf`. */
-export function ingredientScores(
+/** `describe`: [images, values] for each ingredient. */
+export function describeInGraph(
   graph: GraphWriter,
   tree: readonly Branch[],
   embeddings: GraphValue,
-  support: SupportSet,
-  shotsOf: (ingredient: Ingredient) => readonly Vector[],
 ): GraphValue[] {
   return tree.flatMap(({ step, ingredient, next = [] }) => {
     const vectors = applied(graph, step, embeddings);
-    const later = ingredientScores(graph, next, vectors, support, shotsOf);
-    if (!ingredient) return later;
-    const means = classMeans(shotsOf(ingredient), support);
-    const scores =
-      ingredient.kind === 'hubness'
-        ? graph.node('Sub', [vectors, Float32Array.from(means, (mean) => mean[0])])
-        : graph.similarity(vectors, means, metricOf(ingredient));
-    return [scores, ...later];
+    return [...(ingredient ? [vectors] : []), ...describeInGraph(graph, next, vectors)];
   });
 }
 
@@ -53,22 +36,21 @@ function applied({ node, similarity, unit }: GraphWriter, step: Step, vectors: G
   }
 }
 
-/** `weightedSum`, or with a pair classifier, `pairLogits` of `pairFeatures`. */
-export function combined(
+export function combineInGraph(
   graph: GraphWriter,
   scores: readonly GraphValue[],
   weights: readonly number[],
-  learner?: { readonly classifier: BinaryClassifier; readonly scale: number },
+  stacker?: Stacker,
 ): GraphValue {
   const { node } = graph;
   const terms = scores.map((each, k) => node('Mul', [each, weights[k]]));
   const sum = node('Sum', terms);
-  if (!learner) return sum;
+  if (!stacker) return sum;
   const columns = [sum, ...scores].map((each) =>
     node('Reshape', [node('Sub', [each, node('ReduceMean', [each, [1]])]), [-1, 1]]),
   );
-  const shares = learner.classifier.toGraph?.(graph, node('Concat', columns, { axis: 1 }));
+  const shares = stacker.classifier.toGraph?.(graph, node('Concat', columns, { axis: 1 }));
   if (!shares) throw new InputError('it cannot be exported, because its pair classifier has no "toGraph".');
-  const logits = node('Log', [node('Div', [node('Add', [shares, 0.005]), node('Sub', [1.005, shares])])]);
-  return node('Reshape', [node('Mul', [logits, learner.scale]), node('Shape', [sum])]);
+  const logits = logitsInGraph(graph, { kind: 'similarities', scores: shares });
+  return node('Reshape', [node('Mul', [logits, stacker.scale]), node('Shape', [sum])]);
 }

@@ -2,16 +2,17 @@
 // their first steps, so together they are a tree of plain data, which is also how they are stored.
 import {
   classMeans,
+  type LayerReading,
   type Matrix,
   matrix,
   rowsOf,
-  type SimilarityOptions,
   type SupportSet,
   similarity,
   softmaxRows,
   unit,
   type Vector,
 } from '@fewfold/core/toolkit';
+import { type Head, whitenedHead } from '../whitened.js';
 
 export type Step =
   | { readonly op: 'slice'; readonly start: number; readonly end: number }
@@ -26,7 +27,11 @@ export type Step =
 export interface Ingredient {
   /** The layer, in words. */
   readonly source: string;
-  readonly kind: 'distance' | 'cosine' | 'whitened' | 'whitened roots' | 'profile' | 'hubness';
+  /** A `read-out` is whitened on each support set. The others learn from the train classes, if from anything. */
+  readonly kind: 'read-out' | 'distance' | 'cosine' | 'whitened' | 'whitened roots' | 'profile' | 'hubness';
+  /** A read-out's pooling, and its weight before any image is seen. */
+  readonly pool?: LayerReading['pool'];
+  readonly prior?: number;
 }
 
 export interface Branch {
@@ -95,19 +100,21 @@ export function pruned(tree: readonly Branch[], kept: readonly Ingredient[]): Br
     .filter(({ ingredient, next }) => ingredient || next.length > 0);
 }
 
-/** Learns one task by one ingredient. The function that it returns gives [queries, way]. */
-export function adaptBy(
-  ingredient: Ingredient,
-  shots: readonly Vector[],
-  support: SupportSet,
-): (queries: readonly Vector[]) => Matrix {
+/** Learns one task by one ingredient. */
+export function headOf({ kind }: Ingredient, shots: readonly Vector[], support: SupportSet): Head {
+  if (kind === 'read-out') return whitenedHead(shots, support);
   const means = classMeans(shots, support);
   // An image that is close to many train images is close to many queries, so its class is marked down.
-  if (ingredient.kind === 'hubness')
-    return ({ length }) => matrix(length, support.way, (_, label) => -means[label][0]);
-  return (queries) => similarity(queries, means, metricOf(ingredient));
-}
-
-export function metricOf({ kind }: Ingredient): SimilarityOptions {
-  return { distance: kind === 'distance' ? 'squared-euclidean' : 'projection' };
+  if (kind === 'hubness') {
+    const hubness = Float32Array.from(means, (mean) => mean[0]);
+    return {
+      score: ({ length }) => matrix(length, support.way, (_, label) => -hubness[label]),
+      toGraph: ({ node }, zeros) => node('Sub', [zeros, hubness]),
+    };
+  }
+  const metric = { distance: kind === 'distance' ? 'squared-euclidean' : 'projection' } as const;
+  return {
+    score: (queries) => similarity(queries, means, metric),
+    toGraph: (graph, queries) => graph.similarity(queries, means, metric),
+  };
 }

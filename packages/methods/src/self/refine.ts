@@ -10,10 +10,11 @@ import {
   stack,
   type Vector,
 } from '@fewfold/core/toolkit';
-import { balanced } from '../transductive/arithmetic.js';
+import { choose } from '@fewfold/select/toolkit';
+import { balanced, softKMeans } from '../transductive/arithmetic.js';
 import { weightedSum } from './combine.js';
+import type { HeldOut } from './held-out.js';
 import type { Ingredient } from './ingredients.js';
-import type { ValEpisodes } from './val-episodes.js';
 
 export interface Refinement {
   /** Multiplies the cosines. */
@@ -26,7 +27,7 @@ export interface Refinement {
 const ROUNDS = 20;
 const SHARPNESSES = [3, 5, 8, 12, 20, 35];
 /** The grid is tried on this many validation episodes. */
-const TRIAL_EPISODES = 150;
+const TRIED_EPISODES = 150;
 /** It must lower the loss by this share, or the inductive score stays. */
 const LEAST_IMPROVEMENT = 0.01;
 /** The kernel grows with the square of this. */
@@ -38,8 +39,8 @@ export function kernelOf(
   weights: readonly number[],
   vectors: readonly (readonly Vector[])[],
 ): Matrix {
-  const used = weights.flatMap((weight, k) =>
-    weight > 0 && !['distance', 'hubness'].includes(ingredients[k].kind) ? k : [],
+  const used = ingredients.flatMap(({ kind }, k) =>
+    weights[k] > 0 && !['distance', 'hubness', 'read-out'].includes(kind) ? k : [],
   );
   if (used.length === 0) return similarity(vectors[0], vectors[0], { distance: 'cosine' });
   const total = used.reduce((sum, k) => sum + weights[k], 0);
@@ -50,28 +51,28 @@ export function kernelOf(
 }
 
 /** [queries, way]. The kernel's points are the shots, then the queries. A centre is kept as its mix of the points. */
-function softKMeans(
+function refined(
   kernel: Matrix,
-  { way, labels }: SupportSet,
+  support: SupportSet,
   { sharpness, isBalanced }: Omit<Refinement, 'weights'>,
 ): Matrix {
-  const [points, shots] = [rowsOf(kernel), labels.length];
-  const mixes = rowsOf(matrix(way, points.length, (label, point) => Number(labels[point] === label)));
-  for (let round = 0; ; round++) {
+  const [points, shots, { way }] = [rowsOf(kernel), support.labels.length, support];
+  const sharesOf = (logits: Matrix) => (isBalanced ? balanced(logits, 1e-2) : softmaxRows(logits));
+  const logitsOf = (mixtures: Matrix): Matrix => {
+    const mixes = rowsOf(mixtures);
     const dots = similarity(points, mixes, { distance: 'dot' }).data; // [points, way]
     const lengths = mixes.map(
       (mix, label) =>
         Math.sqrt(mix.reduce((sum, share, point) => sum + share * dots[point * way + label], 0)) || 1,
     );
-    const logits = matrix(
+    return matrix(
       points.length - shots,
       way,
       (query, label) => (sharpness * dots[(shots + query) * way + label]) / lengths[label],
     );
-    const shares = isBalanced ? balanced(logits, 1e-2) : softmaxRows(logits);
-    if (round === ROUNDS) return { ...shares, data: shares.data.map((share) => Math.log(share + 1e-9)) };
-    for (let i = 0; i < shares.data.length; i++) mixes[i % way][shots + Math.floor(i / way)] = shares.data[i];
-  }
+  };
+  const shares = sharesOf(softKMeans(support, points.length - shots, ROUNDS, logitsOf, sharesOf));
+  return { ...shares, data: shares.data.map((share) => Math.log(share + 1e-9)) };
 }
 
 /** `kernelFor` gives the kernel of the shots and these of the queries. */
@@ -86,31 +87,28 @@ export function refine(
   const rows = new Array<Vector>(inductive.rows);
   for (let part = 0; part < parts; part++) {
     const queries = [...rows.keys()].filter((query) => query % parts === part);
-    for (const [i, row] of rowsOf(softKMeans(kernelFor(queries), support, refinement)).entries())
+    for (const [i, row] of rowsOf(refined(kernelFor(queries), support, refinement)).entries())
       rows[queries[i]] = row;
   }
   return weightedSum([inductive, stack(rows, support.way)], refinement.weights);
 }
 
-/** `inductive` has a matrix for each episode, and `kernelAt` gives the kernel of some val images. */
-export function chooseRefinement(
-  val: ValEpisodes,
-  inductive: readonly Matrix[],
+/** `inductiveIn` gives an episode's scores as they will be refined, and `kernelAt` the kernel of some val images. */
+export async function chooseRefinement(
+  val: HeldOut,
+  inductiveIn: (episode: number) => Promise<Matrix>,
   kernelAt: (places: readonly number[]) => Matrix,
-): Refinement | undefined {
-  const trial = val.episodes.slice(0, TRIAL_EPISODES);
-  const kernels = trial.map(({ shots, queries }) => kernelAt([...shots, ...queries]));
-  let best: { loss: number; refinement?: Refinement } = {
-    loss: val.weigh([inductive], trial.length).loss * (1 - LEAST_IMPROVEMENT),
-  };
-  for (const isBalanced of [false, true]) {
-    for (const sharpness of SHARPNESSES) {
-      const refined = trial.map(({ support }, e) =>
-        softKMeans(kernels[e], support, { sharpness, isBalanced }),
-      );
-      const { weights, loss } = val.weigh([inductive, refined], trial.length);
-      if (loss < best.loss) best = { loss, refinement: { sharpness, isBalanced, weights } };
-    }
-  }
-  return best.refinement;
+): Promise<Refinement | undefined> {
+  const episodes = val.episodes.slice(0, TRIED_EPISODES);
+  const inductive = await Promise.all(episodes.map((_, e) => inductiveIn(e)));
+  const kernels = episodes.map(({ shots, queries }) => kernelAt([...shots, ...queries]));
+  const weighed = (form?: Omit<Refinement, 'weights'>) =>
+    val.weigh(
+      form ? [inductive, episodes.map(({ support }, e) => refined(kernels[e], support, form))] : [inductive],
+    );
+  const forms = [false, true].flatMap((isBalanced) =>
+    SHARPNESSES.map((sharpness) => ({ sharpness, isBalanced })),
+  );
+  const form = await choose([undefined, ...forms], (each) => weighed(each).loss, LEAST_IMPROVEMENT);
+  return form && { ...form, weights: weighed(form).weights };
 }

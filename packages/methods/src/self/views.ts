@@ -1,24 +1,22 @@
 import { meanOf, unit, type Vector, type View } from '@fewfold/core/toolkit';
-import type { ValEpisodes } from './val-episodes.js';
+import { choose } from '@fewfold/select/toolkit';
+import type { HeldOut } from './held-out.js';
 
 /** More views must lower the loss by this share of it, to be worth their passes. */
 const LEAST_IMPROVEMENT = 0.003;
 
 /** Tries the mirror image, which harms handwriting, and then two shifts. `embed` gives the val images' embeddings. */
 export async function chooseViews(
-  val: ValEpisodes,
-  embed: (views: readonly View[]) => Promise<Vector[]>,
-): Promise<readonly View[]> {
-  let best = { views: [] as readonly View[], loss: Number.POSITIVE_INFINITY };
-  const attempt = async (...more: View[]): Promise<void> => {
-    const views = [...best.views, ...more];
+  val: HeldOut,
+  embed: (views: View[]) => Promise<Vector[]>,
+): Promise<View[]> {
+  const lossOf = async (views: View[]): Promise<number> => {
     const embeddings = await embed(views);
     const centre = meanOf(embeddings);
-    const loss = val.lossOfCosine(embeddings.map((embedding) => unit(embedding, centre)));
-    if (loss < best.loss * (1 - LEAST_IMPROVEMENT)) best = { views, loss };
+    return val.lossOfCosine(embeddings.map((embedding) => unit(embedding, centre)));
   };
-  await attempt('plain');
-  await attempt('mirror');
-  await attempt('shift', best.views.includes('mirror') ? 'mirror-shift-back' : 'shift-back');
-  return best.views;
+  const adding = (views: View[], ...more: View[]) =>
+    choose([views, [...views, ...more]], lossOf, LEAST_IMPROVEMENT);
+  const views = await adding(['plain'], 'mirror');
+  return adding(views, 'shift', views.includes('mirror') ? 'mirror-shift-back' : 'shift-back');
 }

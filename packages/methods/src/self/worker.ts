@@ -1,8 +1,8 @@
 import { answerCalls } from '@fewfold/core/toolkit';
-import { tryPart } from './trial.js';
+import { scorePart } from './score-part.js';
 
 const methods = {
-  tryPart,
+  scorePart,
   /** Ends this thread only. */
   stop: () => process.exit(),
 };

@@ -1,4 +1,14 @@
-import { type Matrix, matrix, meanOf, rowsOf, similarity, unit, type Vector } from '@fewfold/core/toolkit';
+import {
+  type Matrix,
+  matrix,
+  meanOf,
+  rowsOf,
+  type SupportSet,
+  softmaxRows,
+  unit,
+  type Vector,
+} from '@fewfold/core/toolkit';
+import { columnsOf, product } from '../products.js';
 import type { Batch } from './method.js';
 
 /** Each vector less their mean, and of unit length. */
@@ -7,50 +17,49 @@ export function centredUnits(vectors: readonly Vector[]): Vector[] {
   return vectors.map((vector) => unit(vector, mean));
 }
 
-/** Σ weight · vector. Four vectors go at a time, because storing a sum costs more than adding to it. */
-export function weightedSum(vectors: readonly Vector[], weights: readonly number[]): Float32Array {
-  const sum = new Float32Array(vectors[0].length);
-  for (let k = 0; k < vectors.length; k += 4) {
-    const [a, b = a, c = a, d = a] = vectors.slice(k, k + 4);
-    const [wa, wb = 0, wc = 0, wd = 0] = weights.slice(k, k + 4);
-    for (let i = 0; i < sum.length; i++) sum[i] += wa * a[i] + wb * b[i] + (wc * c[i] + wd * d[i]);
-  }
-  return sum;
-}
-
 /** For weights of [way, points], each class's weighted sum of the points. Made once, for many rounds. */
 export function mixerOf(points: readonly Vector[]): (weights: Matrix) => Float32Array[] {
-  const [count, width] = [points.length, points[0].length];
-  const transposed = matrix(width, count);
-  for (let point = 0; point < count; point++) {
-    const vector = points[point];
-    for (let i = 0; i < width; i++) transposed.data[i * count + point] = vector[i];
-  }
-  const columns = rowsOf(transposed);
-  return (weights) => rowsOf(similarity(rowsOf(weights), columns, { distance: 'dot' }));
+  const columns = columnsOf(points);
+  return (weights) => rowsOf(product(rowsOf(weights), columns));
 }
 
-/** For soft labels of [queries, way], each class's mean over its shots and its shares of the queries. */
+/** For soft labels of [queries, way], the [way, points] weights of each class's mean over its shots and its shares of the queries. */
+function mixturesOf({ way, labels }: SupportSet, { rows, data }: Matrix, queryWeight = 1): Matrix {
+  const weights = matrix(way, labels.length + rows);
+  rowsOf(weights).forEach((row, label) => {
+    let total = 0;
+    for (let i = 0; i < row.length; i++) {
+      row[i] =
+        i < labels.length
+          ? Number(labels[i] === label)
+          : queryWeight * data[(i - labels.length) * way + label];
+      total += row[i];
+    }
+    for (let i = 0; i < row.length; i++) row[i] /= total;
+  });
+  return weights;
+}
+
+/** Those means themselves. */
 export function softMeansOf(
-  { support: { way, labels }, shots, queries }: Batch,
+  { support, shots, queries }: Batch,
   queryWeight = 1,
 ): (shares: Matrix) => Vector[] {
   const mix = mixerOf([...shots, ...queries]);
-  return ({ data }) => {
-    const weights = matrix(way, shots.length + queries.length);
-    rowsOf(weights).forEach((row, label) => {
-      let total = 0;
-      for (let i = 0; i < row.length; i++) {
-        row[i] =
-          i < shots.length
-            ? Number(labels[i] === label)
-            : queryWeight * data[(i - shots.length) * way + label];
-        total += row[i];
-      }
-      for (let i = 0; i < row.length; i++) row[i] /= total;
-    });
-    return mix(weights);
-  };
+  return (shares) => mix(mixturesOf(support, shares, queryWeight));
+}
+
+/** The last logits of soft k-means. `logitsOf` compares the queries with centres that are mixtures of the points. */
+export function softKMeans(
+  support: SupportSet,
+  queries: number,
+  rounds: number,
+  logitsOf: (mixtures: Matrix) => Matrix,
+  sharesOf = softmaxRows,
+): Matrix {
+  let logits = logitsOf(mixturesOf(support, matrix(queries, support.way)));
+  for (let round = 0; round < rounds; round++) logits = logitsOf(mixturesOf(support, sharesOf(logits)));
+  return logits;
 }
 
 /**

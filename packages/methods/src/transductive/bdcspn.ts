@@ -1,8 +1,9 @@
 // BD-CSPN (Liu, Song and Qin, 2020). A prototype of few shots is biased, and so is the place of the support set
 // against the queries. So the queries are shifted onto the support, and each prototype takes in those nearest to it.
+
 import { argmax, classMeans, similarity, softmaxRows, type Vector } from '@fewfold/core/toolkit';
 import { positive } from '../options.js';
-import { weightedSum } from './arithmetic.js';
+import { weightedSum } from '../products.js';
 import { type Batch, transductiveType } from './method.js';
 
 const COSINE = { distance: 'cosine' } as const;

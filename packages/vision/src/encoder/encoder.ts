@@ -32,7 +32,7 @@ import type { Scheduler } from './scheduler.js';
 
 /** Raise it when the same model, preprocessing and image come to give another embedding. */
 const ARITHMETIC = { name: 'encoder inspection', version: 1 };
-const INSPECTION = { name: 'encoder inspection', version: 2 };
+const INSPECTION = { name: 'encoder inspection', version: 3 };
 
 /** Where an encoder's work is kept between runs. */
 export interface EncoderStores {

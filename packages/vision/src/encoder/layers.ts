@@ -11,7 +11,7 @@ import { type Bottleneck, bottlenecksOf, cutModel, type Layout, layoutOf } from 
 import { imageShape } from '../onnx/image-input.js';
 import type { Model } from '../onnx/model.js';
 import type { Inspection } from './inspect.js';
-import { isTokens, likelyLayout, pool } from './pool.js';
+import { cellsOf, isTokens, likelyLayout, pool } from './pool.js';
 
 export interface FoundLayer extends Layer {
   readonly layout?: Layout;
@@ -22,6 +22,8 @@ type Candidate = FoundLayer & Bottleneck & { readonly data: Float32Array };
 /** These make the middle of a block, before its activation, or only move values about. */
 const UNFINISHED = /Conv|MatMul|Gemm|BatchNorm|Pad|Transpose|Reshape|Cast|Identity|^(Dynamic)?Quantize/;
 const MOST_MAPS = 4;
+/** A class token, and perhaps registers, come before the patches. */
+const MOST_EXTRA_TOKENS = 9;
 /** How deep into a transformer its blocks are read. */
 const DEPTHS = [0.5, 0.75, 1];
 
@@ -53,10 +55,12 @@ export async function findLayers(model: Model, inspection: Inspection): Promise<
     const { shape: own, data } = first(tensors[name]);
     const tensor = { name, op, shape: own, data };
     if (own.includes(data.length)) return { ...tensor, kind: 'vector', channels: data.length };
-    if (isTokens(own)) return { ...tensor, kind: 'tokens', channels: own[1] };
+    if (isTokens(own))
+      return { ...tensor, kind: 'tokens', channels: own[1], grid: patchesOf(own[0], feed.plan) };
     if (own.length < 3) return [];
     const layout = layoutOf(graph, name) ?? likelyLayout(own, feed.plan);
-    return { ...tensor, kind: 'map', layout, channels: own[layout === 'channels-last' ? 2 : 0] };
+    const [channels, height, width] = layout === 'channels-last' ? [own[2], own[0], own[1]] : own;
+    return { ...tensor, kind: 'map', layout, channels, grid: [height, width] };
   });
   const embedding = pool(first(tensors[readout.output]), readout).data;
   const isNew = ({ data }: Candidate) =>
@@ -66,6 +70,16 @@ export async function findLayers(model: Model, inspection: Inspection): Promise<
     .map(({ op: _op, data: _data, ...layer }) => layer);
 }
 
+/** The largest grid of the image's proportions that these tokens can hold, if it leaves few of them over. */
+function patchesOf(tokens: number, image: { height: number; width: number }): Layer['grid'] {
+  for (let height = tokens; height > 1; height--) {
+    const width = Math.round((height * image.width) / image.height);
+    if (height * width <= tokens)
+      return tokens - height * width <= MOST_EXTRA_TOKENS ? [height, width] : undefined;
+  }
+  return undefined;
+}
+
 /** The last map at each resolution, a few blocks of a transformer, and the last vector of each width. */
 function choose(candidates: readonly Candidate[]): Candidate[] {
   const ofKind = (kind: Layer['kind']) => candidates.filter((each) => each.kind === kind);
@@ -73,7 +87,8 @@ function choose(candidates: readonly Candidate[]): Candidate[] {
     ...new Map(all.map((each) => [keyOf(each), each])).values(),
   ];
   const finished = ofKind('map').filter(({ op }) => !UNFINISHED.test(op));
-  const maps = lastOfEach(finished, ({ data, channels }) => data.length / channels).slice(-MOST_MAPS);
+  const stages = lastOfEach(finished, ({ data, channels }) => data.length / channels);
+  const maps = stages.slice(-MOST_MAPS);
   // A block ends in a sum with its own input. The bias of a normalisation that is spelt out follows a product.
   const blocks = ofKind('tokens').filter(({ op }, i, all) => op === 'Add' && all[i - 1]?.op !== 'Mul');
   const spaced = DEPTHS.map((depth) => blocks[Math.round(depth * (blocks.length - 1))]);
@@ -82,7 +97,14 @@ function choose(candidates: readonly Candidate[]): Candidate[] {
     ({ channels }) => channels !== lastMap,
   );
   const chosen = new Set([...maps, ...spaced, ...vectors.slice(-3)]);
-  return candidates.filter((each) => chosen.has(each));
+  const depthOf = (each: Candidate): Layer['depth'] => {
+    if (each.kind === 'map') return [stages.indexOf(each) + 1, stages.length];
+    // Each block has two sums, and the first of all may be that with the position embeddings.
+    const count = Math.max(1, Math.floor(blocks.length / 2));
+    const later = Math.floor((blocks.length - 1 - blocks.indexOf(each)) / 2);
+    return each.kind === 'tokens' ? [Math.max(1, count - later), count] : undefined;
+  };
+  return candidates.filter((each) => chosen.has(each)).map((each) => ({ ...each, depth: depthOf(each) }));
 }
 
 /** How to read an encoder so that these layers follow its embedding. */
@@ -102,11 +124,13 @@ export function withLayers(
           found.map((each) => each.name),
         ),
       );
-    if (pool !== 'mean' && layer.kind !== (pool === 'cls' ? 'tokens' : 'map')) {
+    if (pool !== 'mean' && !(pool === 'cls' ? layer.kind === 'tokens' : layer.grid)) {
       throw new InputError(`the layer "${name}" is of the kind ${layer.kind}, which "${pool}" cannot pool.`);
     }
-    width += (typeof pool === 'number' ? pool * pool : 1) * layer.channels;
-    return { output: name, pool: layer.kind === 'vector' ? 'flatten' : pool, layout: layer.layout } as const;
+    const pooling = { pool, layout: layer.layout, grid: pool === 'mean' ? undefined : layer.grid };
+    const isVector = layer.kind === 'vector';
+    width += layer.channels * (isVector ? 1 : cellsOf(layer.shape, pooling).cells.length);
+    return { output: name, ...pooling, ...(isVector && { pool: 'flatten' as const }) };
   });
   const cut = [...new Set([readout, ...appended].map(({ output }) => output))];
   return { cut, readout: { ...readout, appended }, shape: [width] };

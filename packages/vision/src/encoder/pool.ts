@@ -1,12 +1,13 @@
-import { type EncoderConfig, InputError, memo, type Tensor } from '@fewfold/core';
+import { type EncoderConfig, InputError, type LayerReading, memo, type Tensor } from '@fewfold/core';
 import type { Layout } from '@fewfold/onnx';
 import { shapeText } from '../onnx/session.js';
 
 export interface Pooling {
-  /** A number is the side of a grid. */
-  readonly pool?: EncoderConfig['pool'] | number;
+  readonly pool?: EncoderConfig['pool'] | LayerReading['pool'];
   /** Of a map that is averaged. */
   readonly layout?: Layout;
+  /** The height and width of the last positions. Without it they are one row. */
+  readonly grid?: readonly [number, number];
 }
 
 export function isTokens(shape: readonly number[]): boolean {
@@ -22,52 +23,72 @@ export function likelyLayout(shape: readonly number[], image: { height: number; 
 }
 
 /** One image's output, as [D], [T, D] or a map, to its embedding. */
-export function pool({ shape, data }: Tensor, { pool: pooling, layout }: Pooling): Tensor {
-  if (!pooling) return { shape, data };
-  if (pooling === 'flatten' || (shape.length < 3 && !isTokens(shape))) return { shape: [data.length], data };
-  if (pooling === 'cls') {
-    if (!isTokens(shape))
-      throw new InputError(`"pool": "cls" needs tokens, and its output is a map, ${shapeText(shape)}.`);
-    return { shape: [shape[1]], data: data.subarray(0, shape[1]) };
-  }
-  if (typeof pooling === 'number') return grid({ shape, data }, pooling, layout);
-  const isChannelsLast = isTokens(shape) || layout === 'channels-last';
-  const channels = isChannelsLast ? shape[shape.length - 1] : shape[0];
-  return cellMeans(data, channels, isChannelsLast, cellsOf(1, data.length / channels, 1));
+export function pool({ shape, data }: Tensor, pooling: Pooling): Tensor {
+  if (!pooling.pool) return { shape, data };
+  if (pooling.pool === 'flatten' || (shape.length < 3 && !isTokens(shape)))
+    return { shape: [data.length], data };
+  if (pooling.pool === 'cls' && !isTokens(shape))
+    throw new InputError(`"pool": "cls" needs tokens, and its output is a map, ${shapeText(shape)}.`);
+  const cells = cellsOf(shape, pooling);
+  const means = cellMeans(data, cells);
+  return { shape: [means.length], data: pooling.pool === 'spread' ? deviations(data, cells, means) : means };
 }
 
-/** The mean of each cell of a map, [side × side × channels]. */
-function grid({ shape, data }: Tensor, side: number, layout?: Layout): Tensor {
-  const isChannelsLast = layout === 'channels-last';
-  const [channels, height, width] = isChannelsLast ? [shape[2], shape[0], shape[1]] : shape;
-  return cellMeans(data, channels, isChannelsLast, cellsOf(height, width, side));
+/** How tokens or a map lie in memory, and the positions that each cell of a pooling takes in. */
+export interface Cells {
+  readonly channels: number;
+  readonly positions: number;
+  readonly isChannelsLast: boolean;
+  readonly cells: readonly Int32Array[];
 }
 
-const grids = new Map<string, Int32Array[]>();
+const known = new Map<string, Cells>();
 
-/** The positions in each cell of PyTorch's adaptive pooling. */
-function cellsOf(height: number, width: number, side: number): Int32Array[] {
-  const span = (cell: number, length: number): number[] => {
-    const [start, end] = [Math.floor((cell * length) / side), Math.ceil(((cell + 1) * length) / side)];
-    return Array.from({ length: end - start }, (_, i) => start + i);
-  };
-  return memo(grids, `${height} ${width} ${side}`, () =>
-    Array.from({ length: side * side }, (_, cell) => {
+/** The cells are those of PyTorch's adaptive pooling, over the whole grid or its middle. */
+export function cellsOf(shape: readonly number[], { pool, layout, grid }: Pooling): Cells {
+  return memo(known, `${shape} ${pool} ${layout} ${grid}`, () => {
+    const isChannelsLast = isTokens(shape) || layout === 'channels-last';
+    const channels = shape[isChannelsLast ? shape.length - 1 : 0];
+    const positions = shape.reduce((product, size) => product * size) / channels;
+    if (pool === 'cls') return { channels, positions, isChannelsLast, cells: [Int32Array.of(0)] };
+    const [height, width] = grid ?? [1, positions];
+    const side = typeof pool === 'number' ? pool : pool === 'layout' ? 2 : 1;
+    const span = (cell: number, length: number): number[] => {
+      const rim = pool === 'middle' || pool === 'layout' ? Math.floor(length / 4) : 0;
+      const inner = length - 2 * rim;
+      const [start, end] = [Math.floor((cell * inner) / side), Math.ceil(((cell + 1) * inner) / side)];
+      return Array.from({ length: end - start }, (_, i) => rim + start + i);
+    };
+    const first = positions - height * width;
+    const cells = Array.from({ length: side * side }, (_, cell) => {
       const [rows, columns] = [span(Math.floor(cell / side), height), span(cell % side, width)];
-      return Int32Array.from(rows.flatMap((y) => columns.map((x) => y * width + x)));
-    }),
-  );
+      return Int32Array.from(rows.flatMap((y) => columns.map((x) => first + y * width + x)));
+    });
+    return { channels, positions, isChannelsLast, cells };
+  });
+}
+
+/** Each channel's standard deviation over the one cell. */
+function deviations(data: Float32Array, layout: Cells, means: Float32Array): Float32Array {
+  const { channels, positions, isChannelsLast, cells } = layout;
+  const [channelStep, positionStep] = isChannelsLast ? [1, channels] : [positions, 1];
+  const [cell] = cells;
+  return means.map((mean, channel) => {
+    let squares = 0;
+    for (let i = 0; i < cell.length; i++) {
+      const gap = data[cell[i] * positionStep + channel * channelStep] - mean;
+      squares += gap * gap;
+    }
+    return Math.sqrt(squares / cell.length);
+  });
 }
 
 /** [cells × channels]. Four channels are summed side by side, since each sum has to wait for its last addition. */
 function cellMeans(
   data: Float32Array,
-  channels: number,
-  isChannelsLast: boolean,
-  cells: Int32Array[],
-): Tensor {
-  const channelStep = isChannelsLast ? 1 : Math.round(data.length / channels);
-  const positionStep = isChannelsLast ? channels : 1;
+  { channels, positions: count, isChannelsLast, cells }: Cells,
+): Float32Array {
+  const [channelStep, positionStep] = isChannelsLast ? [1, channels] : [count, 1];
   const means = new Float32Array(cells.length * channels);
   const last = channels - 1;
   for (let a = 0; a < channels; a += 4) {
@@ -93,5 +114,5 @@ function cellMeans(
       means[cell * channels + d] = sumD / positions.length;
     }
   }
-  return { shape: [means.length], data: means };
+  return means;
 }

@@ -4,7 +4,7 @@ import { type GraphValue, type GraphWriter, matrix, type View } from '@fewfold/c
 import type { Composer, ModelProto } from '@fewfold/onnx';
 import type { Readout } from '../encoder/embed-batch.js';
 import type { OnnxEncoder } from '../encoder/encoder.js';
-import { isTokens } from '../encoder/pool.js';
+import { cellsOf, isTokens } from '../encoder/pool.js';
 import type { PixelPlan } from '../preprocess/plan.js';
 import { applyView } from '../preprocess/views.js';
 import { pixelsInGraph } from './pixels.js';
@@ -72,32 +72,20 @@ function viewed(node: Node, pixels: GraphValue, view: View, plan: PixelPlan): Gr
 }
 
 /** encoder/pool.ts, for a batch: [images, …] → [images, values]. */
-function pooled(
-  node: Node,
-  tensor: GraphValue,
-  { pool, layout, shape }: Reader['parts'][number],
-): GraphValue {
-  const size = shape.reduce((product, length) => product * length, 1);
+function pooled(node: Node, tensor: GraphValue, { shape, ...pooling }: Reader['parts'][number]): GraphValue {
+  const { pool } = pooling;
   if (!pool || pool === 'flatten' || (shape.length < 3 && !isTokens(shape)))
-    return node('Reshape', [tensor, [-1, size]]);
-  const channelsLast = isTokens(shape) || layout === 'channels-last';
-  const [channels, ...map] = channelsLast ? [shape[shape.length - 1], ...shape.slice(0, -1)] : shape;
+    return node('Reshape', [tensor, [-1, shape.reduce((product, length) => product * length, 1)]]);
+  const { channels, positions, isChannelsLast, cells } = cellsOf(shape, pooling);
   // [images, positions, channels]
-  const positions = channelsLast
-    ? node('Reshape', [tensor, [-1, size / channels, channels]])
-    : node('Transpose', [node('Reshape', [tensor, [-1, channels, size / channels]])], { perm: [0, 2, 1] });
-  if (pool === 'cls') return node('Gather', [positions, 0n], { axis: 1 });
-  if (pool === 'mean') return node('ReduceMean', [positions, [1]], { keepdims: 0 });
-  const [height, width] = map;
-  const share = (cell: number, place: number, length: number): number => {
-    const [from, to] = [Math.floor((cell * length) / pool), Math.ceil(((cell + 1) * length) / pool)];
-    return place >= from && place < to ? 1 / (to - from) : 0;
-  };
-  const cells = matrix(
-    pool * pool,
-    height * width,
-    (cell, at) =>
-      share(Math.floor(cell / pool), Math.floor(at / width), height) * share(cell % pool, at % width, width),
-  );
-  return node('Flatten', [node('MatMul', [cells, positions])]);
+  const values = isChannelsLast
+    ? node('Reshape', [tensor, [-1, positions, channels]])
+    : node('Transpose', [node('Reshape', [tensor, [-1, channels, positions]])], { perm: [0, 2, 1] });
+  const shares = matrix(cells.length, positions);
+  for (const [row, cell] of cells.entries())
+    for (const at of cell) shares.data[row * positions + at] = 1 / cell.length;
+  const means = node('MatMul', [shares, values]);
+  if (pool !== 'spread') return node('Flatten', [means]);
+  const gaps = node('Sub', [values, means]);
+  return node('Flatten', [node('Sqrt', [node('MatMul', [shares, node('Mul', [gaps, gaps])])])]);
 }

@@ -1,6 +1,6 @@
 import type { Episode, ImageRef, Matrix, SupportSet, Vector } from '@fewfold/core/toolkit';
-import { fitLogitWeights } from '@fewfold/select/toolkit';
-import { adaptBy, type Ingredient } from './ingredients.js';
+import { fitLogitWeights, type Prior, type Weighing } from '@fewfold/select/toolkit';
+import { headOf, type Ingredient } from './ingredients.js';
 
 /** Enough for a few dozen weights. It bounds the passes that a large `val` would cost for each view. */
 const MOST_IMAGES = 6000;
@@ -12,7 +12,6 @@ export interface IndexedEpisode {
   readonly shots: readonly number[];
   readonly queries: readonly number[];
   readonly labels: readonly number[];
-  readonly classes: readonly string[];
 }
 
 /** The images of the first episodes, each once, and those episodes as places among them. */
@@ -22,37 +21,36 @@ export function indexed(all: readonly Episode[]): { images: ImageRef[]; episodes
   const labelsOf = (classes: Episode['support']) =>
     classes.flatMap((images, label) => images.map(() => label));
   const episodes: IndexedEpisode[] = [];
-  for (const { classes, support, queries } of all) {
+  for (const { support, queries } of all) {
     if (places.size > MOST_IMAGES) break;
     episodes.push({
-      support: { way: classes.length, images: [], labels: labelsOf(support) },
+      support: { way: support.length, images: [], labels: labelsOf(support) },
       shots: support.flat().map(placeOf),
       queries: queries.flat().map(placeOf),
       labels: labelsOf(queries),
-      classes,
     });
   }
   return { images: [...places.keys()], episodes };
 }
 
-/** The validation episodes, on which every choice is made. */
-export class ValEpisodes {
+/** Episodes of `val`, or folds of a support set. Every choice is made on them. */
+export class HeldOut {
   constructor(readonly episodes: readonly IndexedEpisode[]) {}
 
   /** One matrix for each episode, from one vector for each image. */
   scoresBy(ingredient: Ingredient, vectors: readonly Vector[]): Matrix[] {
     const at = (places: readonly number[]) => places.map((place) => vectors[place]);
     return this.episodes.map(({ support, shots, queries }) =>
-      adaptBy(ingredient, at(shots), support)(at(queries)),
+      headOf(ingredient, at(shots), support).score(at(queries)),
     );
   }
 
-  /** The non-negative weights of greatest likelihood for scores of [ingredient][episode], and the loss there, on the first `episodes`. */
-  weigh(scores: readonly (readonly Matrix[])[], episodes?: number): { weights: number[]; loss: number } {
+  /** The non-negative weights of greatest likelihood for scores of [ingredient][episode], which may end early. */
+  weigh(scores: readonly (readonly Matrix[])[], prior?: Prior): Weighing {
+    const logitsIn = (episode: number) => scores.map((each) => each[episode]);
     return fitLogitWeights(
-      this.episodes
-        .slice(0, episodes)
-        .map(({ labels }, e) => ({ labels, logits: scores.map((each) => each[e]) })),
+      scores[0].map((_, e) => ({ labels: this.episodes[e].labels, logits: logitsIn(e) })),
+      prior,
     );
   }
 

@@ -1,11 +1,11 @@
 // The slow part of fitting, which each layer does by itself. It is plain data in and out, for a worker thread.
 import { type Matrix, rowsOf } from '@fewfold/core/toolkit';
 import { candidatesOf, type Evidence, type Part } from './candidates.js';
+import { HeldOut, type IndexedEpisode } from './held-out.js';
 import { type Branch, describe, ingredientsOf } from './ingredients.js';
-import { type IndexedEpisode, ValEpisodes } from './val-episodes.js';
 
 /** The matrices hold this part of each embedding, and nothing more. */
-export interface Trial extends Pick<Evidence, 'whitening' | 'profiles'> {
+export interface PartJob extends Pick<Evidence, 'whitening' | 'profiles'> {
   readonly part: Part;
   /** One for each class. */
   readonly train: readonly Matrix[];
@@ -13,15 +13,21 @@ export interface Trial extends Pick<Evidence, 'whitening' | 'profiles'> {
   readonly episodes: readonly IndexedEpisode[];
 }
 
-export interface Outcome {
+export interface ScoredPart {
   readonly branch: Branch;
   /** [ingredient][episode] */
   readonly scores: Matrix[][];
 }
 
-export function tryPart({ part, train, val: embeddings, episodes, ...uses }: Trial): Outcome {
-  const [val, valEmbeddings] = [new ValEpisodes(episodes), rowsOf(embeddings)];
-  const branch = candidatesOf(part, { ...uses, train: train.map(rowsOf), val, valEmbeddings });
+export async function scorePart({
+  part,
+  train,
+  val: embeddings,
+  episodes,
+  ...uses
+}: PartJob): Promise<ScoredPart> {
+  const [val, valEmbeddings] = [new HeldOut(episodes), rowsOf(embeddings)];
+  const branch = await candidatesOf(part, { ...uses, train: train.map(rowsOf), val, valEmbeddings });
   const vectors = describe(
     [{ ...branch, step: { op: 'slice', start: 0, end: embeddings.cols } }],
     valEmbeddings,

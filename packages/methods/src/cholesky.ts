@@ -1,17 +1,10 @@
-import { type Matrix, matrix, rowsOf, similarity, type Vector } from '@fewfold/core/toolkit';
+import type { Matrix } from '@fewfold/core/toolkit';
 
-/**
- * W, such that W (Σ + floor · mean variance · I) Wᵀ = I for the covariance Σ of these residuals. Any such W gives
- * the same cosines, so it is the inverse of Cholesky's factor, which costs far less than eigenvectors.
- */
-export function whitenerOf(residuals: readonly Vector[], floor: number): Matrix {
-  const size = residuals[0].length;
-  const columns = rowsOf(matrix(size, residuals.length, (feature, row) => residuals[row][feature]));
-  const scatter = Float64Array.from(similarity(columns, columns, { distance: 'dot' }).data);
-  let trace = 0;
-  for (let i = 0; i < size; i++) trace += scatter[i * size + i];
-  for (let i = 0; i < size; i++) scatter[i * size + i] += (floor * trace) / size || 1;
-  return { rows: size, cols: size, data: new Float32Array(inverseOfLower(cholesky(scatter, size), size)) };
+/** The lower triangle W with W (gram + ridge · I) Wᵀ = I: the inverse of Cholesky's factor. */
+export function inverseFactor({ rows: size, data }: Matrix, ridge: number): Matrix {
+  const gram = new Float64Array(data);
+  for (let i = 0; i < size; i++) gram[i * size + i] += ridge;
+  return { rows: size, cols: size, data: new Float32Array(inverseOfLower(cholesky(gram, size), size)) };
 }
 
 /** In place. Only the lower triangle is read and written. */

@@ -1,6 +1,6 @@
 import { inLanes, type ScorerContext, stack, threadOf, type Vector } from '@fewfold/core/toolkit';
 import type { Evidence, Part } from './candidates.js';
-import { type Outcome, type Trial, tryPart } from './trial.js';
+import { type PartJob, type ScoredPart, scorePart } from './score-part.js';
 import type { WorkerMethods } from './worker.js';
 
 const WORKER = new URL('../../dist/self/worker.js', import.meta.url);
@@ -11,12 +11,12 @@ const MOST_WORKERS = 3;
 let started = 0;
 
 /** Each part's candidates, and their scores on val. `evidence` has whole embeddings. */
-export async function tryParts(
+export async function scoreParts(
   parts: readonly Part[],
   { train, val, valEmbeddings, ...uses }: Evidence,
   context: ScorerContext,
-): Promise<Outcome[]> {
-  const trialOf = (part: Part): Trial => {
+): Promise<ScoredPart[]> {
+  const jobOf = (part: Part): PartJob => {
     const cut = (embeddings: readonly Vector[]) =>
       stack(embeddings.map((each) => each.subarray(part.start, part.end)));
     return { ...uses, part, train: train.map(cut), val: cut(valEmbeddings), episodes: val.episodes };
@@ -28,9 +28,9 @@ export async function tryParts(
   const progress = context.progress('trying its layers on val', parts.length);
   try {
     return await inLanes(parts, lanes, async (part, lane) => {
-      const outcome = await (workers[lane]?.call('tryPart', trialOf(part)) ?? tryPart(trialOf(part)));
+      const scored = await (workers[lane]?.call('scorePart', jobOf(part)) ?? scorePart(jobOf(part)));
       progress.advance(1);
-      return outcome;
+      return scored;
     });
   } finally {
     progress.finish();

@@ -1,0 +1,49 @@
+// Whether a support set is of the same kind as `val`. What was learnt from a dataset's classes helps on more of them,
+// and can mislead on another kind of image.
+import { meanOf, unit, type Vector } from '@fewfold/core/toolkit';
+import { dot, minus } from '../products.js';
+import type { HeldOut } from './held-out.js';
+
+export interface Domain {
+  /** For each read-out: its mean over `val`, and the usual squared distance of a support set's mean from that. */
+  readonly centres: readonly Vector[];
+  readonly usual: readonly number[];
+  /** The greatest `remoteness` that still counts as familiar. */
+  readonly limit: number;
+}
+
+/** New classes of the same dataset stray further than those that the centres were taken from. */
+const MARGIN = 1.5;
+
+/** `vectors` are [read-out][val image]. */
+export function domainOf(val: HeldOut, vectors: readonly (readonly Vector[])[]): Domain {
+  const centres = vectors.map(meanDirection);
+  const all = val.episodes.map(({ shots }) =>
+    distances(
+      centres,
+      vectors.map((own) => shots.map((i) => own[i])),
+    ),
+  );
+  const usual = centres.map((_, k) => all.reduce((sum, each) => sum + each[k], 1e-12) / all.length);
+  return { centres, usual, limit: MARGIN * Math.max(...all.map((each) => remoteness(each, usual))) };
+}
+
+/** `shots` are [read-out][support image]. */
+export function isFamiliar(
+  { centres, usual, limit }: Domain,
+  shots: readonly (readonly Vector[])[],
+): boolean {
+  return remoteness(distances(centres, shots), usual) <= limit;
+}
+
+function meanDirection(vectors: readonly Vector[]): Vector {
+  return meanOf(vectors.map((vector) => unit(vector)));
+}
+
+function distances(centres: readonly Vector[], shots: readonly (readonly Vector[])[]): number[] {
+  return centres.map((centre, k) => minus(meanDirection(shots[k]), centre)).map((gap) => dot(gap, gap));
+}
+
+function remoteness(squares: readonly number[], usual: readonly number[]): number {
+  return squares.reduce((sum, square, k) => sum + square / usual[k], 0);
+}
