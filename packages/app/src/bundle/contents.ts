@@ -1,4 +1,4 @@
-import { bytesOfModel } from '@fewfold/vision';
+import { bytesOfModel, type OnnxEncoder } from '@fewfold/vision';
 import type { SupportClassifier } from '../classifier/support-classifier.js';
 import { imagesIn } from '../workspace/data.js';
 import { VERSION } from '../workspace/version.js';
@@ -15,9 +15,9 @@ export async function contentsOf(classifier: SupportClassifier): Promise<Format2
 
   const family = await scorer.family();
   // Fitting may have tried encoders that scoring does not use.
-  const used = (await scorer.encoders()).flatMap(({ passes }) => passes);
-  const encoders = (await models.openedEncoders()).filter(({ passes }) =>
-    passes.every((pass) => used.includes(pass)),
+  const used = ((await scorer.encoders()) as OnnxEncoder[]).flatMap(({ runs }) => runs);
+  const encoders = (await models.openedEncoders()).filter(({ runs }) =>
+    runs.every((run) => used.includes(run)),
   );
   const providers = new Set(family.flatMap(({ providers }) => providers).filter(({ builtIn }) => !builtIn));
   return {

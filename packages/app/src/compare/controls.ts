@@ -4,8 +4,12 @@ import { weigh } from '@fewfold/select';
 /** The usual one for a cosine, where there is no `val` to fit it on. */
 const USUAL_TEMPERATURE = 0.1;
 
-/** The control on each encoder that these scorers use. */
-export async function controlsOf(scorers: Scorers, users: readonly Scorer[]): Promise<Scorer[]> {
+/** The control on each encoder that these scorers use. One of `preferred` stands in for any on the same graph. */
+export async function controlsOf(
+  scorers: Scorers,
+  users: readonly Scorer[],
+  preferred: readonly Scorer[] = [],
+): Promise<Scorer[]> {
   const names = new Set<string>();
   for (const user of users) {
     for (const input of (await user.family()).flatMap(({ trace }) => trace.scoringInputs)) {
@@ -14,9 +18,16 @@ export async function controlsOf(scorers: Scorers, users: readonly Scorer[]): Pr
         names.add(`${type}:${input.name}${input.changes.flip ? ':flip' : ''}`);
     }
   }
-  const controls: Scorer[] = [];
-  for (const name of names) controls.push(await scorers.get(name));
-  return controls;
+  const keyOf = async ({ type, encoders }: Scorer) =>
+    `${type} ${(await encoders()).flatMap(({ passes }) => passes)}`;
+  const keys = await Promise.all(preferred.map(keyOf));
+  const controls = new Set<Scorer>();
+  for (const name of names) {
+    const control = await scorers.get(name);
+    const isOwn = preferred.includes(control);
+    controls.add(isOwn ? control : (preferred[keys.indexOf(await keyOf(control))] ?? control));
+  }
+  return [...controls];
 }
 
 /** The softmax of bare cosines is nearly flat, and so has no say in a mean. This is the temperature that suits it. */

@@ -41,14 +41,14 @@ export async function planRun(scorers: Scorers, selection: Selection, trial: Epi
     if (candidates.length === 0) continue;
     const members = auto ? await chooseMembers(scorers, baseline, candidates) : candidates;
     await warnOfSharedEncoders(scorers, baseline, members);
-    const controls = await controlsOf(scorers, members);
     const ownControls = await ownControlsOf(scorers, baseline);
+    const controls = await controlsOf(scorers, members, ownControls);
     combinations.push({ baseline, members, controls, ownControls });
     for (const member of selection.each && members.length > 1 ? members : []) {
       combinations.push({
         baseline,
         members: [member],
-        controls: await controlsOf(scorers, [member]),
+        controls: await controlsOf(scorers, [member], ownControls),
         ownControls,
         part: true,
       });
@@ -177,6 +177,8 @@ async function warnOfSharedEncoders(
   const own = await baseline.encoders();
   for (const plugin of plugins) {
     if (scorers.registry.types.get(plugin.type)?.followsScorer || plugin.model.traits?.transductive) continue;
+    if (plugin.trace.scoringInputs.some((input) => input.kind === 'encoder' && input.changes.layers))
+      continue;
     const shared = (await plugin.encoders()).find(({ name, fingerprint }) =>
       own.some((each) => each.name === name || each.fingerprint === fingerprint),
     );

@@ -7,7 +7,7 @@ export interface Fingerprinted {
 }
 
 export interface HostedEncoder extends Encoder, Fingerprinted {
-  /** A key for each run of a graph that an image costs. Encoders that share a run have the same key for it. */
+  /** A key for each graph and view that an image goes through, whichever of the graph's layers are read. */
   readonly passes: readonly string[];
 }
 

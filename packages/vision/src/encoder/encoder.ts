@@ -50,6 +50,8 @@ export interface EncoderEnvironment {
 export interface OnnxEncoder extends HostedEncoder {
   readonly request: EncoderRequest;
   readonly file: ModelFile;
+  /** `passes`, told apart by where the graph is cut. */
+  readonly runs: readonly string[];
   readonly inspection: Inspection;
   /** How many embeddings it has had to compute, each view counted. */
   computed(): number;
@@ -154,7 +156,8 @@ export async function openEncoder(
     file: whole.file,
     inspection,
     layers,
-    passes: views.map((each) => fingerprintOf([model.fingerprint, feed, each])),
+    passes: views.map((each) => fingerprintOf([whole.fingerprint, feed, each])),
+    runs: views.map((each) => fingerprintOf([model.fingerprint, feed, each])),
     borrow,
     computed: () => embeddings.computed,
   });
@@ -168,6 +171,7 @@ export function averaged(views: readonly OnnxEncoder[]): OnnxEncoder {
     request: { ...views[0].request, views: views.flatMap(({ request }) => request.views) },
     fingerprint: fingerprintOf(views.map(({ fingerprint }) => fingerprint)),
     passes: views.flatMap(({ passes }) => passes),
+    runs: views.flatMap(({ runs }) => runs),
     computed: () => views.reduce((sum, view) => sum + view.computed(), 0),
     async borrow(images) {
       const missing = images.filter((image) => !means.has(image));
