@@ -41,8 +41,11 @@ export async function loadImages(
   const plans = targets.map(({ feed }) => JSON.stringify(feed.plan));
   const isShared = new Set(plans).size > 1;
   const images = targets.map((): Float32Array[] => []);
+  let previous: Decoder | undefined;
   for (const source of sources) {
-    const [decoder, preprocessed] = [new Decoder(source), new Map<string, Promise<Float32Array>>()];
+    const decoder = new Decoder(source, previous);
+    const preprocessed = new Map<string, Promise<Float32Array>>();
+    previous = decoder;
     for (const [i, { feed, view }] of targets.entries()) {
       const { plan } = feed;
       const pixels = await memo(preprocessed, plans[i], () => pixelsFrom(decoder, plan, isShared));

@@ -1,5 +1,6 @@
-import { chunks, type ImageRef, inLanes, meanOf, memo, type Tensor, type View } from '@fewfold/core';
+import { type ImageRef, inLanes, meanOf, memo, type Tensor, type View } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
+import { jobsOf } from '../decode/jobs.js';
 import type { Model } from '../onnx/model.js';
 import { onWorker } from '../workers.js';
 import type { Batching, Feed, Readout } from './embed-batch.js';
@@ -59,7 +60,7 @@ export class Scheduler {
     });
     const jobSize = Math.max(4, ...orders.map(({ batching }) => 2 * batching.size));
     // Two lanes a thread, so that a worker's next job is waiting when it ends one.
-    return inLanes(chunks(images, jobSize), 2 * this.threads, async (job) => {
+    return inLanes(jobsOf(images, jobSize), 2 * this.threads, async (job) => {
       const results = await onWorker(this.threads, async (thread) => {
         for (const [{ model }] of sharing) await model.loadInto(thread);
         return (await thread.call('embed', { sources: job.map(sourceOf), passes })).flat();
