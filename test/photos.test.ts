@@ -168,8 +168,8 @@ describe('auto', () => {
       scorer,
       Object.keys(contents.encoders),
       contents.models.map((model) => model.path),
-      contents.fitted,
-    ]).toEqual(['whitened:sharp', ['sharp'], ['b.onnx'], []]);
+      contents.fitted.map(([label]) => label),
+    ]).toEqual(['self:sharp', ['sharp'], ['b.onnx'], ['self:sharp/self/1']]);
   });
 
   it('leaves a named scorer alone with a broken encoder that it does not use', async () => {

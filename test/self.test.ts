@@ -31,7 +31,9 @@ it('helps a real model by more than its control, and tells handwriting from its 
   expect(run.ensembles.map((each) => each.with)).toEqual([['self:protonet'], ['self:feat']]);
   for (const { gain, overControl } of run.ensembles)
     expect(Math.min(gain, overControl)).toBeGreaterThan(0.01);
-  expect(run.scorers['self:protonet'].choices.join()).toMatch(/mirror images.* did not help.*Relu.* grid/);
+  expect(run.scorers['self:protonet'].choices.join()).toMatch(
+    /the layout of layer 2 of 3.*mirror images.* did not help/,
+  );
   expect(run.scorers['self:feat']).toEqual(run.scorers['self:protonet']);
 });
 
@@ -91,6 +93,15 @@ it('does what it can with no train classes', async () => {
   expect(run.scorers['self:protonet'].accuracy).toBeGreaterThan(run.scorers.protonet.accuracy - 0.05);
 });
 
+it('weighs its read-outs on each support set where there is no val', async () => {
+  const options = { ...only({ protonet }, { data: { test: 'data/test' } }), fusion: 'mean', shot: 5 };
+  const [{ scorers }] = (await compare(options)).runs;
+  expect(scorers['self:protonet'].choices.join()).toContain(
+    'each support set weighs the read-outs for itself',
+  );
+  expect(scorers['self:protonet'].accuracy).toBeGreaterThan(scorers.protonet.accuracy - 0.1);
+});
+
 describe('where it cannot run, the default goes on without it and a request for it is refused:', () => {
   const blind = pluginOf({ blind: (context) => context.scorer('protonet:a') }, 'baseline');
   const damaged = toy.path('damaged');
@@ -98,7 +109,6 @@ describe('where it cannot run, the default goes on without it and a request for 
   write(`${damaged}/train/train10/100.png`, readFileSync(`${damaged}/train/train10/100.png`).subarray(0, 90));
 
   it.each([
-    ['no val', only({ protonet }, { data: { test: 'data/test' } }), 'no "val" split'],
     [
       'batch statistics',
       only({ protonet }, { encoders: { a: { ...TOY_CONFIG.encoders.a, batchStatistics: true } } }),

@@ -10,6 +10,10 @@ import { softKMeansType } from './transductive/soft-kmeans.js';
 import { tim } from './transductive/tim.js';
 import { whitened } from './whitened.js';
 
+export { columnsOf, product } from './products.js';
+export { blendOf } from './self/blend.js';
+export { whitenedHead } from './whitened.js';
+
 /** `learners` are the pair classifiers that may combine the scores of `self`, by name. */
 export function methodsPlugin(learners: Readonly<Record<string, BinaryLearner>> = {}): Plugin {
   return definePlugin({

@@ -46,7 +46,10 @@ export interface Head {
   toGraph(graph: GraphWriter, queries: GraphValue): GraphValue;
 }
 
-export function whitenedHead(embeddings: readonly Vector[], support: SupportSet): Head {
+export function whitenedHead(
+  embeddings: readonly Vector[],
+  support: Pick<SupportSet, 'labels' | 'way'>,
+): Head {
   const shots = embeddings.map((embedding) => unit(embedding));
   const means = classMeans(shots, support);
   // Not the mean of the photos, which a large class would have to itself.

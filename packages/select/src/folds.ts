@@ -1,5 +1,13 @@
 // Splits a support set into folds. The other splitter, for validation classes, is in validation.ts.
-import { type Episode, type ImageRef, InputError, memo, type Random, type Split } from '@fewfold/core';
+import {
+  type Episode,
+  groupOf,
+  type ImageRef,
+  InputError,
+  memo,
+  type Random,
+  type Split,
+} from '@fewfold/core';
 
 /** Leads from an image to the one that stands for its group. An image that is absent stands alone. */
 export type Groups = ReadonlyMap<ImageRef, ImageRef>;
@@ -7,9 +15,15 @@ export type Groups = ReadonlyMap<ImageRef, ImageRef>;
 /** The fold of a group that always stays in the support set. */
 const NEVER = -1;
 
+/** A group that the dataset declares, such as a patient, counts before one of look-alikes. */
+function keyOf(image: ImageRef, groups?: Groups): ImageRef | string {
+  const leader = groups?.get(image) ?? image;
+  return groupOf(image) ?? groupOf(leader) ?? leader;
+}
+
 export function inGroups(images: readonly ImageRef[], groups?: Groups): ImageRef[][] {
-  const members = new Map<ImageRef, ImageRef[]>();
-  for (const image of images) memo(members, groups?.get(image) ?? image, () => []).push(image);
+  const members = new Map<unknown, ImageRef[]>();
+  for (const image of images) memo(members, keyOf(image, groups), () => []).push(image);
   return [...members.values()];
 }
 
@@ -38,11 +52,10 @@ export function foldsOf(classes: Split, most: number, random?: Random, groups?: 
 
 /** The fold of each class's part of each group. A group goes to the fold that has least of its classes so far. */
 function placesOf(grouped: readonly ImageRef[][][], count: number, groups?: Groups): Map<ImageRef[], number> {
-  const parts = new Map<ImageRef, { part: ImageRef[]; filled: number[]; size: number }[]>();
+  const parts = new Map<unknown, { part: ImageRef[]; filled: number[]; size: number }[]>();
   for (const own of grouped) {
     const [filled, size] = [new Array<number>(count).fill(0), own.flat().length];
-    for (const part of own)
-      memo(parts, groups?.get(part[0]) ?? part[0], () => []).push({ part, filled, size });
+    for (const part of own) memo(parts, keyOf(part[0], groups), () => []).push({ part, filled, size });
   }
   const places = new Map<ImageRef[], number>();
   for (const group of parts.values()) {
@@ -62,7 +75,7 @@ function placesOf(grouped: readonly ImageRef[][][], count: number, groups?: Grou
 
 /** The episode itself. Every held-out task passes through here, and one with an image or group on both sides fails. */
 export function apart(episode: Episode, groups?: Groups): Episode {
-  const leaderOf = (image: ImageRef) => groups?.get(image) ?? image;
+  const leaderOf = (image: ImageRef) => keyOf(image, groups);
   const learnt = new Set(episode.support.flatMap((images) => images.map(leaderOf)));
   const label = episode.queries.findIndex((images) => images.some((image) => learnt.has(leaderOf(image))));
   if (label < 0) return episode;

@@ -38,6 +38,8 @@ export interface ModelSettings extends RuntimeSettings {
 
 /** The part of a scorer's context that is about models and pixels. Everything opens on first use, and once. */
 export class ModelResources implements Omit<Resources, 'split' | 'splitFingerprint'> {
+  /** What has been learnt of the graphs by running them, by key. */
+  readonly inspections = new Map<string, Uint8Array>();
   readonly #models = new Map<string, Promise<Model>>();
   readonly #encoders = new Map<string, Promise<OnnxEncoder>>();
   readonly #averages = new Map<string, Promise<OnnxEncoder>>();
@@ -59,25 +61,30 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
     const asked =
       changes.views ?? (entry.flip ? withMirrors(entry.views ?? ['plain']) : (entry.views ?? ['plain']));
     const views = changes.flip ? withMirrors(asked) : asked;
-    const key = (which: unknown) => JSON.stringify([name, config.pool, layers, which]);
-    const open = (...some: View[]): Promise<OnnxEncoder> =>
-      memo(this.#encoders, key(some), async () => {
-        const environment = { pixels: this.#pixels, scheduler: this.#scheduler, reporter, stores };
-        return openEncoder(
-          { name, config, views: some, layers },
-          await this.model(config.path, config.revision),
-          environment,
-        );
+    const key = (which: unknown, read = layers) => JSON.stringify([name, config.pool, read, which]);
+    const open = (some: readonly View[], read = layers): Promise<OnnxEncoder> =>
+      memo(this.#encoders, key(some, read), async () => {
+        const { inspections } = this;
+        const environment = {
+          pixels: this.#pixels,
+          scheduler: this.#scheduler,
+          reporter,
+          stores,
+          inspections,
+        };
+        const plain = read.length > 0 && some.length === 1 ? await open(some, []) : undefined;
+        const model = await this.model(config.path, config.revision);
+        return openEncoder({ name, config, views: some, layers: read }, model, environment, plain);
       });
     const average = async (): Promise<OnnxEncoder> => {
       const all: OnnxEncoder[] = [];
-      for (const view of views) all.push(await open(view));
+      for (const view of views) all.push(await open([view]));
       return averaged(all);
     };
     try {
       // Inner layers are large, and nobody shares one view of them.
       const encoder = await (views.length === 1 || layers.length > 0
-        ? open(...views)
+        ? open(views)
         : memo(this.#averages, key(views), average));
       for (const doubt of doubtsAbout(entry, changes, encoder)) reporter.warn(`encoder "${name}" ${doubt}`);
       return encoder;

@@ -38,6 +38,7 @@ export async function contentsOf(classifier: SupportClassifier): Promise<Format2
     plugins: [...providers].map(({ plugin: { name, version } }) => ({ name, version })),
     models: (await models.openedFiles()).map(({ file, ...asked }) => ({ ...asked, ...bytesOfModel(file) })),
     fitted: [...fitted],
+    inspections: [...models.inspections],
     task: scorers.host.task,
     fitSeed: scorers.host.fitSeed,
     calibration,

@@ -35,6 +35,8 @@ interface StoredScorer {
   readonly plugins: readonly { readonly name: string; readonly version?: string }[];
   readonly models: readonly StoredModel[];
   readonly fitted: readonly (readonly [label: string, bytes: Uint8Array])[];
+  /** What running the graphs showed, to open faster. A release that does not know a key runs them again. */
+  readonly inspections?: readonly (readonly [key: string, bytes: Uint8Array])[];
   readonly task: { readonly way: number; readonly shot: number; readonly query: number };
   readonly fitSeed: number;
   readonly calibration: StoredCalibration;

@@ -13,8 +13,10 @@ import { restoreSupport } from './support.js';
 
 /** A bundle as a source of scorers, with its support set. It reads no file and fits nothing. */
 export function bundleSource(contents: BundleContents): Source & { readonly classes: Split } {
+  const { classes, stores } = restoreSupport(contents);
   return {
-    ...restoreSupport(contents),
+    classes,
+    stores: { ...stores, inspections: new Map(contents.inspections) },
     config: { version: 1, encoders: contents.encoders },
     recipes: (registry) => contents.recipes.map((stored) => recipeFrom(stored, registry)),
     plugins: [],

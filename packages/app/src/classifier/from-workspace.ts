@@ -4,7 +4,7 @@ import { imagesIn } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { AUTO } from './auto.js';
 import { fitClassifier } from './fit.js';
-import { firstEncoder, likenessOf } from './likeness.js';
+import { afterScorer, firstEncoder, likenessOf } from './likeness.js';
 import { openSupport, taskFor } from './support.js';
 import { checkRejection, SupportClassifier } from './support-classifier.js';
 
@@ -18,7 +18,11 @@ export interface ClassifierOptions extends CommonOptions {
 /** The classifier that a configuration's scorer, or `auto`'s choice, makes of a support set. */
 export async function classifierFromWorkspace(
   workspace: Workspace,
-  { scorer, support, keep }: Pick<ClassifierOptions, 'scorer' | 'support'> & { readonly keep?: number },
+  {
+    scorer = defaultScorer(workspace),
+    support,
+    keep,
+  }: Pick<ClassifierOptions, 'scorer' | 'support'> & { readonly keep?: number },
   { reject, forBundle }: { readonly reject: boolean; readonly forBundle?: boolean },
 ): Promise<SupportClassifier> {
   checkRejection({ keep });
@@ -26,24 +30,21 @@ export async function classifierFromWorkspace(
   const classes = await openSupport(support, workspace);
   data.leaveOut(imagesIn(classes));
   const task = taskFor(classes.map(({ images }) => images));
+  const scorers = workspace.scorers(task);
   const anew = async () => {
     const { scorers, models } = await workspace.composeAnew();
     return { scorers: scorers(task), models };
   };
-  const parts = await fitClassifier(
-    { scorers: workspace.scorers(task), models, ...(forBundle && { anew }) },
-    classes,
-    {
-      scorer: scorer ?? defaultScorer(workspace),
-      async groups() {
-        const encoder = await firstEncoder(config, models);
-        return encoder && (await likenessOf(encoder, classes)).groups;
-      },
-      calibrate: reject ? 'threshold' : 'scale',
-      keep,
-      knownScores: forBundle,
+  const parts = await fitClassifier({ scorers, models, ...(forBundle && { anew }) }, classes, {
+    scorer,
+    async groups() {
+      const encoder = await firstEncoder(config, models);
+      return encoder && (await likenessOf(afterScorer(encoder, scorers, scorer), classes)).groups;
     },
-  );
+    calibrate: reject ? 'threshold' : 'scale',
+    keep,
+    knownScores: forBundle,
+  });
   return SupportClassifier.adapt(parts, classes);
 }
 

@@ -1,7 +1,17 @@
-import { type Config, type ImageRef, InputError, type Split, unit, type Vector } from '@fewfold/core';
+import {
+  type Config,
+  embedAhead,
+  type ImageRef,
+  InputError,
+  type Scorers,
+  type Split,
+  unit,
+  type Vector,
+} from '@fewfold/core';
 import { type Groups, groupsOf, type Radii, radiiOf } from '@fewfold/select';
 import type { ModelResources, OnnxEncoder } from '@fewfold/vision';
 import { imagesIn } from '../workspace/data.js';
+import { candidatesOf, isAuto } from './auto.js';
 import type { Parts } from './support-classifier.js';
 
 /** How alike the photos of a support set are, to one encoder. */
@@ -28,6 +38,21 @@ export async function firstEncoder(config: Config, models: ModelResources): Prom
   return undefined;
 }
 
+/**
+ * The encoder, for images that this scorer will embed too. The scorer goes first, since one that reads inner layers
+ * gives the plain embeddings with the same pass.
+ */
+export function afterScorer(encoder: OnnxEncoder, scorers: Scorers, name: string): OnnxEncoder {
+  const [first] = isAuto(name, scorers) ? candidatesOf(name, scorers) : [name];
+  const borrow: OnnxEncoder['borrow'] = async (images) => {
+    // One that cannot be built says so when its turn comes.
+    const scorer = await scorers.get(first).catch(() => undefined);
+    if (scorer) await embedAhead([scorer], images);
+    return encoder.borrow(images);
+  };
+  return { ...encoder, borrow };
+}
+
 /** A bundle has embeddings only as its scorer asked for them, so it takes the first of those. */
 export async function ownEncoder({ scorer, scorers }: Parts): Promise<OnnxEncoder | undefined> {
   const used = (await scorer.encoders()).filter(({ batchStatistics }) => !batchStatistics) as OnnxEncoder[];
@@ -39,8 +64,8 @@ export async function ownEncoder({ scorer, scorers }: Parts): Promise<OnnxEncode
 export async function likenessOf(encoder: OnnxEncoder, classes: Split): Promise<Likeness> {
   const vectorsOf = async (images: readonly ImageRef[]) =>
     (await encoder.borrow(images)).map((each) => unit(each));
-  await encoder.borrow(imagesIn(classes));
-  const byClass = await Promise.all(classes.map(({ images }) => vectorsOf(images)));
+  const all = await vectorsOf(imagesIn(classes));
+  const byClass = classes.map(({ images }) => all.splice(0, images.length));
   const radii = radiiOf(byClass);
   const groups = new Map<ImageRef, ImageRef>();
   for (const [label, { images }] of classes.entries()) {

@@ -14,7 +14,7 @@ import { fitClassifier } from '../classifier/fit.js';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
 import { defaultScorer } from '../classifier/from-workspace.js';
 import { classesOf } from '../classifier/learner.js';
-import { firstEncoder, ownEncoder } from '../classifier/likeness.js';
+import { afterScorer, firstEncoder, ownEncoder } from '../classifier/likeness.js';
 import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { listOf, threadsOf, wholeNumber } from '../options/common.js';
@@ -78,11 +78,13 @@ async function configured(options: Options, path: string): Promise<Subject> {
 
   const [fold] = heldOut ? [] : foldsOf(classes, foldCountOf(options), createRandom(0, 'shape'));
   const scorers = workspace.scorers(taskFor(fold?.support ?? classes.map(({ images }) => images)));
+  const names = options.scorer === undefined ? defaultNames(workspace) : listOf(options.scorer);
+  const encoder = await firstEncoder(config, models);
   return {
     classes,
     heldOut,
-    names: options.scorer === undefined ? defaultNames(workspace) : listOf(options.scorer),
-    encoder: await firstEncoder(config, models),
+    names,
+    encoder: encoder && names.length > 0 ? afterScorer(encoder, scorers, names[0]) : encoder,
     inputs: workspace.inputs,
     warnOfCopies: (tested) => data.warnOfCopies(tested, scorers.host.task.way),
     async fit(name, support, groups) {

@@ -53,7 +53,10 @@ export function byClass<T>(items: readonly T[], { labels, way }: Pick<SupportSet
 }
 
 /** The prototypes: the mean support embedding of each class. It takes one vector per support image. */
-export function classMeans(embeddings: readonly Vector[], support: SupportSet): Vector[] {
+export function classMeans(
+  embeddings: readonly Vector[],
+  support: Pick<SupportSet, 'labels' | 'way'>,
+): Vector[] {
   requireRows(embeddings);
   return byClass(embeddings, support).map(meanOf);
 }

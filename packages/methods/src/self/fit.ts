@@ -1,7 +1,7 @@
 // Fits `self` on whatever there is: validation classes, or else one support set, or else nothing.
 import {
   type BinaryLearner,
-  type Encoder,
+  type EncoderChanges,
   type Episode,
   type ImageRef,
   type Matrix,
@@ -10,12 +10,12 @@ import {
 } from '@fewfold/core/toolkit';
 import { centred, combine, fitStacker, weightedSum } from './combine.js';
 import { domainOf } from './domain.js';
-import { learnFromDataset, type Subject } from './from-dataset.js';
+import { learnFromDataset } from './from-dataset.js';
 import { HeldOut, indexed } from './held-out.js';
 import { describe, ingredientsOf, pruned } from './ingredients.js';
-import { priorOf, readoutsOf, trustInMiddle } from './readouts.js';
+import { type OpenReadouts, openReadouts, priorOf, trustInMiddle } from './readouts.js';
 import { chooseRefinement, kernelOf } from './refine.js';
-import type { Reading, SelfOptions, SelfState } from './state.js';
+import type { SelfOptions, SelfState } from './state.js';
 import { scoreFolds, weighOnFolds } from './support-weights.js';
 
 /** An ingredient with a smaller share is not worth computing. */
@@ -23,10 +23,8 @@ const LEAST_SHARE = 0.01;
 /** Of a support set's images, in each of its folds. */
 const MOST_IN_FOLD = 400;
 
-interface Setting extends Subject {
-  readonly readouts: Reading;
-  /** It gives the read-outs. */
-  readonly encoder: Encoder;
+interface Setting extends OpenReadouts {
+  readonly options: SelfOptions;
   readonly learner?: BinaryLearner;
   readonly context: ScorerContext;
 }
@@ -36,20 +34,10 @@ export async function fitSelf(
   learners: Readonly<Record<string, BinaryLearner>>,
   context: ScorerContext,
 ): Promise<SelfState> {
-  const { name, shape, batchStatistics } = await context.encoder(options.encoder);
-  if (batchStatistics) {
-    throw new UnsupportedTaskError(
-      `encoder "${name}" uses batch statistics, so an image has no features of its own to work from.`,
-    );
-  }
-  const pool = shape.length >= 3 ? 'mean' : undefined;
-  const output = await context.encoder(options.encoder, { pool });
-  const layers = (options.use.includes('layers') && (await output.layers?.())) || [];
-  const { tree, ...asked } = readoutsOf(output, layers);
-  const readouts = { changes: { pool, ...asked }, tree } as const;
-  const encoder = await context.encoder(options.encoder, readouts.changes);
+  const open = (changes?: EncoderChanges) => context.encoder(options.encoder, changes);
+  const opened = await openReadouts(open, options.use.includes('layers'));
   const learner = options.combine === undefined ? undefined : learners[options.combine];
-  const setting: Setting = { options, pool, output, layers, readouts, encoder, learner, context };
+  const setting: Setting = { ...opened, options, learner, context };
 
   const episodes = await context.validation();
   if (episodes) return onValidation(setting, episodes);
@@ -107,7 +95,7 @@ async function onValidation(setting: Setting, all: readonly Episode[]): Promise<
     scores: learnt,
     valEmbeddings,
     ...own
-  } = await learnFromDataset(setting, val, images, encoder, context);
+  } = await learnFromDataset(setting, options, val, images, context);
   const offered = options.use.includes('whitening') ? readouts.tree : [];
   const vectors = describe(offered, await encoder.borrow(images));
   const read = ingredientsOf(offered).map((each, k) => val.scoresBy(each, vectors[k]));

@@ -1,7 +1,5 @@
 // The ingredients that are learnt from a dataset, with their scores on its validation episodes.
 import type {
-  Encoder,
-  EncoderChanges,
   ImageRef,
   Layer,
   LayerReading,
@@ -12,21 +10,13 @@ import type {
 } from '@fewfold/core/toolkit';
 import { MOST_WHITENED, type Part } from './candidates.js';
 import type { HeldOut } from './held-out.js';
-import { layerInWords } from './readouts.js';
+import { layerInWords, type OpenReadouts } from './readouts.js';
 import { scoreParts } from './score-parts.js';
 import type { Reading, SelfOptions } from './state.js';
 import { chooseViews } from './views.js';
 
 const FINEST_GRID = 4;
 const [MOST_TRAIN_CLASSES, MOST_TRAIN_IMAGES] = [256, 4096];
-
-export interface Subject {
-  readonly options: SelfOptions;
-  readonly pool: EncoderChanges['pool'];
-  /** The encoder with that pooling, and the layers that may be read. */
-  readonly output: Encoder;
-  readonly layers: readonly Layer[];
-}
 
 export interface Learnt extends Reading {
   readonly hadTrain: boolean;
@@ -35,14 +25,14 @@ export interface Learnt extends Reading {
   readonly valEmbeddings: readonly Vector[];
 }
 
-/** `alongside` embeds the val images too, and shares its pass. */
 export async function learnFromDataset(
-  { options, pool, output, layers: offered }: Subject,
+  { output, layers: offered, readouts, encoder: alongside }: OpenReadouts,
+  options: SelfOptions,
   val: HeldOut,
   valImages: readonly ImageRef[],
-  alongside: Encoder,
   context: ScorerContext,
 ): Promise<Learnt> {
+  const { pool } = readouts.changes;
   const uses = new Set(options.use);
   const readings = offered.flatMap(readingsOf);
   const parts: Part[] = [{ source: "the encoder's output", start: 0, end: output.width }];
@@ -57,6 +47,7 @@ export async function learnFromDataset(
   const changes = { pool, layers: readings.map(({ name, pool }) => ({ name, pool })), views };
 
   const encoder = await context.encoder(options.encoder, changes);
+  // Asked for together, the two share the pass over the plain view.
   const [valEmbeddings] = await Promise.all([encoder, alongside].map((each) => each.borrow(valImages)));
   const classes = await trainSample(context);
   const trainEmbeddings = await encoder.borrow(classes.flat());

@@ -2,14 +2,17 @@
 // what tells the user's apart is often elsewhere in the same pass: in an earlier layer, or in the middle of the picture.
 import {
   type Encoder,
+  type EncoderChanges,
   type Layer,
   type LayerReading,
   meanOf,
+  UnsupportedTaskError,
   unit,
   type Vector,
 } from '@fewfold/core/toolkit';
 import { dot, minus } from '../products.js';
 import type { Branch, Ingredient } from './ingredients.js';
+import type { Reading } from './state.js';
 
 /** The prior weight of the encoder's own output, and of each pooling at the last three layers that have a grid. */
 const OUTPUT_PRIOR = 4;
@@ -37,11 +40,34 @@ export function layerInWords({ name, depth }: Layer): string {
   return depth ? `layer ${depth[0]} of ${depth[1]}` : `"${name}"`;
 }
 
+export interface OpenReadouts {
+  /** The encoder's own output, averaged if it is a map, and the layers that may be read. */
+  readonly output: Encoder;
+  readonly layers: readonly Layer[];
+  readonly readouts: Reading;
+  /** It gives all the read-outs, end to end. */
+  readonly encoder: Encoder;
+}
+
+export type Open = (changes?: EncoderChanges) => Promise<Encoder>;
+
+export async function openReadouts(open: Open, withLayers = true): Promise<OpenReadouts> {
+  const { name, shape, batchStatistics } = await open();
+  if (batchStatistics) {
+    throw new UnsupportedTaskError(
+      `encoder "${name}" uses batch statistics, so an image has no features of its own to work from.`,
+    );
+  }
+  const pool = shape.length >= 3 ? 'mean' : undefined;
+  const output = await open({ pool });
+  const layers = (withLayers && (await output.layers?.())) || [];
+  const { tree, ...readings } = readoutsOf(output, layers);
+  const changes = { pool, ...readings } as const;
+  return { output, layers, readouts: { changes, tree }, encoder: await open(changes) };
+}
+
 /** What to ask of the encoder, and where each read-out then lies in its embedding. */
-export function readoutsOf(
-  output: Encoder,
-  layers: readonly Layer[],
-): { layers: LayerReading[]; tree: Branch[] } {
+function readoutsOf(output: Encoder, layers: readonly Layer[]): { layers: LayerReading[]; tree: Branch[] } {
   let end = 0;
   const branch = (width: number, ingredient: Omit<Ingredient, 'kind'>): Branch => {
     end += width;

@@ -42,6 +42,19 @@ export class Embeddings {
     return images.map((image) => this.#known.get(image) as Vector);
   }
 
+  accept(images: readonly ImageRef[], vectors: readonly Vector[], stored: boolean): void {
+    for (const [i, image] of images.entries()) {
+      if (this.#known.has(image)) continue;
+      this.#known.set(image, vectors[i]);
+      if (stored && sourceOf(image).kind !== 'raster') this.store?.add(digestOf(image), vectors[i]);
+    }
+  }
+
+  /** Makes what was accepted last. */
+  flush(): void {
+    this.store?.flush();
+  }
+
   /** Takes what the store has of these images, and says whether it is to get the rest. */
   #recall(images: readonly ImageRef[]): boolean {
     // Pixels made in memory, such as an explanation's occlusions, are not seen twice. A read-only store holds only
@@ -62,15 +75,12 @@ export class Embeddings {
     const progress = this.reporter.progress(this.embedder.label, images.length);
     try {
       await this.embedder.compute(images, stored, (job, vectors) => {
-        job.forEach((image, i) => {
-          this.#known.set(image, vectors[i]);
-          if (stored && sourceOf(image).kind !== 'raster') this.store?.add(digestOf(image), vectors[i]);
-        });
+        this.accept(job, vectors, stored);
         this.computed += job.length;
         progress.advance(job.length);
       });
     } finally {
-      this.store?.flush();
+      this.flush();
       progress.finish();
     }
   }

@@ -37,6 +37,8 @@ const INSPECTION = { name: 'encoder inspection', version: 3 };
 /** Where an encoder's work is kept between runs. */
 export interface EncoderStores {
   readonly bytes?: ByteStore;
+  /** What a bundle knows of its graphs, so that it need not run them to learn it. */
+  readonly inspections?: ReadonlyMap<string, Uint8Array>;
   embeddings(fingerprint: string, request: EncoderRequest): EmbeddingStore;
 }
 
@@ -45,6 +47,8 @@ export interface EncoderEnvironment {
   readonly scheduler: Scheduler;
   readonly reporter: Reporter;
   readonly stores?: EncoderStores;
+  /** What has been learnt of the graphs so far. */
+  readonly inspections: Map<string, Uint8Array>;
 }
 
 export interface OnnxEncoder extends HostedEncoder {
@@ -56,6 +60,9 @@ export interface OnnxEncoder extends HostedEncoder {
   /** How many embeddings it has had to compute, each view counted. */
   computed(): number;
   layers(): Promise<readonly Layer[]>;
+  /** Takes embeddings that another run of its graph has given. */
+  accept: Embeddings['accept'];
+  flush(): void;
 }
 
 export interface EncoderRequest {
@@ -66,15 +73,18 @@ export interface EncoderRequest {
   readonly layers: readonly LayerReading[];
 }
 
+/** `plain` is the same encoder with no layers. It gets its embeddings from this one's passes. */
 export async function openEncoder(
   request: EncoderRequest,
   whole: Model,
-  { pixels, scheduler, reporter, stores }: EncoderEnvironment,
+  environment: EncoderEnvironment,
+  plain?: OnnxEncoder,
 ): Promise<OnnxEncoder> {
+  const { pixels, scheduler, reporter, stores } = environment;
   const { name, config, views, layers: readings } = request;
   const { views: _views, ...inspected } = config;
   const stored = <T>(what: string, find: () => Promise<T>) =>
-    remembered([what, whole.fingerprint, inspected], find, stores?.bytes);
+    remembered([what, whole.fingerprint, inspected], find, environment);
   const inspection = await stored('inspection', () => inspectEncoder(whole, config));
   const layers = once(() => stored('layers', () => findLayers(whole, inspection)));
   const { feed, batchSize, fixedBatch } = inspection;
@@ -127,16 +137,26 @@ export async function openEncoder(
       label: `embedding ${view === 'plain' ? '' : `${views.length > 1 ? `${views.length} views of` : view} images `}with ${name}`,
       inspect: checkRange,
       compute: (images, stored, deliver) =>
-        scheduler.place({
-          model,
-          feed,
-          views,
-          readout,
-          // A kernel may round differently at another batch size, and a warm cache must equal a cold one.
-          batching: { size: batchSize, pad: fixedBatch || stored },
-          images,
-          deliver: (job, embeddings) => deliver(job, vectorsOf(embeddings, job)),
-        }),
+        scheduler
+          .place({
+            model,
+            feed,
+            views,
+            readout,
+            // A kernel may round differently at another batch size, and a warm cache must equal a cold one.
+            batching: { size: batchSize, pad: fixedBatch || stored },
+            images,
+            deliver(job, embeddings) {
+              const vectors = vectorsOf(embeddings, job);
+              plain?.accept(
+                job,
+                vectors.map((vector) => vector.subarray(0, plain.width)),
+                stored,
+              );
+              deliver(job, vectors);
+            },
+          })
+          .finally(() => plain?.flush()),
     },
     reporter,
     stores?.embeddings(fingerprint, request),
@@ -160,6 +180,8 @@ export async function openEncoder(
     runs: views.map((each) => fingerprintOf([model.fingerprint, feed, each])),
     borrow,
     computed: () => embeddings.computed,
+    accept: (...delivery) => embeddings.accept(...delivery),
+    flush: () => embeddings.flush(),
   });
 }
 
@@ -189,11 +211,15 @@ function withCopies(encoder: Omit<OnnxEncoder, 'embed'>): OnnxEncoder {
 }
 
 /** Stored, so that a run whose embeddings are all cached never starts ONNX Runtime. */
-async function remembered<T>(identity: unknown, find: () => Promise<T>, store?: ByteStore): Promise<T> {
+async function remembered<T>(
+  identity: unknown,
+  find: () => Promise<T>,
+  { inspections, stores }: EncoderEnvironment,
+): Promise<T> {
   const key = fingerprintOf([INSPECTION, identity]);
-  const stored = store?.get(key);
-  if (stored) return unpack(INSPECTION, stored);
-  const found = await find();
-  store?.set(key, pack(INSPECTION, found));
-  return found;
+  const stored = inspections.get(key) ?? stores?.inspections?.get(key) ?? stores?.bytes?.get(key);
+  const bytes = stored ?? pack(INSPECTION, await find());
+  if (!stored) stores?.bytes?.set(key, bytes);
+  inspections.set(key, bytes);
+  return unpack(INSPECTION, bytes);
 }
