@@ -98,7 +98,7 @@ it('names --max-per-class where it leaves val too small', async () => {
 });
 
 it.each([
-  [{ validationEpisodes: 1e9 }, /20000 at most/],
+  [{ validationEpisodes: 1e9 }, /validation-episodes.* the limit/],
   [{ target, query: 8 }, /^target "cells": .*fewer than 9 images/],
   [{ target: { x: toy.path('nowhere') } }, /^target "x": .*nowhere/],
   [{ target: { x: '' } }, /a name and a path/],

@@ -55,6 +55,7 @@ export function command(name: string, description: string, idle: readonly string
 export function withData(command: Command): Command {
   return command
     .option('--data <path>', "a dataset to use in place of the configuration's")
+    .option('--pattern <template>', 'take classes and groups from paths, as in "{label}/{group}/*"')
     .option('--max-per-class <n>', 'keep only the first images of each class', integer)
     .option('--skip-damaged', 'leave out damaged images instead of stopping');
 }

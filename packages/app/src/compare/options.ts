@@ -104,14 +104,8 @@ export const checkOptions = optionsChecker<CompareOptions>('compare', {
   saveEpisodes: text,
 });
 
-/** Their scores are all kept in memory. */
-const MOST_VALIDATION_EPISODES = 20_000;
-
 export function checkRanges({ minGain = 0, validationEpisodes = 1 }: CompareOptions): void {
   if (!(Math.abs(minGain) < 1))
     throw new InputError(`--min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);
-  if (wholeNumber('--validation-episodes', validationEpisodes, 1) > MOST_VALIDATION_EPISODES)
-    throw new InputError(
-      `--validation-episodes can be ${MOST_VALIDATION_EPISODES} at most, not ${validationEpisodes}.`,
-    );
+  wholeNumber('validation-episodes', validationEpisodes, 1);
 }

@@ -53,6 +53,7 @@ function commandOf(
   const flags = {
     config: nearby(options.config),
     data: nearby(options.data),
+    pattern: options.pattern,
     features: nearby(options.features),
     baseline: options.baseline,
     with: options.with,

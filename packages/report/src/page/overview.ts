@@ -1,7 +1,7 @@
 import type { Comparison } from '@fewfold/core';
 import { markup } from '../markup.js';
 import { paperTable } from '../tables/paper-table.js';
-import { type Section, table } from './parts.js';
+import { path, type Section, table } from './parts.js';
 
 /** The paper's table, for runs that belong side by side: those on targets, or those that are also pooled. */
 export function overview(comparison: Comparison): Section | false {
@@ -13,9 +13,14 @@ export function overview(comparison: Comparison): Section | false {
       const [value, halfWidth] = figure.split(' ± ');
       return [
         best.includes(column) ? markup`<b>${value}</b>` : value,
-        halfWidth && markup` <small>± ${halfWidth}</small>`,
+        halfWidth && markup` <small class="interval">± ${halfWidth}</small>`,
       ];
     }),
   ]);
-  return { id: 'overview', title: 'Side by side', lead: caption, body: table(['Method', ...columns], rows) };
+  return {
+    id: 'overview',
+    title: 'Side by side',
+    lead: caption,
+    body: table(['Method', ...columns.map(path)], rows),
+  };
 }
