@@ -4,14 +4,13 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { bundle, createHandler, evaluate, loadBundle, serve } from 'fewfold';
-import type { Browser } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { CHROMIUM, launchChromium } from '../scripts/src/chromium.js';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { CHROMIUM } from '../scripts/src/chromium.js';
+import { PHONE, visitor } from './support/browser.js';
 import { petProject, photo } from './support/pets.js';
 import { scratch } from './support/scratch.js';
 
 const TAG = '<img src=x onerror=alert(1)>';
-const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
 
 describe.skipIf(!CHROMIUM && !process.env.CI)('the page of serve', async () => {
   const { toy, images, withVal } = await petProject();
@@ -20,11 +19,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the page of serve', async () => {
   const [cat, dog, owl, yak] = images;
   const fileOf = (name, buffer) => ({ name, mimeType: 'image/png', buffer: Buffer.from(buffer) });
 
-  let browser: Browser;
-  beforeAll(async () => {
-    browser = await launchChromium();
-  });
-  afterAll(() => browser.close());
+  const open = visitor();
 
   async function serving(options = {}) {
     const path = join(scratch(), 'pets.fewfold');
@@ -41,20 +36,8 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the page of serve', async () => {
     return `http://127.0.0.1:${server.address().port}`;
   }
 
-  /** `faults` are errors, breaches of the policy, and requests to any other site. */
   async function visit(url, device = {}) {
-    const page = await browser.newPage(device);
-    onTestFinished(() => page.close());
-    const faults = [];
-    page.on('console', (message) => faults.push(message.text()));
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on(
-      'request',
-      (sent) => new URL(sent.url()).origin === new URL(url).origin || faults.push(sent.url()),
-    );
-    await page.goto(url);
-    const expectTexts = (selector, texts) =>
-      expect.poll(() => page.locator(selector).allTextContents(), { timeout: 20_000 }).toEqual(texts);
+    const { page, faults, expectTexts } = await open(url, device);
     const ready = () => page.waitForSelector('main:not([inert])');
     const choose = async (files) => {
       await ready();

@@ -4,14 +4,12 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { audit, embed, evaluate, init, predict } from '@fewfold/app';
-import { createRandom, writeAtomically } from '@fewfold/core';
-import { buildModel } from '@fewfold/onnx';
-import { encodePng } from '@fewfold/vision';
+import { writeAtomically } from '@fewfold/core';
 import { countOf, hardware, runMain, withBench } from './harness/environment.js';
+import { projection, writeClasses } from './harness/made-up.js';
 import { duration, markdownTable } from './harness/table.js';
 
-const [SIDE, WIDTH] = [16, 384];
-const PIXELS = 3 * SIDE * SIDE;
+const WIDTH = 384;
 
 await runMain(async () => {
   const text = (value: string) => ({ type: 'string', default: value }) as const;
@@ -20,7 +18,7 @@ await runMain(async () => {
   await withBench(1, async ({ scratch, threads }) => {
     const [support, encoder] = [join(scratch, 'photos'), join(scratch, 'projection.onnx')];
     await writeClasses(support, classes, shot);
-    writeAtomically(encoder, projection());
+    writeAtomically(encoder, projection(WIDTH));
     const options = { config: join(scratch, 'adapters.json'), cacheDir: join(scratch, 'cache'), threads };
     await init({ ...options, support, encoder, preprocess: { mean: [0.5] } });
     await embed({ ...options, data: support });
@@ -44,33 +42,3 @@ await runMain(async () => {
     console.log(markdownTable(['Command', 'CPU time', 'Peak memory so far', 'Result'], rows));
   });
 });
-
-/** Each image is its class's pattern under noise, enough of it that no scorer is always right. */
-async function writeClasses(folder: string, classes: number, shot: number): Promise<void> {
-  const random = createRandom(0, 'images');
-  for (let label = 0; label < classes; label++) {
-    const pattern = Array.from({ length: PIXELS }, () => 128 + 10 * random.normal());
-    for (let i = 0; i < shot; i++) {
-      const data = new Uint8Array(Uint8ClampedArray.from(pattern, (level) => level + 30 * random.normal()));
-      writeAtomically(
-        join(folder, `${label}`, `${i}.png`),
-        await encodePng({ width: SIDE, height: SIDE, channels: 3, data }),
-      );
-    }
-  }
-}
-
-/** Its features fall off in size, as those of a real encoder do. */
-function projection(): Uint8Array {
-  const random = createRandom(0, 'weights');
-  const data = new Float32Array(PIXELS * WIDTH).map((_, i) => random.normal() / Math.sqrt(10 + (i % WIDTH)));
-  return buildModel({
-    inputs: [{ name: 'images', shape: ['batch', 3, SIDE, SIDE] }],
-    outputs: [{ name: 'embedding', shape: ['batch', WIDTH] }],
-    initializers: [{ name: 'weights', shape: [PIXELS, WIDTH], data }],
-    nodes: [
-      { op: 'Flatten', inputs: ['images'], outputs: ['flat'] },
-      { op: 'MatMul', inputs: ['flat', 'weights'], outputs: ['embedding'] },
-    ],
-  });
-}

@@ -42,6 +42,7 @@ export {
   exportBundle as export,
 } from './export/export.js';
 export { type InitOptions, type InitResult, init } from './init/init.js';
+export { type LabelOptions, type LabelServer, label, type NextPhotos } from './label/label.js';
 export type { CommonOptions } from './options/common.js';
 export {
   type Prediction,

@@ -11,6 +11,7 @@ import { evaluateCommand } from './commands/evaluate.js';
 import { explainCommand } from './commands/explain.js';
 import { exportCommand } from './commands/export.js';
 import { initCommand } from './commands/init.js';
+import { labelCommand } from './commands/label.js';
 import { predictCommand } from './commands/predict.js';
 import { pretrainCommand } from './commands/pretrain.js';
 import { scoreCommand } from './commands/score.js';
@@ -25,26 +26,28 @@ export function createProgram(example: string): Command {
     )
     .version(createRequire(import.meta.url)('../package.json').version)
     .exitOverride();
-  const commands = [
-    // In the order of --help.
-    demoCommand(example),
-    compareCommand(),
-    addCommand(),
-    checkCommand(),
-    initCommand(),
-    auditCommand(),
-    evaluateCommand(),
-    predictCommand(),
-    bundleCommand(),
-    serveCommand(),
-    exportCommand(),
-    embedCommand(),
-    cacheCommand(),
-    scoreCommand(),
-    explainCommand(),
-    pretrainCommand(),
-    tabularCommand(),
-  ];
-  for (const command of commands) program.addCommand(command.exitOverride());
+  const groups = {
+    'Test a plug-in on your own few-shot model:': [
+      demoCommand(example),
+      addCommand(),
+      checkCommand(),
+      compareCommand(),
+    ],
+    'Make a classifier from photos:': [
+      initCommand(),
+      labelCommand(),
+      auditCommand(),
+      evaluateCommand(),
+      predictCommand(),
+    ],
+    'Ship it:': [bundleCommand(), serveCommand(), exportCommand()],
+    'Look inside:': [explainCommand(), scoreCommand(), embedCommand()],
+    'Other:': [pretrainCommand(), tabularCommand(), cacheCommand()],
+  };
+  for (const [heading, commands] of Object.entries(groups)) {
+    program.commandsGroup(heading);
+    for (const command of commands) program.addCommand(command.exitOverride());
+  }
+  program.helpCommand(true);
   return program;
 }

@@ -1,7 +1,7 @@
 // Decoding and ONNX Runtime both block their thread, so they run here and never on the caller's.
 import { answerCalls, messageOf, type Tensor, type View } from '@fewfold/core';
 import type { ImageSource } from '@fewfold/datasets';
-import { decodeImage, readLevels } from './decode/decode.js';
+import { Decoder, readLevels } from './decode/decode.js';
 import { extentOf, type ImageExtent } from './decode/levels.js';
 import { loadImages, type Pass, runPass } from './encoder/embed-batch.js';
 import type { ImageFeed } from './onnx/image-input.js';
@@ -62,8 +62,13 @@ const methods = {
   /** Why each image cannot be decoded, or null where it can. */
   async faults(sources: ImageSource[]): Promise<(string | null)[]> {
     const faults: (string | null)[] = [];
-    for (const source of sources)
-      faults.push(await inTurn(() => decodeImage(source)).then(() => null, messageOf));
+    let previous: Decoder | undefined;
+    for (const source of sources) {
+      // The boxes of one image share its decoding.
+      const decoder = new Decoder(source, previous);
+      previous = decoder;
+      faults.push(await inTurn(() => decoder.full({})).then(() => null, messageOf));
+    }
     return faults;
   },
 };

@@ -1,16 +1,19 @@
+import { readdirSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type EncoderConfig, entryOf, InputError, type Preprocess } from '@fewfold/core';
+import { listImages } from '@fewfold/datasets';
 import { isHubRepository, PRESETS } from '@fewfold/vision';
 import { ENCODER, type EncoderOptions, inferEncoder, preprocessOf } from '../add/infer.js';
 import { openSupport } from '../classifier/support.js';
 import { flag, optionsChecker, text } from '../options/check-options.js';
 import { COMMON, type CommonOptions } from '../options/common.js';
 import { DEFAULT_CONFIG } from '../workspace/configuration.js';
+import { Data } from '../workspace/data.js';
 import { editConfig, encoderName, pathFrom, withAdditions } from '../workspace/edit-config.js';
-import { openWorkspace } from '../workspace/workspace.js';
+import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 
 export interface InitOptions extends CommonOptions, EncoderOptions {
-  /** A folder with a folder of images for each class. */
+  /** A folder with a folder of images for each class, or a pile of unsorted ones. */
   readonly support: string;
   /** An ONNX file, or `hf:OWNER/REPO`, to use in place of DINOv2-small. It needs `preset` or `preprocess`. */
   readonly encoder?: string;
@@ -27,8 +30,10 @@ const checkOptions = optionsChecker<InitOptions>(
 export interface InitResult {
   readonly version: 1;
   readonly config: string;
-  /** How many images each class has. */
+  /** How many images each class has. A pile has no classes. */
   readonly classes: Readonly<Record<string, number>>;
+  /** For a pile, how many images it has. */
+  readonly unlabelled?: number;
   readonly encoder: EncoderConfig;
   readonly scorers: readonly string[];
   readonly warnings: readonly string[];
@@ -54,7 +59,7 @@ export async function init(given: InitOptions): Promise<InitResult> {
     throw new InputError(`--${stray} describes an encoder of your own. Name it with --encoder.`);
   const config = options.config ?? DEFAULT_CONFIG;
   const workspace = await openWorkspace({ ...options, config }, withAdditions(config, {}));
-  const classes = await openSupport(options.support, workspace);
+  const photos = await photosIn(options.support, workspace);
   const named = options.encoder === undefined ? DINOV2.path : pathFrom(config, options.encoder);
   const path = int8 ? inInt8(named) : named;
   const pool = options.pool ?? (isHubRepository(path) ? 'cls' : undefined);
@@ -81,11 +86,39 @@ export async function init(given: InitOptions): Promise<InitResult> {
   return {
     version: 1,
     config: resolve(config),
-    classes: Object.fromEntries(classes.map((each) => [each.name, each.images.length])),
+    ...photos,
     encoder,
     scorers: Object.keys(scorers),
     warnings: workspace.reporter.warnings,
   };
+}
+
+/** A folder of images that does not give two classes is a pile. */
+async function photosIn(
+  path: string,
+  workspace: Workspace,
+): Promise<Pick<InitResult, 'classes' | 'unlabelled'>> {
+  const warnings: string[] = [];
+  const reporter = { ...workspace.reporter, warn: (message: string) => void warnings.push(message) };
+  try {
+    const data = new Data(undefined, { ...workspace.data.settings, reporter });
+    const classes = await openSupport(path, { ...workspace, data, reporter });
+    for (const warning of warnings) workspace.reporter.warn(warning);
+    return { classes: Object.fromEntries(classes.map((each) => [each.name, each.images.length])) };
+  } catch (error) {
+    if (!(error instanceof InputError && statSync(path, { throwIfNoEntry: false })?.isDirectory()))
+      throw error;
+    if (workspace.data.settings.patterns?.size) throw error;
+    const { length } = await listImages([path], workspace.reporter.warn);
+    // Without a table or several folders, nobody can have meant it to have classes.
+    const entries = readdirSync(path, { withFileTypes: true }).filter(({ name }) => !name.startsWith('.'));
+    if (
+      entries.filter((each) => each.isDirectory()).length > 1 ||
+      entries.some(({ name }) => /\.(csv|tsv|jsonl?)$/i.test(name))
+    )
+      workspace.reporter.warn(`${path} is taken as a pile of unsorted photos, because ${error.message}`);
+    return { classes: {}, unlabelled: length };
+  }
 }
 
 function inInt8(path: string): string {

@@ -1,5 +1,4 @@
-import { randomBytes } from 'node:crypto';
-import { InputError, once, silentReporter } from '@fewfold/core';
+import { once, silentReporter } from '@fewfold/core';
 import type { Limits } from '@fewfold/serve';
 import { loadBundle } from '../bundle/load-bundle.js';
 import { warnOfThreshold } from '../classifier/support-classifier.js';
@@ -7,14 +6,11 @@ import { flag, number, object, optionsChecker, text, texts } from '../options/ch
 import { RUN, type RunOptions } from '../options/common.js';
 import { settingsOf } from '../options/settings.js';
 import { openEditable } from './editable-bundle.js';
+import { type Address, addressOf, listenWithToken } from './listen.js';
 import { handlerSettings } from './settings.js';
 
-export interface ServeOptions extends RunOptions {
+export interface ServeOptions extends RunOptions, Address {
   readonly bundle: string;
-  /** Default 8080. With 0, any free one. */
-  readonly port?: number;
-  /** Default `127.0.0.1`, which only this machine can reach. */
-  readonly host?: string;
   /** Lets whoever has the token change the classes. Each change is saved to the bundle. */
   readonly edit?: boolean;
   /** Modules to import plug-ins from, for a bundle that needs them. */
@@ -46,11 +42,8 @@ export interface Server {
 /** Puts a bundle behind HTTP. It resolves once the server is listening. */
 export async function serve(given: ServeOptions): Promise<Server> {
   const options = checkOptions(given);
-  const { bundle, port = 8080, host = '127.0.0.1' } = options;
-  if (!(Number.isInteger(port) && port >= 0 && port <= 65_535))
-    throw new InputError(`--port is a whole number from 0 to 65535, not ${port}.`);
-  // Node would take an empty one, as from a variable that is not set, to mean every address.
-  if (host.trim() === '') throw new InputError('--host is empty. Give an address, such as 127.0.0.1.');
+  const { bundle } = options;
+  const address = addressOf(options);
   const { threads, device, plugins, reporter } = await settingsOf(options);
   const settings = handlerSettings(threads, options.limits, given.reporter);
   const run = {
@@ -60,33 +53,32 @@ export async function serve(given: ServeOptions): Promise<Server> {
     // Requests overlap, and a bar of progress for each would tell nothing.
     reporter: { ...silentReporter, warn: reporter.warn },
   };
-  const { createHandler, listen } = await import('@fewfold/serve');
+  const { createHandler } = await import('@fewfold/serve');
   const { classifier, editor } = options.edit
     ? await openEditable(bundle, run)
     : { classifier: await loadBundle(bundle, run), editor: undefined };
   warnOfThreshold(classifier.calibration, reporter);
-  const token = randomBytes(24).toString('base64url');
 
-  const listener = await listen({ host, port }, (loopback) => {
-    if (!loopback) {
+  const { url, token, editUrl, close } = await listenWithToken(address, (access) => {
+    if (!access.loopback) {
       reporter.warn(
-        `anyone who can reach ${host} can use the classifier, and nothing is encrypted` +
+        `anyone who can reach ${address.host} can use the classifier, and nothing is encrypted` +
           `${editor ? ', not even the token for editing' : ''}.`,
       );
     }
-    return createHandler(classifier, { ...settings, editing: editor && { editor, token, loopback } });
+    return createHandler(classifier, { ...settings, editing: editor && { editor, ...access } });
   }).catch(async (error) => {
     await classifier.close();
     throw error;
   });
   return {
     version: 1,
-    url: listener.url,
-    ...(editor && { token, editUrl: `${listener.url}/#token=${token}` }),
+    url,
+    ...(editor && { token, editUrl }),
     classes: classifier.classes,
     warnings: reporter.warnings,
     close: once(async () => {
-      await listener.close();
+      await close();
       await classifier.close();
     }),
   };

@@ -19,9 +19,11 @@ export function handlerSettings(
     // A client knows nothing of the scorer or of the batch that it joined.
     reword: (message) =>
       message.replace(/^.*?(?=cannot read image ")/, '').replace('image "(bytes in memory)"', 'the image'),
-    onFault(error) {
-      if (reporter) reporter.warn(`a request failed: ${messageOf(error)}`);
-      else console.error(error);
-    },
+    onFault: faultReporter(reporter),
   };
+}
+
+export function faultReporter(reporter?: Reporter): HandlerSettings['onFault'] {
+  return (error) =>
+    reporter ? reporter.warn(`a request failed: ${messageOf(error)}`) : console.error(error);
 }

@@ -7,30 +7,36 @@ import { withEncoder } from './add.js';
 export function initCommand(): Command {
   return withEncoder(
     command('init', 'write a configuration for a folder of photos', ['seed', 'fit-seed'])
-      .argument('<folder>', 'a folder of photos for each class')
+      .argument('<folder>', 'a folder with a subfolder for each class, or a pile of unsorted photos')
+      .option('--pattern <template>', 'take classes and groups from paths, as in "{label}/{group}/*"')
       .option('--encoder <file>', 'an ONNX encoder, or hf:OWNER/REPO (default: hf:facebook/dinov2-small)')
       .option('--int8', 'build the hf: encoder with 8-bit weights: faster on a CPU, and less exact'),
   ).action(async (support: string, flags: Omit<InitOptions, 'support'>) => {
     await run(
       { ...flags, support },
       (api, options) => api.init(options),
-      (result) => initLines(result, support),
+      (result) => initLines(result, support, flags.pattern),
     );
   });
 }
 
-function initLines({ config, classes, encoder, scorers }: InitResult, folder: string): string[] {
+function initLines(
+  { config, classes, unlabelled, encoder, scorers }: InitResult,
+  folder: string,
+  pattern?: string,
+): string[] {
   const sizes = Object.values(classes);
-  const support = quoted(folder);
+  const images = count(unlabelled ?? sizes.reduce((sum, size) => sum + size), 'image');
+  const path = quoted(folder) + (pattern === undefined ? '' : ` --pattern ${quoted(pattern)}`);
   return [
-    `Found ${count(
-      sizes.reduce((sum, size) => sum + size),
-      'image',
-    )} in ${sizes.length} classes.`,
+    unlabelled
+      ? `Found a pile of ${images}, with no classes yet.`
+      : `Found ${images} in ${sizes.length} classes.`,
     `Wrote ${config}, with the scorers ${scorers.join(' and ')}.`,
     `The encoder is ${encoder.path}${encoder.path.startsWith('hf:') ? ', downloaded on first use' : ''}.`,
     'Next:',
-    `  fewfold evaluate --support ${support}`,
-    `  fewfold predict --support ${support} IMAGE…`,
+    ...(unlabelled
+      ? [`  fewfold label ${path} --labels labels.csv`]
+      : [`  fewfold evaluate --support ${path}`, `  fewfold predict --support ${path} IMAGE…`]),
   ].map(printable);
 }

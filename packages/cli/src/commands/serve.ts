@@ -6,15 +6,9 @@ import { count, printable } from '../terminal/text.js';
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 export function serveCommand(): Command {
-  return command('serve', 'put a bundle behind HTTP, with a page to try it on', [
-    'config',
-    'seed',
-    'fit-seed',
-    'cache-dir',
-  ])
+  const idle = ['config', 'seed', 'fit-seed', 'cache-dir'];
+  return withAddress(command('serve', 'put a bundle behind HTTP, with a page to try it on', idle))
     .requiredOption('--bundle <file>', 'the classifier')
-    .option('--port <n>', 'the port, or 0 for any free one (default: 8080)', integer)
-    .option('--host <address>', 'the address to listen on, or 0.0.0.0 for all (default: 127.0.0.1)')
     .option('--edit', 'let the page correct answers and change classes, and save them to the bundle')
     .option('--plugin <module>', 'a plug-in that the bundle needs', names)
     .action(async ({ plugin, ...flags }: ServeOptions & { plugin?: string[] }) => {
@@ -26,8 +20,14 @@ export function serveCommand(): Command {
     });
 }
 
+export function withAddress(command: Command): Command {
+  return command
+    .option('--port <n>', 'the port, or 0 for any free one (default: 8080)', integer)
+    .option('--host <address>', 'the address to listen on, or 0.0.0.0 for all (default: 127.0.0.1)');
+}
+
 /** The first signal closes the server, and the process then ends by itself. A second ends it at once. */
-function closedOnSignal(server: Server): Server {
+export function closedOnSignal<T extends Pick<Server, 'close'>>(server: T): T {
   const stop = (): Promise<void> => {
     for (const signal of SIGNALS) process.off(signal, stop);
     return server.close();

@@ -5,7 +5,7 @@ import { Card } from './card.js';
 import { askForName } from './dialog.js';
 import { find, fromTemplate } from './dom.js';
 import { onFiles } from './intake.js';
-import { tell } from './status.js';
+import { orTell, tell } from './status.js';
 
 /** How often the page looks for a restart, or for another browser's edit. */
 const REFRESH_MILLISECONDS = 3000;
@@ -61,17 +61,6 @@ async function edit(change: api.Edit, done: string): Promise<void> {
     find('main').inert = false;
     focused.focus({ preventScroll: true });
   }
-}
-
-/** Resolves to whether it worked. */
-function orTell(work: Promise<void>): Promise<boolean> {
-  return work.then(
-    () => true,
-    (error: Error) => {
-      tell(error.message, 'bad');
-      return false;
-    },
-  );
 }
 
 /** The photos go in as many requests as the server's limits ask for. If one fails, a second try goes on from there. */

@@ -14,6 +14,17 @@ export function tell(message: string, kind: 'busy' | 'good' | 'bad'): void {
   find('#status').replaceChildren(note);
 }
 
+/** Resolves to whether it worked. */
+export function orTell(work: Promise<void>): Promise<boolean> {
+  return work.then(
+    () => true,
+    (error: Error) => {
+      tell(error.message, 'bad');
+      return false;
+    },
+  );
+}
+
 export function dismiss(): void {
   find('#status').replaceChildren();
 }

@@ -3,7 +3,7 @@
 // It is named by the SHA-256 of its content and never changed, so any number of processes can share a folder.
 import { closeSync, openSync, readdirSync, readSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { memo, once, rowsOf, sha256, type Vector } from '@fewfold/core';
+import { once, rowsOf, sha256, type Vector } from '@fewfold/core';
 import { asBuffer } from '@fewfold/datasets/buffers';
 import type { EmbeddingStore } from './embedding-store.js';
 
@@ -19,8 +19,9 @@ interface Place {
 }
 
 export class SegmentStore implements EmbeddingStore {
-  /** A row keeps its whole segment alive, so each is loaded once however many calls ask for it. */
-  readonly #loaded = new Map<string, Vector[]>();
+  /** A row in use keeps its whole segment alive, so that is not loaded again. One that nobody uses is let go. */
+  readonly #loaded = new Map<string, WeakRef<Vector[]>>();
+  readonly #rowsByBuffer = new WeakMap<ArrayBufferLike, Vector[]>();
   #unsaved = new Map<string, Vector>();
   #since = 0;
 
@@ -48,7 +49,7 @@ export class SegmentStore implements EmbeddingStore {
     const index = this.#index();
     return digests.map((digest) => {
       const place = index.get(digest);
-      return place && memo(this.#loaded, place.segment, () => this.#load(place.segment))[place.row];
+      return place && this.#rowsOf(place.segment)[place.row];
     });
   }
 
@@ -75,6 +76,15 @@ export class SegmentStore implements EmbeddingStore {
     this.write(join(this.folder, name), content);
     this.#loaded.delete(name); // it may have been found damaged
     for (const [row, digest] of digests.entries()) this.#index().set(digest, { segment: name, row });
+  }
+
+  #rowsOf(segment: string): Vector[] {
+    const known = this.#loaded.get(segment)?.deref();
+    if (known) return known;
+    const rows = this.#load(segment);
+    this.#loaded.set(segment, new WeakRef(rows));
+    if (rows.length > 0) this.#rowsByBuffer.set(rows[0].buffer, rows);
+    return rows;
   }
 
   /** No rows, where the segment is damaged. */

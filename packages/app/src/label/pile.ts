@@ -1,0 +1,116 @@
+import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { createRandom, type ImageRef, InputError, listSome, type Vector } from '@fewfold/core';
+import { imageFromFile, listImages, sourceOf } from '@fewfold/datasets';
+import { classKey } from '../classifier/support.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { type Answer, Assessment } from './assessment.js';
+import { pointsOf } from './points.js';
+import { cellFor, isSkipped, placeOf, type Row } from './table.js';
+
+export interface Photo {
+  readonly image: ImageRef;
+  /** Its path from the table's folder. */
+  readonly file: string;
+  readonly point: Vector;
+}
+
+/** The photos of a folder, as one label table knows them. */
+export class Pile {
+  /** In random order. */
+  readonly photos: readonly Photo[];
+  /** With the photos outside the pile that the table names. Those teach the classifier, and are never shown. */
+  readonly #byPlace: ReadonlyMap<string, Photo>;
+  readonly #own: ReadonlySet<Photo>;
+
+  constructor(
+    readonly table: string,
+    photos: readonly Photo[],
+    outside: readonly Photo[],
+    readonly damaged: readonly string[],
+  ) {
+    this.photos = photos;
+    this.#own = new Set(photos);
+    this.#byPlace = new Map([...outside, ...photos].map((photo) => [placeOf(table, photo.file), photo]));
+  }
+
+  /** The photo of the pile that a cell of the table names. */
+  photoAt(file: string): Photo | undefined {
+    const photo = this.#byPlace.get(placeOf(this.table, file));
+    return photo && this.#own.has(photo) ? photo : undefined;
+  }
+
+  /** What these rows say of the pile. `settled` has the photos that are named or skipped. */
+  assess(rows: readonly Row[]): { assessment: Assessment; settled: Photo[] } {
+    const answers = new Map<Photo, Answer>();
+    const settled = new Set<Photo>();
+    for (const row of rows) {
+      const photo = this.#byPlace.get(placeOf(this.table, row.file));
+      if (photo && (row.label || isSkipped(row))) settled.add(photo);
+      if (photo && row.label)
+        answers.set(photo, { photo, label: row.label, isRandom: row.how.toLowerCase() === 'random' });
+    }
+    const unnamed = this.photos.filter((photo) => !settled.has(photo));
+    return { assessment: new Assessment([...answers.values()], unnamed), settled: [...settled] };
+  }
+}
+
+interface Sources {
+  readonly pile: string;
+  readonly labels: string;
+  readonly encoder?: string;
+}
+
+/** Embeds the folder's photos, and those elsewhere that the rows name. */
+export async function openPile(
+  workspace: Workspace,
+  { pile, labels, encoder }: Sources,
+  rows: readonly Row[],
+): Promise<Pile> {
+  const { warn } = workspace.reporter;
+  if (statSync(pile, { throwIfNoEntry: false })?.isFile())
+    throw new InputError(
+      `${pile} is a file, and a pile is a folder of photos. If it is an archive, unpack it first.`,
+    );
+  const own = await listImages([pile], warn);
+  if (own.map(sourceOf).some(({ kind, whole }) => kind !== 'file' || whole))
+    throw new InputError(
+      `${pile} has annotations with boxes, and only whole photos can be named. Move those out of it.`,
+    );
+  const pathOf = (image: ImageRef) => resolve(sourceOf(image).name);
+  const places = new Set(own.map((image) => pathOf(image).normalize()));
+  const others = rows.filter(({ file }) => file && !places.has(placeOf(labels, file)));
+  const isThere = ({ file }: Row) => existsSync(placeOf(labels, file));
+  const gone = others.flatMap((row) => (isThere(row) ? [] : row.file));
+  if (gone.length > 0) {
+    warn(
+      `${labels} lists photos that are not there: ${listSome(gone, 3)}. Their rows are kept, and not used. ` +
+        "Paths start from the table's folder.",
+    );
+  }
+  warnOfSpellings(rows, labels, warn);
+  const named = new Set(
+    others.filter(isThere).flatMap(({ file, label }) => (label ? placeOf(labels, file) : [])),
+  );
+  const outside = [...named].map(imageFromFile);
+
+  const { points, damaged } = await pointsOf(workspace, [...own, ...outside], encoder);
+  const photosOf = (images: readonly ImageRef[]): Photo[] =>
+    images.flatMap((image) => {
+      const point = points.get(image);
+      return point ? { image, point, file: cellFor(labels, pathOf(image)) } : [];
+    });
+  const photos = createRandom(workspace.fitSeed, 'pile/sample').shuffle(photosOf(own));
+  if (photos.length === 0) throw new InputError(`no photo in ${pile} can be read.`);
+  return new Pile(labels, photos, photosOf(outside), [...damaged.values()]);
+}
+
+function warnOfSpellings(rows: readonly Row[], table: string, warn: (message: string) => void): void {
+  const names = [...new Set(rows.map(({ label }) => label))];
+  const byKey = new Map(names.map((name) => [classKey(name), name]));
+  for (const name of names) {
+    const twin = byKey.get(classKey(name));
+    if (twin !== name)
+      warn(`${table} has the classes "${name}" and "${twin}". If they are one, rename either to the other.`);
+  }
+}
