@@ -95,6 +95,11 @@ it.each([
   expect(() => vitConfigOf(config)).toThrow(message);
 });
 
+it('a square size may be given as a list', () => {
+  expect(vitConfigOf({ model_type: 'vit', image_size: [32, 32] }).image_size).toBe(32);
+  expect(() => vitConfigOf({ model_type: 'vit', image_size: [32, 64] })).toThrow('for square images');
+});
+
 it('weights that are damaged, or of another model, are refused', () => {
   const config = vitConfigOf({ model_type: 'vit' });
   const file = (tensors) => {

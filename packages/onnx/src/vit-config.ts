@@ -49,13 +49,17 @@ const SCHEMA = {
 const MOST_WEIGHTS = 2 ** 29;
 
 /** Refuses a model that cannot be built, before its weights are fetched. */
-export function vitConfigOf(json: unknown): VitConfig {
+export function vitConfigOf(file: unknown): VitConfig {
+  // transformers also takes a size as [height, width].
+  const json = JSON.parse(JSON.stringify(file), (key, value) =>
+    key.endsWith('_size') && value?.length === 2 && value[0] === value[1] ? value[0] : value,
+  );
   const fault = faultIn(SCHEMA, json);
   if (fault) {
     const key = fault.instancePath.slice(1);
     throw new InputError(
       `its config.json has ${key ? `"${key}": ${JSON.stringify(fault.data)}` : 'no "model_type"'}, and only ` +
-        'DINOv2 and plain ViT are built.',
+        'DINOv2 and plain ViT, for square images, are built.',
     );
   }
   const given = json as Pick<VitConfig, 'model_type'>;

@@ -9,6 +9,7 @@ import {
   replaceFile,
   temporaryFor,
 } from '@fewfold/core';
+import type { HubFile } from './download.js';
 import { weightFilesOf } from './model-file.js';
 
 export function isHubPath(path: string): boolean {
@@ -39,7 +40,7 @@ export async function fetchFromHub(
 
 /** The local copy of one file of a repository, which is `OWNER/NAME`. */
 export async function fetchHubFile(
-  { repo, file, revision }: { readonly repo: string; readonly file: string; readonly revision: string },
+  { repo, file, revision }: HubFile,
   folder: string,
   reporter: Reporter,
 ): Promise<string> {
@@ -50,21 +51,39 @@ export async function fetchHubFile(
   let temporary: string | undefined;
   try {
     const { download, hashFile } = await import('./download.js');
-    const path = [revision, ...file.split('/')].map(encodeURIComponent).join('/');
     temporary = temporaryFor(local);
-    await download(`${repo}/resolve/${path}`, temporary, `downloading ${repo}`, reporter);
+    await download({ repo, file, revision }, temporary, reporter);
     replaceFile(receiptOf(local), `${await hashFile(temporary, 'sha256')}\n${stampOf(temporary)}`);
     moveIntoPlace(temporary, local);
     return local;
   } catch (cause) {
     if (temporary) rmSync(temporary, { force: true });
-    const reason = (messageOf(cause) || `${(cause as { code?: string }).code}`).replace(/\.$/, '');
-    throw new InputError(
-      `cannot download hf:${repo}/${file} at ${revision}: ${reason}. Check the name and the network, ` +
-        'set HF_TOKEN for a private model, or put a local file in its "path" in the configuration (fewfold init --encoder FILE --force does that).',
-      { cause },
+    const { code = '' } = cause as { code?: string };
+    const reason = (messageOf(cause) || code).replace(/\.$/, '');
+    const advice = adviceOn(code, repo, file);
+    throw new InputError(`cannot download hf:${repo}/${file} at ${revision}: ${reason}. ${advice}`, {
+      cause,
+    });
+  }
+}
+
+/** `code` is Node's or the hub's name for the fault, or else the answer's status. */
+function adviceOn(code: string, repo: string, file: string): string {
+  if (code === 'GatedRepo')
+    return `The model is gated. Accept its terms on the hub's page of ${repo}, and set HF_TOKEN to a token of that account.`;
+  if (code === 'SOCKS') return 'Set HTTPS_PROXY to an HTTP proxy, or list the hub in NO_PROXY.';
+  if (/CERT|UNABLE_TO_VERIFY/.test(code))
+    return 'If your network has certificates of its own, name their PEM file in SSL_CERT_FILE.';
+  if (/^(EntryNotFound|404)$/.test(code) && file === 'model.safetensors') {
+    return (
+      'Weights that come only as pytorch_model.bin, or in several shards, are not read. Export the model yourself ' +
+      '(docs/export.md).'
     );
   }
+  return (
+    'Check the name and the network, set HF_TOKEN for a private model, or put a local file in its "path" in the ' +
+    'configuration (fewfold init --encoder FILE --force does that).'
+  );
 }
 
 /** Whether a file is as it was downloaded. One that was put there by hand has no receipt, and is trusted. */

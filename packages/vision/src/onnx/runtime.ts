@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { InputError, messageOf, once, unknownName } from '@fewfold/core';
 import type * as Ort from 'onnxruntime-common';
-import { whatIsMissing } from './missing-libraries.js';
+import { adviceOnLoading, whatIsMissing } from './missing-libraries.js';
 import type { ModelFile } from './model-file.js';
 
 type Runtime = typeof Ort & { listSupportedBackends(): { name: string }[]; binaries: string };
@@ -28,7 +28,7 @@ export const runtime: () => Runtime = once(() => {
   }
   throw new InputError(
     `ONNX Runtime does not load on ${process.platform} ${process.arch}: ${failures[0]}. ` +
-      'Run "npm install onnxruntime-node".',
+      adviceOnLoading(failures.join(' '), process.platform),
   );
 });
 
