@@ -1,4 +1,5 @@
 // Encoders as people export them, inside an exported classifier.
+import { readFileSync } from 'node:fs';
 import { buildModel, decodeModel, encodeModel } from '@fewfold/onnx';
 import { bundle, exportBundle } from 'fewfold';
 import { expect, it } from 'vitest';
@@ -114,4 +115,16 @@ it.each(Object.keys(ENCODERS))('an encoder with %s answers alike when it is expo
   await bundle({ ...options, scorer: 'centroid:a', out });
   const { agreement } = await exportBundle({ bundle: out, out: `${out}.onnx`, images });
   expect(agreement.map(({ difference }) => difference < 1e-3)).toEqual([true, true, true]);
+});
+
+it("a forest is exported for old runtimes, whatever versions its encoder's exporter wrote", async () => {
+  const model = decodeModel(toyEncoder(2, { opset: 18, irVersion: 10 }));
+  model.opsetImport.push({ domain: 'ai.onnx.ml', version: 5 }, { domain: 'com.microsoft', version: 1 });
+  const b = { ...TOY_CONFIG.encoders.b, path: write(toy.path('new.onnx'), encodeModel(model)) };
+  const out = toy.path('forest.fewfold');
+  await bundle({ ...toy.amended({ encoders: { b } }), support, scorer: 'simforest', out });
+  expect(await exportBundle({ bundle: out, out: `${out}.onnx` })).toMatchObject({ passed: true });
+  const { irVersion, opsetImport } = decodeModel(readFileSync(`${out}.onnx`));
+  const opsets = opsetImport.map(({ domain, version }) => `${domain}@${version}`);
+  expect([Number(irVersion), opsets]).toEqual([8, ['@18', 'ai.onnx.ml@3']]);
 });

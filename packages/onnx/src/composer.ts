@@ -16,7 +16,14 @@ import {
   valueProto,
 } from './build.js';
 import { cutModel } from './cut.js';
-import { encodeModel, type GraphProto, type ModelProto, type NodeProto, type TensorProto } from './proto.js';
+import {
+  encodeModel,
+  type GraphProto,
+  type ModelProto,
+  type NodeProto,
+  subgraphsOf,
+  type TensorProto,
+} from './proto.js';
 import { upgraded } from './upgrade.js';
 
 /** Protocol Buffers hold no more. */
@@ -131,8 +138,10 @@ export class Composer implements Pick<GraphWriter, 'node' | 'inBatches'> {
   ): Uint8Array {
     const models = [...this.#models.keys()];
     const functions = models.flatMap(({ functions = [] }) => functions);
+    // Opset 18 needs no more than IR version 8, which old runtimes read, whatever a model's exporter wrote.
+    const needsNewer = this.#opsets.get('') !== 18 || functions.length > 0;
     const whole: ModelProto = {
-      irVersion: Math.max(8, ...models.map(({ irVersion }) => Number(irVersion))),
+      irVersion: needsNewer ? Math.max(8, ...models.map(({ irVersion }) => Number(irVersion))) : 8,
       producerName: 'fewfold',
       opsetImport: [...this.#opsets].map(([domain, version]) => ({ domain, version })),
       metadataProps: Object.entries(metadata).map(([key, value]) => ({ key, value })),
@@ -157,11 +166,15 @@ export class Composer implements Pick<GraphWriter, 'node' | 'inBatches'> {
     return encodeModel(model);
   }
 
-  #adopt({ graph, opsetImport }: ModelProto): string {
+  #adopt({ graph, opsetImport, functions = [] }: ModelProto): string {
     const prefix = `${this.name('weights')}/`;
     for (const each of graph.initializer) this.#initializers.push({ ...each, name: prefix + each.name });
-    for (const { domain, version } of opsetImport)
-      this.#require(isDefault(domain) ? '' : domain, Number(version));
+    // Exporters import domains that they do not use, in versions that lack operators which we do use.
+    const used = new Set([graph, ...functions].flatMap(domainsIn));
+    for (const { domain, version } of opsetImport) {
+      if (isDefault(domain) || used.has(domain))
+        this.#require(isDefault(domain) ? '' : domain, Number(version));
+    }
     return prefix;
   }
 
@@ -183,6 +196,10 @@ export class Composer implements Pick<GraphWriter, 'node' | 'inBatches'> {
     this.#initializers.push(tensorProto({ name, ...tensorOf(operand) }));
     return name;
   }
+}
+
+function domainsIn({ node }: { node: NodeProto[] }): (string | undefined)[] {
+  return node.flatMap((each) => [each.domain, ...subgraphsOf(each).flatMap(domainsIn)]);
 }
 
 function isDefault(domain: string): boolean {
