@@ -22,6 +22,10 @@ else {
   }
 }
 
+// The WebAssembly kernels hold parts of their compiler's standard library.
+for (const name of ['LICENSE', 'NOTICE'])
+  cpSync(join('node_modules/assemblyscript', name), join('packages/core/dist/vendor/assemblyscript', name));
+
 function copyFrom(project: string): void {
   rmSync(TARGET, { recursive: true, force: true });
   for (const part of ['dist', 'bin/napi-v6/linux/x64']) {
@@ -31,5 +35,7 @@ function copyFrom(project: string): void {
     });
   }
   cpSync('scripts/onnxruntime-notice.txt', join(TARGET, 'LICENSE'));
+  // The npm package has no notices. These are from the Python package of the same version, so renew them with it.
+  cpSync('scripts/onnxruntime-third-party-notices.txt', join(TARGET, 'ThirdPartyNotices.txt'));
   writeFileSync(join(TARGET, 'package.json'), '{ "type": "commonjs" }\n');
 }
