@@ -67,3 +67,8 @@ it('explain replaces its own picture, and no image of the dataset', async () => 
     await expectKept(path, command);
   expect(await command(toy.path('figure.png'))).toEqual(await command(toy.path('figure.png')));
 });
+
+it('explain keeps the image that a box is cut from', async () => {
+  const pair = [`${images[0]}#0,0,4,4`, images[1]];
+  await expectKept(images[0], (out) => explain({ ...toy.options, images: pair, scorer: 'protonet', out }));
+});

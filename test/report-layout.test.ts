@@ -113,7 +113,8 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('in a browser,', () => {
   it('an accuracy comes with the photos and the classes that it rests on', async () => {
     const page = await open('held-out');
     expect(await page.innerText('h1')).toMatch(/% right on 14 held-out photos, of 1 of the 8 classes$/);
-    expect(await page.innerText('header')).toContain(`Only this class was tested: ${long(0)}.`);
+    expect(await page.innerText('header')).toContain(`Tested: ${long(0)}.\n\nNot tested: ${long(1)}, `);
+    expect(await (await open('evaluate')).innerText('header th:last-child')).toBe('Balanced accuracy, %');
   });
 
   it('every warning is there, as it was written', async () => {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { extname } from 'node:path';
 import {
   createRandom,
+  type ImageRef,
   InputError,
   type ScoreKind,
   type Scorer,
@@ -86,8 +87,10 @@ export async function explain(given: ExplainOptions): Promise<Explanation> {
   const format = out === undefined ? undefined : formatOf(out);
   if (files.length !== 2) throw new InputError(`explain takes two images, not ${files.length}.`);
   // An earlier picture looks like any other image, so only the dataset can say whether it is one of its own.
-  const listed = out && existsSync(out) ? await imageFilesOf(workspace) : [];
-  checkOutputs({ '--out': out }, [...workspace.inputs, ...files, ...listed], /\.png$/i);
+  const listed = out && existsSync(out) ? await imagesOfData(workspace) : [];
+  const read = [...files.map((file) => imageFromFile(file)), ...listed].map(sourceOf);
+  const paths = read.flatMap((source) => (source.kind === 'file' ? source.path : []));
+  checkOutputs({ '--out': out }, [...workspace.inputs, ...paths], /\.png$/i);
   const scorers = workspace.scorers(PAIR_TASK);
   const names = listOf(options.scorer).map((name) => scorers.recipe(name).name);
   if (names.length === 0) throw new InputError('name at least one scorer with --scorer.');
@@ -136,13 +139,10 @@ function formatOf(out: string): 'png' | 'svg' {
 }
 
 /** A dataset that cannot be opened has none. If a scorer needs it, that is reported then. */
-async function imageFilesOf({ data: { source } }: Workspace): Promise<string[]> {
+async function imagesOfData({ data: { source } }: Workspace): Promise<ImageRef[]> {
   const dataset = source && (await openDataset(source, silentReporter).catch(() => undefined));
   const splits = dataset ? [dataset.train, dataset.val, dataset.test, dataset.unsplit] : [];
-  return splits
-    .flatMap(imagesIn)
-    .map(sourceOf)
-    .flatMap((each) => (each.kind === 'file' ? each.path : []));
+  return splits.flatMap(imagesIn);
 }
 
 async function workingPair(

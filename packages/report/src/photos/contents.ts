@@ -25,8 +25,11 @@ export interface Accuracies {
   /** 0 for held-out images. */
   readonly folds: number;
   readonly groups?: number;
-  /** How many held-out images each class has. */
-  readonly test?: Readonly<Record<string, number>>;
+  /** How many examples of each class the figures rest on, and how many of the dataset's groups those are. */
+  readonly tested: Readonly<Record<string, number>>;
+  readonly testedGroups?: number;
+  /** Whether the examples are boxes in images. */
+  readonly boxes?: boolean;
   /** The findings are about the first. */
   readonly scorers: readonly (readonly [name: string, result: Accuracy])[];
   readonly warnings: readonly string[];
@@ -34,6 +37,7 @@ export interface Accuracies {
 
 interface Accuracy {
   readonly accuracy: number;
+  readonly balancedAccuracy: number;
   readonly interval: readonly [number, number];
   readonly chosen?: readonly string[];
   readonly keep?: readonly Readonly<

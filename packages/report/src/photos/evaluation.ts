@@ -12,28 +12,36 @@ export async function evaluationPage(
   findings: Findings,
   reporter: Reporter,
 ): Promise<Markup> {
-  const { folds, groups, test, scorers, warnings } = result;
+  const { folds, groups, tested, testedGroups, boxes, scorers, warnings } = result;
   const [[name, { accuracy, chosen, keep = [] }]] = scorers;
-  const photos = findings.classes.reduce((sum, { images }) => sum + images.length, 0);
-  const tested = findings.classes.filter(({ recall }) => recall !== null);
-  const answered = tested.reduce((sum, each) => sum + (test?.[each.name] ?? each.images.length), 0);
+  const [one, many] = boxes ? ['box', 'boxes'] : ['photo', 'photos'];
+  const support = findings.classes.reduce((sum, { images }) => sum + images.length, 0);
+  const counts = Object.values(tested).filter(Boolean);
+  const isUnequal = new Set(counts).size > 1;
+  const header = ['Scorer', 'Accuracy, %', '95% interval', ...(isUnequal ? ['Balanced accuracy, %'] : [])];
   const rows = scorers.map(([scorer, each]) => [
     scorer,
     points(each.accuracy, 1),
     each.interval.map((end) => points(end, 1)).join(' to '),
+    ...(isUnequal ? [points(each.balancedAccuracy, 1)] : []),
   ]);
-  const summary = markup`<p>The support set has ${counted(photos, 'photo')} of
-    ${counted(findings.classes.length, 'class', 'classes')}${groups !== undefined && `, in ${counted(groups, 'group')} of look-alikes`}.
+  const summary = markup`<p>The support set has ${counted(support, one, many)} of
+    ${counted(findings.classes.length, 'class', 'classes')}${groups !== undefined && `, in ${counted(groups, 'group')} that are kept together`}.
     ${folds > 0 && `Each group was answered from the others, in ${folds} folds.`}
+    ${testedGroups !== undefined && `The interval counts the ${counted(testedGroups, 'group')} that were tested, not their ${many}.`}
     The sections below are about <b>${name}</b>${chosen && `, which chose ${listed(chosen)}`}.</p>
-    ${coverage(findings.classes)}${table(['Scorer', 'Accuracy, %', '95% interval'], rows)}`;
+    ${coverage(tested)}${table(header, rows)}
+    ${isUnequal && markup`<p class="note">The classes differ in size. Balanced accuracy weighs them equally.</p>`}`;
   const gallery = new Gallery(findings.plan);
   const sections = [...(await findingSections(findings, gallery)), keep.length > 0 && keeping(keep)];
+  const total = counts.reduce((sum, count) => sum + count, 0);
   const subject =
-    folds > 0 ? `${counted(answered, 'photo')} in cross-validation` : counted(answered, 'held-out photo');
+    folds > 0
+      ? `${counted(total, one, many)} in cross-validation`
+      : counted(total, `held-out ${one}`, `held-out ${many}`);
   const part =
-    tested.length < findings.classes.length
-      ? `, of ${tested.length} of the ${findings.classes.length} classes`
+    counts.length < findings.classes.length
+      ? `, of ${counts.length} of the ${findings.classes.length} classes`
       : '';
   const title = `${points(accuracy, 1)}% right on ${subject}${part}`;
   return documentOf(
@@ -43,19 +51,17 @@ export async function evaluationPage(
   );
 }
 
-/** Names the classes that were tested, or those that were not, whichever are fewer. */
-function coverage(classes: Findings['classes']): Content {
-  const [tested, untested] = [true, false].map((wanted) =>
-    classes.filter(({ recall }) => (recall !== null) === wanted).map(({ name }) => name),
+function coverage(tested: Accuracies['tested']): Content {
+  const names = Object.keys(tested);
+  const [covered, missing] = [
+    names.filter((name) => tested[name] > 0),
+    names.filter((name) => !tested[name]),
+  ];
+  return (
+    missing.length > 0 &&
+    markup`<p><b class="harms">Tested:</b> ${listSome(covered, 12)}.</p>
+      <p><b class="harms">Not tested:</b> ${listSome(missing, 12)}.</p>`
   );
-  if (untested.length === 0) return false;
-  const names = tested.length < untested.length ? tested : untested;
-  const these = names.length === 1 ? 'class was' : 'classes were';
-  const claim =
-    names === tested
-      ? `Only ${names.length === 1 ? 'this' : 'these'} ${these} tested`
-      : `${names.length} ${these} not tested`;
-  return markup`<p><b class="harms">${claim}:</b> ${listSome(names, 30)}.</p>`;
 }
 
 function keeping(shares: NonNullable<Accuracies['scorers'][number][1]['keep']>): Section {
