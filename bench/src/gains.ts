@@ -1,9 +1,11 @@
 // The tables of docs/gains.md. Embeddings and fitted state go to the usual cache.
 // Usage: FEWFOLD_SHARED=FOLDER npm run bench:gains -- [TABLE…] [--backbones adapters.json] [--self adapters.json]
+//        [--domains adapters.json]
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { entryOf, InputError, unknownName } from '@fewfold/core';
 import { backboneTable } from './gains/backbones.js';
+import { ownDomainTable, sharedDomainTable } from './gains/domains.js';
 import { mainTables } from './gains/main-table.js';
 import { recipeTable } from './gains/recipe.js';
 import { ingredientTable, ownBackboneTable, selfTables } from './gains/self.js';
@@ -13,6 +15,7 @@ import { runMain } from './harness/environment.js';
 
 const TABLES = {
   self: selfTables,
+  domains: sharedDomainTable,
   ingredients: ingredientTable,
   transductive: transductiveTable,
   refinement: refinementTable,
@@ -24,9 +27,9 @@ const TABLES = {
 await runMain(async () => {
   const { positionals, values } = parseArgs({
     allowPositionals: true,
-    options: { backbones: { type: 'string' }, self: { type: 'string' } },
+    options: { backbones: { type: 'string' }, self: { type: 'string' }, domains: { type: 'string' } },
   });
-  for (const name of positionals.length > 0 || values.backbones || values.self
+  for (const name of positionals.length > 0 || Object.keys(values).length > 0
     ? positionals
     : Object.keys(TABLES)) {
     const table = entryOf(TABLES, name);
@@ -34,5 +37,6 @@ await runMain(async () => {
     console.log(`${await table()}\n`);
   }
   if (values.backbones) console.log(await backboneTable(values.backbones));
+  if (values.domains) console.log(await ownDomainTable(resolve(values.domains)));
   if (values.self) console.log(await ownBackboneTable(resolve(values.self)));
 });
