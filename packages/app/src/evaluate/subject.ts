@@ -18,6 +18,7 @@ import { afterScorer, firstEncoder, ownEncoder } from '../classifier/likeness.js
 import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { listOf, threadsOf, wholeNumber } from '../options/common.js';
+import { patternsOf } from '../options/pattern.js';
 import { imagesIn } from '../workspace/data.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type HeldOut, heldOutIn } from './held-out.js';
@@ -136,7 +137,8 @@ async function bundled(options: Options, path: string, test: string): Promise<Su
   const { classes, parts } = await classifierFromBundle(path, options);
   const { scorer, knownScores, calibration } = parts;
   const cache = new Cache(undefined, reporter.warn);
-  const settings = { fitSeed: 0, threads: threadsOf(options), reporter, cache, maxPerClass, skipDamaged };
+  const [threads, patterns] = [threadsOf(options), await patternsOf({ pattern: options.pattern, test })];
+  const settings = { fitSeed: 0, threads, reporter, cache, maxPerClass, skipDamaged, patterns };
   const fit = {
     name: scorer.name,
     scorerFor: async () => scorer,
