@@ -59,7 +59,7 @@ async function speed({ bundle, files }: Prepared, threads: number): Promise<stri
   await withServer(bundle, threads, async ({ send, usage }) => {
     await send(long.uploads.slice(0, 2 * few.length), 8);
     for (const clients of CLIENTS) {
-      // A lone client keeps one worker busy, and would take as long as the rest together.
+      // A lone client of a small model would take as long as the rest together.
       const uploads = clients === 1 ? long.uploads.slice(0, files.length / 2) : long.uploads;
       const [before, started] = [await usage(), performance.now()];
       const latencies = (await send(uploads, clients)).sort((a, b) => a - b);

@@ -21,8 +21,18 @@ function inTurn<T>(decode: () => Promise<T>): Promise<T> {
 }
 
 const methods = {
-  async open({ id, file, device }: { id: number; file: ModelFile; device: string }): Promise<Signature> {
-    const session = await Session.open(loadable(file), device);
+  async open({
+    id,
+    file,
+    device,
+    threads,
+  }: {
+    id: number;
+    file: ModelFile;
+    device: string;
+    threads: number;
+  }): Promise<Signature> {
+    const session = await Session.open(loadable(file), device, threads);
     sessions.set(id, session);
     return { inputs: session.inputs, outputs: session.outputs };
   },

@@ -25,6 +25,9 @@ export interface Order {
 export class Scheduler {
   #orders = new Map<Order, { resolve(done: unknown): void; reject(error: unknown): void }>();
 
+  #running = 0;
+  #hasHadLoneImage = false;
+
   constructor(private readonly threads: number) {}
 
   place(order: Order): Promise<unknown> {
@@ -39,6 +42,8 @@ export class Scheduler {
     for (const { orders, images } of groupsOf([...waiting.keys()])) {
       // An order that refuses a delivery hears of it first, so that the fault is put down to its scorer.
       const done = this.#run(orders, images, (order, error) => waiting.get(order)?.reject(error));
+      this.#running++;
+      void Promise.allSettled([done]).then(() => this.#running--);
       for (const order of orders) memo(work, order, () => []).push(done);
     }
     for (const [order, { resolve, reject }] of waiting)
@@ -50,7 +55,11 @@ export class Scheduler {
     images: readonly ImageRef[],
     onRefusal: (order: Order, error: unknown) => void,
   ) {
-    const readers = orders.flatMap((order) => order.views.map((view) => ({ ...order, order, view })));
+    const isLone = this.#isLone(orders, images);
+    const readers = orders.flatMap((order) => {
+      const model = isLone ? order.model.onAllThreads() : order.model;
+      return order.views.map((view) => ({ ...order, model, order, view }));
+    });
     const sharing = groupBy(readers, ({ model, feed, view, batching }) =>
       JSON.stringify([model.id, feed, view, batching]),
     );
@@ -58,10 +67,12 @@ export class Scheduler {
       const [{ model, feed, view, batching }] = group;
       return { id: model.id, feed, view, batching, readouts: group.map(({ readout }) => readout) };
     });
-    const jobSize = Math.max(4, ...orders.map(({ batching }) => 2 * batching.size));
+    const batchSize = Math.max(...orders.map(({ batching }) => batching.size));
+    // A few large images are spread over the threads.
+    const jobSize = batchSize > 1 ? 2 * batchSize : Math.min(4, Math.ceil(images.length / this.threads));
     // Two lanes a thread, so that a worker's next job is waiting when it ends one.
     return inLanes(jobsOf(images, jobSize), 2 * this.threads, async (job) => {
-      const results = await onWorker(this.threads, async (thread) => {
+      const results = await onWorker(isLone ? 1 : this.threads, async (thread) => {
         for (const [{ model }] of sharing) await model.loadInto(thread);
         return (await thread.call('embed', { sources: job.map(sourceOf), passes })).flat();
       });
@@ -78,6 +89,18 @@ export class Scheduler {
         }
       }
     });
+  }
+
+  /**
+   * Whether one large image has all the threads to itself, as a server's only client does. It takes another copy of
+   * the model, which the first such image is spared: that may be the only one.
+   */
+  #isLone(orders: readonly Order[], images: readonly ImageRef[]): boolean {
+    const isLarge = ({ model, batching }: Order) => model.settings.device === 'cpu' && batching.size === 1;
+    if (images.length > 1 || this.threads === 1 || this.#running > 0 || !orders.every(isLarge)) return false;
+    const isRepeated = this.#hasHadLoneImage;
+    this.#hasHadLoneImage = true;
+    return isRepeated;
   }
 }
 

@@ -41,6 +41,7 @@ export class Model implements Fingerprinted {
   constructor(
     readonly file: ModelFile,
     readonly settings: RuntimeSettings,
+    private readonly sessionThreads = 1,
   ) {
     this.fingerprint = fingerprintOf([file.fingerprint, settings.device]);
     forgotten.register(this, { id: this.id, loaded: this.#loaded });
@@ -59,6 +60,11 @@ export class Model implements Fingerprinted {
       fingerprint,
       () => new Model({ ...this.file, fingerprint, outputs }, this.settings),
     );
+  }
+
+  /** The same graph, in a session that shares each operator among all the threads. */
+  onAllThreads(): Model {
+    return memo(this.#cuts, 'all threads', () => new Model(this.file, this.settings, this.settings.threads));
   }
 
   /** The graph as data, read anew. */
@@ -89,9 +95,9 @@ export class Model implements Fingerprinted {
   }
 
   loadInto(thread: VisionThread): Promise<Signature> {
-    const { file, settings } = this;
+    const { id, file, settings, sessionThreads: threads } = this;
     return memo(this.#loaded, thread, () =>
-      thread.call('open', { id: this.id, file, device: settings.device }).catch((error) => {
+      thread.call('open', { id, file, device: settings.device, threads }).catch((error) => {
         this.proto(); // says more, where the file is no ONNX model at all
         throw error;
       }),

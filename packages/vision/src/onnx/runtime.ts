@@ -32,10 +32,11 @@ export const runtime: () => Runtime = once(() => {
   );
 });
 
-/** One thread per session: images are shared out between workers, so no sum's order depends on their number. */
+/** A session has one thread unless it is for lone images, since sharing images out between workers is faster. */
 export async function createSession(
   { label, source }: ModelFile,
   device: string,
+  threads = 1,
 ): Promise<Ort.InferenceSession> {
   if (!DEVICES.includes(device)) throw new InputError(unknownName('device', device, DEVICES));
   const { InferenceSession, listSupportedBackends, binaries } = runtime();
@@ -47,7 +48,9 @@ export async function createSession(
   const create = (provider: string): Promise<Ort.InferenceSession> => {
     const options: Ort.InferenceSession.SessionOptions = {
       executionProviders: [provider],
-      intraOpNumThreads: 1,
+      intraOpNumThreads: threads,
+      // Or its threads would go on taking the cores from the next image's decoding.
+      extra: { session: { force_spinning_stop: '1' } },
       interOpNumThreads: 1,
       logSeverityLevel: 4,
       enableMemPattern: provider !== 'dml', // DirectML does not support it

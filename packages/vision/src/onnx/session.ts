@@ -33,8 +33,12 @@ export class Session implements Signature {
     this.outputs = session.outputMetadata.map(infoOf);
   }
 
-  static async open(file: ModelFile, device: string): Promise<Session> {
-    return new Session(file.label, device, await onDevice(device, () => createSession(file, device)));
+  static async open(file: ModelFile, device: string, threads?: number): Promise<Session> {
+    return new Session(
+      file.label,
+      device,
+      await onDevice(device, () => createSession(file, device, threads)),
+    );
   }
 
   async run(
