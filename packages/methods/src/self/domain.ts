@@ -8,12 +8,12 @@ export interface Domain {
   /** For each read-out: its mean over `val`, and the usual squared distance of a support set's mean from that. */
   readonly centres: readonly Vector[];
   readonly usual: readonly number[];
-  /** The greatest `remoteness` that still counts as familiar. */
-  readonly limit: number;
+  /** The greatest `remoteness` of a support set in `val`. */
+  readonly farthest: number;
 }
 
-/** New classes of the same dataset stray further than those that the centres were taken from. */
-const MARGIN = 1.5;
+/** In units of `farthest`. New classes of the same dataset stray a little further than `val`'s own. */
+const [FAMILIAR, FOREIGN] = [0.8, 1.4];
 
 /** `vectors` are [read-out][val image]. */
 export function domainOf(val: HeldOut, vectors: readonly (readonly Vector[])[]): Domain {
@@ -25,15 +25,16 @@ export function domainOf(val: HeldOut, vectors: readonly (readonly Vector[])[]):
     ),
   );
   const usual = centres.map((_, k) => all.reduce((sum, each) => sum + each[k], 1e-12) / all.length);
-  return { centres, usual, limit: MARGIN * Math.max(...all.map((each) => remoteness(each, usual))) };
+  return { centres, usual, farthest: Math.max(...all.map((each) => remoteness(each, usual))) };
 }
 
-/** `shots` are [read-out][support image]. */
-export function isFamiliar(
-  { centres, usual, limit }: Domain,
+/** From 0, for a support set like those of `val`, to 1. `shots` are [read-out][support image]. */
+export function foreignness(
+  { centres, usual, farthest }: Domain,
   shots: readonly (readonly Vector[])[],
-): boolean {
-  return remoteness(distances(centres, shots), usual) <= limit;
+): number {
+  const distance = remoteness(distances(centres, shots), usual) / (farthest || 1);
+  return Math.min(1, Math.max(0, (distance - FAMILIAR) / (FOREIGN - FAMILIAR)));
 }
 
 function meanDirection(vectors: readonly Vector[]): Vector {

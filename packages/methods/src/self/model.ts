@@ -10,7 +10,7 @@ import {
   type Vector,
 } from '@fewfold/core/toolkit';
 import { combine, type Stacker } from './combine.js';
-import { isFamiliar } from './domain.js';
+import { foreignness } from './domain.js';
 import { combineInGraph, describeInGraph } from './graph.js';
 import { type Branch, describe, headOf, ingredientsOf } from './ingredients.js';
 import { priorOf } from './readouts.js';
@@ -61,13 +61,12 @@ export function selfModel(
 
   const weightsFor = (support: SupportSet, shots: readonly Vector[][]): readonly number[] => {
     const [readouts, own] = [ingredients.slice(learnt), shots.slice(learnt)];
-    if (!adaptive || (adaptive.domain && isFamiliar(adaptive.domain, own))) return state.weights;
+    const share = adaptive?.domain ? foreignness(adaptive.domain, own) : 1;
+    if (!adaptive || share === 0) return state.weights;
     const readoutsOf = (images: readonly ImageRef[]) => vectorsOf(images).slice(learnt);
     const { folds, scores } = scoreFolds(readouts, foldsOfTask(support, own[0]), readoutsOf, MOST_IN_FOLD);
-    return [
-      ...new Array(learnt).fill(0),
-      ...weighOnFolds(folds, scores, priorOf(readouts, own), adaptive.sharpness),
-    ];
+    const adapted = weighOnFolds(folds, scores, priorOf(readouts, own), adaptive.sharpness);
+    return state.weights.map((weight, k) => (1 - share) * weight + share * (adapted[k - learnt] ?? 0));
   };
 
   /** Its images must be known already. */

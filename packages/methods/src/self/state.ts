@@ -32,7 +32,7 @@ export interface SelfState extends Reading {
   readonly weights: readonly number[];
   readonly shares: readonly number[];
   readonly hadTrain: boolean;
-  /** Set where a support set weighs the read-outs for itself: any that is outside the domain, if there is one. */
+  /** Set where a support set weighs the read-outs for itself: all do, or else as far as they are outside the domain. */
   readonly adaptive?: { readonly sharpness: number; readonly domain?: Domain };
   /** Set where the weights are a support set's own. */
   readonly support?: { readonly hadFolds: boolean; readonly trustInMiddle: number };
