@@ -29,11 +29,11 @@ export function verdictOn(run: Results): string {
   return verdictWith([run], [remarksOn(run, creditFor), remarksOn(run, simplerThan)].flat());
 }
 
-/** The short form, over any number of runs. A single run keeps the one remark that matters most. */
+/** The short form, over any number of runs. A single run that needs no caveat keeps the remark that matters most. */
 export function overallVerdict(runs: readonly Results[]): string {
-  const remarks =
-    runs.length > 1 ? [] : [remarksOn(runs[0], simplerThan), remarksOn(runs[0], creditFor)].flat();
-  return verdictWith(runs, remarks.slice(0, 1));
+  const [run] = runs;
+  if (runs.length > 1 || caveatsOn(decisive(run.ensembles)).length > 0) return verdictWith(runs, []);
+  return verdictWith(runs, [remarksOn(run, simplerThan), remarksOn(run, creditFor)].flat().slice(0, 1));
 }
 
 function verdictWith(runs: readonly Results[], remarks: readonly string[]): string {
@@ -49,16 +49,17 @@ function verdictWith(runs: readonly Results[], remarks: readonly string[]): stri
   const clauses = groups.map(
     (group, i) => `${subjects[i] === subjects[i - 1] ? '' : `${subjects[i]} `}${clause(group)}`,
   );
+  const rules = listed(results.map(({ fusion }) => fusion));
+  return [`With ${rules} fusion, ${listed(clauses)}.`, ...remarks, ...caveatsOn(results)].join(' ');
+}
+
+function caveatsOn(results: readonly EnsembleResult[]): string[] {
   return [
-    `With ${listed(results.map(({ fusion }) => fusion))} fusion, ${listed(clauses)}.`,
-    ...remarks,
-    ...(results.some(({ transductive }) => transductive)
-      ? ['That is transductive: each answer also depends on the other queries of its episode.']
-      : []),
-    ...(results[0].interval === 'episodes'
-      ? ["This rests on the interval over episodes, since a target's classes are all that there are."]
-      : []),
-  ].join(' ');
+    results.some(({ transductive }) => transductive) &&
+      'That is transductive: each answer also depends on the other queries of its episode.',
+    results.some(({ interval }) => interval === 'episodes') &&
+      "This rests on the interval over episodes, since a target's classes are all that there are.",
+  ].filter((caveat) => caveat !== false);
 }
 
 const VERBS: Readonly<Record<Outcome, (baseline: string) => string>> = {
