@@ -60,7 +60,7 @@ describe.skipIf(!PYTHON)('labelled data from Python', () => {
           expect([error.name, error.message]).toEqual(['InputError', expect.stringContaining(path)]),
         );
       }),
-      { seed: 1, numRuns: Number(process.env.RUNS ?? 100) },
+      { seed: 1, numRuns: 100 },
     );
   });
 });

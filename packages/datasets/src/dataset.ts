@@ -66,7 +66,10 @@ export function datasetOf(layout: Layout, where: string, options: DatasetOptions
   if (filled.length === 0) throw new InputError(`the dataset ${where} lists no images.`);
   const splits = Object.fromEntries(filled.map(([split, classes]) => [split, toSplit(classes)]));
   if (!sharesClasses) warnOfShared(layout, warn);
-  for (const [, classes] of filled) warnOfSpellings([...classes.keys()], warn);
+  for (const [, classes] of filled) {
+    warnOfSpellings([...classes.keys()], 'classes', warn);
+    warnOfSpellings([...groupsIn(classes)], 'groups', warn);
+  }
   if (repeated.size > 0) {
     warn(
       `the dataset lists images more than once, which can inflate accuracy: ${listSome([...repeated], 3)}.`,
@@ -95,7 +98,7 @@ async function readSplitPaths(paths: SplitPaths, warn: Warn): Promise<Layout> {
 }
 
 /** In a table that was typed or merged, `Owl` and `owl`, or `3` and `3.0`, are likely one class. */
-function warnOfSpellings(names: readonly string[], warn: Warn): void {
+function warnOfSpellings(names: readonly string[], what: string, warn: Warn): void {
   const spellings = new Map<string, string[]>();
   const keyOf = (name: string) =>
     name
@@ -109,14 +112,18 @@ function warnOfSpellings(names: readonly string[], warn: Warn): void {
     .filter(({ length }) => length > 1)
     .map((group) => group.join(' and '));
   if (alike.length > 0)
-    warn(`names that differ only in spelling count as separate classes: ${listSome(alike, 3)}.`);
+    warn(`names that differ only in spelling count as separate ${what}: ${listSome(alike, 3)}.`);
+}
+
+function groupsIn(classes: Classes = new Map()): Set<string> {
+  return new Set([...classes.values()].flat().flatMap(({ group }) => group ?? []));
 }
 
 function warnOfShared(layout: Layout, warn: Warn): void {
   const splits = SPLITS.map((split) => ({
     split,
     classes: new Set(Array.from(layout[split]?.keys() ?? [], (name) => name.replace(ROTATED_CLASS, ''))),
-    groups: new Set([...(layout[split]?.values() ?? [])].flat().flatMap(({ group }) => group ?? [])),
+    groups: groupsIn(layout[split]),
   }));
   for (const [a, b] of splits.flatMap((first, i) => splits.slice(i + 1).map((second) => [first, second]))) {
     for (const what of ['classes', 'groups'] as const) {

@@ -42,7 +42,7 @@ async function imagesAt(path: string, warn: Warn, opened: Map<string, Folder>): 
   const annotated = await readAnnotations(scope, warn, false);
   const listed = annotated.flatMap(({ examples }) => examples);
   if (isList) {
-    const rows = listed.length > 0 ? listed : rowsOfTable(path, scope.root);
+    const rows = listed.length > 0 ? listed : rowsOfTable(path, scope.root, warn);
     return rows.length > 0 ? imagesOfExamples(rows, warn) : [imageFromFile(path)];
   }
   if (listed.some(({ corners }) => corners)) {
@@ -59,9 +59,9 @@ async function imagesAt(path: string, warn: Warn, opened: Map<string, Folder>): 
   return sources.map(asOnDisk).map(imageFromSource);
 }
 
-function rowsOfTable(path: string, root: Folder): Example[] {
+function rowsOfTable(path: string, root: Folder, warn: Warn): Example[] {
   const table = unlessFaulty(() => openTable(readTextFile(path, { kind: 'file', name: path, path }), root));
-  return table?.images() ?? [];
+  return table?.images(warn) ?? [];
 }
 
 function imagesOfExamples(examples: readonly Example[], warn: Warn): ImageRef[] {

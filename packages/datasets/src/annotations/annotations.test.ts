@@ -231,6 +231,12 @@ it('measures shares on the upright image, and warns of a size that ignores its o
   expect(warnings).toEqual([expect.stringContaining('without the EXIF orientation')]);
 });
 
+it('warns of the boxes in a list with no header, whose classes come first', async () => {
+  const { dataset, warnings } = await open(writeFolder({ 'a.pgm': IMAGE, 'c.pgm': IMAGE, 'list.txt': 'a.pgm\tn01\t0\t3\t44\t40\nc.pgm\tn02\t5\t0\t9\t9' }));
+  expect(names(dataset.unsplit)).toEqual({ n01: ['a.pgm'], n02: ['c.pgm'] });
+  expect(warnings).toEqual([expect.stringContaining('seems to have boxes')]);
+});
+
 it('keeps class folders that have only a few annotations among them, and says so', async () => {
   const { dataset, warnings } = await open(
     writeFolder({ ...under('x', IMAGES), 'y/c.pgm': IMAGE, 'x/a.xml': VOC['a.xml'] }),
@@ -289,6 +295,6 @@ it.each([
         (error) => expect([error.name, error.message]).toEqual(['InputError', expect.stringContaining(name)]),
       );
     }),
-    { seed: 1, numRuns: Number(process.env.RUNS ?? 100) },
+    { seed: 1, numRuns: 100 },
   );
 });

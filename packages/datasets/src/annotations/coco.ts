@@ -10,7 +10,7 @@ export const coco: Format = {
   ending: /\.json$/i,
   // Two of the three lists are enough, so that a file which is cut short is still named. Captions share the layout.
   recognises: ({ text }) =>
-    /^\s*\{/.test(text()) &&
+    !/^\s*\[/.test(text()) &&
     LISTS.filter((list) => list.test(text())).length > 1 &&
     /"(bbox|categories|category_id)"/i.test(text()),
   read(file, { root, warn, needsClasses }) {

@@ -62,7 +62,7 @@ function finderFor(file: AnnotationFile, { root }: Reading): ImageFinder {
 function examplesIn(table: ImageTable | undefined, file: AnnotationFile, reading: Reading): Example[] {
   const examples = reading.needsClasses
     ? table?.examples(reading.warn, file.split)
-    : table?.images(file.split);
+    : table?.images(reading.warn, file.split);
   if (examples) return examples;
   throw noClassesIn(file.location, reading.root);
 }

@@ -1,6 +1,7 @@
 // The columns of a table that give a box.
 import { type CsvRow, InputError } from '@fewfold/core';
 import type { Example } from '../examples.js';
+import type { Warn } from '../folder.js';
 import { keyOf, type Table } from './table-columns.js';
 
 /** Each set names xmin, ymin, xmax and ymax. GTSRB puts `Roi.` before them, and others `bbox_`. */
@@ -59,10 +60,13 @@ function looksLikeBox(cells: readonly string[]): boolean {
 }
 
 /** Gives a row's box, if it has one. */
-export function boxReader(table: Table): (row: CsvRow) => Pick<Example, 'corners' | 'inShares' | 'size'> {
-  const fault = boxFault(table);
-  if (fault) throw new InputError(fault);
+export function boxReader(table: Table, warn: Warn): (row: CsvRow) => Pick<Example, 'corners' | 'inShares' | 'size'> {
   const { location, header = [], rows } = table;
+  const fault = boxFault(table);
+  // Tiny ImageNet lists `PATH CLASS` and then a box, and is meant to be used whole.
+  const hasClassFirst = !table.header && rows.every(({ cells }) => cells.length === 6 && Number.isNaN(Number(cells[1])));
+  if (fault && !hasClassFirst) throw new InputError(fault);
+  if (fault) warn(fault);
   const columns = boxColumns(header);
   const cells = rows.flatMap((row) => columns.slice(0, 4).map((column) => row.cells[column] ?? ''));
   const hasDecimalCommas = cells.some((cell) => /,/.test(cell) && !/^-?[1-9]\d{0,2},\d{3}$/.test(cell));

@@ -92,7 +92,7 @@ export function groupsInTables(root: Folder, warn: Warn): Map<string, string> {
     const fault = boxFault(table);
     if (fault) warn(fault);
     else if (columnNamed(table, 'group') < 0) warnOfUnusedGroups(table, warn);
-    else for (const { image, group } of table.images()) if (image && group) groups.set(image.name, group);
+    else for (const { image, group } of table.images(warn)) if (image && group) groups.set(image.name, group);
   }
   return groups;
 }

@@ -10,7 +10,7 @@ import { parseTable } from './table-rows.js';
 
 export interface ImageTable extends Table {
   /** The rows, whether or not they have classes. */
-  images(split?: SplitName): Example[];
+  images(warn: Warn, split?: SplitName): Example[];
   /** The rows with their classes. `undefined` where no column could hold them. */
   examples(warn: Warn, split?: SplitName): Example[] | undefined;
   classes(warn: Warn, split?: SplitName): Classes | undefined;
@@ -30,8 +30,8 @@ export function imageTable(table: Table, finder: ImageFinder): ImageTable | unde
   // "fewfold label" notes in `how` why it asked about each photo.
   const [group, how] = ['group', 'how'].map((name) => columnNamed(table, name));
 
-  const read = (rows: readonly CsvRow[], classOf: (row: CsvRow) => string, split?: SplitName): Example[] => {
-    const boxOf = boxReader(table);
+  const read = (rows: readonly CsvRow[], classOf: (row: CsvRow) => string, warn: Warn, split?: SplitName): Example[] => {
+    const boxOf = boxReader(table, warn);
     return rows.flatMap((row) => {
       const [file, label] = [row.cells[column], classOf(row)];
       const place = `row ${row.number} of ${location}`;
@@ -46,7 +46,7 @@ export function imageTable(table: Table, finder: ImageFinder): ImageTable | unde
     const boxes = boxColumns(table.header);
     const isOnlyOther = table.header?.filter(Boolean).length === 2;
     const groupLike = table.header?.[group < 0 ? groupLikeColumn(table) : group];
-    const classOf = classReader(table, column, [...boxes, how, isOnlyOther ? -1 : group]);
+    const classOf = classReader(table, column, isOnlyOther ? [] : [...boxes, how, group]);
     if (!classOf) return undefined;
     if (isOnlyOther && groupLike) {
       warn(
@@ -57,7 +57,7 @@ export function imageTable(table: Table, finder: ImageFinder): ImageTable | unde
     const isSkipped = (row: CsvRow) => !classOf(row) && /^skipped$/i.test(row.cells[how] ?? '');
     const rows = table.rows.filter((row) => !isSkipped(row));
     // In a table of boxes, a row with neither class nor box is an image with nothing in it.
-    const found = read(rows, classOf, split).filter(
+    const found = read(rows, classOf, warn, split).filter(
       ({ label, corners }) => label || corners || !boxes.length,
     );
     if (isOnlyOther && group >= 0) return found.map((example) => ({ ...example, group: undefined }));
@@ -68,7 +68,7 @@ export function imageTable(table: Table, finder: ImageFinder): ImageTable | unde
   };
   return {
     ...table,
-    images: (split) => read(table.rows, () => '', split),
+    images: (warn, split) => read(table.rows, () => '', warn, split),
     examples,
     classes(warn, split) {
       const found = examples(warn, split);
