@@ -39,7 +39,10 @@ it('applies a pattern below split folders, and warns of groups that they share',
 });
 
 it.each([
-  [{ ...FLAT, 'labels.csv': table('file,label,group').replace('p1', 'P1') }, /separate groups: "P1" and "p1"/],
+  [
+    { ...FLAT, 'labels.csv': table('file,label,group').replace('p1', 'P1') },
+    /separate groups: "P1" and "p1"/,
+  ],
   [PATIENTS, /ill\/p1, well\/p1.*--pattern "{label}\/{group}\/\*"/],
   [filesOf('ill/patient01/1.jpg', 'well/patient02/2.jpg'), /--pattern/],
   [{ ...FLAT, 'labels.csv': table('file,finding,Patient ID') }, /"Patient ID" of .* Rename it to "group"/],

@@ -232,7 +232,13 @@ it('measures shares on the upright image, and warns of a size that ignores its o
 });
 
 it('warns of the boxes in a list with no header, whose classes come first', async () => {
-  const { dataset, warnings } = await open(writeFolder({ 'a.pgm': IMAGE, 'c.pgm': IMAGE, 'list.txt': 'a.pgm\tn01\t0\t3\t44\t40\nc.pgm\tn02\t5\t0\t9\t9' }));
+  const { dataset, warnings } = await open(
+    writeFolder({
+      'a.pgm': IMAGE,
+      'c.pgm': IMAGE,
+      'list.txt': 'a.pgm\tn01\t0\t3\t44\t40\nc.pgm\tn02\t5\t0\t9\t9',
+    }),
+  );
   expect(names(dataset.unsplit)).toEqual({ n01: ['a.pgm'], n02: ['c.pgm'] });
   expect(warnings).toEqual([expect.stringContaining('seems to have boxes')]);
 });

@@ -60,11 +60,15 @@ function looksLikeBox(cells: readonly string[]): boolean {
 }
 
 /** Gives a row's box, if it has one. */
-export function boxReader(table: Table, warn: Warn): (row: CsvRow) => Pick<Example, 'corners' | 'inShares' | 'size'> {
+export function boxReader(
+  table: Table,
+  warn: Warn,
+): (row: CsvRow) => Pick<Example, 'corners' | 'inShares' | 'size'> {
   const { location, header = [], rows } = table;
   const fault = boxFault(table);
   // Tiny ImageNet lists `PATH CLASS` and then a box, and is meant to be used whole.
-  const hasClassFirst = !table.header && rows.every(({ cells }) => cells.length === 6 && Number.isNaN(Number(cells[1])));
+  const hasClassFirst =
+    !table.header && rows.every(({ cells }) => cells.length === 6 && Number.isNaN(Number(cells[1])));
   if (fault && !hasClassFirst) throw new InputError(fault);
   if (fault) warn(fault);
   const columns = boxColumns(header);

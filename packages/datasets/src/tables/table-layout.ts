@@ -30,7 +30,12 @@ export function imageTable(table: Table, finder: ImageFinder): ImageTable | unde
   // "fewfold label" notes in `how` why it asked about each photo.
   const [group, how] = ['group', 'how'].map((name) => columnNamed(table, name));
 
-  const read = (rows: readonly CsvRow[], classOf: (row: CsvRow) => string, warn: Warn, split?: SplitName): Example[] => {
+  const read = (
+    rows: readonly CsvRow[],
+    classOf: (row: CsvRow) => string,
+    warn: Warn,
+    split?: SplitName,
+  ): Example[] => {
     const boxOf = boxReader(table, warn);
     return rows.flatMap((row) => {
       const [file, label] = [row.cells[column], classOf(row)];
