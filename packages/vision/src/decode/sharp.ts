@@ -2,6 +2,7 @@ import { InputError, messageOf, once } from '@fewfold/core';
 import type { Format } from '@fewfold/datasets';
 import { damaged } from '@fewfold/datasets';
 import { type Levels, type Range, toBytes } from './levels.js';
+import { makeRoomFor } from './make-room.js';
 import type { Part, Raster, Window } from './raster.js';
 import { checkDimensions, fromCmyk, type Samples } from './samples.js';
 
@@ -87,6 +88,7 @@ async function open(bytes: Uint8Array, format: Format, autoOrient: boolean) {
   const image = sharp(bytes, { autoOrient, ignoreIcc: true, failOn: 'error', limitInputPixels: false });
   const { width, height, autoOrient: upright, space, channels, depth } = await image.metadata().catch(fail);
   checkDimensions(width, height);
+  await makeRoomFor(width * height);
   if (space !== 'cmyk' && channels > (space === 'b-w' || space === 'grey16' ? 2 : 4))
     throw new InputError(`it has ${channels} bands, which are not marked as RGB. Save it as grey or RGB.`);
   const isDeep = (depth === 'float' || depth in WHITE) && !/cmyk|lab/.test(space);
