@@ -11,7 +11,7 @@ import {
   writeAtomically,
 } from '@fewfold/core';
 import { renderEvaluation } from '@fewfold/report';
-import { foldsOf, type Groups, scoresNeeded } from '@fewfold/select';
+import { foldsOf, type Groups, inGroups, scoresNeeded } from '@fewfold/select';
 import { findDamaged, listImages, type OnnxEncoder, sourceOf } from '@fewfold/vision';
 import { likenessOf } from '../classifier/likeness.js';
 import { checkRejection } from '../classifier/support-classifier.js';
@@ -89,11 +89,18 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
         const asked = keep ?? (strangers.length > 0 ? shares[0] : undefined);
         if (asked && !shown.some((each) => each.keep === asked))
           reporter.warn(
-            `"${name}" has too few held-out support images for --keep ${asked}, which needs ${scoresNeeded(asked)}.`,
+            `there are too few images to set the threshold of "${name}" for --keep ${asked}. That takes ` +
+              `${scoresNeeded(asked)} support images that can be held out. Add images, or lower --keep.`,
           );
+        const { choices } = trials[0].scorer.unguarded;
         results.push([
           name,
-          { ...tally(trials, classes), ...(chosen[0] !== name && { chosen }), keep: shown },
+          {
+            ...tally(trials, classes),
+            ...(chosen[0] !== name && { chosen }),
+            ...(choices && { choices }),
+            keep: shown,
+          },
         ]);
         first ??= trials;
       } catch (error) {
@@ -115,7 +122,7 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
     version: 1,
     folds: heldOut ? 0 : episodes.length,
     classes: sizes(whole.support),
-    ...(likeness && { groups: imagesIn(classes).length - likeness.groups.size }),
+    ...(likeness && { groups: inGroups(imagesIn(classes), likeness.groups).length }),
     ...(heldOut && { test: sizes(heldOut.queries) }),
     tested: sizes(queries),
     ...(testedGroups < tested.length && { testedGroups }),

@@ -6,7 +6,7 @@ export interface Evaluation {
   readonly folds: number;
   /** How many support images each class has. */
   readonly classes: Readonly<Record<string, number>>;
-  /** How many groups of look-alikes the support images form. Each stays in one fold. */
+  /** How many groups the support images form, by the dataset or as look-alikes. Each stays in one fold. */
   readonly groups?: number;
   /** How many held-out images each class has. */
   readonly test?: Readonly<Record<string, number>>;
@@ -44,6 +44,8 @@ export interface ScorerEvaluation {
   readonly confusions: readonly Confusion[];
   /** For `auto`: its choice in each fold, or its one choice for held-out images. */
   readonly chosen?: readonly string[];
+  /** What the scorer chose in fitting, in plain sentences. With folds, they are those of the first. */
+  readonly choices?: readonly string[];
   /** What `--keep` does, at each share that there are enough images for. */
   readonly keep?: readonly Keeping[];
 }

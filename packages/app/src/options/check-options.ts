@@ -19,6 +19,21 @@ const TAKEN_BY_ALL =
   seed shard shot size skipDamaged splits support temperature threads totalQueries tune tuneRows type variant way
   with`.split(/\s+/);
 
+/** The most that each count may be. These are far above real use, so a number beyond one is a slip. */
+const MOST: Readonly<Record<string, number>> = {
+  episodes: 1_000_000,
+  validationEpisodes: 1_000_000,
+  samples: 1_000_000,
+  rounds: 1_000_000,
+  frequencies: 1_000_000,
+  epochs: 100_000,
+  way: 100_000,
+  shot: 100_000,
+  query: 100_000,
+  folds: 10_000,
+  splits: 10_000,
+};
+
 /**
  * Makes a command's first step. `schemas` has the JSON Schema of each option, or null for one that its type allows
  * and that has no effect. The step returns the options with a reporter that collects warnings.
@@ -41,6 +56,7 @@ export function optionsChecker<Options extends { readonly reporter?: Reporter }>
           own.map(([name]) => name),
         ),
       );
+    refuseSlips(given);
     const options = { ...given, reporter: collecting(given.reporter) };
     warnOfIdle(options, idle, `on ${command}`);
     return options;
@@ -55,9 +71,21 @@ export function warnOfIdle(
 ): void {
   for (const [key, value] of Object.entries(options)) {
     if (value === undefined || !keys.includes(key)) continue;
-    const flag = key.replace(/[A-Z]/g, '-$&').toLowerCase();
+    const flag = flagOf(key);
     options.reporter.warn(`--${flag}${flag === key ? '' : ` (${key})`} has no effect ${where}.`);
   }
+}
+
+function refuseSlips(options: object): void {
+  for (const [key, values] of Object.entries(options)) {
+    const value = key in MOST ? [values].flat().find((each) => each > MOST[key]) : undefined;
+    if (value !== undefined)
+      throw new InputError(`--${flagOf(key)} is ${value}, and the limit is ${MOST[key]}. Lower it.`);
+  }
+}
+
+function flagOf(key: string): string {
+  return key.replace(/[A-Z]/g, '-$&').toLowerCase();
 }
 
 function describe(fault: NonNullable<ReturnType<typeof faultIn>>, known: readonly string[]): string {

@@ -57,21 +57,7 @@ export function listOf(names: Names): string[] {
   );
 }
 
-/** The most that a count may be, by its name. Each is far above real use, so a number beyond it is a slip. */
-const MOST: Readonly<Record<string, number>> = {
-  episodes: 1_000_000,
-  'validation-episodes': 1_000_000,
-  samples: 1_000_000,
-  way: 100_000,
-  shot: 100_000,
-  query: 100_000,
-  folds: 10_000,
-  splits: 10_000,
-};
-
 export function wholeNumber(name: string, value: number, least: number): number {
-  if (value > MOST[name])
-    throw new InputError(`${name} is ${value}, and the limit is ${MOST[name]}. Lower it.`);
   if (Number.isSafeInteger(value) && value >= least) return value;
   throw new InputError(`${name} must be a whole number of at least ${least}, not ${value}.`);
 }

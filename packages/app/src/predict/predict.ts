@@ -53,6 +53,8 @@ export interface Predictions {
   readonly classes: readonly string[];
   /** The scorer that answered. For `auto`, its choice. */
   readonly scorer?: string;
+  /** What that scorer chose in fitting, in plain sentences. */
+  readonly choices?: readonly string[];
   /** `threshold` is the one that was applied. */
   readonly calibration: Calibration;
   /** The rule of an ensemble. */
@@ -120,6 +122,7 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
     errors,
     classes: classifier.classes.map((each) => each.name),
     scorer: scorer.name,
+    ...(scorer.unguarded.choices && { choices: scorer.unguarded.choices }),
     calibration: { ...calibration, threshold },
     ...(scorer.fusion && { fusion: scorer.fusion.name }),
     warnings: reporter.warnings,

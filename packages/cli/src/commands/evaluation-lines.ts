@@ -13,6 +13,7 @@ export function evaluationLines(evaluation: Evaluation, flags: Flags): string[] 
   const blocks = [
     wrap(verdictOf(evaluation)),
     accuracyLines(evaluation),
+    choiceLines(evaluation, flags.details),
     flags.details || flags.keep !== undefined || strangers ? keepingLines(evaluation) : [],
     ...(flags.details ? details(evaluation) : []),
     skipped.flatMap(({ name, reason }) => wrap(`Skipped ${name}: ${reason}`, COLUMNS, '  ')),
@@ -84,9 +85,22 @@ function details(evaluation: Evaluation): string[][] {
       : ['No image was taken for another class.'],
     [
       ...wrap(supportNote(evaluation)),
-      ...results.flatMap(([name, { chosen }]) => (chosen ? wrap(`${name} chose ${choices(chosen)}.`) : [])),
+      ...results.flatMap(([name, { chosen }]) =>
+        chosen ? wrap(`${name} chose ${countChosen(chosen)}.`) : [],
+      ),
     ],
   ];
+}
+
+/** What the first scorer chose in fitting, or what each did. */
+function choiceLines({ scorers, folds }: Evaluation, ofAll?: boolean): string[] {
+  return Object.entries(scorers)
+    .slice(0, ofAll ? undefined : 1)
+    .flatMap(([name, { choices = [], chosen = [name] }]) => {
+      const heading = printable(`${chosen[0]}${folds > 0 ? ', in the first fold' : ''}:`);
+      const lines = choices.flatMap((choice) => wrap(choice, COLUMNS - 2, '  ').map((line) => `  ${line}`));
+      return lines.length > 0 ? [heading, ...lines] : [];
+    });
 }
 
 function supportNote(evaluation: Evaluation): string {
@@ -94,11 +108,11 @@ function supportNote(evaluation: Evaluation): string {
   const size = `The support set has ${countOf(total(classes), evaluation)} of ${Object.keys(classes).length} classes.`;
   if (folds === 0 || groups === undefined) return size;
   return groups < total(classes)
-    ? `${size} With look-alikes joined, they form ${count(groups, 'group')}, and each group stays in one fold.`
+    ? `${size} They form ${count(groups, 'group')}${evaluation.testedGroups ? '' : ' of look-alikes'}, and each stays in one fold.`
     : `${size} None are look-alikes.`;
 }
 
-function choices(chosen: readonly string[]): string {
+function countChosen(chosen: readonly string[]): string {
   if (chosen.length === 1) return chosen[0];
   const times = (name: string): string => count(chosen.filter((each) => each === name).length, 'fold');
   return [...new Set(chosen)].map((name) => `${name} in ${times(name)}`).join(', ');

@@ -2,7 +2,7 @@ import type { Calibration, Predictions, PredictOptions } from '@fewfold/app';
 import { type Command, Option } from 'commander';
 import { command, decimal, names, run, withData } from '../command.js';
 import { table } from '../terminal/table.js';
-import { percent, wrap } from '../terminal/text.js';
+import { COLUMNS, percent, wrap } from '../terminal/text.js';
 
 type Flags = Omit<PredictOptions, 'images' | 'reject'> & {
   reject?: string | true;
@@ -42,7 +42,7 @@ export function predictCommand(): Command {
   });
 }
 
-function predictionLines({ predictions, scorer, calibration, fusion }: Predictions): string[] {
+function predictionLines({ predictions, scorer, choices = [], calibration, fusion }: Predictions): string[] {
   const rows = predictions.map(({ file, box, label, probabilities }) => {
     const ranked = Object.entries(probabilities).sort(([, a], [, b]) => b - a);
     const others = ranked.filter(([name]) => name !== label).slice(0, 2);
@@ -57,6 +57,7 @@ function predictionLines({ predictions, scorer, calibration, fusion }: Predictio
     ...table(['Image', 'Class', 'Probability', 'Next'], rows, 'llrl'),
     '',
     ...wrap(`The scorer is ${scorer}. ${calibrationNote(calibration, fusion)}`),
+    ...choices.flatMap((choice) => wrap(choice, COLUMNS, '  ')),
   ];
 }
 
