@@ -31,5 +31,5 @@ const named = Object.fromEntries(
 ) as unknown as typeof commands;
 
 export const { add, audit, bundle, cache, check, checkScorer, compare, embed, evaluate, explain } = named;
-export const { exportBundle, init, loadBundle, predict, pretrain, score, serve, tabular } = named;
+export const { exportBundle, init, label, loadBundle, predict, pretrain, score, serve, tabular } = named;
 export { exportBundle as export };

@@ -1,4 +1,5 @@
 export { fitGbrff, type GbrffClassifier, loadGbrff } from './classifier.js';
+export type { ExperimentResult } from './experiment.js';
 export { examplesOf } from './inputs.js';
 export { gbrffLearner } from './learner.js';
 export {
@@ -9,5 +10,4 @@ export {
   settingsOf,
 } from './options.js';
 export { gbrffPlugin } from './plugin.js';
-export { runTrials } from './threads.js';
-export type { TrialResult } from './trial.js';
+export { runExperiments } from './threads.js';

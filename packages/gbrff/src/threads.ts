@@ -1,6 +1,6 @@
 import { inLanes, type PairList, type Progress, threadOf } from '@fewfold/core/toolkit';
+import { type Experiment, type ExperimentResult, runExperiment } from './experiment.js';
 import type { Scaler } from './scaler.js';
-import { runTrial, type Trial, type TrialResult } from './trial.js';
 import type { Waves } from './waves.js';
 import type { WorkerMethods } from './worker.js';
 
@@ -8,14 +8,15 @@ const PAIRS_PER_CALL = 4096;
 
 const worker = (lane: number) => threadOf<WorkerMethods>(new URL('../dist/worker.js', import.meta.url), lane);
 
-/** Spreads trials over threads. Only their timings depend on how many there are. */
-export function runTrials(
-  trials: readonly Trial[],
+/** Spreads experiments over threads. Only their timings depend on how many there are. */
+export function runExperiments(
+  experiments: readonly Experiment[],
   threads: number,
   progress: Progress,
-): Promise<TrialResult[]> {
-  return inLanes(trials, threads, async (trial, lane) => {
-    const result = threads > 1 ? await worker(lane).call('runTrial', trial) : runTrial(trial);
+): Promise<ExperimentResult[]> {
+  return inLanes(experiments, threads, async (experiment, lane) => {
+    const result =
+      threads > 1 ? await worker(lane).call('runExperiment', experiment) : runExperiment(experiment);
     progress.advance(1);
     return result;
   });

@@ -1,6 +1,6 @@
 import { answerCalls, type Matrix, type PairList, rowsOf } from '@fewfold/core/toolkit';
+import { runExperiment } from './experiment.js';
 import type { Scaler } from './scaler.js';
-import { runTrial } from './trial.js';
 import { scorePairs, type Waves } from './waves.js';
 
 interface PairJob extends Omit<PairList, 'vectors'> {
@@ -10,7 +10,7 @@ interface PairJob extends Omit<PairList, 'vectors'> {
 }
 
 const methods = {
-  runTrial,
+  runExperiment,
   scorePairs: ({ waves, scaler, vectors, left, right }: PairJob) =>
     scorePairs(waves, scaler, { vectors: rowsOf(vectors), left, right }),
 };

@@ -104,7 +104,7 @@ export async function trainEncoder(options: TrainOptions): Promise<TrainedEncode
       reporter,
       onEpoch,
       validate: () => (val.length === 0 ? null : oneShotAccuracy(learner, val, valImages, options)),
-      save: (standing) => writeCheckpoint(path, { settings, data, ...standing, state: learner.state() }),
+      save: (reached) => writeCheckpoint(path, { settings, data, ...reached, state: learner.state() }),
     };
     const plan: TrainingPlan = {
       ...settings,

@@ -1,13 +1,13 @@
 import { silentReporter } from '@fewfold/core';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { RECIPES } from './recipes.js';
-import { estimateSeconds, type Standing, type Training, train } from './training.js';
+import { estimateSeconds, type Training, type TrainingState, train } from './training.js';
 
 /** Two epochs of four steps on a clock where a step takes 25 s. The loss of a step is its number. */
 function slowTraining(changes: Partial<Training> = {}) {
   let now = 0;
   vi.spyOn(performance, 'now').mockImplementation(() => now);
-  const saved: Standing[] = [];
+  const saved: TrainingState[] = [];
   const training: Training = {
     learner: {
       step(pixels) {
@@ -22,7 +22,7 @@ function slowTraining(changes: Partial<Training> = {}) {
     epochs: 2,
     reporter: silentReporter,
     validate: () => null,
-    save: (standing) => saved.push(structuredClone(standing)),
+    save: (reached) => saved.push(structuredClone(reached)),
     ...changes,
   };
   return { training, saved };
@@ -36,7 +36,7 @@ describe('training', () => {
     const history = await train(training);
     expect(history.map(({ loss }) => loss)).toEqual([1.5, 5.5]);
     expect(saved.map(({ losses }) => losses.length)).toEqual([3, 4, 7, 8]);
-    for (const standing of saved) expect(await train(slowTraining().training, standing)).toEqual(history);
+    for (const reached of saved) expect(await train(slowTraining().training, reached)).toEqual(history);
   });
 
   it('estimates the time of the steps that are left', () => {

@@ -8,7 +8,7 @@ import type { Accuracy } from './validation.js';
 
 const CHECKPOINT_INTERVAL_MS = 60_000;
 
-export type Standing = Pick<Checkpoint, 'losses' | 'history'>;
+export type TrainingState = Pick<Checkpoint, 'losses' | 'history'>;
 
 export interface Training {
   readonly learner: Pick<Learner, 'step' | 'state' | 'restore'>;
@@ -17,12 +17,12 @@ export interface Training {
   readonly epochs: number;
   readonly reporter: Reporter;
   validate(): Accuracy | null;
-  save(standing: Standing): void;
+  save(reached: TrainingState): void;
   onEpoch?(epoch: Epoch): void;
 }
 
 /** Trains from `start` to the end. It saves after each epoch, and once a minute within one. */
-export async function train(training: Training, start?: Standing): Promise<Epoch[]> {
+export async function train(training: Training, start?: TrainingState): Promise<Epoch[]> {
   const { learner, batches, epochs } = training;
   const losses = Array.from(start?.losses ?? []);
   const history = [...(start?.history ?? [])];
@@ -62,7 +62,10 @@ export async function train(training: Training, start?: Standing): Promise<Epoch
 }
 
 /** Times a few steps and one validation, undoes the steps, and scales up to what is left. */
-export function estimateSeconds({ learner, batches, epochs, validate }: Training, start?: Standing): number {
+export function estimateSeconds(
+  { learner, batches, epochs, validate }: Training,
+  start?: TrainingState,
+): number {
   const epochsLeft = epochs - (start?.history.length ?? 0);
   if (epochsLeft === 0) return 0;
   const state = learner.state();

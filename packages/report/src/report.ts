@@ -1,8 +1,12 @@
-import type { Reporter } from '@fewfold/core';
-import type { Report } from './contents.js';
+// The plotting libraries load only when a page is asked for.
+import type { page } from './page/page.js';
+import type { auditPage } from './photos/audit.js';
+import type { evaluationPage } from './photos/evaluation.js';
 
-/** One HTML file that needs no script and no network. The plotting libraries load here, and nowhere else. */
-export async function renderReport(report: Report, reporter: Reporter): Promise<string> {
-  const { page } = await import('./page/page.js');
-  return (await page(report, reporter)).source;
-}
+export const renderReport: typeof page = async (...args) => (await import('./page/page.js')).page(...args);
+
+export const renderEvaluation: typeof evaluationPage = async (...args) =>
+  (await import('./photos/evaluation.js')).evaluationPage(...args);
+
+export const renderAudit: typeof auditPage = async (...args) =>
+  (await import('./photos/audit.js')).auditPage(...args);

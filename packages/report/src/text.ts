@@ -20,14 +20,14 @@ export function listed(items: readonly string[]): string {
   return new Intl.ListFormat('en').format(new Set(items));
 }
 
-export function teamName(ensemble: Pick<EnsembleResult, 'baseline' | 'with'>): string {
+export function ensembleName(ensemble: Pick<EnsembleResult, 'baseline' | 'with'>): string {
   return [ensemble.baseline, ...ensemble.with].join(' + ');
 }
 
 /** "control", or its scorers' names where the baseline has several controls. */
 export function controlName(control: EnsembleResult, all: readonly EnsembleResult[]): string {
   const isAlone = all.every(
-    ({ baseline, with: team }) => baseline !== control.baseline || `${team}` === `${control.with}`,
+    ({ baseline, with: plugins }) => baseline !== control.baseline || `${plugins}` === `${control.with}`,
   );
   return isAlone ? 'control' : control.with.join(' + ');
 }

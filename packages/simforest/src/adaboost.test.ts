@@ -10,7 +10,7 @@ it('finds the stump that a search of all stumps finds', async () => {
     fc.asyncProperty(fc.integer({ min: 1, max: 30 }), fc.integer({ min: 1, max: 9 }), async (rows, cols) => {
       const [data] = blobs(rows, cols, 0, rows);
       const binned = await binRows(data, 1);
-      const weights = binned.workspace.array(Float64Array, rows);
+      const weights = binned.arena.array(Float64Array, rows);
       weights.set(blobs(rows, 1, 0, cols)[0].data);
       const plain = rowsOf(data).map((row) => binsOf(row, binned.grid));
       const edgeOf = (col: number, cut: number) =>

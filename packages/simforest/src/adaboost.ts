@@ -2,11 +2,11 @@
 // and shifts weight to the rows that it gets wrong. The weighted vote estimates the log-odds (Friedman, Hastie and
 // Tibshirani, 2000).
 import { type BinaryLearner, inLanes } from '@fewfold/core/toolkit';
+import { roundUp, spans } from './arena.js';
 import { checkCounts, checkTrainingSet } from './checks.js';
 import { type BinnedRows, binRows } from './grid.js';
 import { loadTrees } from './tree-classifier.js';
 import { saveTrees } from './trees.js';
-import { roundUp, spans } from './workspace.js';
 
 /** Leaves are whole numbers, in units of one part in this many. */
 const VOTE_UNIT = 4096;
@@ -30,9 +30,9 @@ export function adaboost({ trees: rounds = 200 }: { readonly trees?: number } = 
       const progress = settings.progress('boosting', rounds);
       try {
         const binned = await binRows(data, settings.threads);
-        const { workspace, grid, columns, stride } = binned;
+        const { arena, grid, columns, stride } = binned;
         // Signed by class, and their sizes sum to 1.
-        const weights = workspace.array(Float64Array, data.rows);
+        const weights = arena.array(Float64Array, data.rows);
         for (let row = 0; row < data.rows; row++) weights[row] = (2 * labels[row] - 1) / data.rows;
         const findStump = stumpFinder(binned, weights, settings.threads);
         const trees: Int32Array[] = [];
@@ -59,22 +59,20 @@ export function adaboost({ trees: rounds = 200 }: { readonly trees?: number } = 
   };
 }
 
-/** Finds the best stump for whatever `weights`, an array of the workspace, holds at the time. */
+/** Finds the best stump for whatever `weights`, an array of the arena, holds at the time. */
 export function stumpFinder(
-  { workspace, grid, columns, stride }: BinnedRows,
+  { arena, grid, columns, stride }: BinnedRows,
   weights: Float64Array,
   threads: number,
 ): () => Promise<Stump> {
   const cols = grid.lows.length;
-  const results = workspace.array(Float64Array, 2 * cols);
+  const results = arena.array(Float64Array, 2 * cols);
   const calls = spans(cols, roundUp(cols / threads, 64)).map(([start, end]) => [
     ...[columns.subarray(start * stride), stride, end - start, weights, weights.length, grid.bins],
-    ...[results.subarray(2 * start), workspace.array(Uint8Array, 8192)],
+    ...[results.subarray(2 * start), arena.array(Uint8Array, 8192)],
   ]);
   return async () => {
-    await inLanes(calls, calls.length, (args, lane) =>
-      workspace.run(lane, calls.length, 'findStumps', [args]),
-    );
+    await inLanes(calls, calls.length, (args, lane) => arena.run(lane, calls.length, 'findStumps', [args]));
     let best = 0;
     for (let col = 1; col < cols; col++) {
       if (Math.abs(results[2 * col + 1]) > Math.abs(results[2 * best + 1])) best = col;

@@ -1,5 +1,5 @@
 import { InputError, type Matrix } from '@fewfold/core/toolkit';
-import { countOf, type Rows } from './inbox.js';
+import { countOf, type Rows } from './row-buffer.js';
 
 /** The kernels hold a row's index in 24 bits. */
 const MOST_ROWS = 2 ** 24;

@@ -1,8 +1,9 @@
 // Walking a tree costs a chain of dependent loads for every row. But a tree with two leaf values is a Boolean
 // function of its tests, so with one bit per row, SIMD evaluates all of it for 512 rows at once, without a branch.
 // A tree with more leaf values is one such function for each of their bits.
+
+import { roundUp } from './arena.js';
 import type { Trees } from './trees.js';
-import { roundUp } from './workspace.js';
 
 /** The bytes of a wire, which carries one bit for each of 512 rows. Wires are named by their byte offsets. */
 const WIRE = 64;

@@ -2,11 +2,11 @@
 // scikit-learn's rules: Gini impurity, fresh candidate columns at every split, constant columns not counted among
 // them, and a probability that is the mean over the trees of the leaf's share of class 1.
 import { type BinaryLearner, createRandom, inLanes } from '@fewfold/core/toolkit';
+import { lanesFor, spans } from './arena.js';
 import { checkCounts, checkTrainingSet } from './checks.js';
 import { binRows } from './grid.js';
 import { loadTrees } from './tree-classifier.js';
 import { saveTrees } from './trees.js';
-import { lanesFor, spans } from './workspace.js';
 
 /** The value of a leaf that holds only class 1. */
 const LEAF_ONE = 255;
@@ -40,22 +40,22 @@ function forest({ trees = 200, maxFeatures = 4, minLeaf = 1 }: ForestOptions, ex
       const { rows, cols } = data;
       const progress = settings.progress('growing trees', trees);
       try {
-        const { workspace, grid, columns, stride } = await binRows(data, settings.threads);
-        const shared = [columns, stride, workspace.copy(labels), rows, cols, grid.bins];
+        const { arena, grid, columns, stride } = await binRows(data, settings.threads);
+        const shared = [columns, stride, arena.copy(labels), rows, cols, grid.bins];
         const random = createRandom(settings.seed, 'trees');
         const seeds = Array.from({ length: trees }, () => random.int(2 ** 32));
         const jobs = spans(trees, TREES_PER_JOB);
         const workers = Math.min(settings.threads, jobs.length);
         const lanes = Array.from({ length: lanesFor(workers) }, () => ({
-          nodes: Array.from({ length: TREES_PER_JOB }, () => workspace.array(Int32Array, 4 * rows)),
-          scratch: workspace.array(Uint8Array, 16384 + 4 * cols + 40 * rows),
+          nodes: Array.from({ length: TREES_PER_JOB }, () => arena.array(Int32Array, 4 * rows)),
+          scratch: arena.array(Uint8Array, 16384 + 4 * cols + 40 * rows),
         }));
         const grown = await inLanes(jobs, lanes.length, async ([start, end], lane) => {
           const { nodes, scratch } = lanes[lane];
           const calls = seeds
             .slice(start, end)
             .map((seed, i) => [...shared, maxFeatures, minLeaf, Number(extra), seed, nodes[i], scratch]);
-          const sizes = await workspace.run(lane, workers, 'growTree', calls);
+          const sizes = await arena.run(lane, workers, 'growTree', calls);
           progress.advance(end - start);
           return sizes.map((size, i) => nodes[i].slice(0, 2 * size));
         });

@@ -1,7 +1,7 @@
 // Trees here split on bins, not on raw values: each column is cut into equal steps between two outer quantiles.
 import { inLanes, type Matrix, type Vector } from '@fewfold/core/toolkit';
-import { Inbox } from './inbox.js';
-import { roundUp, spans, Workspace } from './workspace.js';
+import { Arena, roundUp, spans } from './arena.js';
+import { RowBuffer } from './row-buffer.js';
 
 /** Bins over all columns. Wide data has cuts to spare, and this many keep scoring inside a core's own cache. */
 const TOTAL_BINS = 16384;
@@ -17,9 +17,9 @@ export interface Grid {
   readonly scales: Float32Array;
 }
 
-/** A binned training set in a workspace of its own. */
+/** A binned training set in an arena of its own. */
 export interface BinnedRows {
-  readonly workspace: Workspace;
+  readonly arena: Arena;
   readonly grid: Grid;
   /** [cols][stride] */
   readonly columns: Uint8Array;
@@ -36,8 +36,8 @@ export function binsOf(row: Vector, { bins, lows, scales }: Grid): Uint8Array {
 }
 
 /** The grid as kernels read it: 16 lows, then 16 scales, for each tile of 16 columns. */
-export function placeGrid(workspace: Workspace, { lows, scales }: Grid): Float32Array {
-  const tiles = workspace.array(Float32Array, 2 * roundUp(lows.length, 16));
+export function placeGrid(arena: Arena, { lows, scales }: Grid): Float32Array {
+  const tiles = arena.array(Float32Array, 2 * roundUp(lows.length, 16));
   for (const [start, end] of spans(lows.length, 16)) {
     tiles.set(lows.subarray(start, end), 2 * start);
     tiles.set(scales.subarray(start, end), 2 * start + 16);
@@ -46,41 +46,41 @@ export function placeGrid(workspace: Workspace, { lows, scales }: Grid): Float32
 }
 
 export async function binRows(rows: Matrix, threads: number): Promise<BinnedRows> {
-  const workspace = new Workspace();
-  const grid = fitGrid(workspace, rows);
-  const tiles = placeGrid(workspace, grid);
+  const arena = new Arena();
+  const grid = fitGrid(arena, rows);
+  const tiles = placeGrid(arena, grid);
   const width = roundUp(rows.cols, 16);
   const stride = roundUp(rows.rows, 16);
-  const columns = workspace.array(Uint8Array, width * stride);
+  const columns = arena.array(Uint8Array, width * stride);
   const jobs = spans(rows.rows, ROWS_PER_JOB);
   const lanes = Array.from({ length: Math.min(threads, jobs.length) }, () => ({
-    inbox: new Inbox(workspace, ROWS_PER_JOB, rows.cols),
-    scratch: workspace.array(Uint8Array, 512),
+    buffer: new RowBuffer(arena, ROWS_PER_JOB, rows.cols),
+    scratch: arena.array(Uint8Array, 512),
   }));
   await inLanes(jobs, lanes.length, ([start, end], lane) => {
-    const { inbox, scratch } = lanes[lane];
-    inbox.fill(rows, start, end);
-    return workspace.run(lane, lanes.length, 'quantiseRows', [
-      [inbox.operands, end - start, tiles, width, grid.bins, columns.subarray(start), stride, scratch],
+    const { buffer, scratch } = lanes[lane];
+    buffer.fill(rows, start, end);
+    return arena.run(lane, lanes.length, 'quantiseRows', [
+      [buffer.operands, end - start, tiles, width, grid.bins, columns.subarray(start), stride, scratch],
     ]);
   });
-  return { workspace, grid, columns, stride };
+  return { arena, grid, columns, stride };
 }
 
 /** Half a bin's share of the rows lies beyond each end of the grid, so that outliers cannot stretch it. */
-function fitGrid(workspace: Workspace, { rows, cols, data }: Matrix): Grid {
+function fitGrid(arena: Arena, { rows, cols, data }: Matrix): Grid {
   const bins = 2 ** Math.max(4, Math.min(8, Math.floor(Math.log2(TOTAL_BINS / cols))));
   const width = roundUp(cols, 4);
   const sampled = Math.min(rows, SAMPLED_ROWS);
   const kept = Math.ceil(sampled / (2 * bins));
-  const lowest = workspace.array(Float32Array, kept * width).fill(Number.POSITIVE_INFINITY);
-  const highest = workspace.array(Float32Array, kept * width).fill(Number.NEGATIVE_INFINITY);
-  const values = workspace.array(Float32Array, width);
+  const lowest = arena.array(Float32Array, kept * width).fill(Number.POSITIVE_INFINITY);
+  const highest = arena.array(Float32Array, kept * width).fill(Number.NEGATIVE_INFINITY);
+  const values = arena.array(Float32Array, width);
   for (let i = 0; i < sampled; i++) {
     // Steps of a large prime meet no row twice, and no pattern in the order of the rows.
     const row = (i * 2654435761) % rows;
     values.set(data.subarray(row * cols, (row + 1) * cols));
-    workspace.call('keepExtremes', values, width, kept, lowest, highest);
+    arena.call('keepExtremes', values, width, kept, lowest, highest);
   }
   const grid = { bins, lows: new Float32Array(cols), scales: new Float32Array(cols) };
   for (let col = 0; col < cols; col++) {

@@ -13,9 +13,9 @@ import {
   unpack,
 } from '@fewfold/core/toolkit';
 import { adam } from './adam.js';
+import { Arena, oneAtATime, roundUp, spans } from './arena.js';
 import { checkCounts, checkTrainingSet, checkWidth } from './checks.js';
 import { type Layer, OUTPUTS, Pass, placeLayers, randomLayers, sigmoid } from './network.js';
-import { oneAtATime, roundUp, spans, Workspace } from './workspace.js';
 
 const FORMAT: Format = { name: 'multilayer perceptron', version: 1 };
 const HIDDEN = [128, 32];
@@ -46,12 +46,12 @@ export function mlp({ epochs = 5 }: { readonly epochs?: number } = {}): BinaryLe
 
 function train(data: Matrix, labels: Uint8Array, epochs: number, settings: FitSettings): Network {
   checkTrainingSet(data, labels);
-  const workspace = new Workspace();
+  const arena = new Arena();
   const random = createRandom(settings.seed, 'network');
   const scaler = fitScaler(data);
-  const layers = placeLayers(workspace, randomLayers([roundUp(data.cols, 4), ...HIDDEN, OUTPUTS], random));
-  const gradients = placeLayers(workspace, layers);
-  const pass = new Pass(workspace, layers, BATCH);
+  const layers = placeLayers(arena, randomLayers([roundUp(data.cols, 4), ...HIDDEN, OUTPUTS], random));
+  const gradients = placeLayers(arena, layers);
+  const pass = new Pass(arena, layers, BATCH);
   const differentiate = pass.differentiator(gradients);
   const steppers = layers.flatMap(({ weights, bias }, i) => [
     adam(weights, gradients[i].weights, WEIGHT_DECAY),
@@ -78,8 +78,8 @@ function train(data: Matrix, labels: Uint8Array, epochs: number, settings: FitSe
 }
 
 function classifierOf(network: Network, threads: number): BinaryClassifier {
-  const workspace = new Workspace();
-  const layers = placeLayers(workspace, network.layers);
+  const arena = new Arena();
+  const layers = placeLayers(arena, network.layers);
   const passes: Pass[] = [];
   const predict = async (data: Matrix): Promise<Float32Array> => {
     checkWidth(data, network.means.length);
@@ -87,10 +87,10 @@ function classifierOf(network: Network, threads: number): BinaryClassifier {
     const jobs = spans(data.rows, ROWS_PER_JOB);
     const lanes = Math.min(threads, jobs.length);
     await inLanes(jobs, lanes, async ([start, end], lane) => {
-      passes[lane] ??= new Pass(workspace, layers, ROWS_PER_JOB);
+      passes[lane] ??= new Pass(arena, layers, ROWS_PER_JOB);
       const { values } = passes[lane];
       for (let row = start; row < end; row++) standardise(data, row, network, values[0], row - start);
-      await workspace.run(lane, lanes, 'dense', passes[lane].forwardCalls(roundUp(end - start, 4)));
+      await arena.run(lane, lanes, 'dense', passes[lane].forwardCalls(roundUp(end - start, 4)));
       for (let row = start; row < end; row++) {
         probabilities[row] = sigmoid(values[layers.length][(row - start) * OUTPUTS]);
       }

@@ -1,8 +1,8 @@
 import { createRandom } from '@fewfold/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { Arena } from './arena.js';
 import { type Layer, OUTPUTS, Pass, placeLayers, randomLayers, sigmoid } from './network.js';
-import { Workspace } from './workspace.js';
 
 /** The plain version of a pass, in double precision. */
 function logOddsOf(layers: readonly Layer[], row: Iterable<number>): number {
@@ -23,11 +23,11 @@ it('gives the outputs of the plain version, and the gradients of its finite diff
       fc.integer({ min: 1, max: 8 }),
       fc.nat(),
       (width, count, seed) => {
-        const [workspace, random] = [new Workspace(), createRandom(seed, 'test')];
-        const layers = placeLayers(workspace, randomLayers([width, 16, 8, OUTPUTS], random));
+        const [arena, random] = [new Arena(), createRandom(seed, 'test')];
+        const layers = placeLayers(arena, randomLayers([width, 16, 8, OUTPUTS], random));
         for (const { bias } of layers) bias.set(bias.map(() => random.normal() / 4));
-        const gradients = placeLayers(workspace, layers);
-        const pass = new Pass(workspace, layers, 8);
+        const gradients = placeLayers(arena, layers);
+        const pass = new Pass(arena, layers, 8);
         const [inputs, , , outputs] = pass.values;
         inputs.set(inputs.map(() => random.normal()));
         const labels = Uint8Array.from({ length: count }, () => random.int(2));

@@ -1,6 +1,6 @@
-// A fully connected network with ReLU between its layers, in a workspace.
+// A fully connected network with ReLU between its layers, in an arena.
 import type { Random } from '@fewfold/core/toolkit';
-import type { Argument, Workspace } from './workspace.js';
+import type { Arena, Argument } from './arena.js';
 
 /** `dense` takes columns eight at a time, so the last layer has eight outputs. The first is the log-odds. */
 export const OUTPUTS = 8;
@@ -22,10 +22,10 @@ export function randomLayers(widths: readonly number[], random: Random): Layer[]
   }));
 }
 
-export function placeLayers(workspace: Workspace, layers: readonly Layer[]): Layer[] {
+export function placeLayers(arena: Arena, layers: readonly Layer[]): Layer[] {
   return layers.map(({ weights, bias }) => ({
-    weights: workspace.copy(weights),
-    bias: workspace.copy(bias),
+    weights: arena.copy(weights),
+    bias: arena.copy(bias),
   }));
 }
 
@@ -37,7 +37,7 @@ export class Pass {
 
   /** `rows` is a multiple of 4. */
   constructor(
-    private readonly workspace: Workspace,
+    private readonly arena: Arena,
     private readonly layers: readonly Layer[],
     private readonly rows: number,
   ) {
@@ -45,7 +45,7 @@ export class Pass {
       layers[0].weights.length / layers[0].bias.length,
       ...layers.map(({ bias }) => bias.length),
     ];
-    this.values = this.#widths.map((width) => workspace.array(Float32Array, rows * width));
+    this.values = this.#widths.map((width) => arena.array(Float32Array, rows * width));
   }
 
   /** The calls of `dense` that take the first `rows` rows from input to output. */
@@ -62,18 +62,15 @@ export class Pass {
    * for each label. The input's width must be a multiple of 4.
    */
   differentiator(gradients: readonly Layer[]): (labels: Uint8Array) => void {
-    const { workspace, layers, rows, values } = this;
+    const { arena, layers, rows, values } = this;
     const widths = this.#widths;
-    const slopes = widths.slice(1).map((width) => workspace.array(Float32Array, rows * width));
-    const zeros = workspace.array(Float32Array, Math.max(...widths));
-    const transposed = workspace.array(
-      Float32Array,
-      Math.max(...layers.map(({ weights }) => weights.length)),
-    );
+    const slopes = widths.slice(1).map((width) => arena.array(Float32Array, rows * width));
+    const zeros = arena.array(Float32Array, Math.max(...widths));
+    const transposed = arena.array(Float32Array, Math.max(...layers.map(({ weights }) => weights.length)));
     const multiply = (a: Argument[], b: Argument, out: Argument, ...sizes: number[]) =>
-      workspace.call('dense', ...a, b, zeros, Number.NEGATIVE_INFINITY, out, ...sizes);
+      arena.call('dense', ...a, b, zeros, Number.NEGATIVE_INFINITY, out, ...sizes);
     return (labels) => {
-      for (const args of this.forwardCalls()) workspace.call('dense', ...args);
+      for (const args of this.forwardCalls()) arena.call('dense', ...args);
       const top = slopes[layers.length - 1].fill(0);
       labels.forEach((label, row) => {
         top[row * OUTPUTS] = (sigmoid(values[layers.length][row * OUTPUTS]) - label) / labels.length;

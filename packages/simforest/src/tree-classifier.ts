@@ -1,11 +1,11 @@
 import { type BinaryClassifier, differences, inLanes, rowsOf } from '@fewfold/core/toolkit';
+import { Arena, lanesFor, oneAtATime, roundUp, spans } from './arena.js';
 import { checkWidth } from './checks.js';
 import { compileCircuit } from './circuit.js';
 import { placeGrid } from './grid.js';
-import { countOf, Inbox, type Rows } from './inbox.js';
+import { countOf, RowBuffer, type Rows } from './row-buffer.js';
 import { treesInGraph } from './tree-graph.js';
 import { probabilityOf, readTrees, sumLeaves, type Trees } from './trees.js';
-import { lanesFor, oneAtATime, roundUp, spans, Workspace } from './workspace.js';
 
 /** The circuit takes as long for one row as for 512. Up to this many, walking is quicker. */
 const MOST_WALKED = 16;
@@ -26,18 +26,18 @@ export async function loadTrees(bytes: Uint8Array, threads: number): Promise<Bin
 }
 
 function circuitRunner(model: Trees, threads: number): (rows: Rows) => Promise<Float32Array> {
-  const workspace = new Workspace();
+  const arena = new Arena();
   const { bins, lows } = model.grid;
   const { offset, wireBytes, ...circuit } = compileCircuit(model);
-  const [gates, outputs] = [workspace.copy(circuit.gates), workspace.copy(circuit.outputs)];
-  const shared = [placeGrid(workspace, model.grid), roundUp(lows.length, 16), bins, gates, outputs];
+  const [gates, outputs] = [arena.copy(circuit.gates), arena.copy(circuit.outputs)];
+  const shared = [placeGrid(arena, model.grid), roundUp(lows.length, 16), bins, gates, outputs];
   // Jobs are whole blocks of the circuit: enough to repay a message to a worker, and fewer when rows are long.
   const rowsPerJob = lows.length > 2048 ? 512 : 2048;
   const createLane = () => ({
-    inbox: new Inbox(workspace, rowsPerJob, lows.length),
-    sums: workspace.array(Int32Array, rowsPerJob),
+    buffer: new RowBuffer(arena, rowsPerJob, lows.length),
+    sums: arena.array(Int32Array, rowsPerJob),
   });
-  const createScratch = () => [wireBytes, 16384].map((bytes) => workspace.array(Uint8Array, bytes));
+  const createScratch = () => [wireBytes, 16384].map((bytes) => arena.array(Uint8Array, bytes));
   const lanes: ReturnType<typeof createLane>[] = [];
   const scratches: Uint8Array[][] = [];
   return async (rows) => {
@@ -47,12 +47,12 @@ function circuitRunner(model: Trees, threads: number): (rows: Rows) => Promise<F
     await inLanes(jobs, lanesFor(workers), async ([start, end], lane) => {
       lanes[lane] ??= createLane();
       scratches[lane % workers] ??= createScratch();
-      const { inbox, sums } = lanes[lane];
+      const { buffer, sums } = lanes[lane];
       const [wires, scratch] = scratches[lane % workers];
-      inbox.fill(rows, start, end);
+      buffer.fill(rows, start, end);
       sums.fill(offset);
-      await workspace.run(lane, workers, 'runCircuit', [
-        [inbox.operands, end - start, ...shared, outputs.length / 3, wires, sums, scratch],
+      await arena.run(lane, workers, 'runCircuit', [
+        [buffer.operands, end - start, ...shared, outputs.length / 3, wires, sums, scratch],
       ]);
       for (let row = start; row < end; row++) probabilities[row] = probabilityOf(model, sums[row - start]);
     });

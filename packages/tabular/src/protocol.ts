@@ -1,11 +1,11 @@
 // The protocol of the GBRFF paper (Gautheron et al., 2020): repeated stratified 70/30 splits, the same for every method.
 import type { Reporter } from '@fewfold/core';
 import {
+  type ExperimentResult,
   type GbrffOptions,
   type GbrffVariant,
-  runTrials,
+  runExperiments,
   settingsOf,
-  type TrialResult,
 } from '@fewfold/gbrff';
 import type { LabelledTable } from './examples.js';
 
@@ -29,7 +29,7 @@ export interface TabularMethod {
   readonly fitSeconds: number;
   readonly tuneSeconds: number;
   readonly byRounds: readonly { readonly rounds: number; readonly accuracy: number }[];
-  readonly bySplit: readonly Pick<TrialResult, 'accuracy' | 'parameters'>[];
+  readonly bySplit: readonly Pick<ExperimentResult, 'accuracy' | 'parameters'>[];
 }
 
 export async function runProtocol(
@@ -39,11 +39,11 @@ export async function runProtocol(
 ): Promise<Partial<Record<GbrffVariant, TabularMethod>>> {
   const checkpoints = checkpointsUpTo(settingsOf(parameters, 1).rounds);
   const shared = { examples, splitSeed, tuneRows, checkpoints };
-  const trials = methods.flatMap((variant) =>
+  const experiments = methods.flatMap((variant) =>
     Array.from({ length: splits }, (_, split) => ({ ...shared, options: { ...parameters, variant }, split })),
   );
-  const progress = reporter.progress(tuneRows ? 'Tuning and fitting' : 'Fitting', trials.length);
-  const results = await runTrials(trials, threads, progress).finally(() => progress.finish());
+  const progress = reporter.progress(tuneRows ? 'Tuning and fitting' : 'Fitting', experiments.length);
+  const results = await runExperiments(experiments, threads, progress).finally(() => progress.finish());
   return Object.fromEntries(
     methods.map((name, m) => [name, summarise(results.slice(m * splits, (m + 1) * splits), checkpoints)]),
   );
@@ -55,8 +55,8 @@ function checkpointsUpTo(rounds: number): number[] {
   return [...series.filter((count) => count < rounds), rounds];
 }
 
-function summarise(results: readonly TrialResult[], checkpoints: readonly number[]): TabularMethod {
-  const mean = (of: (result: TrialResult) => number) =>
+function summarise(results: readonly ExperimentResult[], checkpoints: readonly number[]): TabularMethod {
+  const mean = (of: (result: ExperimentResult) => number) =>
     results.reduce((sum, result) => sum + of(result), 0) / results.length;
   const accuracy = mean((result) => result.accuracy);
   return {

@@ -16,9 +16,9 @@ import {
   attention,
   drawFigure,
   type Figure,
-  type Judge,
   type LimeMap,
   lime,
+  type VariantScorer,
   workingImage,
 } from '@fewfold/report';
 import {
@@ -75,7 +75,7 @@ export interface ExplainedScore {
 /** A regression needs more variants than it has superpixels. */
 const LEAST_SAMPLES = 200;
 
-type Method = (image: Raster, judge: Judge) => Promise<AttentionMap | LimeMap>;
+type Method = (image: Raster, variantScorer: VariantScorer) => Promise<AttentionMap | LimeMap>;
 
 /** Finds the parts of two images that each scorer's score of the pair rests on. */
 export async function explain(given: ExplainOptions): Promise<Explanation> {
@@ -124,7 +124,7 @@ export async function explain(given: ExplainOptions): Promise<Explanation> {
 function methodOf({ method = 'attention', samples }: ExplainOptions, seed: number): Method {
   if (method === 'lime') {
     const count = wholeNumber('samples', samples ?? 1000, LEAST_SAMPLES);
-    return (image, judge) => lime(image, judge, count, createRandom(seed, 'lime'));
+    return (image, variantScorer) => lime(image, variantScorer, count, createRandom(seed, 'lime'));
   }
   if (method !== 'attention') throw new InputError(unknownName('method', method, ['attention', 'lime']));
   if (samples !== undefined)
@@ -166,7 +166,7 @@ async function explainScore(
   const [score, workingScore] = await scorePairs(scorer, [original, [a, b]]);
   const maps: ExplainedScore['maps'][number][] = [];
   for (const [side, image] of images.entries()) {
-    const judge = (variants: readonly Raster[]): Promise<number[]> => {
+    const variantScorer = (variants: readonly Raster[]): Promise<number[]> => {
       const refs = variants.map((variant) => imageFromRaster(variant, `${files[side]} (partly hidden)`));
       return scorePairs(
         scorer,
@@ -175,7 +175,7 @@ async function explainScore(
     };
     const progress = (total: number) =>
       scorers.host.reporter.progress(`${scorer.name}: ${files[side]}`, total);
-    maps.push(await weigh(image, { score: judge, progress }));
+    maps.push(await weigh(image, { score: variantScorer, progress }));
   }
   const largest = Math.max(...maps.flatMap(({ weights }) => weights.flat().map(Math.abs)));
   if (Math.abs(score - workingScore) > largest / 2 + 1e-4 * Math.abs(score)) {

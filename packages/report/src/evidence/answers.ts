@@ -1,5 +1,5 @@
 import { argmax, type EpisodeObserver, type Lineup, type Matrix, probabilitiesOf } from '@fewfold/core';
-import { teamName } from '../text.js';
+import { ensembleName } from '../text.js';
 
 export type Observed = Parameters<EpisodeObserver>[0];
 
@@ -28,7 +28,7 @@ export function scorerOf({ scorers }: Lineup, index: number): Answerer {
 
 export function ensembleOf({ ensembles }: Lineup, index: number): Answerer {
   return {
-    name: `${teamName(ensembles[index])} (${ensembles[index].model.fusion.name})`,
+    name: `${ensembleName(ensembles[index])} (${ensembles[index].model.fusion.name})`,
     answers: ({ fused }) => answersOf(fused[index], fused[index]),
   };
 }

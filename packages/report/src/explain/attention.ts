@@ -3,7 +3,7 @@
 // hide a window, and see how far the score falls.
 import { chunks } from '@fewfold/core';
 import type { Raster } from '@fewfold/vision';
-import { type Judge, scoreMasked } from './masking.js';
+import { scoreMasked, type VariantScorer } from './masking.js';
 import { gridOf } from './regions.js';
 
 /** Cells a side. It divides the usual sizes: 28, 84 and 224. */
@@ -14,14 +14,14 @@ export interface AttentionMap {
   readonly weights: readonly (readonly number[])[];
 }
 
-export async function attention(image: Raster, judge: Judge): Promise<AttentionMap> {
+export async function attention(image: Raster, variantScorer: VariantScorer): Promise<AttentionMap> {
   const [rows, cols] = [Math.min(GRID, image.height), Math.min(GRID, image.width)];
   const cells = Array.from({ length: rows * cols }, (_, cell) => [Math.floor(cell / cols), cell % cols]);
   const masks = cells.map(([y, x]) =>
     cells.map(([v, u]) => Number(Math.abs(v - y) > 1 || Math.abs(u - x) > 1)),
   );
   const regions = gridOf(image, rows, cols);
-  const [whole, ...hidden] = await scoreMasked(image, regions, [cells.map(() => 1), ...masks], judge);
+  const [whole, ...hidden] = await scoreMasked(image, regions, [cells.map(() => 1), ...masks], variantScorer);
   return {
     weights: chunks(
       hidden.map((score) => whole - score),

@@ -62,13 +62,13 @@ it("ridge gives scikit-learn's coefficients and R²", async () => {
 
 it('an image of one pixel gets weights of 0 and a picture', async () => {
   const image = grey(1, 1, () => 9);
-  const judge = {
+  const variantScorer = {
     score: async (variants: readonly Raster[]) => variants.map(({ data }) => data[0]),
     progress: (total: number) => silentReporter.progress('', total),
   };
   const maps = {
-    attention: await attention(image, judge),
-    lime: await lime(image, judge, 20, createRandom(0, '')),
+    attention: await attention(image, variantScorer),
+    lime: await lime(image, variantScorer, 20, createRandom(0, '')),
   };
   for (const method of ['attention', 'lime'] as const) {
     expect(maps[method].weights.flat()).toEqual([0]);

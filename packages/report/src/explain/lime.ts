@@ -2,7 +2,7 @@
 // scores, with most regard for the variants nearest to the whole image. Its coefficients are the explanation.
 import { chunks, type Random } from '@fewfold/core';
 import type { Raster } from '@fewfold/vision';
-import { type Judge, scoreMasked } from './masking.js';
+import { scoreMasked, type VariantScorer } from './masking.js';
 import { superpixels } from './superpixels.js';
 
 /** The authors' defaults. */
@@ -18,7 +18,12 @@ export interface LimeMap {
   readonly fit: number;
 }
 
-export async function lime(image: Raster, judge: Judge, samples: number, random: Random): Promise<LimeMap> {
+export async function lime(
+  image: Raster,
+  variantScorer: VariantScorer,
+  samples: number,
+  random: Random,
+): Promise<LimeMap> {
   const regions = superpixels(image);
   const masks = Array.from({ length: samples }, (_, sample) =>
     Array.from({ length: regions.count }, () => (sample === 0 ? 1 : random.int(2))),
@@ -27,7 +32,7 @@ export async function lime(image: Raster, judge: Judge, samples: number, random:
     const cosineDistance = 1 - Math.sqrt(mask.reduce((sum, kept) => sum + kept, 0) / mask.length);
     return Math.exp(-0.5 * (cosineDistance / KERNEL_WIDTH) ** 2);
   });
-  const scores = await scoreMasked(image, regions, masks, judge);
+  const scores = await scoreMasked(image, regions, masks, variantScorer);
   return { segments: chunks([...regions.labels], image.width), ...(await ridge(masks, scores, nearness)) };
 }
 

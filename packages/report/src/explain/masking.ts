@@ -3,7 +3,7 @@ import { chunks, type Progress } from '@fewfold/core';
 import type { Raster } from '@fewfold/vision';
 import type { Regions } from './regions.js';
 
-export interface Judge {
+export interface VariantScorer {
   /** The pair's score with each of these in place of one of its images. */
   score(variants: readonly Raster[]): Promise<number[]>;
   progress(total: number): Progress;
@@ -17,7 +17,7 @@ export async function scoreMasked(
   image: Raster,
   { labels }: Regions,
   masks: readonly (readonly number[])[],
-  judge: Judge,
+  variantScorer: VariantScorer,
 ): Promise<number[]> {
   const { channels } = image;
   const fill = medianColour(image);
@@ -29,10 +29,10 @@ export async function scoreMasked(
     return { ...image, data };
   };
   const scores: number[] = [];
-  const progress = judge.progress(masks.length);
+  const progress = variantScorer.progress(masks.length);
   try {
     for (const batch of chunks(masks, BATCH)) {
-      scores.push(...(await judge.score(batch.map(masked))));
+      scores.push(...(await variantScorer.score(batch.map(masked))));
       progress.advance(batch.length);
     }
   } finally {

@@ -20,13 +20,11 @@ export function calibration(subjects: readonly Subject[]): Section {
 }
 
 function diagram({ title, study: { reliability, hasEnsemble } }: Subject): Content {
-  const axis = { domain: [0, 100], grid: true, ticks: 5, labelAnchor: 'center', labelArrow: false } as const;
+  const axis = { domain: [0, 100], grid: true, ticks: 5 };
   const place = { x: (bin: Bin) => 100 * bin.confidence, y: (bin: Bin) => 100 * bin.accuracy };
   const plot = chart('Accuracy against confidence', {
     width: 360,
     height: 320,
-    marginBottom: 38,
-    marginLeft: 46,
     x: { ...axis, label: 'Confidence, %' },
     y: { ...axis, label: 'Accuracy, %' },
     r: { domain: [0, reliability[0].count], range: [1.5, 11] },

@@ -1,8 +1,8 @@
-import { dot, gridX, line, ruleY } from '@observablehq/plot';
+import { dot, line, ruleY } from '@observablehq/plot';
 import type { ClassTotals } from '../evidence/class-tally.js';
 import { type Content, markup } from '../markup.js';
 import { counted, inert, points } from '../text.js';
-import { chart, coloured, INK, legend, panels, path, type Section, SIDES, table } from './parts.js';
+import { chart, coloured, INK, legend, panels, path, type Section, SIDES, strips, table } from './parts.js';
 import type { Subject } from './subjects.js';
 import type { Thumbnails } from './thumbnails.js';
 
@@ -78,43 +78,26 @@ function lines(all: readonly ClassTotals[]): Content {
   const last = all[0].right.length - 1;
   const values = all.flatMap((each) => [accuracyOf(0)(each), accuracyOf(last)(each)]);
   const domain = [Math.min(...values, 99), Math.max(...values, 1)];
-  const frame = { width: 250, marginLeft: 12, marginRight: 12 };
-  const x = { domain, nice: 5, ticks: 5, labelAnchor: 'center', labelArrow: false } as const;
-  const strip = (each: ClassTotals) =>
-    chart(each.right.map((right) => `${points(right / each.queries, 1)}%`).join(', then '), {
-      ...frame,
-      height: 19,
-      x: { ...x, axis: null },
-      y: { axis: null, domain: [-1, 1] },
-      marks: [
-        gridX({ ticks: x.ticks }),
-        ruleY([0], { strokeOpacity: 0.1 }),
-        ruleY([0], { x1: accuracyOf(0)(each), x2: accuracyOf(last)(each), stroke: INK.baseline }),
-        SIDES.slice(0, last + 1).map(({ ink }, who) =>
-          dot([[accuracyOf(who)(each), 0]], { r: 4.5 - who, fill: ink }),
-        ),
-      ],
-    });
-  const axis = chart('The scale', {
-    ...frame,
-    height: 38,
-    marginTop: 0,
-    marginBottom: 37,
-    x: { ...x, label: 'Accuracy, %' },
-  });
-  const rows = all.map((each) => markup`<span>${path(each.name)}</span>${strip(each)}`);
-  return markup`<div class="strips">${rows}<span></span>${axis}</div>`;
+  const { strip, axis } = strips(250, 19, domain);
+  const row = (each: ClassTotals): Content => {
+    const [before, after] = [accuracyOf(0)(each), accuracyOf(last)(each)];
+    const plot = strip(each.right.map((right) => `${points(right / each.queries, 1)}%`).join(', then '), [
+      ruleY([0], { strokeOpacity: 0.1 }),
+      ruleY([0], { x1: before, x2: after, stroke: INK.baseline }),
+      each.right.map((_, who) => dot([[accuracyOf(who)(each), 0]], { r: 4.5 - who, fill: SIDES[who].ink })),
+    ]);
+    return markup`<span>${path(each.name)}</span>${plot}`;
+  };
+  return markup`<div class="strips">${all.map(row)}<span></span>${axis('Accuracy, %')}</div>`;
 }
 
 function cloud(all: readonly ClassTotals[]): Content {
   const least = Math.min(90, ...all.flatMap((each) => [accuracyOf(0)(each), accuracyOf(1)(each)]));
   const domain = [10 * Math.floor(least / 10), 100];
-  const axis = { domain, grid: true, ticks: 5, labelAnchor: 'center', labelArrow: false } as const;
+  const axis = { domain, grid: true, ticks: 5 };
   return chart('Accuracy by class, with the baseline and with the ensemble', {
     width: 400,
     height: 340,
-    marginBottom: 38,
-    marginLeft: 46,
     x: { ...axis, label: 'Baseline accuracy, %' },
     y: { ...axis, label: 'Ensemble accuracy, %' },
     marks: [

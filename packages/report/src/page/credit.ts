@@ -1,6 +1,6 @@
 import { type ComparisonRun, marginOf } from '@fewfold/core';
 import { markup } from '../markup.js';
-import { change, teamName } from '../text.js';
+import { change, ensembleName } from '../text.js';
 import { byRun, type Section, table, withInterval } from './parts.js';
 
 export function credit(runs: readonly ComparisonRun[]): Section {
@@ -18,7 +18,7 @@ export function credit(runs: readonly ComparisonRun[]): Section {
       table(
         ['Ensemble', 'Fusion', 'Best member', 'Centring', 'Encoder', 'Method', 'Over best member', 'Passes'],
         ensembles.map((each) => [
-          teamName(each),
+          ensembleName(each),
           each.fusion,
           each.bestMember,
           part(each.credit?.centring),

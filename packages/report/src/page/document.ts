@@ -1,5 +1,5 @@
 import type { Reporter } from '@fewfold/core';
-import { type Content, type Markup, markup } from '../markup.js';
+import { type Content, markup } from '../markup.js';
 import { bullets, more, type Section } from './parts.js';
 import { STYLE } from './style.js';
 import type { Thumbnails } from './thumbnails.js';
@@ -16,7 +16,7 @@ interface Page {
 }
 
 /** Every report is one such file, which needs no script and no network. */
-export async function documentOf(page: Page, thumbnails: Thumbnails, reporter: Reporter): Promise<Markup> {
+export async function documentOf(page: Page, thumbnails: Thumbnails, reporter: Reporter): Promise<string> {
   const { origin, title, summary, warnings } = page;
   const sections = page.sections.filter((section) => section !== false);
   const links = sections.map((section) => markup`<a href="#${section.id}">${section.title}</a>`);
@@ -28,9 +28,9 @@ export async function documentOf(page: Page, thumbnails: Thumbnails, reporter: R
     <body><header><p class="note">${origin}</p><h1>${title}</h1>${summary}
     ${warnings.length > 0 && markup`<aside><b>Warnings</b>${doubts}</aside>`}</header>
     <nav>${links}</nav><main>${sections.map(sectionOf)}</main></body></html>
-    `;
+    `.source;
 }
 
-function sectionOf({ id, title, lead, body }: Section): Markup {
+function sectionOf({ id, title, lead, body }: Section): Content {
   return markup`<section id="${id}"><h2>${title}</h2><p class="lead">${lead}</p>${body}</section>`;
 }

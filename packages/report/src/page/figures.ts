@@ -1,7 +1,7 @@
 // The two sections whose every figure is also in the comparison's JSON.
 import type { Breakdown, ComparisonRun, Transduction } from '@fewfold/core';
 import { type Content, markup } from '../markup.js';
-import { change, controlName, points, teamName } from '../text.js';
+import { change, controlName, ensembleName, points } from '../text.js';
 import { byRun, INK, type Section, table, withInterval } from './parts.js';
 
 export function accuracy(runs: readonly ComparisonRun[]): Section {
@@ -114,7 +114,7 @@ export function breakdown(runs: readonly ComparisonRun[]): Section {
 function ensemblesOf({ ensembles, controlEnsembles }: ComparisonRun) {
   const order = ensembles.map(({ baseline }) => baseline);
   return [
-    ...ensembles.map((result) => ({ result, name: teamName(result) })),
+    ...ensembles.map((result) => ({ result, name: ensembleName(result) })),
     ...controlEnsembles.map((result) => ({
       result,
       name: `${result.baseline} + ${controlName(result, controlEnsembles)}`,

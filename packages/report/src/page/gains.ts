@@ -6,13 +6,11 @@ import {
   marginOf,
   outcomeOf,
 } from '@fewfold/core';
-import { dot, gridX, ruleX, ruleY } from '@observablehq/plot';
+import { dot, ruleX, ruleY } from '@observablehq/plot';
 import { type Content, markup } from '../markup.js';
 import { taskName } from '../tables/task-name.js';
 import { change, controlName, counted, points } from '../text.js';
-import { chart, INK, legend, withInterval } from './parts.js';
-
-const STRIP = { width: 440, marginLeft: 14, marginRight: 14 };
+import { INK, legend, strips, withInterval } from './parts.js';
 
 /** The top of the page: each run's verdict, and a forest plot of its gains. All runs share one scale. */
 export function gains({ runs, gate }: Comparison): Content {
@@ -44,7 +42,7 @@ export function gains({ runs, gate }: Comparison): Content {
 function card(run: ComparisonRun, domain: readonly number[], minGain?: number): Content {
   const judged = decisive(run.ensembles);
   const outcomes = new Set(judged.map(outcomeOf));
-  const x = { domain, nice: true, ticks: 6 };
+  const { strip, axis } = strips(440, 34, domain);
   const row = (result: EnsembleResult): Content => {
     const isControl = run.controlEnsembles.includes(result);
     const ink = isControl ? INK.control : INK.ensemble;
@@ -55,38 +53,24 @@ function card(run: ComparisonRun, domain: readonly number[], minGain?: number): 
         stroke: ink,
         strokeWidth,
       });
-    const strip = chart(`${change(result.gain)} ± ${points(marginOf(result))} points`, {
-      ...STRIP,
-      height: 34,
-      x: { ...x, axis: null },
-      y: { axis: null, domain: [-1, 1] },
-      marks: [
-        gridX({ ticks: x.ticks }),
-        ruleX([0], { strokeOpacity: 0.7 }),
-        minGain === undefined ? null : ruleX([100 * minGain], { strokeDasharray: '3 3' }),
-        interval(result.gainClassCi95, 1.5),
-        interval(result.gainCi95, 6),
-        dot([[100 * result.gain, 0]], { r: 4, fill: 'var(--card)', stroke: ink, strokeWidth: 2 }),
-      ],
-    });
+    const plot = strip(`${change(result.gain)} ± ${points(marginOf(result))} points`, [
+      ruleX([0], { strokeOpacity: 0.7 }),
+      minGain === undefined ? null : ruleX([100 * minGain], { strokeDasharray: '3 3' }),
+      interval(result.gainClassCi95, 1.5),
+      interval(result.gainCi95, 6),
+      dot([[100 * result.gain, 0]], { r: 4, fill: 'var(--card)', stroke: ink, strokeWidth: 2 }),
+    ]);
     return markup`<div class="gain${judged.includes(result) && ' judged'}">
       <span>+ ${isControl ? controlName(result, run.controlEnsembles) : result.with.join(' + ')} <small>${result.fusion}${result.transductive && ', transductive'}</small></span>
-      ${strip}<output>${withInterval(change(result.gain), marginOf(result))}</output></div>`;
+      ${plot}<output>${withInterval(change(result.gain), marginOf(result))}</output></div>`;
   };
   const groups = [...new Set(run.ensembles.map(({ baseline }) => baseline))].map((baseline) => [
     markup`<h3>${baseline} <small>${points(run.scorers[baseline].accuracy)}% alone</small></h3>`,
     [...run.ensembles, ...run.controlEnsembles].filter((each) => each.baseline === baseline).map(row),
   ]);
-  const axis = chart('The scale of the gains', {
-    ...STRIP,
-    height: 38,
-    marginTop: 0,
-    marginBottom: 37,
-    x: { ...x, label: 'Gain over the baseline, in points', labelAnchor: 'center', labelArrow: false },
-  });
   return markup`<article class="card ${outcomes.size === 1 ? [...outcomes][0] : 'unclear'}">
     <h2>${taskName(run)} <small>${counted(run.episodes, 'episode')} from ${run.classes} test classes,
       ${counted(run.query, 'query', 'queries')} per class</small></h2>
     <p class="verdict">${run.verdict.replaceAll(' ± ', '\u00a0±\u00a0')}</p>
-    ${groups.length > 0 && markup`${groups}<div class="gain"><span></span>${axis}</div>`}</article>`;
+    ${groups.length > 0 && markup`${groups}<div class="gain"><span></span>${axis('Gain over the baseline, in points')}</div>`}</article>`;
 }

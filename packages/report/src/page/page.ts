@@ -2,7 +2,6 @@ import type { Comparison, Reporter } from '@fewfold/core';
 import { featuresOf, type OnnxEncoder } from '@fewfold/vision';
 import type { Report } from '../contents.js';
 import { project } from '../evidence/projections.js';
-import type { Markup } from '../markup.js';
 import { listed } from '../text.js';
 import { calibration } from './calibration.js';
 import { classes } from './classes.js';
@@ -18,16 +17,13 @@ import { shots } from './shots.js';
 import { subjectsOf } from './subjects.js';
 import { Thumbnails } from './thumbnails.js';
 
-export async function page(report: Report, reporter: Reporter): Promise<Markup> {
+export async function page(report: Report, reporter: Reporter): Promise<string> {
   const { comparison, encoders, provenance } = report;
   const { runs, seed, warnings } = comparison;
   const subjects = subjectsOf(report);
   const fused = subjects.filter(({ study }) => study.hasEnsemble);
-  const thumbnails = new Thumbnails(
-    encoders
-      .map(({ encoder }) => (encoder as Partial<OnnxEncoder>).inspection?.feed.plan.range)
-      .find(Boolean),
-  );
+  const plans = encoders.map(({ encoder }) => (encoder as Partial<OnnxEncoder>).inspection?.feed.plan);
+  const thumbnails = new Thumbnails(plans.find((plan) => plan?.range));
   const [first] = report.runs[0].episodes;
   const hasImages = !featuresOf(first.support[0][0]);
   const sections = [
@@ -49,7 +45,7 @@ export async function page(report: Report, reporter: Reporter): Promise<Markup> 
 function titleOf({ runs }: Comparison): string {
   const ensembles = runs.flatMap((run) => run.ensembles);
   if (ensembles.length === 0) return `Accuracy of ${listed(runs.flatMap((run) => Object.keys(run.scorers)))}`;
-  const teams = new Set(ensembles.map((each) => each.with.join(' + ')));
+  const plugins = new Set(ensembles.map((each) => each.with.join(' + ')));
   const baselines = listed(ensembles.map(({ baseline }) => baseline));
-  return `Does ${teams.size === 1 ? [...teams][0] : 'a plug-in'} improve ${baselines}?`;
+  return `Does ${plugins.size === 1 ? [...plugins][0] : 'a plug-in'} improve ${baselines}?`;
 }

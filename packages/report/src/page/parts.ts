@@ -1,7 +1,7 @@
 // The pieces that every section of the page is made of.
 
 import type { ComparisonRun } from '@fewfold/core';
-import { type PlotOptions, plot, type Plot as Rendered } from '@observablehq/plot';
+import { gridX, type Markish, type PlotOptions, plot, type Plot as Rendered } from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 import { type Content, Markup, markup } from '../markup.js';
 import { taskName } from '../tables/task-name.js';
@@ -28,13 +28,37 @@ const { document } = parseHTML('<html></html>');
 
 /** An Observable Plot as inline SVG. `description` is what a screen reader says in its place. */
 export function chart(description: string, options: PlotOptions): Markup {
-  const svg: Element & Rendered = plot({ ...options, document, className: 'plot' });
+  const margins = options.y?.label ? { marginBottom: 38, marginLeft: 46 } : {};
+  const [x, y] = [options.x, options.y].map(
+    (axis) => ({ labelAnchor: 'center', labelArrow: false, ...axis }) as const,
+  );
+  const svg: Element & Rendered = plot({ ...margins, ...options, x, y, document, className: 'plot' });
   svg.querySelector('style')?.remove();
   svg.setAttribute('role', 'img');
   svg.setAttribute('aria-label', description);
   // A hundredth of a pixel is precise enough, and halves the size. Text between tags is left alone.
   const tidy = (tag: string): string => tag.replace(/(\.\d\d)\d{4,}/g, '$1');
   return new Markup(svg.outerHTML.replace(/<[^>]+>/g, tidy));
+}
+
+/** Plots of one line each, which stand above one another, and the axis that goes below them. */
+export function strips(width: number, height: number, domain: readonly number[]) {
+  const [frame, x] = [
+    { width, marginLeft: 14, marginRight: 14 },
+    { domain, nice: 6, ticks: 6 },
+  ];
+  return {
+    strip: (description: string, marks: Markish[]) =>
+      chart(description, {
+        ...frame,
+        height,
+        x: { ...x, axis: null },
+        y: { axis: null, domain: [-1, 1] },
+        marks: [gridX({ ticks: x.ticks }), marks],
+      }),
+    axis: (label: string) =>
+      chart(label, { ...frame, height: 38, marginTop: 0, marginBottom: 37, x: { ...x, label } }),
+  };
 }
 
 export interface Section {

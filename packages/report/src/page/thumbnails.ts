@@ -1,5 +1,5 @@
-import type { ImageRef, Reporter } from '@fewfold/core';
-import { type DecodeOptions, decodeImage, featuresOf, type Raster, sourceOf } from '@fewfold/vision';
+import { type ImageRef, memo, type Reporter } from '@fewfold/core';
+import { decodeImage, featuresOf, type PixelPlan, type Raster, sourceOf, viewOf } from '@fewfold/vision';
 import sharp from 'sharp';
 import { Markup, markup } from '../markup.js';
 
@@ -10,32 +10,49 @@ const BUDGET_BYTES = 2_500_000;
 
 /** The page's images. Each is stored once, as a rule of the style sheet, however often it is shown. */
 export class Thumbnails {
-  readonly #numbers = new Map<ImageRef, number>();
+  readonly #decoders: (() => Promise<Raster>)[] = [];
+  readonly #wholes = new Map<ImageRef, number>();
+  readonly #views = new Map<ImageRef, number>();
 
-  /** `range` is the encoder's, without which a deep image may be nearly black. */
-  constructor(private readonly range?: DecodeOptions['range']) {}
+  /** `plan` is the encoder's. Without its `range`, a deep image may be nearly black. */
+  constructor(private readonly plan?: PixelPlan) {}
 
   show(image: ImageRef): Markup {
-    if (featuresOf(image)) return markup``;
-    if (!this.#numbers.has(image)) this.#numbers.set(image, this.#numbers.size);
-    const { name } = sourceOf(image);
-    return markup`<span class="thumb t${this.#numbers.get(image)}" role="img" title="${name}"></span>`;
+    return this.#thumbnail(image, this.#wholes, () =>
+      decodeImage(sourceOf(image), { range: this.plan?.range }),
+    );
   }
 
-  /** The rules for all that has been shown. */
+  /** The image as the encoder sees it, after its crop. */
+  view(image: ImageRef): Markup {
+    const { plan } = this;
+    if (!plan) return this.show(image);
+    // Red and blue stay in their places: a person is looking.
+    const color = plan.color === 'bgr' ? 'rgb' : plan.color;
+    return this.#thumbnail(image, this.#views, () => viewOf(sourceOf(image), { ...plan, color }));
+  }
+
+  /** The rules for all that has been shown. Images are decoded here, one at a time. */
   async styles(reporter: Reporter): Promise<Markup> {
     const rules: string[] = [];
-    const progress = reporter.progress('thumbnails', this.#numbers.size);
+    const progress = reporter.progress('thumbnails', this.#decoders.length);
     try {
-      for (const [image, number] of this.#numbers) {
-        const raster = await decodeImage(sourceOf(image), { range: this.range });
-        rules.push(`.t${number}{${await declarations(raster, BUDGET_BYTES / this.#numbers.size)}}`);
+      for (const [number, decode] of this.#decoders.entries()) {
+        rules.push(
+          `.t${number}{${await declarations(await decode(), BUDGET_BYTES / this.#decoders.length)}}`,
+        );
         progress.advance(1);
       }
     } finally {
       progress.finish();
     }
     return new Markup(rules.join('\n'));
+  }
+
+  #thumbnail(image: ImageRef, numbers: Map<ImageRef, number>, decode: () => Promise<Raster>): Markup {
+    if (featuresOf(image)) return markup``;
+    const number = memo(numbers, image, () => this.#decoders.push(decode) - 1);
+    return markup`<span class="thumb t${number}" role="img" title="${sourceOf(image).name}"></span>`;
   }
 }
 

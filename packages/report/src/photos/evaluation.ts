@@ -1,17 +1,13 @@
 import { listSome, type Reporter } from '@fewfold/core';
-import { type Content, type Markup, markup } from '../markup.js';
+import { type Content, markup } from '../markup.js';
 import { documentOf } from '../page/document.js';
 import { type Section, table } from '../page/parts.js';
+import { Thumbnails } from '../page/thumbnails.js';
 import { counted, listed, points } from '../text.js';
 import type { Accuracies, Findings } from './contents.js';
 import { findingSections } from './findings.js';
-import { Gallery } from './gallery.js';
 
-export async function evaluationPage(
-  result: Accuracies,
-  findings: Findings,
-  reporter: Reporter,
-): Promise<Markup> {
+export function evaluationPage(result: Accuracies, findings: Findings, reporter: Reporter): Promise<string> {
   const { folds, groups, tested, testedGroups, boxes, scorers, warnings } = result;
   const [[name, { accuracy, chosen, keep = [] }]] = scorers;
   const [one, many] = boxes ? ['box', 'boxes'] : ['photo', 'photos'];
@@ -32,8 +28,8 @@ export async function evaluationPage(
     The sections below are about <b>${name}</b>${chosen && `, which chose ${listed(chosen)}`}.</p>
     ${coverage(tested)}${table(header, rows)}
     ${isUnequal && markup`<p class="note">The classes differ in size. Balanced accuracy weighs them equally.</p>`}`;
-  const gallery = new Gallery(findings.plan);
-  const sections = [...(await findingSections(findings, gallery)), keep.length > 0 && keeping(keep)];
+  const thumbnails = new Thumbnails(findings.plan);
+  const sections = [...findingSections(findings, thumbnails), keep.length > 0 && keeping(keep)];
   const total = counts.reduce((sum, count) => sum + count, 0);
   const subject =
     folds > 0
@@ -44,11 +40,7 @@ export async function evaluationPage(
       ? `, of ${counts.length} of the ${findings.classes.length} classes`
       : '';
   const title = `${points(accuracy, 1)}% right on ${subject}${part}`;
-  return documentOf(
-    { origin: 'fewfold evaluate', title, summary, warnings, sections },
-    gallery.thumbnails,
-    reporter,
-  );
+  return documentOf({ origin: 'fewfold evaluate', title, summary, warnings, sections }, thumbnails, reporter);
 }
 
 function coverage(tested: Accuracies['tested']): Content {

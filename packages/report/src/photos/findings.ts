@@ -1,49 +1,65 @@
 // The sections that both pages have.
 import type { ImageRef } from '@fewfold/core';
+import { sourceOf } from '@fewfold/vision';
 import { dot, line, text } from '@observablehq/plot';
 import { type Content, markup } from '../markup.js';
-import { chart, INK, path, type Section, table } from '../page/parts.js';
+import { chart, INK, more, path, type Section, table } from '../page/parts.js';
+import type { Thumbnails } from '../page/thumbnails.js';
 import { counted, firstOf, points } from '../text.js';
 import type { Findings } from './contents.js';
-import { type Gallery, inTurn, isPhoto } from './gallery.js';
 
 const MOST_CONFUSIONS = 30;
 const MOST_CLASSES = 20;
+const MOST_SHOWN = 3;
 const VIEWS = 4;
 
-export async function findingSections(findings: Findings, gallery: Gallery): Promise<(Section | false)[]> {
+export function findingSections(findings: Findings, thumbnails: Thumbnails): (Section | false)[] {
   const wasTested = findings.curve.length > 0;
   return [
-    wasTested && (await confusions(findings, gallery)),
+    wasTested && confusions(findings, thumbnails),
     wasTested && curve(findings),
     needs(findings),
-    findings.plan !== undefined && isPhoto(findings.classes[0].images[0]) && (await views(findings, gallery)),
+    findings.plan !== undefined && isPhoto(findings.classes[0].images[0]) && views(findings, thumbnails),
   ];
 }
 
+/** The first few images above their files' names, and then the names of the rest. */
+export function named(images: readonly ImageRef[], thumbnails: Thumbnails): Content {
+  const files = images.map((image) => path(sourceOf(image).name));
+  const figures = images
+    .slice(0, MOST_SHOWN)
+    .map(
+      (image, i) => markup`<figure>${thumbnails.view(image)}<figcaption>${files[i]}</figcaption></figure>`,
+    );
+  return markup`<div><div class="photos">${figures}</div>${more(files.slice(MOST_SHOWN))}</div>`;
+}
+
 /** Some images, beside examples of the class that they are filed under and of the one that they were taken for. */
-export async function caseOf(
+export function caseOf(
   caption: Content,
   { images, actual, predicted }: Findings['confusions'][number],
   { classes }: Findings,
-  gallery: Gallery,
-): Promise<Content> {
-  const examples = async (heading: string, label: number): Promise<Content> => {
+  thumbnails: Thumbnails,
+): Content {
+  const examples = (heading: string, label: number): Content => {
     const all = classes[label].images;
     const right = all.filter((image) => !images.includes(image));
     const others = right.length > 0 ? right : all.slice(3);
+    const photos = others.every(isPhoto)
+      ? markup`<div class="photos">${spread(others, 3).map((image) => thumbnails.view(image))}</div>`
+      : markup`<small>The bundle keeps no photos.</small>`;
     return markup`<div><p><small>${heading}</small> <b>${path(classes[label].name)}</b></p>
-      ${await gallery.show(spread(others, 3))}</div>`;
+      ${photos}</div>`;
   };
-  return markup`<li><div><p>${caption}</p>${await gallery.named(images, 3)}</div>
-    ${await examples('Labelled', actual)}${await examples('Taken for', predicted)}</li>`;
+  return markup`<li><div><p>${caption}</p>${named(images, thumbnails)}</div>
+    ${examples('Labelled', actual)}${examples('Taken for', predicted)}</li>`;
 }
 
-async function confusions(findings: Findings, gallery: Gallery): Promise<Section> {
+function confusions(findings: Findings, thumbnails: Thumbnails): Section {
   const all = findings.confusions;
-  const cases = await inTurn(all.slice(0, MOST_CONFUSIONS), (each) =>
-    caseOf(counted(each.images.length, 'photo'), each, findings, gallery),
-  );
+  const cases = all
+    .slice(0, MOST_CONFUSIONS)
+    .map((each) => caseOf(counted(each.images.length, 'photo'), each, findings, thumbnails));
   return {
     id: 'confusions',
     title: 'Confusions',
@@ -58,16 +74,19 @@ async function confusions(findings: Findings, gallery: Gallery): Promise<Section
 
 function curve({ curve: all }: Findings): Section {
   const place = { x: 'shot', y: ({ accuracy }: { accuracy: number }) => 100 * accuracy };
-  const axis = { labelAnchor: 'center', labelArrow: false, grid: true } as const;
   const plot = chart('Accuracy against the number of photos per class', {
     width: 520,
     height: 300,
     marginTop: 24,
-    marginBottom: 38,
-    marginLeft: 46,
-    x: { ...axis, label: 'Photos per class', ticks: all.map(({ shot }) => shot), tickFormat: 'd', inset: 20 },
+    x: {
+      grid: true,
+      label: 'Photos per class',
+      ticks: all.map(({ shot }) => shot),
+      tickFormat: 'd',
+      inset: 20,
+    },
     y: {
-      ...axis,
+      grid: true,
       label: 'Accuracy, %',
       domain: [10 * Math.floor(9 * Math.min(...all.map((each) => each.accuracy))), 100],
     },
@@ -118,10 +137,10 @@ function needs({ classes, confusions: all }: Findings): Section {
   };
 }
 
-async function views({ classes }: Findings, gallery: Gallery): Promise<Section> {
-  const pair = async (image: ImageRef): Promise<Content> =>
-    markup`<li class="photos">${gallery.thumbnails.show(image)}${await gallery.thumbnail(image)}</li>`;
-  const pairs = await inTurn(spread(classes, VIEWS), ({ images }) => pair(images[0]));
+function views({ classes }: Findings, thumbnails: Thumbnails): Section {
+  const pair = (image: ImageRef): Content =>
+    markup`<li class="photos">${thumbnails.show(image)}${thumbnails.view(image)}</li>`;
+  const pairs = spread(classes, VIEWS).map(({ images }) => pair(images[0]));
   return {
     id: 'view',
     title: 'What the model sees',
@@ -135,4 +154,8 @@ async function views({ classes }: Findings, gallery: Gallery): Promise<Section> 
 function spread<T>(items: readonly T[], most: number): T[] {
   const count = Math.min(most, items.length);
   return Array.from({ length: count }, (_, i) => items[Math.floor((i * items.length) / count)]);
+}
+
+function isPhoto(image: ImageRef): boolean {
+  return sourceOf(image).kind !== 'stored';
 }

@@ -10,7 +10,7 @@ import { tune } from './tune.js';
 const TEST_SHARE = 0.3;
 
 /** One method on one split. */
-export interface Trial {
+export interface Experiment {
   /** Every class has three rows or more. */
   readonly examples: Examples;
   readonly options: GbrffOptions;
@@ -23,7 +23,7 @@ export interface Trial {
   readonly checkpoints: readonly number[];
 }
 
-export interface TrialResult {
+export interface ExperimentResult {
   readonly accuracy: number;
   /** The accuracy at each checkpoint. */
   readonly curve: readonly number[];
@@ -32,7 +32,14 @@ export interface TrialResult {
   readonly tuneSeconds: number;
 }
 
-export function runTrial({ examples, options, splitSeed, split, tuneRows, checkpoints }: Trial): TrialResult {
+export function runExperiment({
+  examples,
+  options,
+  splitSeed,
+  split,
+  tuneRows,
+  checkpoints,
+}: Experiment): ExperimentResult {
   const random = createRandom(splitSeed, `tabular/split/${split}`);
   const [training, test] = holdOut(examples, TEST_SHARE, random);
   // Each split has its own frequencies too, so that a mean over splits does not rest on one lucky draw.

@@ -1,10 +1,10 @@
 import { createRandom, matrix } from '@fewfold/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { runExperiment } from './experiment.js';
 import { type Examples, examplesOf } from './inputs.js';
 import { crossValidation, holdOut } from './splits.js';
 import { rings } from './testing.js';
-import { runTrial } from './trial.js';
 import { tune } from './tune.js';
 
 /** Each row holds its own number. */
@@ -68,6 +68,13 @@ it('stays at chance on random labels, however hard it tunes', () => {
     matrix(400, 30, () => random.normal()),
     Array.from({ length: 400 }, (_, i) => i % 2),
   );
-  const trial = { examples, options: { rounds: 20 }, splitSeed: 0, split: 0, tuneRows: 400, checkpoints: [] };
-  expect(runTrial(trial).accuracy).toBeLessThan(0.62);
+  const experiment = {
+    examples,
+    options: { rounds: 20 },
+    splitSeed: 0,
+    split: 0,
+    tuneRows: 400,
+    checkpoints: [],
+  };
+  expect(runExperiment(experiment).accuracy).toBeLessThan(0.62);
 });

@@ -1,5 +1,5 @@
 import type { Matrix, PairList } from '@fewfold/core/toolkit';
-import type { Workspace } from './workspace.js';
+import type { Arena } from './arena.js';
 
 /** What a classifier is asked about: the rows of a matrix, or the rows |a − b| of a list of pairs. */
 export type Rows = Matrix | PairList;
@@ -8,18 +8,18 @@ export function countOf(rows: Rows): number {
   return 'vectors' in rows ? rows.left.length : rows.rows;
 }
 
-/** The place in a workspace where one lane's kernels find their next rows. */
-export class Inbox {
+/** The place in an arena where one lane's kernels find their next rows. */
+export class RowBuffer {
   /** Two addresses for each row: of a and b, or of the row itself and 0. */
   readonly operands: Int32Array;
   readonly #values: Float32Array;
   readonly #stride: number;
 
-  constructor(workspace: Workspace, capacity: number, cols: number) {
+  constructor(arena: Arena, capacity: number, cols: number) {
     // Kernels read down the columns. An odd number of cache lines per row spreads those reads over the cache.
     this.#stride = (Math.ceil(cols / 16) | 1) * 16;
-    this.operands = workspace.array(Int32Array, 2 * capacity);
-    this.#values = workspace.array(Float32Array, 2 * capacity * this.#stride);
+    this.operands = arena.array(Int32Array, 2 * capacity);
+    this.#values = arena.array(Float32Array, 2 * capacity * this.#stride);
   }
 
   fill(rows: Rows, start: number, end: number): void {

@@ -13,17 +13,17 @@ interface ArrayType<T> {
   new (buffer: ArrayBuffer, byteOffset: number, length: number): T;
 }
 
-/** A number, or an array of the workspace, which the kernel gets as its address. */
+/** A number, or an array of the arena, which the kernel gets as its address. */
 export type Argument = number | ArrayBufferView;
 
 // Shared memory is freed only when every thread that has seen it collects its garbage, which a worker that makes
-// none may never do. So the memory of a workspace that is gone serves the next one.
+// none may never do. So the memory of an arena that is gone serves the next one.
 const spare: WebAssembly.Memory[] = [];
 const recycler = new FinalizationRegistry<WebAssembly.Memory>((memory) => spare.push(memory));
-const owners = new WeakMap<object, Workspace>();
+const owners = new WeakMap<object, Arena>();
 
 /** Memory that this thread, the workers and the kernels all see. It lasts as long as any array made by it. */
-export class Workspace {
+export class Arena {
   readonly #memory =
     spare.pop() ?? new WebAssembly.Memory({ initial: 1, maximum: MOST_BYTES / PAGE, shared: true });
   readonly #kernels: Kernels = bindKernels(this.#memory);
