@@ -120,7 +120,7 @@ describe('evaluate', () => {
     expect(groups).toBe(18);
     expect(scorers.equal.accuracy).toBeGreaterThan(0.9);
     expect(scorers.nearest.accuracy).toBeLessThan(0.6);
-    expect(warnings).toEqual([expect.stringMatching(/^"equal".*flatters/)]);
+    expect(warnings).toEqual([expect.stringMatching(/^"equal".*inflate/)]);
   });
 
   it.each([

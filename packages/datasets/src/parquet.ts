@@ -21,15 +21,14 @@ export async function openParquet(source: ImageSource) {
   return { file, metadata: await parquetMetadataAsync(file), compressors };
 }
 
-/** It reads at once, so that a wrong offset fails the call, and not a promise that hyparquet has left behind. */
+/** Like an `ArrayBuffer`, it gives less for a range past its end. hyparquet would leave a failed read unhandled. */
 function onDisk(path: string): AsyncBuffer {
   const { size } = statSync(path);
   return {
     byteLength: size,
     slice(start, end = size) {
-      if (!(start >= 0 && start <= end && end <= size))
-        throw new RangeError('a part of it lies past its end');
-      return new Uint8Array(readPart(path, start, end - start)).buffer;
+      const [from, to] = [start, end].map((at) => Math.min(size, Math.max(0, at || 0)));
+      return new Uint8Array(readPart(path, from, Math.max(0, to - from))).buffer;
     },
   };
 }

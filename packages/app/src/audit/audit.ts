@@ -62,7 +62,10 @@ export async function audit(given: AuditOptions): Promise<Audit> {
   const name = options.encoder ?? (await firstEncoder(workspace.config, models))?.name ?? first;
   const encoder = name === undefined ? undefined : await models.encoder(name);
   if (!encoder || encoder.batchStatistics)
-    throw new InputError('audit needs an encoder without batch statistics. "fewfold init PHOTOS" adds one.');
+    throw new InputError(
+      'audit needs an encoder that embeds each image by itself, without "batchStatistics". ' +
+        '"fewfold init PHOTOS" adds one.',
+    );
 
   const images = imagesIn(classes);
   const { vectorsOf, radii, groups } = await likenessOf(encoder, classes);

@@ -49,7 +49,10 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
 
   const likeness = encoder && (await likenessOf(encoder, classes));
   if (!likeness && !options.bundle)
-    reporter.warn('no encoder can find look-alikes, so near-copies of one photo would flatter the result.');
+    reporter.warn(
+      'no encoder here can tell which photos are near-copies, so any that there are will inflate the accuracy. ' +
+        '"fewfold init PHOTOS" adds one that can.',
+    );
   const whole = { classes: classes.map(({ name }) => name), support: classes.map(({ images }) => images) };
   const episodesWith = (groups?: Groups): Episode[] =>
     heldOut
@@ -70,7 +73,8 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
       if (heldOut || !likeness?.groups.size || !(error instanceof UnsupportedTaskError)) throw error;
       const trials = await run(episodesWith());
       reporter.warn(
-        `"${name}" cannot run folds of unequal shots, so its folds may separate look-alikes, which flatters it.`,
+        `"${name}" needs the same number of images of each class, so its folds may separate near-copies. ` +
+          'That can inflate its accuracy.',
       );
       return trials;
     });

@@ -25,7 +25,7 @@ export function heldOutIn(photos: Dataset, path: string, classes: Split, { warn 
     const label = exact >= 0 ? exact : keys.indexOf(classKey(name));
     if (exact < 0 && label !== keys.lastIndexOf(classKey(name)))
       throw new InputError(
-        `the class "${name}" of ${path} could be several of the support's. Spell it as one is spelt.`,
+        `the class "${name}" of ${path} could be several classes of the support set. Spell it exactly as the right one is spelt.`,
       );
     if (label >= 0) queries[label] = queries[label].concat(images);
     return label < 0;

@@ -133,7 +133,7 @@ export class Data {
       const shared = sharedGroups(imagesIn([...train, ...val]), imagesIn(test));
       if (shared.length > 0) {
         reporter.warn(
-          `some groups have both test classes and others, so what is fitted has seen them: ${listSome(shared, 3)}. ` +
+          `some groups have both test classes and others, which can inflate accuracy: ${listSome(shared, 3)}. ` +
             'To keep them apart, give the dataset splits of its own.',
         );
       }

@@ -185,6 +185,15 @@ it.each([
   expect((await listImages([named])).filter((image) => sourceOf(image).box)).toHaveLength(count);
 });
 
+it('finds the names of a YOLO split that is opened by itself', async () => {
+  const root = writeFolder({
+    ...under('valid/images', IMAGES),
+    ...under('valid/labels', YOLO),
+    'data.yaml': YAML,
+  });
+  expect(withoutFolders(names((await open(join(root, 'valid'))).dataset.unsplit))).toEqual(EXPECTED);
+});
+
 it('lists boxes that have no class, to be named', async () => {
   const root = writeFolder({ ...IMAGES, 'a.csv': 'file,xmin,ymin,xmax,ymax\na.pgm,0.5,1.5,2.5,9' });
   const [box] = await listImages([join(root, 'a.csv')]);

@@ -1,9 +1,10 @@
 // YOLO's text files (docs.ultralytics.com/datasets/detect): a class number, then centre and size as shares of the image.
 import { createRequire } from 'node:module';
+import { basename } from 'node:path';
 import { InputError, memo, messageOf } from '@fewfold/core';
 import type * as Yaml from 'yaml';
 import { type Folder, placeAt, readTextFile, type TextFile } from '../folder.js';
-import { fieldsOf } from '../names.js';
+import { fieldsOf, splitNamed } from '../names.js';
 import { type AnnotationFile, type Format, findImage, type Reading, stemOf, textOf } from './format.js';
 
 const NAME_LIST = /^(classes\.txt|labels\.txt|.*\.names|_darknet\.labels)$/i;
@@ -71,8 +72,10 @@ const namesByFolder = new WeakMap<Folder, Names | null>();
 function namesFor({ within }: AnnotationFile, { root, warn, needsClasses }: Reading): Names | null {
   return memo(namesByFolder, within.folder, () => {
     const parts = within.path.split('/');
-    for (let depth = parts.length; depth >= 0; depth--) {
-      const { files, location } = placeAt(root, parts.slice(0, depth).join('/'))?.folder ?? root;
+    const paths = [...parts.map((_, i) => parts.slice(0, parts.length - i).join('/')), ''];
+    // Roboflow's `train` may be named by itself, and its data.yaml lies beside it.
+    if (splitNamed(basename(root.location))) paths.push('..');
+    for (const { files, location } of paths.flatMap((path) => placeAt(root, path)?.folder ?? [])) {
       for (const [ending, parse] of [
         [YAML, namesInYaml],
         [NAME_LIST, namesInList],

@@ -61,6 +61,7 @@ export async function readParquetTable(
           });
       }
     }
+    if (row !== count) throw new Error(`it should have ${count} rows, and has ${row}`);
     // Other columns may name files too, such as the one from which the image was once read.
     const header = columns.map((name, i) =>
       i === imageColumn ? 'filename' : imageColumn >= 0 && /^file_?name$/i.test(name) ? '' : name,
