@@ -24,8 +24,11 @@ export const TILE = 16;
 const PAGE = 65536;
 const MOST_PAGES = 65535;
 
-/** The kernels, and float32 arrays of the given lengths in their memory. An array's address is its `byteOffset`. */
-export type Arena<Name extends string> = Record<Name, Float32Array> & { readonly kernels: Kernels };
+/** The kernels, and float32 arrays of the given lengths in their memory. `at` has each array's address. */
+export type Arena<Name extends string> = Record<Name, Float32Array> & {
+  readonly kernels: Kernels;
+  readonly at: Record<Name, number>;
+};
 
 /** Each arena has a memory of its own that never grows, so its arrays stay valid until it is collected. */
 export function createArena<Name extends string>(lengths: Record<Name, number>): Arena<Name> {
@@ -44,9 +47,10 @@ export function createArena<Name extends string>(lengths: Record<Name, number>):
   const arrays = entries.map(([name, length]) => {
     const array = new Float32Array(memory.buffer, address, length);
     address += roundUp(4 * length, 64);
-    return [name, array];
+    return [name, array] as const;
   });
-  return { kernels, ...Object.fromEntries(arrays) };
+  const at = Object.fromEntries(arrays.map(([name, { byteOffset }]) => [name, byteOffset]));
+  return { kernels, at, ...Object.fromEntries(arrays) } as Arena<Name>;
 }
 
 export function roundUp(value: number, multiple: number): number {

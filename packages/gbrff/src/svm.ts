@@ -37,7 +37,7 @@ export class LinearSvm {
   }
 
   fit(cost: number, random: Random): { weights: Float32Array; intercept: number } {
-    const { kernels, x, norms, alphas, weights, slack } = this.#arena;
+    const { kernels, at, x, alphas, weights, slack } = this.#arena;
     const [rows, cols] = [this.#labels.length, this.#means.length];
     const constant = this.#addConstant();
     const order = new Uint32Array(x.buffer, this.#arena.order.byteOffset, rows);
@@ -50,16 +50,16 @@ export class LinearSvm {
       const visited = active;
       visits += visited;
       active = kernels.sweep(
-        x.byteOffset,
+        at.x,
         this.#width,
-        norms.byteOffset,
-        order.byteOffset,
+        at.norms,
+        at.order,
         active,
         random.int(2 ** 32),
         cost,
-        alphas.byteOffset,
-        weights.byteOffset,
-        slack.byteOffset,
+        at.alphas,
+        at.weights,
+        at.slack,
       );
       // This is constant · Σ αᵢ yᵢ, which is zero at the optimum of an SVM with a free intercept.
       const imbalance = weights[cols] - multiplier;

@@ -33,14 +33,14 @@ export class TrainingSet {
       ...{ y: padded, scores: padded, residuals: padded, clipped: padded, h: padded },
       ...{ input: Math.max(TILE, frequencies) * widest, sums: 4 * widest },
     });
-    const { kernels, x, mean, scale, input } = this.#arena;
+    const { kernels, at, mean, scale, input } = this.#arena;
     mean.set(scaler.mean);
     scale.set(scaler.scale);
     for (let row = 0; row < rows; row += TILE) {
       const size = Math.min(TILE, rows - row);
       input.set(data.subarray(row * cols, (row + size) * cols));
-      const tile = x.byteOffset + 4 * row * cols;
-      kernels.loadTiles(input.byteOffset, size, cols, mean.byteOffset, scale.byteOffset, tile);
+      const tile = at.x + 4 * row * cols;
+      kernels.loadTiles(at.input, size, cols, at.mean, at.scale, tile);
     }
   }
 
@@ -61,93 +61,80 @@ export class TrainingSet {
 
   /** Adds step · h to the scores, and renews the residuals r = y exp(−y score). Returns Σ |r|. */
   advance(step: number): number {
-    const { kernels, h, y, scores, residuals, clipped } = this.#arena;
+    const { kernels, at } = this.#arena;
     return kernels.reweigh(
       this.#tiles,
-      h.byteOffset,
+      at.h,
       step,
-      y.byteOffset,
-      scores.byteOffset,
-      residuals.byteOffset,
+      at.y,
+      at.scores,
+      at.residuals,
       LARGEST_RESIDUAL,
-      clipped.byteOffset,
+      at.clipped,
     );
   }
 
   /** Computes the features cos ω₀·x, sin ω₀·x, cos ω₁·x, … from `omegas`, [K, cols]. */
   useFrequencies(omegas: Float32Array): void {
-    const { kernels, x, features } = this.#arena;
-    kernels.fourier(
-      x.byteOffset,
-      this.#tiles,
-      this.cols,
-      this.#put(omegas),
-      this.frequencies,
-      features.byteOffset,
-    );
+    const { kernels, at } = this.#arena;
+    kernels.fourier(at.x, this.#tiles, this.cols, this.#put(omegas), this.frequencies, at.features);
   }
 
   /** Σᵢ rᵢ · featureᵢ, for each of the 2K features. Valid until the next call. */
   correlations(): Float32Array {
-    const { kernels, features, clipped, sums } = this.#arena;
-    kernels.correlate(
-      features.byteOffset,
-      this.#tiles,
-      2 * this.frequencies,
-      clipped.byteOffset,
-      sums.byteOffset,
-    );
+    const { kernels, at, sums } = this.#arena;
+    kernels.correlate(at.features, this.#tiles, 2 * this.frequencies, at.clipped, at.sums);
     return sums;
   }
 
   /** Sets h = mix · features, and returns it. Valid until the next call. */
   useMix(mix: Float64Array): Float32Array {
-    const { kernels, features, h } = this.#arena;
-    kernels.combine(features.byteOffset, this.#tiles, 2 * this.frequencies, this.#put(mix), h.byteOffset);
+    const { kernels, at, h } = this.#arena;
+    kernels.combine(at.features, this.#tiles, 2 * this.frequencies, this.#put(mix), at.h);
     return h;
   }
 
   /** Σᵢ rᵢ hᵢ */
   edge(): number {
-    const { kernels, h, residuals, sums } = this.#arena;
-    kernels.correlate(h.byteOffset, this.#tiles, 1, residuals.byteOffset, sums.byteOffset);
+    const { kernels, at, sums } = this.#arena;
+    kernels.correlate(at.h, this.#tiles, 1, at.residuals, at.sums);
     return sums[0];
   }
 
   /** meanᵢ exp(−rᵢ cos(ωⱼ · xᵢ − phase)) for frequency j, with its first two derivatives in the phase. */
   phaseLoss(j: number, phase: number): { loss: number; slope: number; curvature: number } {
-    const { kernels, features, clipped, sums } = this.#arena;
+    const { kernels, at, sums } = this.#arena;
     const excess = kernels.phaseLoss(
-      features.byteOffset + 8 * j * TILE,
+      at.features + 8 * j * TILE,
       this.#tiles,
       2 * this.frequencies,
       Math.cos(phase),
       Math.sin(phase),
-      clipped.byteOffset,
-      sums.byteOffset,
+      at.clipped,
+      at.sums,
     );
     return { loss: 1 + excess / this.rows, slope: sums[0] / this.rows, curvature: sums[1] / this.rows };
   }
 
   /** meanᵢ exp(−rᵢ mix · featuresᵢ). Writes its gradient in `mix`. */
   mixLoss(mix: Float64Array, gradient: Float64Array): number {
-    const { kernels, features, clipped, sums } = this.#arena;
-    const [x, r] = [features.byteOffset, clipped.byteOffset];
-    const excess = kernels.linearLoss(x, this.#tiles, mix.length, this.#put(mix), r, sums.byteOffset);
+    const { kernels, at } = this.#arena;
+    const [x, r] = [at.features, at.clipped];
+    const excess = kernels.linearLoss(x, this.#tiles, mix.length, this.#put(mix), r, at.sums);
     return this.#means(excess, gradient);
   }
 
   /** meanᵢ exp(−rᵢ cos(ω · xᵢ − phase)). Writes its gradient in ω. */
   waveLoss(omega: Float64Array, phase: number, gradient: Float64Array): number {
-    const { kernels, x, clipped, sums } = this.#arena;
-    const [input, r] = [this.#put(omega), clipped.byteOffset];
-    const excess = kernels.cosineLoss(x.byteOffset, this.#tiles, this.cols, input, phase, r, sums.byteOffset);
+    const { kernels, at } = this.#arena;
+    const [input, r] = [this.#put(omega), at.clipped];
+    const excess = kernels.cosineLoss(at.x, this.#tiles, this.cols, input, phase, r, at.sums);
     return this.#means(excess, gradient);
   }
 
   #put(values: Float32Array | Float64Array): number {
     this.#arena.input.set(values);
-    return this.#arena.input.byteOffset;
+    return this.#arena.at.input;
   }
 
   #means(excess: number, gradient: Float64Array): number {

@@ -56,12 +56,12 @@ export function scorePairs(waves: Waves, scaler: Scaler, { vectors, left, right 
     scaler,
     waves.phases.length,
     left.length,
-    ({ kernels, rows, others }, start, size) => {
+    ({ kernels, at, rows, others }, start, size) => {
       for (let i = 0; i < size; i++) {
         rows.set(vectors[left[start + i]], i * cols);
         others.set(vectors[right[start + i]], i * cols);
       }
-      kernels.difference(rows.byteOffset, others.byteOffset, size * cols);
+      kernels.difference(at.rows, at.others, size * cols);
     },
   );
 }
@@ -76,7 +76,7 @@ function scoreTiles(
 ): Float32Array {
   const cols = scaler.mean.length;
   const arena = arenaFor(waves.phases.length, cols);
-  const { kernels, mean, scale, omegas, phases, amplitudes, tile, scores } = arena;
+  const { kernels, at, mean, scale, omegas, phases, amplitudes, scores } = arena;
   mean.set(scaler.mean);
   scale.set(scaler.scale);
   omegas.set(waves.omegas);
@@ -86,17 +86,9 @@ function scoreTiles(
   for (let start = 0; start < rows; start += TILE) {
     const size = Math.min(TILE, rows - start);
     writeRows(arena, start, size);
-    kernels.loadTiles(arena.rows.byteOffset, size, cols, mean.byteOffset, scale.byteOffset, tile.byteOffset);
+    kernels.loadTiles(at.rows, size, cols, at.mean, at.scale, at.tile);
     scores.fill(waves.bias);
-    kernels.addWaves(
-      tile.byteOffset,
-      cols,
-      omegas.byteOffset,
-      phases.byteOffset,
-      amplitudes.byteOffset,
-      count,
-      scores.byteOffset,
-    );
+    kernels.addWaves(at.tile, cols, at.omegas, at.phases, at.amplitudes, count, at.scores);
     result.set(scores, start);
   }
   return result.subarray(0, rows);
