@@ -2,7 +2,7 @@ import { linkSync, readFileSync, symlinkSync } from 'node:fs';
 import { audit, bundle, compare, embed, evaluate, explain } from 'fewfold';
 import { describe, expect, it } from 'vitest';
 import { petProject, photo } from './support/pets.js';
-import { write } from './support/toy.js';
+import { write, writeClasses } from './support/toy.js';
 
 const { toy, support, images } = await petProject();
 const episodes = { ...toy.options, baseline: 'protonet', with: [], episodes: 2 };
@@ -52,7 +52,8 @@ describe.each(Object.entries(COMMANDS))('%s', (_, command) => {
 });
 
 it("no result replaces a dataset's table of labels, though an earlier table of ours is replaced", async () => {
-  const rows = ['cat', 'owl'].flatMap((name) => [0, 1].map((i) => `../pets/${name}/10${i}.png,${name}\n`));
+  await writeClasses(toy.path('tabled/images'), { cat: 2, owl: 2 });
+  const rows = ['cat', 'owl'].flatMap((name) => [0, 1].map((i) => `images/${name}/10${i}.png,${name}\n`));
   const table = write(toy.path('tabled/labels.csv'), `file,label\n${rows.join('')}`);
   const options = { ...episodes, data: toy.path('tabled') };
   await expectKept(table, (perQuery) => compare({ ...options, perQuery }));
@@ -71,4 +72,20 @@ it('explain replaces its own picture, and no image of the dataset', async () => 
 it('explain keeps the image that a box is cut from', async () => {
   const pair = [`${images[0]}#0,0,4,4`, images[1]];
   await expectKept(images[0], (out) => explain({ ...toy.options, images: pair, scorer: 'protonet', out }));
+});
+
+it('a configuration in UTF-16 is not taken for an image', async () => {
+  const config = write(
+    toy.path('wide.json'),
+    Buffer.from(`\ufeff${readFileSync(toy.options.config)}`, 'utf16le'),
+  );
+  await compare({ ...episodes, config, with: 'centroid:b', saveAs: 'both' });
+  expect(readFileSync(config, 'utf8')).toContain('"both"');
+});
+
+it("a target's table of labels is an input, and an earlier table of answers beside it is not", async () => {
+  const options = { ...episodes, way: 2, query: 1, target: { pets: toy.path('tabled') } };
+  await expectKept(toy.path('tabled/labels.csv'), (perQuery) => compare({ ...options, perQuery }));
+  const perQuery = toy.path('tabled/.answers.csv');
+  expect(await compare({ ...options, perQuery })).toEqual(await compare({ ...options, perQuery }));
 });

@@ -13,9 +13,10 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { fileFault, InputError } from '@fewfold/core';
 
 /** How a bundle, a NumPy array, a per-query table, and an episode file or index of ours begin. */
-const RESULT_START = /^(FEWFOLD\n|\x93NUMPY|way,shot,episode,|\{"version": ?1, ?"(episodes|encoder)")/;
-/** Images, archives and weights are binary, except for some Netpbm images. */
-const BINARY_START = /^P[1-7]\s|\0/;
+const RESULT_START =
+  /^(FEWFOLD\n|\x93NUMPY|(target,)?way,shot,episode,|\{"version": ?1, ?"(episodes|encoder)")/;
+/** Images, archives and weights are binary, except for some Netpbm images. Text in UTF-16 has zero bytes too. */
+const BINARY_START = /^P[1-7]\s|^(?!\xff\xfe|\xfe\xff)[^\0]*\0/;
 const MODULE = /\.[cm]?[jt]s$/i;
 const LABELS = /\.(csv|tsv|jsonl?|txt|xml|ya?ml)$/i;
 
