@@ -92,6 +92,13 @@ it('fits on as many validation episodes as it is told to, and says where that ha
   );
 });
 
+it("fits on a source with no splits, however large a target's way", async () => {
+  const options = { ...task, shot: 1, data: toy.path('data/test'), way: 'all', fusion: 'mean' };
+  const { runs, warnings } = await compare({ ...options, target: { signs: toy.path('signs') } });
+  expect(runs).toMatchObject([{ way: 9, ensembles: [{ with: ['simforest'] }] }]);
+  expect(warnings.join()).toContain('those test classes are not used');
+});
+
 it('names --max-per-class where it leaves val too small', async () => {
   const { warnings } = await compare({ ...task, shot: 3, target, maxPerClass: 3 });
   expect(warnings.join()).toContain('--max-per-class 3 leaves too few val images');

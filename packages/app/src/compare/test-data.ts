@@ -15,6 +15,7 @@ export interface TestData {
 export function testDataOf({ data }: Workspace, targets?: Readonly<Record<string, string>>): TestData[] {
   if (targets === undefined) return [{ data, classes: (way) => testSplitOf(data, way) }];
   if (Object.keys(targets).length === 0) throw new InputError('give at least one target, or leave it out.');
+  data.testElsewhere();
   return Object.entries(targets).map(([target, path]) => {
     if (target.trim() === '' || path === '')
       throw new InputError('a target needs a name and a path, as in --target blood=data/blood.');

@@ -67,6 +67,7 @@ export class Data {
   readonly #splits = new Map<number, Promise<Splits>>();
   readonly #fingerprints = new Map<Split, string>();
   #isTested: (each: ImageClass) => boolean = () => false;
+  #mostWay?: number;
   #isUsersOwn?: (image: ImageRef) => boolean;
 
   constructor(
@@ -113,8 +114,14 @@ export class Data {
     return rest.length > 0 ? rest : undefined;
   }
 
+  /** Says that other datasets are tested on, so that a large way takes no classes from train and val. */
+  testElsewhere(): void {
+    this.#mostWay = 5;
+  }
+
   /** A dataset with no splits is divided by the fit seed, with at least `way` classes in test. */
-  splits(way: number): Promise<Splits> {
+  splits(asked: number): Promise<Splits> {
+    const way = Math.min(asked, this.#mostWay ?? asked);
     return memo(this.#splits, way, async () => {
       const dataset = await this.dataset();
       if (!dataset.unsplit) return { ...dataset, train: this.#withoutUsersOwn(dataset.train) };
@@ -127,8 +134,10 @@ export class Data {
       const names = test.map(({ name }) => name);
       reporter.warn(
         `the dataset has no splits, so fit seed ${fitSeed} divided its classes into ${train.length} train, ` +
-          `${val.length} val and ${names.length} test (${listSome(names, 8)}). A model that was ` +
-          'trained on those test classes will look better than it is.',
+          `${val.length} val and ${names.length} test (${listSome(names, 8)}). ` +
+          (this.#mostWay
+            ? 'With --target, those test classes are not used.'
+            : 'A model that was trained on those test classes will look better than it is.'),
       );
       const shared = sharedGroups(imagesIn([...train, ...val]), imagesIn(test));
       if (shared.length > 0) {
@@ -145,7 +154,7 @@ export class Data {
   async splitsIfAny(way: number): Promise<Splits> {
     if (this.source === undefined) return {};
     const { unsplit } = await this.dataset();
-    return unsplit && !canDivide(unsplit, way) ? {} : this.splits(way);
+    return unsplit && !canDivide(unsplit, Math.min(way, this.#mostWay ?? way)) ? {} : this.splits(way);
   }
 
   fingerprint(split: Split = []): string {
