@@ -16,7 +16,7 @@ export interface BundleOptions extends ClassifierOptions {
 
 const checkOptions = optionsChecker<BundleOptions>(
   'bundle',
-  { ...COMMON, seed: null, scorer: text, support: text, out: text, keep: number },
+  { ...COMMON, seed: null, scorer: text, support: text, unlabelled: text, out: text, keep: number },
   ['support', 'out'],
 );
 
@@ -38,7 +38,7 @@ export interface BundleResult {
 export async function bundle(given: BundleOptions): Promise<BundleResult> {
   const options = checkOptions(given);
   const workspace = await openWorkspace(options);
-  checkOutputs({ '--out': options.out }, [...workspace.inputs, options.support]);
+  checkOutputs({ '--out': options.out }, [...workspace.inputs, options.support, options.unlabelled]);
   const classifier = await classifierFromWorkspace(workspace, options, { reject: true, forBundle: true });
   const contents = await contentsOf(classifier);
   const { name, fusion } = classifier.parts.scorer;

@@ -1,6 +1,7 @@
 import { embedAhead, once, recordedState, type Scorers, type Split } from '@fewfold/core';
 import { chooseByAnswers, fitCalibration, type Groups, SupportFolds, topOfRows } from '@fewfold/select';
 import type { ModelResources } from '@fewfold/vision';
+import type { Unlabelled } from '../label/unlabelled.js';
 import { imagesIn } from '../workspace/data.js';
 import { candidatesOf, isAuto } from './auto.js';
 import { NamedLearner } from './learner.js';
@@ -25,6 +26,8 @@ export interface FitOptions {
   readonly keep?: number;
   /** Whether to keep the held-out scores from which the threshold for any other share follows. */
   readonly knownScores?: boolean;
+  /** Photos that will join the support set. They join each fold that calibrates, and have no say in the choice. */
+  readonly unlabelled?: Unlabelled;
 }
 
 /**
@@ -59,12 +62,16 @@ export async function fitClassifier(
   const { scorer, isTrainSet, scorers: own } = await learner.build(support, recorded);
   await embedAhead([scorer], imagesIn(classes));
 
-  const { scored } = keep !== undefined || options.knownScores ? await (await folds()).scores(learner) : {};
+  const joined = options.unlabelled?.joinedToLearner(learner) ?? learner;
+  const { scored } = keep !== undefined || options.knownScores ? await (await folds()).scores(joined) : {};
   const knownScores =
     scored && Float32Array.from(scored.flatMap(({ members }) => topOfRows(members[0].scores)));
   const kept = keep === undefined ? undefined : { threshold: thresholdToKeep(keep, knownScores) };
   const found = calibrate
-    ? await fitCalibration(own, scorer, classes, calibrate === 'threshold' && !kept, { learner, folds })
+    ? await fitCalibration(own, scorer, classes, calibrate === 'threshold' && !kept, {
+        learner: joined,
+        folds,
+      })
     : ({ source: 'none' } as const);
   return {
     scorers,

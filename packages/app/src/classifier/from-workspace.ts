@@ -1,4 +1,5 @@
 import { entryOf, InputError, unknownName } from '@fewfold/core';
+import { openUnlabelled } from '../label/unlabelled.js';
 import type { CommonOptions } from '../options/common.js';
 import { imagesIn } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -13,6 +14,8 @@ export interface ClassifierOptions extends CommonOptions {
   readonly scorer?: string;
   /** A folder with a folder of images for each class. */
   readonly support: string;
+  /** A pile of photos. Those that `support` does not list join it, under their predicted classes. */
+  readonly unlabelled?: string;
 }
 
 /** The classifier that a configuration's scorer, or `auto`'s choice, makes of a support set. */
@@ -21,14 +24,16 @@ export async function classifierFromWorkspace(
   {
     scorer = defaultScorer(workspace),
     support,
+    unlabelled: pile,
     keep,
-  }: Pick<ClassifierOptions, 'scorer' | 'support'> & { readonly keep?: number },
+  }: Pick<ClassifierOptions, 'scorer' | 'support' | 'unlabelled'> & { readonly keep?: number },
   { reject, forBundle }: { readonly reject: boolean; readonly forBundle?: boolean },
 ): Promise<SupportClassifier> {
   checkRejection({ keep });
   const { config, data, models } = workspace;
   const classes = await openSupport(support, workspace);
   data.leaveOut(imagesIn(classes));
+  const unlabelled = await openUnlabelled(workspace, { unlabelled: pile, support }, classes);
   const task = taskFor(classes.map(({ images }) => images));
   const scorers = workspace.scorers(task);
   const anew = async () => {
@@ -44,8 +49,10 @@ export async function classifierFromWorkspace(
     calibrate: reject ? 'threshold' : 'scale',
     keep,
     knownScores: forBundle,
+    unlabelled,
   });
-  return SupportClassifier.adapt(parts, classes);
+  const enlarged = unlabelled?.enlarged(classes.map(({ images }) => images));
+  return SupportClassifier.adapt(parts, enlarged?.map((images, i) => ({ ...classes[i], images })) ?? classes);
 }
 
 export function defaultScorer({ config, path }: Workspace): string {

@@ -43,7 +43,13 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const job = wholeJob(reporter);
   const subject = await subjectOf({ ...options, reporter: job.quiet });
   const { classes, heldOut, encoder } = subject;
-  checkOutputs({ '--report': report }, [...subject.inputs, options.support, options.test, options.strangers]);
+  checkOutputs({ '--report': report }, [
+    ...subject.inputs,
+    options.support,
+    options.test,
+    options.strangers,
+    options.unlabelled,
+  ]);
   if (heldOut) warnOfIdle(options, ['folds'], 'with held-out images');
   const strangers = [...(heldOut?.strangers ?? []), ...(await strangersOf(options))];
 

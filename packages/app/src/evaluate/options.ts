@@ -4,6 +4,8 @@ import { COMMON, type CommonOptions, type Names, wholeNumber } from '../options/
 export interface EvaluateOptions extends CommonOptions {
   /** A folder with a folder of images for each class, or with `train` and `test` folders of the same classes. */
   readonly support?: string;
+  /** A pile of photos. Those that are neither support nor test images join each support set, and are never tested. */
+  readonly unlabelled?: string;
   /** Default: `auto`, and every scorer that can run. */
   readonly scorer?: Names;
   /** Default 5. */
@@ -25,6 +27,7 @@ export interface EvaluateOptions extends CommonOptions {
 export const checkOptions = optionsChecker<EvaluateOptions>('evaluate', {
   ...COMMON,
   support: text,
+  unlabelled: text,
   scorer: names,
   folds: number,
   test: text,

@@ -16,6 +16,7 @@ import { defaultScorer } from '../classifier/from-workspace.js';
 import { classesOf } from '../classifier/learner.js';
 import { afterScorer, firstEncoder, ownEncoder } from '../classifier/likeness.js';
 import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
+import { openUnlabelled } from '../label/unlabelled.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { listOf, threadsOf, wholeNumber } from '../options/common.js';
 import { patternsOf } from '../options/pattern.js';
@@ -74,7 +75,9 @@ async function configured(options: Options, path: string): Promise<Subject> {
       ? hasOwn && heldOutIn(photos, path, classes, reporter)
       : heldOutIn(await openPhotos(options.test, data.settings), options.test, classes, reporter);
 
-  data.leaveOut([imagesIn(classes), ...(heldOut?.queries ?? [])].flat());
+  const tested = heldOut?.queries.flat() ?? [];
+  data.leaveOut([...imagesIn(classes), ...tested]);
+  const unlabelled = await openUnlabelled(workspace, { ...options, support: path }, classes, tested);
   if (options.data !== undefined) await pointToTest(workspace, classes, options.data);
 
   const [fold] = heldOut ? [] : foldsOf(classes, foldCountOf(options), createRandom(0, 'shape'));
@@ -94,6 +97,7 @@ async function configured(options: Options, path: string): Promise<Subject> {
           scorer,
           groups: async () => groups,
           knownScores,
+          unlabelled,
         });
       // Folds take their thresholds from each other's answers, unless `auto` chooses differently in them.
       const { scorer, knownScores } = await fit(
@@ -103,7 +107,10 @@ async function configured(options: Options, path: string): Promise<Subject> {
       );
       return {
         name: scorer.name,
-        scorerFor: async (images) => (images === support ? scorer : (await fit(scorer.name, images)).scorer),
+        async scorerFor(images) {
+          const own = images === support ? scorer : (await fit(scorer.name, images)).scorer;
+          return unlabelled ? { ...own, model: unlabelled.joinedTo(own.model) } : own;
+        },
         knownScores: async () => knownScores ?? (await fit(scorer.name, support, true)).knownScores ?? [],
       };
     },
@@ -131,7 +138,7 @@ async function pointToTest({ data, reporter }: Workspace, classes: Split, path: 
 }
 
 async function bundled(options: Options, path: string, test: string): Promise<Subject> {
-  warnOfIdle(options, ['config', 'data', 'fitSeed', 'cacheDir'], 'on a bundle');
+  warnOfIdle(options, ['config', 'data', 'fitSeed', 'cacheDir', 'unlabelled'], 'on a bundle');
   const { reporter, maxPerClass, skipDamaged } = options;
   if (maxPerClass !== undefined) wholeNumber('max-per-class', maxPerClass, 1);
   const { classes, parts } = await classifierFromBundle(path, options);

@@ -31,6 +31,7 @@ const checkOptions = optionsChecker<PredictOptions>(
     images: texts,
     scorer: text,
     support: text,
+    unlabelled: text,
     bundle: text,
     pluginModules: texts,
     reject: { type: ['number', 'boolean'] },
@@ -132,12 +133,12 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
 async function openClassifier(
   options: PredictOptions & { readonly reporter: Reporter },
 ): Promise<SupportClassifier> {
-  const { bundle, support, scorer, reject, keep } = options;
+  const { bundle, support, unlabelled, scorer, reject, keep } = options;
   if (bundle === undefined) {
     if (support === undefined) throw new InputError('give the classes with --support DIR, or a --bundle.');
     return classifierFromWorkspace(
       await openWorkspace(options),
-      { scorer, support, keep },
+      { scorer, support, unlabelled, keep },
       { reject: reject === true },
     );
   }
@@ -148,7 +149,7 @@ async function openClassifier(
   }
   warnOfIdle(
     options,
-    ['config', 'data', 'fitSeed', 'cacheDir', 'pattern', 'maxPerClass', 'skipDamaged'],
+    ['config', 'data', 'fitSeed', 'cacheDir', 'pattern', 'maxPerClass', 'skipDamaged', 'unlabelled'],
     'on a bundle',
   );
   return classifierFromBundle(bundle, options);

@@ -14,6 +14,10 @@ export function bundleCommand(): Command {
         decimal,
       )
       .requiredOption('--support <folder>', 'a folder of examples for each class')
+      .option(
+        '--unlabelled <folder>',
+        'a pile of photos, which join the examples under their predicted classes',
+      )
       .requiredOption('--out <file>', 'the file to write'),
   ).action(async (flags: BundleOptions) => {
     await run(flags, (api, options) => api.bundle(options), bundleLines);

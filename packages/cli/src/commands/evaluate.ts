@@ -9,6 +9,10 @@ export function evaluateCommand(): Command {
   return withData(
     command('evaluate', 'measure scorers on your own classes, by folds or on held-out images')
       .option('--support <folder>', 'your labelled images, as class folders or in another layout')
+      .option(
+        '--unlabelled <folder>',
+        'a pile of photos, which join the examples under their predicted classes',
+      )
       .option('--test <folder>', 'held-out images of the same classes, in place of folds')
       .option('--scorer <names>', 'the scorers (default: auto, and all that can run)', names)
       .option('--folds <n>', 'the number of folds (default: 5)', integer)

@@ -16,6 +16,10 @@ export function predictCommand(): Command {
       .argument('[images...]', 'image files, folders of them, or files that list images or boxes')
       .option('--scorer <name>', 'a scorer or an ensemble (default: auto)')
       .option('--support <folder>', 'a folder of examples for each class')
+      .option(
+        '--unlabelled <folder>',
+        'a pile of photos, which join the examples under their predicted classes',
+      )
       .option('--bundle <file>', 'a bundle, in place of those two and the configuration')
       .option('--plugin <module>', 'a plug-in that the bundle needs', names)
       .option(
