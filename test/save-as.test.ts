@@ -37,12 +37,13 @@ it('a saved ensemble, bundled with none of the flags of the comparison, scores a
 
   const [{ classes, Support }] = JSON.parse(readFileSync(episodesFile, 'utf8')).episodes;
   for (const file of Support.flat()) cpSync(toy.path('data', file), toy.path('own', file));
-  const { out, calibration } = await bundle({
+  // No scorer is named, since what was saved is now the default.
+  const { out, calibration, scorer } = await bundle({
     ...options,
-    scorer: 'best',
     support: toy.path('own/test'),
     out: toy.path('best.fewfold'),
   });
+  expect(scorer).toBe('best');
   const answers = await (await loadBundle(out)).classify(rows.map((row) => toy.path('data', row[3])));
   expect(answers.map(({ label }) => label)).toEqual(rows.map((row) => row[column]));
   // Calibration multiplies every logit by one number.

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkScorer, compare, score } from 'fewfold';
+import { checkScorer, compare, predict, score } from 'fewfold';
 import { describe, expect, it } from 'vitest';
 import { scratch } from './support/scratch.js';
 import { ROOT } from './support/shared.js';
@@ -133,4 +133,20 @@ it("gives way to a user's entry or type of that name", async () => {
     ensembles: [],
     skipped: [],
   });
+});
+
+it('refines the scores that a pair classifier gives, and not the sum that it was given', async () => {
+  const mine = { type: 'self', encoder: 'a', use: [], combine: 'simforest' };
+  const options = only({ protonet, plain: mine, refined: { ...mine, transductive: true } });
+  const { runs } = await compare({ ...options, query: 10, with: 'refined', validationEpisodes: 40 });
+  expect(runs[0].scorers.refined.choices.join()).toContain('soft k-means');
+  // Its weights make logits of the very scores that they were fitted on, so calibration has nothing to add.
+  const { calibration } = await predict({
+    config: options.config,
+    cacheDir: options.cacheDir,
+    scorer: 'refined',
+    support: await writeClasses(toy.path('own'), classes('own', 5, 1)),
+    images: [toy.path('own')],
+  });
+  expect(calibration.scale).toBeCloseTo(1, 0);
 });

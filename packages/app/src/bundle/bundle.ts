@@ -27,6 +27,8 @@ export interface BundleResult {
   readonly scorer: string;
   /** The rule of an ensemble. */
   readonly fusion?: string;
+  /** What the scorer chose in fitting, in plain sentences. */
+  readonly choices?: readonly string[];
   readonly classes: readonly string[];
   readonly calibration: Calibration;
   /** Third-party plug-ins, which must be passed to whoever opens the bundle. */
@@ -41,13 +43,14 @@ export async function bundle(given: BundleOptions): Promise<BundleResult> {
   checkOutputs({ '--out': options.out }, [...workspace.inputs, options.support, options.unlabelled]);
   const classifier = await classifierFromWorkspace(workspace, options, { reject: true, forBundle: true });
   const contents = await contentsOf(classifier);
-  const { name, fusion } = classifier.parts.scorer;
+  const { name, fusion, unguarded } = classifier.parts.scorer;
   return {
     version: 1,
     out: options.out,
     bytes: writeBundle(options.out, contents),
     scorer: name,
     ...(fusion && { fusion: fusion.name }),
+    ...(unguarded.choices && { choices: unguarded.choices }),
     classes: classifier.classes.map((each) => each.name),
     calibration: contents.calibration,
     plugins: contents.plugins.map((each) => each.name),

@@ -24,9 +24,11 @@ export function bundleCommand(): Command {
   });
 }
 
-function bundleLines({ out, bytes, scorer, classes, calibration, fusion, plugins }: BundleResult): string[] {
+function bundleLines(result: BundleResult): string[] {
+  const { out, bytes, scorer, classes, choices = [], calibration, fusion, plugins } = result;
   return [
     `Wrote ${out} (${megabytes(bytes)}): ${scorer} with ${count(classes.length, 'class', 'classes')}.`,
+    ...choices,
     calibrationNote(calibration, fusion),
     ...(calibration.threshold
       ? ['It applies that threshold when it is given --reject.']
