@@ -62,3 +62,9 @@ it.skipIf(!TENSORFLOW).each([
   });
   expect(preprocess).toMatchObject({ range, mean: [expect.closeTo(0.5, 1)] });
 });
+
+it.skipIf(!TENSORFLOW)('pretrain warns of scans that need a range', async () => {
+  const given = { config: toy.path('dark.json'), data, out: toy.path('dark.onnx') };
+  const { warnings } = await pretrain({ ...given, size: 16, epochs: 1, way: 3 });
+  expect(warnings.join()).toMatch(/\[0, 4095\].*--range/);
+});

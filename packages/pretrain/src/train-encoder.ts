@@ -7,6 +7,7 @@ import {
   type Split,
   unknownName,
 } from '@fewfold/core';
+import { watchRange } from '@fewfold/vision';
 import { loadTensorFlow, nativeBackendOf, warnOfIdleGpu } from './backend.js';
 import { Batches } from './batches.js';
 import {
@@ -70,6 +71,10 @@ export async function trainEncoder(options: TrainOptions): Promise<TrainedEncode
   warnOfIdleGpu(tf, (message) => reporter.warn(message));
   const start = readCheckpoint(path, settings);
 
+  const checkRange = watchRange(options, (message) =>
+    reporter.warn(options.range ? message : `${message} For pretrain, give --range.`),
+  );
+  await checkRange(options.train.flatMap(({ images }) => images));
   const colour = { size, channels: 3 };
   const loaded = withoutIdleColour(
     await loadImages(options.train, colour, { ...options, label: 'Reading train images' }),
