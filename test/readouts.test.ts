@@ -1,60 +1,16 @@
 // `self` from a support set alone, on an encoder whose output has lost what tells the classes apart.
 import { cpSync } from 'node:fs';
-import { createRandom } from '@fewfold/core';
-import { buildModel } from '@fewfold/onnx';
-import { encodePng } from '@fewfold/vision';
 import { bundle, checkScorer, compare, evaluate, exportBundle, loadBundle, predict } from 'fewfold';
 import { expect, it } from 'vitest';
-import { node, recorder, toyProject, weights, write } from './support/toy.js';
+import { centred, cornered, network, photos, SIDE } from './support/squares.js';
+import { recorder, toyProject, write } from './support/toy.js';
 
 const toy = await toyProject();
-const SIDE = 16;
-const conv = (from, to, kernel, strides) => node('Conv', [from, kernel], to, { pads: [1, 1, 1, 1], strides });
-const network = (prefix) =>
-  buildModel({
-    inputs: [{ name: 'images', shape: ['n', 3, SIDE, SIDE] }],
-    outputs: [{ name: 'out', shape: ['n', 12] }],
-    nodes: [
-      conv('images', 'c1', 'k1', [1, 1]),
-      node('Relu', ['c1'], `${prefix}1`),
-      conv(`${prefix}1`, 'c2', 'k2', [2, 2]),
-      node('Relu', ['c2'], `${prefix}2`),
-      node('GlobalAveragePool', [`${prefix}2`], 'mean'),
-      node('Flatten', ['mean'], 'out'),
-    ],
-    initializers: [
-      { ...weights(1, [8, 3, 3, 3]), name: 'k1' },
-      { ...weights(2, [12, 8, 3, 3]), name: 'k2' },
-    ],
-  });
 write(toy.path('net.onnx'), network('stage'));
-
-/** Four classes: a colour of their own in a square of 8, on a background whose colour is noise. */
-async function photos(folder, count, placeOf, first = 0) {
-  for (let label = 0; label < 4; label++) {
-    const colour = [0, 1, 2].map((channel) => (channel === label ? 200 : 90));
-    for (let i = first; i < first + count; i++) {
-      const random = createRandom(i, `class ${label}`);
-      const [[left, top], background] = placeOf(random);
-      const data = Uint8Array.from({ length: 3 * SIDE * SIDE }, (_, at) => {
-        const [x, y] = [Math.floor(at / 3) % SIDE, Math.floor(at / 3 / SIDE)];
-        const isSubject = x >= left && x < left + 8 && y >= top && y < top + 8;
-        return (isSubject ? colour : background)[at % 3] + random.int(20);
-      });
-      write(
-        toy.path(folder, `c${label}`, `${i}.png`),
-        await encodePng({ width: SIDE, height: SIDE, channels: 3, data }),
-      );
-    }
-  }
-  return toy.path(folder);
-}
-const centred = (random) => [[4, 4], [0, 1, 2].map(() => random.int(230))];
-const cornered = (random) => [
-  [8 * random.int(2), 8 * random.int(2)],
-  [0, 0, 0],
+const [support, test] = [
+  await photos(toy.path('few'), 3, centred),
+  await photos(toy.path('new'), 15, centred, 50),
 ];
-const [support, test] = [await photos('few', 3, centred), await photos('new', 15, centred, 50)];
 const encoders = { net: { path: 'net.onnx', preprocess: { mean: [0.5] } } };
 const options = { ...toy.options, config: write(toy.path('photos.json'), { version: 1, encoders }) };
 const choicesOf = async (more) =>
@@ -73,7 +29,10 @@ it('is what auto takes, finds the middle, and embeds each photo once for all the
 });
 
 it('with one photo a class, distrusts the middle where the subjects lie elsewhere, and says what to try', async () => {
-  const [inMiddle, elsewhere] = [await photos('one', 1, centred), await photos('corners', 1, cornered)];
+  const [inMiddle, elsewhere] = [
+    await photos(toy.path('one'), 1, centred),
+    await photos(toy.path('corners'), 1, cornered),
+  ];
   expect(await choicesOf({ support: inMiddle })).toMatch(/middle of the picture.*Add a second/);
   const said = await choicesOf({ support: elsewhere });
   expect(said).toMatch(/^It relies most on the encoder's output.*Cropping/);

@@ -5,6 +5,8 @@ import {
   type ScoringModel,
   type ValidationEpisode,
 } from '@fewfold/core';
+import { calibrated } from './calibration.js';
+import { weigh } from './weigh.js';
 
 /** A model's scores on the queries of held-out episodes, with their true classes. All choices rest on these. */
 export async function scoreHeldOut(
@@ -26,4 +28,23 @@ export async function scoreHeldOut(
     progress?.finish();
   }
   return results;
+}
+
+/** The probability that each held-out image's own class gets, once calibrated. It varies less than right and wrong do. */
+export function chancesOf(episodes: readonly ValidationEpisode[]): number[] {
+  const [scale] = episodes.length > 0 ? weigh(episodes).weights : [];
+  return episodes.flatMap(({ members: [{ kind, scores }], labels }) => {
+    const { cols, data } = calibrated(kind, scores, { scale });
+    return labels.map((label, row) => data[row * cols + label]);
+  });
+}
+
+/** How far some chances lie below the best on the same images, on average, and the standard error of that. */
+export function shortfall(
+  best: readonly number[],
+  chances: readonly number[],
+): { mean: number; error: number } {
+  const gaps = best.map((chance, i) => chance - chances[i]);
+  const mean = gaps.reduce((sum, gap) => sum + gap, 0) / gaps.length;
+  return { mean, error: Math.sqrt(gaps.reduce((sum, gap) => sum + (gap - mean) ** 2, 0)) / gaps.length };
 }

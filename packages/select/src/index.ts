@@ -3,6 +3,7 @@ export * from './calibration.js';
 export * from './choose.js';
 export * from './fit-calibration.js';
 export * from './folds.js';
+export * from './held-out.js';
 export * from './look-alikes.js';
 export * from './support-folds.js';
 export * from './validation.js';

@@ -14,6 +14,7 @@ export { type ImageFeed, imageFeed } from './onnx/image-input.js';
 export { openGraph } from './onnx/model.js';
 export {
   bytesOfModel,
+  loadable,
   type ModelBytes,
   type ModelFile,
   modelFromBytes,

@@ -1,6 +1,6 @@
 import type { Calibration } from '@fewfold/select';
 import { type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
-import { number, optionsChecker, text } from '../options/check-options.js';
+import { flag, number, optionsChecker, text } from '../options/check-options.js';
 import { COMMON } from '../options/common.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace } from '../workspace/workspace.js';
@@ -16,7 +16,16 @@ export interface BundleOptions extends ClassifierOptions {
 
 const checkOptions = optionsChecker<BundleOptions>(
   'bundle',
-  { ...COMMON, seed: null, scorer: text, support: text, unlabelled: text, out: text, keep: number },
+  {
+    ...COMMON,
+    seed: null,
+    scorer: text,
+    support: text,
+    unlabelled: text,
+    fast: flag,
+    out: text,
+    keep: number,
+  },
   ['support', 'out'],
 );
 

@@ -1,4 +1,4 @@
-import { bytesOfModel, type OnnxEncoder } from '@fewfold/vision';
+import { bytesOfModel, loadable, type ModelFile, type OnnxEncoder } from '@fewfold/vision';
 import type { SupportClassifier } from '../classifier/support-classifier.js';
 import { imagesIn } from '../workspace/data.js';
 import { VERSION } from '../workspace/version.js';
@@ -19,6 +19,9 @@ export async function contentsOf(classifier: SupportClassifier): Promise<Format2
   const encoders = (await models.openedEncoders()).filter(({ runs }) =>
     runs.every((run) => used.includes(run)),
   );
+  const graphs = family.flatMap(({ trace }) =>
+    trace.inputs.flatMap(({ kind, name }) => (kind === 'graph' ? name : [])),
+  );
   const providers = new Set(family.flatMap(({ providers }) => providers).filter(({ builtIn }) => !builtIn));
   return {
     madeBy: VERSION,
@@ -36,7 +39,10 @@ export async function contentsOf(classifier: SupportClassifier): Promise<Format2
       ),
     ),
     plugins: [...providers].map(({ plugin: { name, version } }) => ({ name, version })),
-    models: (await models.openedFiles()).map(({ file, ...asked }) => ({ ...asked, ...bytesOfModel(file) })),
+    models: (await models.openedFiles()).map(({ file, ...asked }) => ({
+      ...asked,
+      ...bytesOfModel(graphs.includes(asked.path) ? file : trimmed(file, encoders)),
+    })),
     fitted: [...fitted],
     inspections: [...models.inspections],
     task: scorers.host.task,
@@ -48,4 +54,11 @@ export async function contentsOf(classifier: SupportClassifier): Promise<Format2
       isTrainSet,
     },
   };
+}
+
+/** Without the layers that come after all that its encoders read. */
+function trimmed(file: ModelFile, encoders: readonly OnnxEncoder[]): ModelFile {
+  const cuts = encoders.filter((each) => each.file === file).map(({ inspection }) => inspection.cut);
+  const outputs = [...new Set(cuts.flatMap((cut) => cut ?? []))];
+  return cuts.length > 0 && cuts.every((cut) => cut) ? loadable({ ...file, outputs }) : file;
 }

@@ -8,6 +8,11 @@ export function isAuto(name: string, { registry }: Scorers): boolean {
   return name === AUTO || (name.startsWith(`${AUTO}:`) && !registry.types.has(AUTO));
 }
 
+/** The scorer itself, or the first that `auto` tries. */
+export function preferredOf(name: string, scorers: Scorers): string {
+  return isAuto(name, scorers) ? candidatesOf(name, scorers)[0] : name;
+}
+
 /** The types that `auto` tries, the preferred one first. */
 export function autoTypes({ types }: Registry): { type: string; rank: number; variant?: string }[] {
   return [...types]

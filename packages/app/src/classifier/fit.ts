@@ -1,4 +1,4 @@
-import { embedAhead, once, recordedState, type Scorers, type Split } from '@fewfold/core';
+import { embedAhead, once, recordedState, type Scorer, type Scorers, type Split } from '@fewfold/core';
 import { chooseByAnswers, fitCalibration, type Groups, SupportFolds, topOfRows } from '@fewfold/select';
 import type { ModelResources } from '@fewfold/vision';
 import type { Unlabelled } from '../label/unlabelled.js';
@@ -13,6 +13,8 @@ export interface ScorerSource {
   readonly models: ModelResources;
   /** The same with no model open yet, so that a bundle holds nothing of the candidates that `auto` passed over. */
   anew?(): Promise<ScorerSource>;
+  /** How it differs from what was configured. It joins the scorer's own choices. */
+  readonly note?: string;
 }
 
 export interface FitOptions {
@@ -75,11 +77,16 @@ export async function fitClassifier(
     : ({ source: 'none' } as const);
   return {
     scorers,
-    scorer,
+    scorer: source.note ? withChoice(scorer, source.note) : scorer,
     models,
     fitted: record,
     calibration: { ...found, ...kept },
     knownScores,
     isTrainSet,
   };
+}
+
+function withChoice(scorer: Scorer, choice: string): Scorer {
+  const { unguarded } = scorer;
+  return { ...scorer, unguarded: { ...unguarded, choices: [choice, ...(unguarded.choices ?? [])] } };
 }

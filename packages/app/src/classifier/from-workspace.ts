@@ -1,4 +1,4 @@
-import { entryOf, InputError, unknownName } from '@fewfold/core';
+import { entryOf, InputError, once, unknownName } from '@fewfold/core';
 import { openUnlabelled } from '../label/unlabelled.js';
 import type { CommonOptions } from '../options/common.js';
 import { imagesIn } from '../workspace/data.js';
@@ -6,6 +6,7 @@ import type { Workspace } from '../workspace/workspace.js';
 import { AUTO } from './auto.js';
 import { fitClassifier } from './fit.js';
 import { afterScorer, firstEncoder, likenessOf } from './likeness.js';
+import { Sources } from './source.js';
 import { openSupport, taskFor } from './support.js';
 import { checkRejection, SupportClassifier } from './support-classifier.js';
 
@@ -16,6 +17,8 @@ export interface ClassifierOptions extends CommonOptions {
   readonly support: string;
   /** A pile of photos. Those that `support` does not list join it, under their predicted classes. */
   readonly unlabelled?: string;
+  /** Takes the cheapest form of the encoder that the support set's folds find about as good. */
+  readonly fast?: boolean;
 }
 
 /** The classifier that a configuration's scorer, or `auto`'s choice, makes of a support set. */
@@ -26,7 +29,8 @@ export async function classifierFromWorkspace(
     support,
     unlabelled: pile,
     keep,
-  }: Pick<ClassifierOptions, 'scorer' | 'support' | 'unlabelled'> & { readonly keep?: number },
+    fast,
+  }: Pick<ClassifierOptions, 'scorer' | 'support' | 'unlabelled' | 'fast'> & { readonly keep?: number },
   { reject, forBundle }: { readonly reject: boolean; readonly forBundle?: boolean },
 ): Promise<SupportClassifier> {
   checkRejection({ keep });
@@ -34,18 +38,15 @@ export async function classifierFromWorkspace(
   const classes = await openSupport(support, workspace);
   data.leaveOut(imagesIn(classes));
   const unlabelled = await openUnlabelled(workspace, { unlabelled: pile, support }, classes);
-  const task = taskFor(classes.map(({ images }) => images));
-  const scorers = workspace.scorers(task);
-  const anew = async () => {
-    const { scorers, models } = await workspace.composeAnew();
-    return { scorers: scorers(task), models };
-  };
-  const parts = await fitClassifier({ scorers, models, ...(forBundle && { anew }) }, classes, {
+  const sources = new Sources(workspace, taskFor(classes.map(({ images }) => images)), forBundle);
+  const groups = once(async () => {
+    const encoder = await firstEncoder(config, models);
+    return encoder && (await likenessOf(afterScorer(encoder, sources.plain.scorers, scorer), classes)).groups;
+  });
+  const source = fast ? await sources.fastest(classes, { scorer, groups }) : sources.plain;
+  const parts = await fitClassifier(source, classes, {
     scorer,
-    async groups() {
-      const encoder = await firstEncoder(config, models);
-      return encoder && (await likenessOf(afterScorer(encoder, scorers, scorer), classes)).groups;
-    },
+    groups,
     calibrate: reject ? 'threshold' : 'scale',
     keep,
     knownScores: forBundle,

@@ -11,7 +11,7 @@ import {
 import { type Groups, groupsOf, type Radii, radiiOf } from '@fewfold/select';
 import type { ModelResources, OnnxEncoder } from '@fewfold/vision';
 import { imagesIn } from '../workspace/data.js';
-import { candidatesOf, isAuto } from './auto.js';
+import { preferredOf } from './auto.js';
 import type { Parts } from './support-classifier.js';
 
 /** How alike the photos of a support set are, to one encoder. */
@@ -43,7 +43,7 @@ export async function firstEncoder(config: Config, models: ModelResources): Prom
  * gives the plain embeddings with the same pass.
  */
 export function afterScorer(encoder: OnnxEncoder, scorers: Scorers, name: string): OnnxEncoder {
-  const [first] = isAuto(name, scorers) ? candidatesOf(name, scorers) : [name];
+  const first = preferredOf(name, scorers);
   const borrow: OnnxEncoder['borrow'] = async (images) => {
     // One that cannot be built says so when its turn comes.
     const scorer = await scorers.get(first).catch(() => undefined);

@@ -1,4 +1,4 @@
-import { names, number, optionsChecker, text, texts } from '../options/check-options.js';
+import { flag, names, number, optionsChecker, text, texts } from '../options/check-options.js';
 import { COMMON, type CommonOptions, type Names, wholeNumber } from '../options/common.js';
 
 export interface EvaluateOptions extends CommonOptions {
@@ -6,6 +6,8 @@ export interface EvaluateOptions extends CommonOptions {
   readonly support?: string;
   /** A pile of photos. Those that are neither support nor test images join each support set, and are never tested. */
   readonly unlabelled?: string;
+  /** Takes the cheapest form of the encoder that each support set's own folds find about as good. */
+  readonly fast?: boolean;
   /** Default: `auto`, and every scorer that can run. */
   readonly scorer?: Names;
   /** Default 5. */
@@ -28,6 +30,7 @@ export const checkOptions = optionsChecker<EvaluateOptions>('evaluate', {
   ...COMMON,
   support: text,
   unlabelled: text,
+  fast: flag,
   scorer: names,
   folds: number,
   test: text,

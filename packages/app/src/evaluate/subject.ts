@@ -15,6 +15,7 @@ import { classifierFromBundle } from '../classifier/from-bundle.js';
 import { defaultScorer } from '../classifier/from-workspace.js';
 import { classesOf } from '../classifier/learner.js';
 import { afterScorer, firstEncoder, ownEncoder } from '../classifier/likeness.js';
+import { Sources } from '../classifier/source.js';
 import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
 import { openUnlabelled } from '../label/unlabelled.js';
 import { warnOfIdle } from '../options/check-options.js';
@@ -81,7 +82,8 @@ async function configured(options: Options, path: string): Promise<Subject> {
   if (options.data !== undefined) await pointToTest(workspace, classes, options.data);
 
   const [fold] = heldOut ? [] : foldsOf(classes, foldCountOf(options), createRandom(0, 'shape'));
-  const scorers = workspace.scorers(taskFor(fold?.support ?? classes.map(({ images }) => images)));
+  const sources = new Sources(workspace, taskFor(fold?.support ?? classes.map(({ images }) => images)));
+  const { scorers } = sources.plain;
   const names = options.scorer === undefined ? defaultNames(workspace) : listOf(options.scorer);
   const encoder = await firstEncoder(config, models);
   return {
@@ -91,14 +93,13 @@ async function configured(options: Options, path: string): Promise<Subject> {
     encoder: encoder && names.length > 0 ? afterScorer(encoder, scorers, names[0]) : encoder,
     inputs: workspace.inputs,
     warnOfCopies: (tested) => data.warnOfCopies(tested, scorers.host.task.way),
-    async fit(name, support, groups) {
+    async fit(name, support, together) {
+      const groups = async () => together;
+      const source = options.fast
+        ? await sources.fastest(classesOf(support), { scorer: name, groups })
+        : sources.plain;
       const fit = (scorer: string, images: Episode['support'], knownScores?: boolean) =>
-        fitClassifier({ scorers, models }, classesOf(images), {
-          scorer,
-          groups: async () => groups,
-          knownScores,
-          unlabelled,
-        });
+        fitClassifier(source, classesOf(images), { scorer, groups, knownScores, unlabelled });
       // Folds take their thresholds from each other's answers, unless `auto` chooses differently in them.
       const { scorer, knownScores } = await fit(
         name,
@@ -138,7 +139,7 @@ async function pointToTest({ data, reporter }: Workspace, classes: Split, path: 
 }
 
 async function bundled(options: Options, path: string, test: string): Promise<Subject> {
-  warnOfIdle(options, ['config', 'data', 'fitSeed', 'cacheDir', 'unlabelled'], 'on a bundle');
+  warnOfIdle(options, ['config', 'data', 'fitSeed', 'cacheDir', 'fast', 'unlabelled'], 'on a bundle');
   const { reporter, maxPerClass, skipDamaged } = options;
   if (maxPerClass !== undefined) wholeNumber('max-per-class', maxPerClass, 1);
   const { classes, parts } = await classifierFromBundle(path, options);

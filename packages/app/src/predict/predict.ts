@@ -10,7 +10,7 @@ import {
   type Rejection,
   type SupportClassifier,
 } from '../classifier/support-classifier.js';
-import { number, optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
+import { flag, number, optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
 import { COMMON } from '../options/common.js';
 import { openWorkspace } from '../workspace/workspace.js';
 
@@ -32,6 +32,7 @@ const checkOptions = optionsChecker<PredictOptions>(
     scorer: text,
     support: text,
     unlabelled: text,
+    fast: flag,
     bundle: text,
     pluginModules: texts,
     reject: { type: ['number', 'boolean'] },
@@ -133,12 +134,12 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
 async function openClassifier(
   options: PredictOptions & { readonly reporter: Reporter },
 ): Promise<SupportClassifier> {
-  const { bundle, support, unlabelled, scorer, reject, keep } = options;
+  const { bundle, support, unlabelled, fast, scorer, reject, keep } = options;
   if (bundle === undefined) {
     if (support === undefined) throw new InputError('give the classes with --support DIR, or a --bundle.');
     return classifierFromWorkspace(
       await openWorkspace(options),
-      { scorer, support, unlabelled, keep },
+      { scorer, support, unlabelled, fast, keep },
       { reject: reject === true },
     );
   }
@@ -149,7 +150,7 @@ async function openClassifier(
   }
   warnOfIdle(
     options,
-    ['config', 'data', 'fitSeed', 'cacheDir', 'pattern', 'maxPerClass', 'skipDamaged', 'unlabelled'],
+    ['config', 'data', 'fitSeed', 'cacheDir', 'pattern', 'maxPerClass', 'skipDamaged', 'unlabelled', 'fast'],
     'on a bundle',
   );
   return classifierFromBundle(bundle, options);

@@ -10,15 +10,15 @@ export interface Workspace
     Omit<Settings, 'plugins'>,
     Composition {
   readonly seed: number;
-  /** Another composition of the same configuration, data and cache, in which no model is open yet. */
-  composeAnew(): Promise<Composition>;
+  /** Another composition of the same data and cache, in which no model is open yet. */
+  composeAnew(config?: Config): Promise<Composition>;
 }
 
 /** `config` stands in for the file's content, for a configuration that is not written yet. */
 export async function openWorkspace(options: CommonOptions, config?: Config): Promise<Workspace> {
   const settings = await settingsOf(options);
   const source = await configurationSource(options, settings, config);
-  const composeAnew = () => compose(source, settings);
+  const composeAnew = (changed = source.config) => compose({ ...source, config: changed }, settings);
   const composition = await composeAnew();
   validateScorers(source.config, composition.registry.types, source.path);
   return {

@@ -18,6 +18,7 @@ export function bundleCommand(): Command {
         '--unlabelled <folder>',
         'a pile of photos, which join the examples under their predicted classes',
       )
+      .option('--fast', 'use the cheapest form of the encoder that is about as accurate on your photos')
       .requiredOption('--out <file>', 'the file to write'),
   ).action(async (flags: BundleOptions) => {
     await run(flags, (api, options) => api.bundle(options), bundleLines);

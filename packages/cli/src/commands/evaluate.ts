@@ -13,6 +13,7 @@ export function evaluateCommand(): Command {
         '--unlabelled <folder>',
         'a pile of photos, which join the examples under their predicted classes',
       )
+      .option('--fast', 'use the cheapest form of the encoder that is about as accurate on your photos')
       .option('--test <folder>', 'held-out images of the same classes, in place of folds')
       .option('--scorer <names>', 'the scorers (default: auto, and all that can run)', names)
       .option('--folds <n>', 'the number of folds (default: 5)', integer)

@@ -20,6 +20,7 @@ export function predictCommand(): Command {
         '--unlabelled <folder>',
         'a pile of photos, which join the examples under their predicted classes',
       )
+      .option('--fast', 'use the cheapest form of the encoder that is about as accurate on your photos')
       .option('--bundle <file>', 'a bundle, in place of those two and the configuration')
       .option('--plugin <module>', 'a plug-in that the bundle needs', names)
       .option(

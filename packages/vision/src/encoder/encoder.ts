@@ -84,7 +84,7 @@ export async function openEncoder(
   const { name, config, views, layers: readings } = request;
   const { views: _views, ...inspected } = config;
   const stored = <T>(what: string, find: () => Promise<T>) =>
-    remembered([what, whole.fingerprint, inspected], find, environment);
+    remembered([what, whole.settings.device, inspected], whole.fingerprint, find, environment);
   const inspection = await stored('inspection', () => inspectEncoder(whole, config));
   const layers = once(() => stored('layers', () => findLayers(whole, inspection)));
   const { feed, batchSize, fixedBatch } = inspection;
@@ -210,16 +210,21 @@ function withCopies(encoder: Omit<OnnxEncoder, 'embed'>): OnnxEncoder {
   return { ...encoder, embed: async (images) => stack(await encoder.borrow(images), encoder.width) };
 }
 
-/** Stored, so that a run whose embeddings are all cached never starts ONNX Runtime. */
+/**
+ * Stored, so that a run whose embeddings are all cached never starts ONNX Runtime. Within a run or a bundle an entry
+ * names one graph, and only the cache needs the graph's `fingerprint`.
+ */
 async function remembered<T>(
   identity: unknown,
+  fingerprint: string,
   find: () => Promise<T>,
   { inspections, stores }: EncoderEnvironment,
 ): Promise<T> {
   const key = fingerprintOf([INSPECTION, identity]);
-  const stored = inspections.get(key) ?? stores?.inspections?.get(key) ?? stores?.bytes?.get(key);
+  const cacheKey = fingerprintOf([key, fingerprint]);
+  const stored = inspections.get(key) ?? stores?.inspections?.get(key) ?? stores?.bytes?.get(cacheKey);
   const bytes = stored ?? pack(INSPECTION, await find());
-  if (!stored) stores?.bytes?.set(key, bytes);
+  if (!stored) stores?.bytes?.set(cacheKey, bytes);
   inspections.set(key, bytes);
   return unpack(INSPECTION, bytes);
 }
