@@ -32,7 +32,7 @@ export function credit(runs: readonly ComparisonRun[]): Section {
       Object.entries(scorers).map(
         ([name, { choices }]) =>
           choices &&
-          markup`<p class="note">Chosen on validation classes for ${name}:</p>
+          markup`<p class="note">What was chosen for ${name}, without the test classes:</p>
             <ul class="note">${choices.map((choice) => markup`<li>${choice}</li>`)}</ul>`,
       ),
     ]),

@@ -110,9 +110,9 @@ export function coloured(difference: number, digits: number): Markup {
   return markup`<span class="${['harms', '', 'helps'][Math.sign(Number(text)) + 1]}">${text}</span>`;
 }
 
-/** A name that may wrap after the slashes of a path. */
+/** A name that may wrap after the slashes of a path, and between the corners of a box. */
 export function path(name: string): Content {
-  return name.split(/(?<=[/_])/).map((part, i) => (i === 0 ? part : markup`<wbr>${part}`));
+  return name.split(/(?<=[/_#,])/).map((part, i) => (i === 0 ? part : markup`<wbr>${part}`));
 }
 
 /** One panel for each subject. Where there are several, all but the first start closed. */

@@ -177,7 +177,7 @@ dd { margin: 0; }
   :is(.panel, .more)::details-content { content-visibility: visible; }
   summary { list-style: none; }
   section { margin-top: 28px; }
-  figure, tr, .gain, .verdict, .lead, .examples li, .cases > li { break-inside: avoid; }
+  figure, tr, .gain, .verdict, .lead, .examples li, .cases > li:not(:has(.more)) { break-inside: avoid; }
   h2, h3, h4, summary, .lead, .sets p { break-after: avoid; }
 }
 `;
