@@ -6,7 +6,7 @@ import { autoTypes } from '../classifier/auto.js';
 import { firstEncoder, likenessOf } from '../classifier/likeness.js';
 import { openSupport, taskFor } from '../classifier/support.js';
 import { findingsOf } from '../evaluate/findings.js';
-import { runTrial, type Trial } from '../evaluate/trial.js';
+import { type ScoredFold, scoreFold } from '../evaluate/trial.js';
 import { optionsChecker, text } from '../options/check-options.js';
 import { COMMON, type CommonOptions } from '../options/common.js';
 import { imagesIn } from '../workspace/data.js';
@@ -85,11 +85,11 @@ export async function audit(given: AuditOptions): Promise<Audit> {
   const [preferred] = autoTypes(scorers.registry);
   const scorer = await scorers.get(`${preferred.type}:${name}`);
   const fit = { name: scorer.name, scorerFor: async () => scorer };
-  const crossValidate = async (count: number, together?: Groups): Promise<Trial[]> => {
-    const trials: Trial[] = [];
+  const crossValidate = async (count: number, together?: Groups): Promise<ScoredFold[]> => {
+    const folds: ScoredFold[] = [];
     for (const fold of foldsOf(classes, count, createRandom(seed, 'folds'), together))
-      trials.push(await runTrial(fit, fold, [], createRandom(seed, 'query order')));
-    return trials;
+      folds.push(await scoreFold(fit, fold, [], createRandom(seed, 'query order')));
+    return folds;
   };
 
   const classOf = new Map(classes.flatMap((each) => each.images.map((image) => [image, each.name])));
@@ -105,8 +105,8 @@ export async function audit(given: AuditOptions): Promise<Audit> {
     label: labelOf(each.image),
   }));
   if (report !== undefined) {
-    const trials = await crossValidate(5, groups);
-    const findings = await findingsOf(trials, { classes, groups, encoder, seed }, reporter);
+    const folds = await crossValidate(5, groups);
+    const findings = await findingsOf(folds, { classes, groups, encoder, seed }, reporter);
     const { warnings } = reporter;
     writeAtomically(
       report,

@@ -25,8 +25,8 @@ import { findingsOf } from './findings.js';
 import { checkFolds, nearCopiesOf, warnOfSharedGroups } from './held-out.js';
 import { checkOptions, type EvaluateOptions, foldCountOf } from './options.js';
 import { type Subject, subjectOf } from './subject.js';
-import { keeping, tally } from './tally.js';
-import { runTrial, type Trial } from './trial.js';
+import { tally, thresholdResults } from './tally.js';
+import { type ScoredFold, scoreFold } from './trial.js';
 import { wholeJob } from './whole-job.js';
 
 const SHARES = [0.8, 0.9, 0.95, 0.99];
@@ -72,47 +72,47 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
 
   const unit = heldOut ? 'held-out images' : `${episodes.length} folds`;
   const progress = job.progress(`${unit} for each scorer`, subject.names.length * episodes.length);
-  const trialsOf = async (name: string): Promise<Trial[]> => {
+  const foldsFor = async (name: string): Promise<ScoredFold[]> => {
     const run = (all: readonly Episode[], groups?: Groups) =>
-      runTrials(subject, name, all, { groups, strangers, seed, progress });
+      scoreFolds(subject, name, all, { groups, strangers, seed, progress });
     return run(episodes, likeness?.groups).catch(async (error) => {
       if (heldOut || !likeness?.groups.size || !(error instanceof UnsupportedTaskError)) throw error;
-      const trials = await run(episodesWith());
+      const folds = await run(episodesWith());
       reporter.warn(
         `"${name}" needs the same number of images of each class, so its folds may separate near-copies. ` +
           'That can inflate its accuracy.',
       );
-      return trials;
+      return folds;
     });
   };
 
   const shares = [...new Set([...SHARES, keep ?? subject.keep ?? SHARES[0]])].sort((a, b) => a - b);
   const results: [string, ScorerEvaluation][] = [];
   const skipped: Skipped[] = [];
-  let first: Trial[] | undefined;
+  let first: ScoredFold[] | undefined;
   try {
     for (const name of subject.names) {
       try {
-        const trials = await trialsOf(name);
-        const chosen = trials.map(({ fit }) => fit.name);
-        const shown = await keeping(trials, shares);
+        const folds = await foldsFor(name);
+        const chosen = folds.map(({ fit }) => fit.name);
+        const shown = await thresholdResults(folds, shares);
         const asked = keep ?? (strangers.length > 0 ? shares[0] : undefined);
         if (asked && !shown.some((each) => each.keep === asked))
           reporter.warn(
             `there are too few images to set the threshold of "${name}" for --keep ${asked}. That takes ` +
               `${scoresNeeded(asked)} support images that can be held out. Add images, or lower --keep.`,
           );
-        const { choices } = trials[0].scorer.unguarded;
+        const { choices } = folds[0].scorer.unguarded;
         results.push([
           name,
           {
-            ...tally(trials, classes),
+            ...tally(folds, classes),
             ...(chosen[0] !== name && { chosen }),
             ...(choices && { choices }),
             keep: shown,
           },
         ]);
-        first ??= trials;
+        first ??= folds;
       } catch (error) {
         if (options.scorer !== undefined) throw error;
         skipped.push(skip(name, error));
@@ -156,20 +156,20 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   return evaluation;
 }
 
-async function runTrials(
+async function scoreFolds(
   subject: Subject,
   name: string,
   episodes: readonly Episode[],
   settings: { groups?: Groups; strangers: readonly ImageRef[]; seed: number; progress: Progress },
-): Promise<Trial[]> {
+): Promise<ScoredFold[]> {
   const { groups, strangers, seed, progress } = settings;
   const random = createRandom(seed, 'query order');
-  const trials: Trial[] = [];
+  const folds: ScoredFold[] = [];
   for (const episode of episodes) {
-    trials.push(await runTrial(await subject.fit(name, episode.support, groups), episode, strangers, random));
+    folds.push(await scoreFold(await subject.fit(name, episode.support, groups), episode, strangers, random));
     progress.advance(1);
   }
-  return trials;
+  return folds;
 }
 
 async function strangersOf(options: EvaluateOptions & { readonly reporter: Reporter }): Promise<ImageRef[]> {

@@ -47,7 +47,7 @@ export interface ScorerEvaluation {
   /** What the scorer chose in fitting, in plain sentences. With folds, they are those of the first. */
   readonly choices?: readonly string[];
   /** What `--keep` does, at each share that there are enough images for. */
-  readonly keep?: readonly Keeping[];
+  readonly keep?: readonly ThresholdResult[];
 }
 
 export interface Confusion {
@@ -57,7 +57,7 @@ export interface Confusion {
   readonly files: readonly string[];
 }
 
-export interface Keeping {
+export interface ThresholdResult {
   /** The share that was asked for, and the share of known images that were kept. */
   readonly keep: number;
   readonly kept: number;

@@ -4,7 +4,7 @@ import { type Groups, inGroups } from '@fewfold/select';
 import type { OnnxEncoder } from '@fewfold/vision';
 import { learningCurve } from './curve.js';
 import { mistakesOf, tally } from './tally.js';
-import type { Trial } from './trial.js';
+import type { ScoredFold } from './trial.js';
 
 interface Setting {
   readonly classes: Split;
@@ -14,13 +14,13 @@ interface Setting {
   readonly seed: number;
 }
 
-/** What a page says of one scorer's trials, beyond their accuracy. */
+/** What a page says of one scorer's folds, beyond their accuracy. */
 export async function findingsOf(
-  trials: readonly Trial[],
+  folds: readonly ScoredFold[],
   { classes, groups, encoder, seed }: Setting,
   reporter: Reporter,
 ): Promise<Findings> {
-  const { recall } = tally(trials, classes);
+  const { recall } = tally(folds, classes);
   return {
     plan: encoder?.inspection.feed.plan,
     classes: classes.map(({ name, images }) => ({
@@ -29,11 +29,11 @@ export async function findingsOf(
       groups: inGroups(images, groups).length,
       recall: recall[name],
     })),
-    confusions: mistakesOf(trials).map((mistakes) => ({
+    confusions: mistakesOf(folds).map((mistakes) => ({
       actual: mistakes[0].label,
       predicted: mistakes[0].answer,
       images: mistakes.map(({ image }) => image),
     })),
-    curve: trials.length > 0 ? await learningCurve(trials, seed, reporter) : [],
+    curve: folds.length > 0 ? await learningCurve(folds, seed, reporter) : [],
   };
 }

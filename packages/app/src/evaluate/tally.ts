@@ -1,11 +1,11 @@
 import { groupSizes, memo, type Split, wilsonInterval } from '@fewfold/core';
 import { keepThreshold } from '@fewfold/select';
 import { sourceOf } from '@fewfold/vision';
-import type { Keeping, ScorerEvaluation } from './evaluation.js';
-import { type Answer, isRight, type Trial } from './trial.js';
+import type { ScorerEvaluation, ThresholdResult } from './evaluation.js';
+import { type Answer, isRight, type ScoredFold } from './trial.js';
 
-export function tally(trials: readonly Trial[], classes: Split): ScorerEvaluation {
-  const answers = trials.flatMap((trial) => trial.answers);
+export function tally(folds: readonly ScoredFold[], classes: Split): ScorerEvaluation {
+  const answers = folds.flatMap((fold) => fold.answers);
   const byLabel = classes.map((): Answer[] => []);
   for (const each of answers) byLabel[each.label].push(each);
   const recalls = byLabel.flatMap((own) => accuracyOf(own) ?? []);
@@ -16,7 +16,7 @@ export function tally(trials: readonly Trial[], classes: Split): ScorerEvaluatio
     interval,
     ci95: (interval[1] - interval[0]) / 2,
     recall: Object.fromEntries(classes.map(({ name }, label) => [name, accuracyOf(byLabel[label])])),
-    confusions: mistakesOf(trials).map((mistakes) => ({
+    confusions: mistakesOf(folds).map((mistakes) => ({
       actual: classes[mistakes[0].label].name,
       predicted: classes[mistakes[0].answer].name,
       count: mistakes.length,
@@ -36,9 +36,9 @@ function intervalOf(answers: readonly Answer[]): [number, number] {
 }
 
 /** The wrong answers, by the class and what it was taken for. The commonest come first. */
-export function mistakesOf(trials: readonly Trial[]): Answer[][] {
+export function mistakesOf(folds: readonly ScoredFold[]): Answer[][] {
   const mistakes = new Map<string, Answer[]>();
-  for (const each of trials.flatMap(({ answers }) => answers))
+  for (const each of folds.flatMap(({ answers }) => answers))
     if (!isRight(each)) memo(mistakes, `${each.label}/${each.answer}`, () => []).push(each);
   return [...mistakes.values()].sort((a, b) => b.length - a.length);
 }
@@ -48,21 +48,24 @@ export function accuracyOf(answers: readonly Answer[]): number | null {
 }
 
 /** No image has a part in the threshold that it meets. */
-export async function keeping(trials: readonly Trial[], shares: readonly number[]): Promise<Keeping[]> {
+export async function thresholdResults(
+  folds: readonly ScoredFold[],
+  shares: readonly number[],
+): Promise<ThresholdResult[]> {
   const known: ArrayLike<number>[] = [];
-  for (const trial of trials) {
-    const others = trials.filter((other) => other !== trial);
+  for (const fold of folds) {
+    const others = folds.filter((other) => other !== fold);
     // The other folds have the scores already, unless `auto` chose a scorer there that has another scale.
-    const isShared = others.length > 0 && others.every(({ fit }) => fit.name === trial.fit.name);
+    const isShared = others.length > 0 && others.every(({ fit }) => fit.name === fold.fit.name);
     const shared = () => others.flatMap(({ answers }) => answers.map(({ score }) => score));
-    known.push(isShared ? shared() : ((await trial.fit.knownScores?.()) ?? []));
+    known.push(isShared ? shared() : ((await fold.fit.knownScores?.()) ?? []));
   }
   return shares.flatMap((keep) => {
     const cuts = known.flatMap((scores) => keepThreshold(scores, keep)?.value ?? []);
-    if (cuts.length < trials.length) return [];
+    if (cuts.length < folds.length) return [];
     const passing = (which: 'answers' | 'strangers') => {
-      const passed = trials.flatMap((trial, i) => trial[which].filter(({ score }) => score >= cuts[i]));
-      return { passed, of: trials.reduce((sum, trial) => sum + trial[which].length, 0) };
+      const passed = folds.flatMap((fold, i) => fold[which].filter(({ score }) => score >= cuts[i]));
+      return { passed, of: folds.reduce((sum, fold) => sum + fold[which].length, 0) };
     };
     const [own, strange] = [passing('answers'), passing('strangers')];
     return {

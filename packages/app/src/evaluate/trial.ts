@@ -31,7 +31,7 @@ export interface Answer {
 }
 
 /** One fold, or the held-out images, answered by one scorer. */
-export interface Trial {
+export interface ScoredFold {
   readonly episode: Episode;
   readonly fit: Fit;
   readonly scorer: Scorer;
@@ -41,12 +41,12 @@ export interface Trial {
 
 const CHUNK = 1024;
 
-export async function runTrial(
+export async function scoreFold(
   fit: Fit,
   episode: Episode,
   strangers: readonly ImageRef[],
   random: Random,
-): Promise<Trial> {
+): Promise<ScoredFold> {
   const scorer = await fit.scorerFor(episode.support);
   const queries = flatten(episode.queries);
   await embedAhead([scorer], flatten([...episode.support, queries, strangers]));

@@ -14,7 +14,7 @@ export function evaluationLines(evaluation: Evaluation, flags: Flags): string[] 
     wrap(verdictOf(evaluation)),
     accuracyLines(evaluation),
     choiceLines(evaluation, flags.details),
-    flags.details || flags.keep !== undefined || strangers ? keepingLines(evaluation) : [],
+    flags.details || flags.keep !== undefined || strangers ? thresholdLines(evaluation) : [],
     ...(flags.details ? details(evaluation) : []),
     skipped.flatMap(({ name, reason }) => wrap(`Skipped ${name}: ${reason}`, COLUMNS, '  ')),
     [
@@ -119,7 +119,7 @@ function countChosen(chosen: readonly string[]): string {
 }
 
 /** For the first scorer, or for all where there are strangers to tell them apart. */
-function keepingLines({ scorers, strangers }: Evaluation): string[] {
+function thresholdLines({ scorers, strangers }: Evaluation): string[] {
   const rows = Object.entries(scorers)
     .slice(0, strangers ? undefined : 1)
     .flatMap(([name, { keep = [] }]) =>
@@ -136,15 +136,37 @@ function keepingLines({ scorers, strangers }: Evaluation): string[] {
 
 /** `predict`, with those of the flags that decide what the classifier is. */
 function nextCommand({ scorers }: Evaluation, flags: Flags): string[] {
-  const { bundle, config, data, support, pattern, fitSeed, maxPerClass, keep, plugin = [] } = flags;
+  const {
+    bundle,
+    config,
+    data,
+    support,
+    unlabelled,
+    pattern,
+    fitSeed,
+    maxPerClass,
+    keep,
+    plugin = [],
+  } = flags;
   const scorer = flags.scorer && Object.keys(scorers)[0];
   const kept = bundle
     ? { bundle, keep }
-    : { config, data, support, pattern, scorer, 'fit-seed': fitSeed, 'max-per-class': maxPerClass, keep };
+    : {
+        config,
+        data,
+        support,
+        unlabelled,
+        pattern,
+        scorer,
+        'fit-seed': fitSeed,
+        'max-per-class': maxPerClass,
+        keep,
+      };
   const pairs = [...Object.entries(kept), ...plugin.map((module) => ['plugin', module])];
   return [
     'predict',
     ...pairs.flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, `${value}`])),
+    ...(flags.fast && !bundle ? ['--fast'] : []),
     'IMAGES',
   ];
 }
