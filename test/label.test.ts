@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { init, label, predict } from 'fewfold';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { pileProject, truthOf } from './support/pile.js';
-import { fewfold, write } from './support/toy.js';
+import { fewfold, recorder, write } from './support/toy.js';
 
 const SIZES = { cat: 14, dog: 9, owl: 6 };
 const tableOf = (files) => `file,label\n${files.map((file) => `${file},${truthOf(file)}\n`).join('')}`;
@@ -43,6 +43,19 @@ describe('--next', () => {
     write(labels, tableOf([0, 1, 2, 3, 4].flatMap((i) => [`pile/cat-${i}.png`, `pile/dog-${i}.png`])));
     const { next } = await label({ ...options, next: 10 });
     expect(next.map(({ file }) => file)).toContain('pile/yak-0.png');
+  });
+
+  it('remembers a large pile, and still names its damaged photo', async () => {
+    const { options, path } = await pileProject({ cat: 520, dog: 520 });
+    write(path('pile/torn.png'), 'no image');
+    // The cache trusts no file that has only just been written.
+    vi.setSystemTime(Date.now() + 60_000);
+    onTestFinished(() => vi.useRealTimers());
+    const [cold, warm] = [recorder(), recorder()];
+    const first = await label({ ...options, next: 5, reporter: cold });
+    expect(await label({ ...options, next: 5, reporter: warm })).toEqual(first);
+    expect(first.warnings).toEqual([expect.stringContaining('torn.png')]);
+    expect([cold.labels(), warm.labels()]).toEqual([['embedding the pile'], []]);
   });
 
   it.each([

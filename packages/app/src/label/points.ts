@@ -3,25 +3,29 @@ import { setImmediate } from 'node:timers/promises';
 import {
   chunks,
   createRandom,
+  fingerprintOf,
   type ImageRef,
   InputError,
-  matrix,
-  meanOf,
+  type Matrix,
+  pack,
   rowsOf,
-  unit,
+  stack,
+  unpack,
   type Vector,
 } from '@fewfold/core';
 import { adoptDigest, digestOf, hasDigest, imageFromSource, sourceOf } from '@fewfold/datasets';
-import { blendOf, columnsOf, product } from '@fewfold/methods';
+import { blendOf } from '@fewfold/methods';
 import { findDamaged } from '@fewfold/vision';
 import { firstEncoder } from '../classifier/likeness.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { projectionOf } from './components.js';
 
-/** Principal components. The whole width chose and named photos no better. */
-const COMPONENTS = 128;
+/** Raise it when the same encoder and photos come to give other points. */
+const POINTS = { name: 'points of a pile', version: 1 };
 /** The blend's centres come from so many photos, and the components from so many. */
 const [CENTRED_ON, SAMPLED] = [128, 1024];
 const CHUNK_A_THREAD = 32;
+const SKIPPING = 'skipping a damaged image: ';
 
 export interface Points {
   readonly points: ReadonlyMap<ImageRef, Vector>;
@@ -35,9 +39,37 @@ export async function pointsOf(
   images: readonly ImageRef[],
   encoder?: string,
 ): Promise<Points> {
-  const { reporter, threads, data, fitSeed, models } = workspace;
+  const { reporter, threads, data, cache, fitSeed, models } = workspace;
   const name = encoder ?? (await defaultEncoder(workspace));
   data.recall([{ name: '', images }]);
+  // A large pile takes many seconds even from cached embeddings, and a script asks again and again.
+  if (images.length <= SAMPLED || !images.every(hasDigest)) return embedded(workspace, images, name);
+  const key = fingerprintOf([
+    POINTS,
+    (await models.encoder(name)).fingerprint,
+    fitSeed,
+    images.map(digestOf),
+  ]);
+  const stored = cache.bytes.get(key);
+  if (stored) {
+    const { places, points } = unpack<{ places: number[]; points: Matrix }>(POINTS, stored);
+    const found = new Map(rowsOf(points).map((point, i) => [images[places[i]], point]));
+    const damaged = await findDamaged(
+      images.filter((image) => !found.has(image)),
+      threads,
+    );
+    for (const fault of damaged.values()) reporter.warn(SKIPPING + fault);
+    if (found.size + damaged.size === images.length) return { points: found, damaged };
+  }
+  const made = await embedded(workspace, images, name);
+  const places = [...images.keys()].filter((i) => made.points.has(images[i]));
+  const points = stack(places.map((i) => made.points.get(images[i]) as Vector));
+  cache.bytes.set(key, pack(POINTS, { places, points }));
+  return made;
+}
+
+async function embedded(workspace: Workspace, images: readonly ImageRef[], name: string): Promise<Points> {
+  const { reporter, threads, fitSeed, models } = workspace;
   const shuffled = createRandom(fitSeed, 'pile/order').shuffle([...images]);
   const damaged = new Map<ImageRef, string>();
   const soundIn = (some: readonly ImageRef[]) => some.filter((image) => !damaged.has(image));
@@ -47,7 +79,7 @@ export async function pointsOf(
       if (faults.size === 0 || faults.size === soundIn(shuffled).length) throw error;
       for (const [image, fault] of faults) {
         damaged.set(image, fault);
-        reporter.warn(`skipping a damaged image: ${fault}`);
+        reporter.warn(SKIPPING + fault);
       }
       return onSound(some, work);
     });
@@ -95,39 +127,4 @@ function passing(image: ImageRef): ImageRef {
   const copy = imageFromSource(sourceOf(image));
   if (hasDigest(image)) adoptDigest(copy, digestOf(image));
   return copy;
-}
-
-/** Onto the sample's leading principal components, found by subspace iteration (Halko et al., 2011). */
-function projectionOf(sample: readonly Vector[]): (vectors: readonly Vector[]) => Vector[] {
-  const centre = meanOf(sample);
-  const centred = (vectors: readonly Vector[]) => vectors.map((vector) => less(vector, centre));
-  if (centre.length <= COMPONENTS) return centred;
-  const rows = centred(sample);
-  const columns = columnsOf(rows);
-  const random = createRandom(0, 'pile/components');
-  let basis: Vector[] = rowsOf(matrix(COMPONENTS, centre.length, () => random.normal()));
-  for (let step = 0; step < 3; step++)
-    basis = orthonormal(rowsOf(product(rowsOf(product(basis, rows)), columns)));
-  return (vectors) => rowsOf(product(centred(vectors), basis));
-}
-
-/** Gram-Schmidt. Past the rank of a small sample, what is left is rounding, and becomes zero. */
-function orthonormal(vectors: readonly Vector[]): Vector[] {
-  const basis: Vector[] = [];
-  for (const vector of vectors) {
-    const rest = unit(vector);
-    for (const axis of basis) {
-      let along = 0;
-      for (let i = 0; i < rest.length; i++) along += rest[i] * axis[i];
-      for (let i = 0; i < rest.length; i++) rest[i] -= along * axis[i];
-    }
-    basis.push(Math.hypot(...rest) > 1e-5 ? unit(rest) : rest.fill(0));
-  }
-  return basis;
-}
-
-function less(vector: Vector, other: Vector): Vector {
-  const result = vector.slice();
-  for (let i = 0; i < result.length; i++) result[i] -= other[i];
-  return result;
 }
