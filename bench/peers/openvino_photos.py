@@ -19,7 +19,9 @@ def tensor(path: Path) -> np.ndarray:
     image = Image.open(path).convert("RGB")
     width, height = (round(side * RESIZE / min(image.size)) for side in image.size)
     left, top = (width - CROP) // 2, (height - CROP) // 2
-    middle = image.resize((width, height), Image.Resampling.BICUBIC).crop((left, top, left + CROP, top + CROP))
+    middle = image.resize((width, height), Image.Resampling.BICUBIC).crop(
+        (left, top, left + CROP, top + CROP)
+    )
     return ((np.asarray(middle, np.float32) / 255 - MEAN) / STD).transpose(2, 0, 1)[None]
 
 
