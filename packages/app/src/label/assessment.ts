@@ -1,8 +1,7 @@
 // What the answers so far say about the pile: a guess for each photo, and how far those can be trusted.
-import { memo, once, stack, type Vector, wilsonInterval } from '@fewfold/core';
+import { type ImageRef, memo, once, stack, type Vector, wilsonInterval } from '@fewfold/core';
 import { fitLogitWeights } from '@fewfold/select';
 import type { LabelState } from '@fewfold/serve';
-import type { Photo } from './pile.js';
 import { type Guess, marginOf, selfTrained } from './self-training.js';
 
 const FOLDS = 5;
@@ -10,6 +9,13 @@ const FOLDS = 5;
 const MOST_UNNAMED = 900;
 /** "Sure" is this probability, on a scale that is fitted on at least so many held-out photos. */
 const [SURE, LEAST_HELD_OUT] = [0.9, 10];
+
+export interface Photo {
+  readonly image: ImageRef;
+  /** Its path from the table's folder. */
+  readonly file: string;
+  readonly point: Vector;
+}
 
 export interface Answer {
   readonly photo: Photo;

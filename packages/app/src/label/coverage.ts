@@ -1,5 +1,5 @@
 import { chunks, once, similarity, type Vector } from '@fewfold/core';
-import type { Photo } from './pile.js';
+import type { Photo } from './assessment.js';
 
 /** Typical photos are sought among so many. */
 const SAMPLED = 1500;

@@ -1,19 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { createRandom, type ImageRef, InputError, listSome, type Vector } from '@fewfold/core';
+import { createRandom, type ImageRef, InputError, listSome } from '@fewfold/core';
 import { imageFromFile, listImages, sourceOf } from '@fewfold/datasets';
 import { classKey } from '../classifier/support.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { type Answer, Assessment } from './assessment.js';
+import { type Answer, Assessment, type Photo } from './assessment.js';
 import { pointsOf } from './points.js';
 import { cellFor, isSkipped, placeOf, type Row } from './table.js';
-
-export interface Photo {
-  readonly image: ImageRef;
-  /** Its path from the table's folder. */
-  readonly file: string;
-  readonly point: Vector;
-}
 
 /** The photos of a folder, as one label table knows them. */
 export class Pile {

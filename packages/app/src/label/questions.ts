@@ -1,8 +1,7 @@
 // Which photo to ask about next: typical ones until there are two names a class, and then doubtful ones.
 import type { Question } from '@fewfold/serve';
-import type { Assessment } from './assessment.js';
+import type { Assessment, Photo } from './assessment.js';
 import type { Coverage } from './coverage.js';
-import type { Photo } from './pile.js';
 
 const NAMES_A_CLASS = 2;
 /** The first few answers say little about the number of classes. */

@@ -1,9 +1,9 @@
 import { ConflictError, createRandom, EditedFile, InputError, unknownName } from '@fewfold/core';
 import type { Labelling, LabelState, Members, Question } from '@fewfold/serve';
 import { classKey } from '../classifier/support.js';
-import type { Assessment } from './assessment.js';
+import type { Assessment, Photo } from './assessment.js';
 import { Coverage } from './coverage.js';
-import type { Photo, Pile } from './pile.js';
+import type { Pile } from './pile.js';
 import { previewOf } from './preview.js';
 import { type Asked, nextQuestion } from './questions.js';
 import { type How, type Row, readTable, type Table } from './table.js';
