@@ -121,8 +121,8 @@ function simplerThan(result: EnsembleResult, scorers: ComparisonRun['scorers']):
   const saving =
     own && passes && own < passes ? `, with ${own} of the ensemble's ${passes} forward passes` : '';
   const simpler =
-    (isUnclear('overCentring') && "a nearest centroid on the baseline's own encoder") ||
-    (isUnclear('overControl') && "a nearest centroid in the plug-in's place") ||
+    (isUnclear('overCentring') && "a plain control on the baseline's own encoder") ||
+    (isUnclear('overControl') && "a plain control in the plug-in's place") ||
     (isUnclear('overBestMember') && `${bestMember} alone${saving}`);
   return simpler ? `something simpler is as good, within the interval: ${simpler}.` : undefined;
 }
