@@ -1,27 +1,27 @@
 // The time and memory of a large support set, apart from its encoder, for docs/classify.md. The images are made up,
-// and a projection to DINOv2-small's width stands in for the encoder.
-// Usage: npm run bench:photos-scale -- [--classes 500] [--shot 40] [--scorer auto]
+// and a shallow network with DINOv2-small's read-outs stands in for the encoder.
+// Usage: npm run bench:photos-scale -- [--classes 500] [--shot 10] [--scorer auto]
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { audit, embed, evaluate, init, predict } from '@fewfold/app';
+import { audit, evaluate, init, predict } from '@fewfold/app';
 import { writeAtomically } from '@fewfold/core';
 import { countOf, hardware, runMain, withBench } from './harness/environment.js';
-import { projection, writeClasses } from './harness/made-up.js';
+import { transformer, writeClasses } from './harness/made-up.js';
 import { duration, markdownTable } from './harness/table.js';
 
 const WIDTH = 384;
 
 await runMain(async () => {
   const text = (value: string) => ({ type: 'string', default: value }) as const;
-  const { values } = parseArgs({ options: { classes: text('500'), shot: text('40'), scorer: text('auto') } });
+  const { values } = parseArgs({ options: { classes: text('500'), shot: text('10'), scorer: text('auto') } });
   const [classes, shot] = [countOf('classes', values.classes), countOf('shot', values.shot)];
   await withBench(1, async ({ scratch, threads }) => {
-    const [support, encoder] = [join(scratch, 'photos'), join(scratch, 'projection.onnx')];
+    const [support, encoder] = [join(scratch, 'photos'), join(scratch, 'encoder.onnx')];
     await writeClasses(support, classes, shot);
-    writeAtomically(encoder, projection(WIDTH));
+    writeAtomically(encoder, transformer(WIDTH));
     const options = { config: join(scratch, 'adapters.json'), cacheDir: join(scratch, 'cache'), threads };
-    await init({ ...options, support, encoder, preprocess: { mean: [0.5] } });
-    await embed({ ...options, data: support });
+    await init({ ...options, support, encoder, pool: 'cls', preprocess: { mean: [0.5] } });
+    await predict({ ...options, support, scorer: 'self:backbone', images: [join(support, '0')] }); // fills the cache
     const { scorer } = values;
     const commands = {
       predict: async () =>

@@ -1,9 +1,18 @@
-import { createRandom, type ImageRef, InputError, listSome, writeAtomically } from '@fewfold/core';
+import {
+  createRandom,
+  type Episode,
+  type ImageRef,
+  InputError,
+  listSome,
+  writeAtomically,
+} from '@fewfold/core';
 import { renderAudit } from '@fewfold/report';
 import { foldsOf, type Groups, type Neighbours, neighboursOf } from '@fewfold/select';
 import { sourceOf } from '@fewfold/vision';
 import { autoTypes } from '../classifier/auto.js';
-import { firstEncoder, likenessOf } from '../classifier/likeness.js';
+import { fitClassifier } from '../classifier/fit.js';
+import { classesOf } from '../classifier/learner.js';
+import { afterScorer, firstEncoder, likenessOf } from '../classifier/likeness.js';
 import { openSupport, taskFor } from '../classifier/support.js';
 import { findingsOf } from '../evaluate/findings.js';
 import { type ScoredFold, scoreFold } from '../evaluate/trial.js';
@@ -67,8 +76,14 @@ export async function audit(given: AuditOptions): Promise<Audit> {
         '"fewfold init PHOTOS" adds one.',
     );
 
+  // An audit rests on the photos alone, whatever dataset the configuration names.
+  const configured = workspace.scorers(taskFor(classes.map((each) => each.images)));
+  const noData = { split: async () => undefined, splitFingerprint: async () => '' };
+  const scorers = configured.derive({ resources: { ...configured.host.resources, ...noData } });
+  const scorer = `${autoTypes(scorers.registry)[0].type}:${name}`;
+
   const images = imagesIn(classes);
-  const { vectorsOf, radii, groups } = await likenessOf(encoder, classes);
+  const { vectorsOf, radii, groups } = await likenessOf(afterScorer(encoder, scorers, scorer), classes);
   const vectors = await vectorsOf(images);
   const neighbours: Neighbours[] = [];
   const progress = reporter.progress('comparing images', images.length);
@@ -81,14 +96,17 @@ export async function audit(given: AuditOptions): Promise<Audit> {
   const single = classes.filter((each) => each.images.length === 1).map((each) => each.name);
   if (single.length > 0)
     reporter.warn(`these classes have one image, whose label nothing can check: ${listSome(single, 20)}.`);
-  const scorers = workspace.scorers(taskFor(classes.map((each) => each.images)));
-  const [preferred] = autoTypes(scorers.registry);
-  const scorer = await scorers.get(`${preferred.type}:${name}`);
-  const fit = { name: scorer.name, scorerFor: async () => scorer };
+  const fitOn = (together?: Groups) => ({
+    name: scorer,
+    async scorerFor(support: Episode['support']) {
+      const options = { scorer, groups: async () => together };
+      return (await fitClassifier({ scorers, models }, classesOf(support), options)).scorer;
+    },
+  });
   const crossValidate = async (count: number, together?: Groups): Promise<ScoredFold[]> => {
     const folds: ScoredFold[] = [];
     for (const fold of foldsOf(classes, count, createRandom(seed, 'folds'), together))
-      folds.push(await scoreFold(fit, fold, [], createRandom(seed, 'query order')));
+      folds.push(await scoreFold(fitOn(together), fold, [], createRandom(seed, 'query order')));
     return folds;
   };
 

@@ -68,10 +68,9 @@ async function onSupport({ options, readouts, encoder, learner, context }: Setti
   const { folds, scores } = scoreFolds(ingredients, support.folds, vectorsOf, MOST_IN_FOLD);
   const [all, hadFolds] = [vectorsOf(images), folds.episodes.length > 0];
   const prior = priorOf(ingredients, all);
-  // The sum stays as it is, so that a threshold which is fitted on a part of the support set holds for all of it.
-  const total = ingredients.reduce((sum, { prior = 0 }) => sum + prior, 0);
-  const fitted = normalised(weighOnFolds(folds, scores, prior)).map((share) => total * share);
-  const shares = hadFolds ? sharesOf(scores, fitted) : normalised(fitted);
+  // A score is then a mean of cosines, so a threshold that is fitted on a part of the support set holds for all of it.
+  const fitted = normalised(weighOnFolds(folds, scores, prior));
+  const shares = hadFolds ? sharesOf(scores, fitted) : fitted;
   const isKept = shares.map((share) => share >= LEAST_SHARE);
   const kept = <T>(items: readonly T[]) => items.filter((_, k) => isKept[k]);
   const weights = kept(fitted);
