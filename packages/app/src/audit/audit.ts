@@ -15,7 +15,7 @@ import { classesOf } from '../classifier/learner.js';
 import { afterScorer, firstEncoder, likenessOf } from '../classifier/likeness.js';
 import { openSupport, taskFor } from '../classifier/support.js';
 import { findingsOf } from '../evaluate/findings.js';
-import { type ScoredFold, scoreFold } from '../evaluate/trial.js';
+import { type ScoredFold, scoreFold } from '../evaluate/scored-fold.js';
 import { optionsChecker, text } from '../options/check-options.js';
 import { COMMON, type CommonOptions } from '../options/common.js';
 import { imagesIn } from '../workspace/data.js';

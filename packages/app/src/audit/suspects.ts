@@ -1,6 +1,6 @@
 import { type ImageRef, memo, quantile } from '@fewfold/core';
 import type { Neighbours, Radii } from '@fewfold/select';
-import type { Answer } from '../evaluate/trial.js';
+import type { Answer } from '../evaluate/scored-fold.js';
 
 /** Each image with its near-copies, the largest sets first. */
 export function duplicatesOf(images: readonly ImageRef[], neighbours: readonly Neighbours[]): ImageRef[][] {

@@ -1,6 +1,6 @@
 import { createRandom, flatten, quantile, type Reporter, UnsupportedTaskError } from '@fewfold/core';
+import { type Answer, type ScoredFold, scoreFold } from './scored-fold.js';
 import { accuracyOf } from './tally.js';
-import { type Answer, type ScoredFold, scoreFold } from './trial.js';
 
 /** Small support sets vary a lot, so each size is drawn this often at least. */
 const DRAWS = 5;

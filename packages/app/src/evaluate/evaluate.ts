@@ -24,9 +24,9 @@ import type { Evaluation, ScorerEvaluation } from './evaluation.js';
 import { findingsOf } from './findings.js';
 import { checkFolds, nearCopiesOf, warnOfSharedGroups } from './held-out.js';
 import { checkOptions, type EvaluateOptions, foldCountOf } from './options.js';
+import { type ScoredFold, scoreFold } from './scored-fold.js';
 import { type Subject, subjectOf } from './subject.js';
 import { tally, thresholdResults } from './tally.js';
-import { type ScoredFold, scoreFold } from './trial.js';
 import { wholeJob } from './whole-job.js';
 
 const SHARES = [0.8, 0.9, 0.95, 0.99];

@@ -3,8 +3,8 @@ import type { Findings } from '@fewfold/report';
 import { type Groups, inGroups } from '@fewfold/select';
 import type { OnnxEncoder } from '@fewfold/vision';
 import { learningCurve } from './curve.js';
+import type { ScoredFold } from './scored-fold.js';
 import { mistakesOf, tally } from './tally.js';
-import type { ScoredFold } from './trial.js';
 
 interface Setting {
   readonly classes: Split;

@@ -25,7 +25,7 @@ import { imagesIn } from '../workspace/data.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type HeldOut, heldOutIn } from './held-out.js';
 import { type EvaluateOptions, foldCountOf } from './options.js';
-import type { Fit } from './trial.js';
+import type { Fit } from './scored-fold.js';
 
 export interface Subject {
   readonly classes: Split;

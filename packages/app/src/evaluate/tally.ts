@@ -2,7 +2,7 @@ import { groupSizes, memo, type Split, wilsonInterval } from '@fewfold/core';
 import { keepThreshold } from '@fewfold/select';
 import { sourceOf } from '@fewfold/vision';
 import type { ScorerEvaluation, ThresholdResult } from './evaluation.js';
-import { type Answer, isRight, type ScoredFold } from './trial.js';
+import { type Answer, isRight, type ScoredFold } from './scored-fold.js';
 
 export function tally(folds: readonly ScoredFold[], classes: Split): ScorerEvaluation {
   const answers = folds.flatMap((fold) => fold.answers);
