@@ -57,3 +57,18 @@ export function transformer(width: number): Uint8Array {
     ],
   });
 }
+
+/** Its features fall off in size, as those of a real encoder do. */
+export function projection(width: number): Uint8Array {
+  const random = createRandom(0, 'weights');
+  const data = new Float32Array(PIXELS * width).map((_, i) => random.normal() / Math.sqrt(10 + (i % width)));
+  return buildModel({
+    inputs: [{ name: 'images', shape: ['batch', 3, SIDE, SIDE] }],
+    outputs: [{ name: 'embedding', shape: ['batch', width] }],
+    initializers: [{ name: 'weights', shape: [PIXELS, width], data }],
+    nodes: [
+      { op: 'Flatten', inputs: ['images'], outputs: ['flat'] },
+      { op: 'MatMul', inputs: ['flat', 'weights'], outputs: ['embedding'] },
+    ],
+  });
+}
