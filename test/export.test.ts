@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { openDataset, sourceOf } from '@fewfold/datasets';
 import { buildModel, decodeModel } from '@fewfold/onnx';
-import { decodeImage, encodePng, openDataset, sourceOf } from '@fewfold/vision';
+import { decodeImage, encodePng } from '@fewfold/vision';
 import { bundle, exportBundle, loadBundle, similarity } from 'fewfold';
 import sharp from 'sharp';
 import { describe, expect, it, onTestFinished } from 'vitest';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { featuresOf, openFeatures } from '@fewfold/vision';
+import { featuresOf, openFeatures } from '@fewfold/datasets';
 import { compare, embed } from 'fewfold';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { scratch } from './support/scratch.js';

@@ -14,7 +14,7 @@ import {
   silentReporter,
   unknownName,
 } from '@fewfold/core';
-import { openDataset, writeEpisodes } from '@fewfold/vision';
+import { openDataset, writeEpisodes } from '@fewfold/datasets';
 import { TABLES } from './harness/classifier-tables.js';
 import { countOf, hardware, runMain, shared, withBench } from './harness/environment.js';
 import { markdownTable } from './harness/table.js';

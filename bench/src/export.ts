@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { bundle, exportBundle, init } from '@fewfold/app';
 import { writeAtomically } from '@fewfold/core';
-import { openDataset, readSource, sourceOf } from '@fewfold/vision';
+import { openDataset, readSource, sourceOf } from '@fewfold/datasets';
 import { runMain, shared, withBench } from './harness/environment.js';
 import { markdownTable } from './harness/table.js';
 

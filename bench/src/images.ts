@@ -2,7 +2,8 @@
 // Usage: npm run bench:images
 import { join } from 'node:path';
 import type { ImageRef, Preprocess } from '@fewfold/core';
-import { digestOf, imageFromBytes, loadPixels, openDataset, planPreprocess, sourceOf } from '@fewfold/vision';
+import { digestOf, imageFromBytes, openDataset, sourceOf } from '@fewfold/datasets';
+import { loadPixels, planPreprocess } from '@fewfold/vision';
 import { jpegOf } from './harness/jpegs.js';
 
 const shared = process.env.FEWFOLD_SHARED;

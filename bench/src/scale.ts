@@ -4,7 +4,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { bundle, loadBundle } from '@fewfold/app';
 import { flatten } from '@fewfold/core';
-import { imageFromBytes, readSource, sourceOf } from '@fewfold/vision';
+import { imageFromBytes, readSource, sourceOf } from '@fewfold/datasets';
 import sharp from 'sharp';
 import { compose } from '../../packages/app/dist/compose.js';
 import { openWorkspace } from '../../packages/app/dist/workspace/workspace.js';

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config, Split } from '@fewfold/core';
-import { openDataset, readSource, sourceOf } from '@fewfold/vision';
+import { openDataset, readSource, sourceOf } from '@fewfold/datasets';
 import { shared } from './environment.js';
 
 type SplitName = 'train' | 'val' | 'test';

@@ -14,8 +14,9 @@ import {
   type Vector,
   validateConfig,
 } from '@fewfold/core';
+import { openDataset } from '@fewfold/datasets';
 import { randomForest } from '@fewfold/simforest';
-import { Cache, ModelResources, modelFromFile, openDataset } from '@fewfold/vision';
+import { Cache, ModelResources, modelFromFile } from '@fewfold/vision';
 import { type Bench, type Measurement, timed } from './row.js';
 
 const TASK = { way: 5, shot: 1, query: 15 };

@@ -1,6 +1,7 @@
 // JPEGs of any size, which compress about as a camera's do.
 import type { ImageRef, Split } from '@fewfold/core';
-import { decodeImage, openDataset, resize, sourceOf } from '@fewfold/vision';
+import { openDataset, sourceOf } from '@fewfold/datasets';
+import { decodeImage, resize } from '@fewfold/vision';
 import sharp from 'sharp';
 import { shared } from './environment.js';
 

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { bundle, init } from '@fewfold/app';
 import type { Split } from '@fewfold/core';
-import { openDataset, readSource, sourceOf } from '@fewfold/vision';
+import { openDataset, readSource, sourceOf } from '@fewfold/datasets';
 import { cifarSplit, writeWithFolder } from '../harness/cifar.js';
 import { shared } from '../harness/environment.js';
 import type { Bench } from '../harness/row.js';

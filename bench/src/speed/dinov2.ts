@@ -3,7 +3,8 @@
 import { dirname, join } from 'node:path';
 import { init } from '@fewfold/app';
 import { argmax, chunks, meanOf, silentReporter, similarity, type Vector } from '@fewfold/core';
-import { Cache, hubModel, readSource, sourceOf } from '@fewfold/vision';
+import { readSource, sourceOf } from '@fewfold/datasets';
+import { Cache, hubModel } from '@fewfold/vision';
 import { agreement, readRows } from '../harness/agreement.js';
 import { writeWithFolder } from '../harness/cifar.js';
 import { inOwnProcess } from '../harness/job.js';

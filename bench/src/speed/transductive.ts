@@ -16,8 +16,8 @@ import {
   type Vector,
   validateOptions,
 } from '@fewfold/core';
+import { featuresOf, openFeatures } from '@fewfold/datasets';
 import { methodsPlugin } from '@fewfold/methods';
-import { featuresOf, openFeatures } from '@fewfold/vision';
 import { unpackCifar } from '../harness/cifar.js';
 import { writeNpy } from '../harness/npy.js';
 import type { Measurement, Row } from '../harness/row.js';

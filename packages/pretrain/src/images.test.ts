@@ -1,5 +1,6 @@
 import { silentReporter } from '@fewfold/core';
-import { imageFromFile, imageFromRaster, loadPixels, planPreprocess, sourceOf } from '@fewfold/vision';
+import { imageFromFile, imageFromRaster, sourceOf } from '@fewfold/datasets';
+import { loadPixels, planPreprocess } from '@fewfold/vision';
 import { describe, expect, it } from 'vitest';
 import { render, UNCHANGED } from './augment.js';
 import { geometryOf, loadImages, normalisationOf, withoutIdleColour } from './images.js';

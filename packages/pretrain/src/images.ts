@@ -8,7 +8,8 @@ import {
   type Reporter,
   type Split,
 } from '@fewfold/core';
-import { decodeImage, planPreprocess, sourceOf, viewOf } from '@fewfold/vision';
+import { sourceOf } from '@fewfold/datasets';
+import { decodeImage, planPreprocess, viewOf } from '@fewfold/vision';
 
 export interface ImageShape {
   /** The side of the square. */

@@ -1,5 +1,5 @@
 import { createRandom, type Split } from '@fewfold/core';
-import { imageFromRaster } from '@fewfold/vision';
+import { imageFromRaster } from '@fewfold/datasets';
 
 /** Each class is a blocky pattern of its own under fresh noise. */
 export function patterns(name: string, classes: number, images: number, channels: 1 | 3 = 1): Split {

@@ -9,7 +9,7 @@ import {
   sampleEpisodes,
   silentReporter,
 } from '@fewfold/core';
-import { imageFromRaster } from '@fewfold/vision';
+import { imageFromRaster } from '@fewfold/datasets';
 import { expect, it } from 'vitest';
 import { studiesOf } from './evidence/study.js';
 import { renderReport } from './report.js';

@@ -1,4 +1,3 @@
-export * from '@fewfold/datasets';
 export { Cache, type CacheUsage } from './cache/cache.js';
 export { recallDigests } from './cache/digests.js';
 export type { EmbeddingStore } from './cache/embedding-store.js';

@@ -6,9 +6,9 @@ import {
   listSome,
   writeAtomically,
 } from '@fewfold/core';
+import { sourceOf } from '@fewfold/datasets';
 import { renderAudit } from '@fewfold/report';
 import { foldsOf, type Groups, type Neighbours, neighboursOf } from '@fewfold/select';
-import { sourceOf } from '@fewfold/vision';
 import { autoTypes } from '../classifier/auto.js';
 import { fitClassifier } from '../classifier/fit.js';
 import { classesOf } from '../classifier/learner.js';

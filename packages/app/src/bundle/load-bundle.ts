@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { type ImageRef, InputError, type Reporter } from '@fewfold/core';
+import { imageFromBytes, imageFromFile, readSource, sourceOf } from '@fewfold/datasets';
 import type { Calibration } from '@fewfold/select';
-import { imageFromBytes, imageFromFile, readSource, sourceOf } from '@fewfold/vision';
 import { classifyEach } from '../classifier/each.js';
 import { classifierFromBundle, recalibrated } from '../classifier/from-bundle.js';
 import type { Classification, Rejection, SupportClassifier } from '../classifier/support-classifier.js';

@@ -1,15 +1,13 @@
 // A bundle's support set, on its way in and out.
 import { isDeepStrictEqual } from 'node:util';
 import { entryOf, fingerprintOf, type Matrix, rowsOf, type Split } from '@fewfold/core';
+import { digestOf, imageFromSource, sourceOf } from '@fewfold/datasets';
 import {
-  digestOf,
   type EncoderRequest,
   type EncoderStores,
-  imageFromSource,
   type OnnxEncoder,
   type PixelPlan,
   shapedBy,
-  sourceOf,
   storedImage,
 } from '@fewfold/vision';
 import { imagesIn } from '../workspace/data.js';

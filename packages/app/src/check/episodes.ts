@@ -6,7 +6,7 @@ import {
   type TaskShape,
   type Traits,
 } from '@fewfold/core';
-import { imageFromRaster } from '@fewfold/vision';
+import { imageFromRaster } from '@fewfold/datasets';
 
 const EPISODES = 60;
 

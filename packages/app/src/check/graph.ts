@@ -6,7 +6,8 @@ import {
   type Scorer,
   type SupportSet,
 } from '@fewfold/core';
-import { classifierGraph, decodeImage, type OnnxEncoder, openGraph, sourceOf } from '@fewfold/vision';
+import { sourceOf } from '@fewfold/datasets';
+import { classifierGraph, decodeImage, type OnnxEncoder, openGraph } from '@fewfold/vision';
 import { batchOf, generatedImages, ownSize } from '../export/generated-images.js';
 import type { Workspace } from '../workspace/workspace.js';
 

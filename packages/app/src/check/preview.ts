@@ -8,7 +8,8 @@ import {
   type ScorerType,
   writeAtomically,
 } from '@fewfold/core';
-import { encodePng, imageFeed, type PixelPlan, sourceOf, viewOf } from '@fewfold/vision';
+import { sourceOf } from '@fewfold/datasets';
+import { encodePng, imageFeed, type PixelPlan, viewOf } from '@fewfold/vision';
 import type { Workspace } from '../workspace/workspace.js';
 
 const MARK = Buffer.from('tEXtSoftware\0fewfold check');

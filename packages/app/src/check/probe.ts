@@ -11,7 +11,7 @@ import {
   supportSet,
   validate,
 } from '@fewfold/core';
-import { imageFromBytes } from '@fewfold/vision';
+import { imageFromBytes } from '@fewfold/datasets';
 import type { Workspace } from '../workspace/workspace.js';
 
 const list = (items: object) => ({ type: 'array', minItems: 1, items });

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { InputError, type Split, shapeOf, type TaskShape } from '@fewfold/core';
-import type { Dataset } from '@fewfold/vision';
+import type { Dataset } from '@fewfold/datasets';
 import { Data, type DataSettings } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
 

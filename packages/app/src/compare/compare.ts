@@ -10,7 +10,7 @@ import {
   runComparison,
   summaryOf,
 } from '@fewfold/core';
-import { writeEpisodes } from '@fewfold/vision';
+import { writeEpisodes } from '@fewfold/datasets';
 import { openFeatureWorkspace, withDefaultBaseline } from '../features/workspace.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';

@@ -14,7 +14,7 @@ import {
   shapeOf,
   type TaskShape,
 } from '@fewfold/core';
-import { readEpisodes } from '@fewfold/vision';
+import { readEpisodes } from '@fewfold/datasets';
 import { imagesIn } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
 

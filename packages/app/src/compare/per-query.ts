@@ -1,6 +1,6 @@
 import { csvLine, type EpisodeObserver, flatten, shapeOf } from '@fewfold/core';
+import { sourceOf } from '@fewfold/datasets';
 import { type Answerer, ensembleOf, scorerOf } from '@fewfold/report';
-import { sourceOf } from '@fewfold/vision';
 import type { PlannedRun } from './planned-run.js';
 
 /**

@@ -1,5 +1,6 @@
 import { InputError, writeAtomically } from '@fewfold/core';
-import { Cache, type OnnxEncoder, sourceOf } from '@fewfold/vision';
+import { sourceOf } from '@fewfold/datasets';
+import { Cache, type OnnxEncoder } from '@fewfold/vision';
 import { compose } from '../compose.js';
 import { flag, names, optionsChecker, text } from '../options/check-options.js';
 import { COMMON, type CommonOptions, listOf, type Names } from '../options/common.js';

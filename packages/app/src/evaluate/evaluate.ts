@@ -10,9 +10,10 @@ import {
   UnsupportedTaskError,
   writeAtomically,
 } from '@fewfold/core';
+import { listImages, sourceOf } from '@fewfold/datasets';
 import { renderEvaluation } from '@fewfold/report';
 import { foldsOf, type Groups, inGroups, scoresNeeded } from '@fewfold/select';
-import { findDamaged, listImages, type OnnxEncoder, sourceOf } from '@fewfold/vision';
+import { findDamaged, type OnnxEncoder } from '@fewfold/vision';
 import { likenessOf } from '../classifier/likeness.js';
 import { checkRejection } from '../classifier/support-classifier.js';
 import { warnOfIdle } from '../options/check-options.js';

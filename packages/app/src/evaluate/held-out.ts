@@ -1,6 +1,6 @@
 import { type ImageRef, InputError, listSome, type Reporter, type Split } from '@fewfold/core';
+import { type Dataset, sourceOf } from '@fewfold/datasets';
 import { neighboursOf } from '@fewfold/select';
-import { type Dataset, sourceOf } from '@fewfold/vision';
 import type { Likeness } from '../classifier/likeness.js';
 import { classKey } from '../classifier/support.js';
 import { imagesIn, sharedGroups } from '../workspace/data.js';

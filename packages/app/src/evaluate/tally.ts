@@ -1,6 +1,6 @@
 import { groupSizes, memo, type Split, wilsonInterval } from '@fewfold/core';
+import { sourceOf } from '@fewfold/datasets';
 import { keepThreshold } from '@fewfold/select';
-import { sourceOf } from '@fewfold/vision';
 import type { ScorerEvaluation, ThresholdResult } from './evaluation.js';
 import { type Answer, isRight, type ScoredFold } from './scored-fold.js';
 

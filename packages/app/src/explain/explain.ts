@@ -11,6 +11,7 @@ import {
   unknownName,
   writeAtomically,
 } from '@fewfold/core';
+import { imageFromFile, imageFromRaster, openDataset, type Raster, sourceOf } from '@fewfold/datasets';
 import {
   type AttentionMap,
   attention,
@@ -21,16 +22,7 @@ import {
   type VariantScorer,
   workingImage,
 } from '@fewfold/report';
-import {
-  type DecodeOptions,
-  decodeImage,
-  imageFromFile,
-  imageFromRaster,
-  openDataset,
-  type PixelPlan,
-  type Raster,
-  sourceOf,
-} from '@fewfold/vision';
+import { type DecodeOptions, decodeImage, type PixelPlan } from '@fewfold/vision';
 import { plansOf } from '../check/preview.js';
 import { names, number, optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
 import { COMMON, type CommonOptions, listOf, type Names, wholeNumber } from '../options/common.js';

@@ -9,7 +9,7 @@ import {
   supportSet,
   UnsupportedTaskError,
 } from '@fewfold/core';
-import { imageFromRaster, type Raster } from '@fewfold/vision';
+import { imageFromRaster, type Raster } from '@fewfold/datasets';
 
 /** A pair's score is that of a task with the first image as its whole support, and the second as its query. */
 export const PAIR_TASK = { way: 1, shot: 1, query: 1 } as const;

@@ -1,6 +1,7 @@
 // An exported graph and its bundle, on the same images.
 import { argmax, chunks, createRandom, type Graph, type ImageRef, inLanes } from '@fewfold/core';
-import { decodeImage, type OnnxEncoder, sourceOf } from '@fewfold/vision';
+import { sourceOf } from '@fewfold/datasets';
+import { decodeImage, type OnnxEncoder } from '@fewfold/vision';
 import type { SupportClassifier } from '../classifier/support-classifier.js';
 import { batchOf, generatedImages, ownSize } from './generated-images.js';
 

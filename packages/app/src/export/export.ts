@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { InputError, writeAtomically } from '@fewfold/core';
-import { classifierGraph, findDamaged, listImages, openGraph, sourceOf } from '@fewfold/vision';
+import { listImages, sourceOf } from '@fewfold/datasets';
+import { classifierGraph, findDamaged, openGraph } from '@fewfold/vision';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
 import { warnOfThreshold } from '../classifier/support-classifier.js';
 import { optionsChecker, text, texts } from '../options/check-options.js';

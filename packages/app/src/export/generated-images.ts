@@ -1,6 +1,7 @@
 // Images on which to compare a graph with the scorer that wrote it.
 import type { ImageRef, Random } from '@fewfold/core';
-import { imageFromRaster, type PixelPlan, type Raster } from '@fewfold/vision';
+import { imageFromRaster, type Raster } from '@fewfold/datasets';
+import type { PixelPlan } from '@fewfold/vision';
 
 /** Odd, so that a graph with a fixed batch must pad. */
 const BATCH = 5;

@@ -1,5 +1,5 @@
 import { fingerprintOf, type HostedEncoder, type ImageRef, stack, type Vector } from '@fewfold/core';
-import { featuresOf } from '@fewfold/vision';
+import { featuresOf } from '@fewfold/datasets';
 
 export const FEATURES = 'features';
 

@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { InputError, once, UnsupportedTaskError } from '@fewfold/core';
-import { type Features, featureFiles, openFeatures } from '@fewfold/vision';
+import { type Features, featureFiles, openFeatures } from '@fewfold/datasets';
 import type { CommonOptions } from '../options/common.js';
 import type { Settings } from '../options/settings.js';
 import { type ConfigurationSource, configurationSource } from '../workspace/configuration.js';

@@ -7,8 +7,8 @@ import {
   InputError,
   type Reporter,
 } from '@fewfold/core';
+import { imageFromBytes } from '@fewfold/datasets';
 import type { Editor, Uploads } from '@fewfold/serve';
-import { imageFromBytes } from '@fewfold/vision';
 import { bundleBytes, holdsPhotos } from '../bundle/bundle-file.js';
 import { contentsOf } from '../bundle/contents.js';
 import { keepPhotos } from '../bundle/keep-photos.js';

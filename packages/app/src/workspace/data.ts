@@ -15,15 +15,8 @@ import {
   type Split,
   sha256,
 } from '@fewfold/core';
-import {
-  type Cache,
-  type Dataset,
-  digestOf,
-  findDamaged,
-  openDataset,
-  recallDigests,
-  sourceOf,
-} from '@fewfold/vision';
+import { type Dataset, digestOf, openDataset, sourceOf } from '@fewfold/datasets';
+import { type Cache, findDamaged, recallDigests } from '@fewfold/vision';
 
 export type SplitName = 'train' | 'val' | 'test';
 export type Splits = Partial<Record<SplitName, Split>>;

@@ -2,7 +2,7 @@
 // Grad-CAM; ONNX has no gradients and a forest has none at all, so this is occlusion (Zeiler and Fergus, 2014):
 // hide a window, and see how far the score falls.
 import { chunks } from '@fewfold/core';
-import type { Raster } from '@fewfold/vision';
+import type { Raster } from '@fewfold/datasets';
 import { scoreMasked, type VariantScorer } from './masking.js';
 import { gridOf } from './regions.js';
 

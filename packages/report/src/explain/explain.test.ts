@@ -1,5 +1,6 @@
 import { createRandom, type PreprocessSteps, silentReporter } from '@fewfold/core';
-import { loadPixels, planPreprocess, type Raster } from '@fewfold/vision';
+import type { Raster } from '@fewfold/datasets';
+import { loadPixels, planPreprocess } from '@fewfold/vision';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { attention } from './attention.js';

@@ -1,5 +1,6 @@
 // The picture of an explanation: a row for each image, the images themselves first, then a column per scorer.
-import { encodePng, type Raster, resize } from '@fewfold/vision';
+import type { Raster } from '@fewfold/datasets';
+import { encodePng, resize } from '@fewfold/vision';
 import { type Content, markup } from '../markup.js';
 import { shortened } from '../text.js';
 import type { AttentionMap } from './attention.js';

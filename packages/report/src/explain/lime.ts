@@ -1,7 +1,7 @@
 // LIME (Ribeiro, Singh and Guestrin, 2016). Superpixels are hidden at random, and a linear model is fitted to the
 // scores, with most regard for the variants nearest to the whole image. Its coefficients are the explanation.
 import { chunks, type Random } from '@fewfold/core';
-import type { Raster } from '@fewfold/vision';
+import type { Raster } from '@fewfold/datasets';
 import { scoreMasked, type VariantScorer } from './masking.js';
 import { superpixels } from './superpixels.js';
 

@@ -1,6 +1,6 @@
 // What both methods share: an image is divided into regions, and is scored with some of them painted out.
 import { chunks, type Progress } from '@fewfold/core';
-import type { Raster } from '@fewfold/vision';
+import type { Raster } from '@fewfold/datasets';
 import type { Regions } from './regions.js';
 
 export interface VariantScorer {

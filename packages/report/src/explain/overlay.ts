@@ -1,5 +1,6 @@
 // Paints weights over an image. The image goes grey, so that every colour on it has a meaning.
-import { type Raster, resize } from '@fewfold/vision';
+import type { Raster } from '@fewfold/datasets';
+import { resize } from '@fewfold/vision';
 import type { AttentionMap } from './attention.js';
 import type { LimeMap } from './lime.js';
 

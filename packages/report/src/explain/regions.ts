@@ -1,5 +1,5 @@
 import { memo } from '@fewfold/core';
-import type { Raster } from '@fewfold/vision';
+import type { Raster } from '@fewfold/datasets';
 
 export interface Regions {
   readonly count: number;

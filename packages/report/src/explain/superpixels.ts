@@ -1,7 +1,7 @@
 // Felzenszwalb and Huttenlocher (2004). Pixels are joined along ever larger differences of colour, and two
 // regions merge while the step between them is no larger than the steps within them, with an allowance that
 // shrinks as they grow.
-import type { Raster } from '@fewfold/vision';
+import type { Raster } from '@fewfold/datasets';
 import { gridOf, type Regions, regionsBy } from './regions.js';
 
 export interface SegmentOptions {

@@ -1,4 +1,5 @@
-import { type PixelPlan, type Raster, resize } from '@fewfold/vision';
+import type { Raster } from '@fewfold/datasets';
+import { type PixelPlan, resize } from '@fewfold/vision';
 
 /** The least short side that a photo is shrunk to, so that its panel stays sharp. */
 const SHORT_SIDE = 256;

@@ -1,5 +1,6 @@
 import type { Comparison, Reporter } from '@fewfold/core';
-import { featuresOf, type OnnxEncoder } from '@fewfold/vision';
+import { featuresOf } from '@fewfold/datasets';
+import type { OnnxEncoder } from '@fewfold/vision';
 import type { Report } from '../contents.js';
 import { project } from '../evidence/projections.js';
 import { listed } from '../text.js';

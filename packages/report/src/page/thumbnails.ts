@@ -1,5 +1,6 @@
 import { type ImageRef, memo, type Reporter } from '@fewfold/core';
-import { decodeImage, featuresOf, type PixelPlan, type Raster, sourceOf, viewOf } from '@fewfold/vision';
+import { featuresOf, type Raster, sourceOf } from '@fewfold/datasets';
+import { decodeImage, type PixelPlan, viewOf } from '@fewfold/vision';
 import sharp from 'sharp';
 import { Markup, markup } from '../markup.js';
 

@@ -1,6 +1,6 @@
 // The sections that both pages have.
 import type { ImageRef } from '@fewfold/core';
-import { sourceOf } from '@fewfold/vision';
+import { sourceOf } from '@fewfold/datasets';
 import { dot, line, text } from '@observablehq/plot';
 import { type Content, markup } from '../markup.js';
 import { chart, INK, more, path, type Section, table } from '../page/parts.js';
