@@ -6,6 +6,16 @@ import { terminalReporter } from './terminal/reporter.js';
 
 export const EXIT = { failure: 1, input: 2, gate: 3 } as const;
 
+// Flags that several commands have, as arguments of `option`.
+export const UNLABELLED = [
+  '--unlabelled <folder>',
+  'a pile of photos, which join the examples under their predicted classes',
+] as const;
+export const FAST = [
+  '--fast',
+  'use the cheapest form of the encoder that is about as accurate on your photos',
+] as const;
+
 /** Where a flag that takes one value is given again, the last wins, and this says so. */
 class WatchfulCommand extends Command {
   override addOption(option: Option): this {
@@ -60,19 +70,21 @@ export function withData(command: Command): Command {
     .option('--skip-damaged', 'leave out damaged images instead of stopping');
 }
 
-/** Calls the library with the flags, and prints the result as JSON or as the lines that `render` gives. */
+/**
+ * Calls the library with the flags, and prints the result as JSON or as the lines that `render` gives.
+ * `conclude` may then set the exit status.
+ */
 export async function run<Flags extends object, Result>(
   flags: Flags & { readonly json?: boolean },
   call: (api: typeof Api, options: Flags & { readonly reporter: Api.Reporter }) => Promise<Result>,
   render: (result: Result) => readonly string[],
-): Promise<Result> {
+  conclude?: (result: Result) => void,
+): Promise<void> {
   const { json, ...options } = flags;
-  const result = await call(await import('@fewfold/app'), {
-    ...(options as Flags),
-    reporter: terminalReporter(),
-  });
+  const api = await import('@fewfold/app');
+  const result = await call(api, { ...(options as Flags), reporter: terminalReporter() });
   process.stdout.write(`${json ? JSON.stringify(result) : render(result).join('\n')}\n`);
-  return result;
+  conclude?.(result);
 }
 
 export function integer(text: string): number {

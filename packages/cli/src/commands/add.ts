@@ -1,7 +1,7 @@
 import type { AddOptions, AddResult } from '@fewfold/app';
 import { type Command, InvalidArgumentError } from 'commander';
 import { command, decimal, integer, run } from '../command.js';
-import { COLUMNS, printable, wrap } from '../terminal/text.js';
+import { indented, printable } from '../terminal/text.js';
 
 type Flags = Omit<AddOptions, 'model'> & { set?: AddOptions['options'] };
 
@@ -26,9 +26,9 @@ export function addCommand(): Command {
     .option('--shot <n>', 'the shot that is baked in', integer)
     .option('--total-queries <n>', 'the number of queries that is baked in', integer)
     .option('--set <key=value>', 'any other option, as in --set pool=mean', setting)
-    .action(async (model: string, { set, ...flags }: Flags) => {
-      await run({ ...flags, model, options: set }, (api, all) => api.add(all), addLines);
-    });
+    .action((model: string, { set, ...flags }: Flags) =>
+      run({ ...flags, model, options: set }, (api, all) => api.add(all), addLines),
+    );
 }
 
 /** The flags that describe an encoder. */
@@ -61,7 +61,7 @@ function addLines({ config, inferred, encoders = {}, scorers = {} }: AddResult):
     Object.entries(all).map(([name, entry]) => printable(`  ${kind} "${name}": ${JSON.stringify(entry)}`));
   return [
     'Inferred:',
-    ...inferred.flatMap((note) => wrap(note, COLUMNS - 2, '  ').map((line) => `  ${line}`)),
+    ...inferred.flatMap(indented),
     `Wrote to ${printable(config)}:`,
     ...entries('encoder', encoders),
     ...entries('scorer', scorers),

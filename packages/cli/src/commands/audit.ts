@@ -2,7 +2,7 @@ import type { Audit, AuditOptions } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, run, withData } from '../command.js';
 import { table } from '../terminal/table.js';
-import { count, printable } from '../terminal/text.js';
+import { count, listSome, printable } from '../terminal/text.js';
 
 const MOST_ROWS = 20;
 
@@ -14,9 +14,7 @@ export function auditCommand(): Command {
       .option('--report <file>', 'also write an HTML page with the images'),
   );
   made.options.find((option) => option.name() === 'data')?.hideHelp();
-  return made.action(async (flags: AuditOptions) => {
-    await run(flags, (api, options) => api.audit(options), auditLines);
-  });
+  return made.action((flags: AuditOptions) => run(flags, (api, options) => api.audit(options), auditLines));
 }
 
 function auditLines({ labels, duplicates, outliers, report }: Audit): string[] {
@@ -35,10 +33,7 @@ function auditLines({ labels, duplicates, outliers, report }: Audit): string[] {
     ),
     ...part(
       ['Near-copies', 'Classes'],
-      duplicates.map(({ files, classes }) => [
-        files.slice(0, 4).join(', ') + (files.length > 4 ? ` and ${files.length - 4} more` : ''),
-        `${classes.length}`,
-      ]),
+      duplicates.map(({ files, classes }) => [listSome(files, 4), `${classes.length}`]),
       'lr',
     ),
     ...part(

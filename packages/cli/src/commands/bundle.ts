@@ -1,6 +1,6 @@
 import type { BundleOptions, BundleResult } from '@fewfold/app';
 import type { Command } from 'commander';
-import { command, decimal, run, withData } from '../command.js';
+import { command, decimal, FAST, run, UNLABELLED, withData } from '../command.js';
 import { count, megabytes, wrap } from '../terminal/text.js';
 import { calibrationNote } from './predict.js';
 
@@ -14,15 +14,10 @@ export function bundleCommand(): Command {
         decimal,
       )
       .requiredOption('--support <folder>', 'a folder of examples for each class')
-      .option(
-        '--unlabelled <folder>',
-        'a pile of photos, which join the examples under their predicted classes',
-      )
-      .option('--fast', 'use the cheapest form of the encoder that is about as accurate on your photos')
+      .option(...UNLABELLED)
+      .option(...FAST)
       .requiredOption('--out <file>', 'the file to write'),
-  ).action(async (flags: BundleOptions) => {
-    await run(flags, (api, options) => api.bundle(options), bundleLines);
-  });
+  ).action((flags: BundleOptions) => run(flags, (api, options) => api.bundle(options), bundleLines));
 }
 
 function bundleLines(result: BundleResult): string[] {

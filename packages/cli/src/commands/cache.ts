@@ -8,9 +8,9 @@ export function cacheCommand(): Command {
     .addArgument(
       new Argument('[action]', 'clear keeps downloaded models').choices(['show', 'clear']).default('show'),
     )
-    .action(async (action: string, flags: CacheOptions) => {
-      await run({ ...flags, clear: action === 'clear' }, (api, options) => api.cache(options), cacheLines);
-    });
+    .action((action: string, flags: CacheOptions) =>
+      run({ ...flags, clear: action === 'clear' }, (api, options) => api.cache(options), cacheLines),
+    );
 }
 
 function cacheLines({ folder, cleared, embeddings, fitted, limitBytes = 0 }: CacheResult): string[] {

@@ -12,20 +12,20 @@ export function checkCommand(): Command {
       .option('--way <n>', 'classes per trial episode (default: 4)', integer)
       .option('--shot <n>', 'support images per class (default: 2)', integer)
       .option('--preview [out.png]', 'save a dataset image as the model sees it (default: preview.png)'),
-  ).action(async (given: string[], { preview: value, ...flags }: Flags) => {
+  ).action((given: string[], { preview: value, ...flags }: Flags) => {
     // In "--preview protonet" the flag has taken a scorer for its value.
     const tookName = typeof value === 'string' && !/[./\\]/.test(value);
     const names = tookName ? [value, ...given] : given;
     const preview = value === true || tookName ? 'preview.png' : value;
-    const { passed, scorers } = await run(
-      { ...flags, scorer: names.length > 0 ? names : undefined, preview },
-      (api, options) => api.check(options),
-      checkLines,
-    );
-    const errors = scorers.flatMap(({ error }) => error ?? []);
-    for (const error of errors) process.stderr.write(`error: ${printable(error)}\n`);
-    if (!passed) process.exitCode = errors.length > 0 ? EXIT.input : EXIT.gate;
+    const scorer = names.length > 0 ? names : undefined;
+    return run({ ...flags, scorer, preview }, (api, options) => api.check(options), checkLines, conclude);
   });
+}
+
+function conclude({ passed, scorers }: CheckReport): void {
+  const errors = scorers.flatMap(({ error }) => error ?? []);
+  for (const error of errors) process.stderr.write(`error: ${printable(error)}\n`);
+  if (!passed) process.exitCode = errors.length > 0 ? EXIT.input : EXIT.gate;
 }
 
 function checkLines({ scorers, layers, previews, passed }: CheckReport): string[] {

@@ -133,7 +133,7 @@ async function runCompare(
     );
   }
   const fileOf = (flag?: string | true) => (flag === true ? undefined : flag);
-  const { gate, runs } = await run(
+  await run(
     {
       ...flags,
       displayNames,
@@ -148,7 +148,11 @@ async function runCompare(
       printed.length > 0
         ? [printed.map((format) => tables[format](result).trimEnd()).join('\n\n')]
         : [...comparisonLines(result, details), ...next(result)],
+    conclude,
   );
+}
+
+function conclude({ gate, runs }: Comparison): void {
   if (!gate || gate.passed) return;
   const over = runs[0].target === undefined ? 'classes' : 'episodes';
   process.stderr.write(

@@ -10,9 +10,7 @@ export function embedCommand(): Command {
       .option('--shard <i/n>', 'do one of n shares, as one job of an array')
       .option('--flip', 'embed the mirror images too; --out then holds the means of the two')
       .option('--out <file>', "also write one encoder's embeddings as .npy, with an index"),
-  ).action(async (flags: EmbedOptions) => {
-    await run(flags, (api, options) => api.embed(options), embedLines);
-  });
+  ).action((flags: EmbedOptions) => run(flags, (api, options) => api.embed(options), embedLines));
 }
 
 function embedLines({ images, encoders, out, index }: EmbedResult): string[] {

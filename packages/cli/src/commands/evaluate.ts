@@ -1,6 +1,6 @@
 import type { EvaluateOptions } from '@fewfold/app';
 import type { Command } from 'commander';
-import { command, decimal, integer, names, run, withData } from '../command.js';
+import { command, decimal, FAST, integer, names, run, UNLABELLED, withData } from '../command.js';
 import { evaluationLines } from './evaluation-lines.js';
 
 type Flags = EvaluateOptions & { plugin?: string[]; details?: boolean };
@@ -9,11 +9,8 @@ export function evaluateCommand(): Command {
   return withData(
     command('evaluate', 'measure scorers on your own classes, by folds or on held-out images')
       .option('--support <folder>', 'your labelled images, as class folders or in another layout')
-      .option(
-        '--unlabelled <folder>',
-        'a pile of photos, which join the examples under their predicted classes',
-      )
-      .option('--fast', 'use the cheapest form of the encoder that is about as accurate on your photos')
+      .option(...UNLABELLED)
+      .option(...FAST)
       .option('--test <folder>', 'held-out images of the same classes, in place of folds')
       .option('--scorer <names>', 'the scorers (default: auto, and all that can run)', names)
       .option('--folds <n>', 'the number of folds (default: 5)', integer)
@@ -23,8 +20,8 @@ export function evaluateCommand(): Command {
       .option('--keep <share>', 'a share of known images to keep, beside the usual ones', decimal)
       .option('--details', 'also print each class, the confusions and what --keep would do')
       .option('--report <file>', 'also write an HTML page about the first scorer'),
-  ).action(async ({ plugin, details, ...flags }: Flags & { json?: boolean }) => {
-    await run(
+  ).action(({ plugin, details, ...flags }: Flags & { json?: boolean }) =>
+    run(
       { ...flags, pluginModules: plugin },
       (api, options) => {
         if (details && flags.json)
@@ -32,6 +29,6 @@ export function evaluateCommand(): Command {
         return api.evaluate(options);
       },
       (result) => evaluationLines(result, { ...flags, details, plugin }),
-    );
-  });
+    ),
+  );
 }

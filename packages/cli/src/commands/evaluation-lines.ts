@@ -1,7 +1,18 @@
 // What `evaluate` prints: the verdict, one table, and the next command.
 import type { EvaluateOptions, Evaluation } from '@fewfold/app';
 import { table } from '../terminal/table.js';
-import { COLUMNS, count, percent, printable, quoted, wrap } from '../terminal/text.js';
+import {
+  COLUMNS,
+  count,
+  flagsOf,
+  indented,
+  listSome,
+  nextLine,
+  paragraphs,
+  percent,
+  printable,
+  wrap,
+} from '../terminal/text.js';
 
 type Flags = EvaluateOptions & { readonly details?: boolean; readonly plugin?: readonly string[] };
 
@@ -10,7 +21,7 @@ const MOST_NAMES = 5;
 
 export function evaluationLines(evaluation: Evaluation, flags: Flags): string[] {
   const { skipped, report, strangers } = evaluation;
-  const blocks = [
+  return paragraphs([
     wrap(verdictOf(evaluation)),
     accuracyLines(evaluation),
     choiceLines(evaluation, flags.details),
@@ -20,10 +31,9 @@ export function evaluationLines(evaluation: Evaluation, flags: Flags): string[] 
     [
       ...(report === undefined ? [] : [printable(`Wrote ${report}.`)]),
       ...(flags.details ? [] : ['Add --details to see each class, and what it is confused with.']),
-      printable(`Next: fewfold ${nextCommand(evaluation, flags).map(quoted).join(' ')}`),
+      nextLine('predict', ...classifierFlags(evaluation, flags), 'IMAGES'),
     ],
-  ];
-  return blocks.filter(({ length }) => length > 0).flatMap((lines, i) => (i === 0 ? lines : ['', ...lines]));
+  ]);
 }
 
 /** It is about the first scorer, which `predict` would use. The best of several would look better than it is. */
@@ -40,7 +50,7 @@ function verdictOf(evaluation: Evaluation): string {
     folds > 0 ? `, in ${folds}-fold cross-validation` : ' that it has not seen',
     ` (95% interval: ${low}% to ${high}%).`,
     untested.length > 0
-      ? ` That covers only ${covered.length} of the ${covered.length + untested.length} classes (${some(covered)}), and not ${some(untested)}.`
+      ? ` That covers only ${covered.length} of the ${covered.length + untested.length} classes (${listSome(covered, MOST_NAMES)}), and not ${listSome(untested, MOST_NAMES)}.`
       : '',
     isUnequal(evaluation)
       ? ` With each class weighed equally, the balanced accuracy is ${percent(balancedAccuracy, 1)}%.`
@@ -98,7 +108,7 @@ function choiceLines({ scorers, folds }: Evaluation, ofAll?: boolean): string[] 
     .slice(0, ofAll ? undefined : 1)
     .flatMap(([name, { choices = [], chosen = [name] }]) => {
       const heading = printable(`${chosen[0]}${folds > 0 ? ', in the first fold' : ''}:`);
-      const lines = choices.flatMap((choice) => wrap(choice, COLUMNS - 2, '  ').map((line) => `  ${line}`));
+      const lines = choices.flatMap(indented);
       return lines.length > 0 ? [heading, ...lines] : [];
     });
 }
@@ -134,41 +144,14 @@ function thresholdLines({ scorers, strangers }: Evaluation): string[] {
   return rows.length > 0 ? table(header, rows, 'lrrrr') : [];
 }
 
-/** `predict`, with those of the flags that decide what the classifier is. */
-function nextCommand({ scorers }: Evaluation, flags: Flags): string[] {
-  const {
-    bundle,
-    config,
-    data,
-    support,
-    unlabelled,
-    pattern,
-    fitSeed,
-    maxPerClass,
-    keep,
-    plugin = [],
-  } = flags;
+/** Those of the flags that decide what the classifier is. */
+function classifierFlags({ scorers }: Evaluation, flags: Flags): string[] {
+  const { bundle, config, data, support, unlabelled, pattern, fitSeed, maxPerClass, keep } = flags;
+  const plugins = (flags.plugin ?? []).flatMap((plugin) => flagsOf({ plugin }));
+  if (bundle) return [...flagsOf({ bundle, keep }), ...plugins];
   const scorer = flags.scorer && Object.keys(scorers)[0];
-  const kept = bundle
-    ? { bundle, keep }
-    : {
-        config,
-        data,
-        support,
-        unlabelled,
-        pattern,
-        scorer,
-        'fit-seed': fitSeed,
-        'max-per-class': maxPerClass,
-        keep,
-      };
-  const pairs = [...Object.entries(kept), ...plugin.map((module) => ['plugin', module])];
-  return [
-    'predict',
-    ...pairs.flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, `${value}`])),
-    ...(flags.fast && !bundle ? ['--fast'] : []),
-    'IMAGES',
-  ];
+  const kept = { config, data, support, unlabelled, pattern, scorer, fitSeed, maxPerClass, keep };
+  return [...flagsOf(kept), ...plugins, ...(flags.fast ? ['--fast'] : [])];
 }
 
 function isUnequal({ tested }: Evaluation): boolean {
@@ -181,9 +164,4 @@ function total(sizes: Evaluation['classes']): number {
 
 function countOf(size: number, { boxes }: Evaluation): string {
   return boxes ? count(size, 'box', 'boxes') : count(size, 'image');
-}
-
-function some(names: readonly string[]): string {
-  const rest = names.length - MOST_NAMES;
-  return names.slice(0, MOST_NAMES).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }

@@ -14,16 +14,14 @@ export function explainCommand(): Command {
     .option('--method <name>', 'attention or lime (default: attention)')
     .option('--samples <n>', 'variants of each image that lime scores (default: 1000)', integer)
     .option('--out <file>', `the picture, a .png or an .svg (default: ${DEFAULT_OUT}; none with --json)`);
-  return withData(explain).action(
-    async (a: string, b: string, flags: ExplainOptions & { json?: boolean }) => {
-      const out = flags.out ?? (flags.json ? undefined : DEFAULT_OUT);
-      await run(
-        flags,
-        (api, options) => api.explain({ ...options, images: [a, b], out }),
-        (result) => [...scoreLines(result), '', printable(`Wrote ${out}.`)],
-      );
-    },
-  );
+  return withData(explain).action((a: string, b: string, flags: ExplainOptions & { json?: boolean }) => {
+    const out = flags.out ?? (flags.json ? undefined : DEFAULT_OUT);
+    return run(
+      flags,
+      (api, options) => api.explain({ ...options, images: [a, b], out }),
+      (result) => [...scoreLines(result), '', printable(`Wrote ${out}.`)],
+    );
+  });
 }
 
 function scoreLines({ scorers }: Explanation): string[] {

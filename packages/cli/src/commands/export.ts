@@ -11,21 +11,20 @@ const IMAGES = {
 };
 
 export function exportCommand(): Command {
-  return command('export', 'write a bundle as one ONNX graph, from pixels to probabilities', [
-    'config',
-    'seed',
-    'fit-seed',
-    'cache-dir',
-  ])
+  const idle = ['config', 'seed', 'fit-seed', 'cache-dir'];
+  return command('export', 'write a bundle as one ONNX graph, from pixels to probabilities', idle)
     .argument('[images...]', 'images, and folders of them, on which to compare the graph with the bundle')
     .requiredOption('--bundle <file>', 'the bundle')
     .requiredOption('--out <file>', 'the file to write')
     .option('--plugin <module>', 'a plug-in that the bundle needs', names)
-    .action(async (images: string[], { plugin, ...flags }: ExportOptions & { plugin?: string[] }) => {
+    .action((images: string[], { plugin, ...flags }: ExportOptions & { plugin?: string[] }) => {
       const options = { ...flags, images, pluginModules: plugin };
-      const { passed } = await run(options, (api, given) => api.exportBundle(given), exportLines);
-      if (!passed) process.exitCode = EXIT.gate;
+      return run(options, (api, given) => api.exportBundle(given), exportLines, conclude);
     });
+}
+
+function conclude({ passed }: ExportResult): void {
+  if (!passed) process.exitCode = EXIT.gate;
 }
 
 function exportLines({ out, bytes, scorer, classes, agreement, passed }: ExportResult): string[] {

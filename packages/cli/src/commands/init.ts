@@ -11,13 +11,13 @@ export function initCommand(): Command {
       .option('--pattern <template>', 'take classes and groups from paths, as in "{label}/{group}/*"')
       .option('--encoder <file>', 'an ONNX encoder, or hf:OWNER/REPO (default: hf:facebook/dinov2-small)')
       .option('--int8', 'build the hf: encoder with 8-bit weights: faster on a CPU, and less exact'),
-  ).action(async (support: string, flags: Omit<InitOptions, 'support'>) => {
-    await run(
+  ).action((support: string, flags: Omit<InitOptions, 'support'>) =>
+    run(
       { ...flags, support },
       (api, options) => api.init(options),
       (result) => initLines(result, support, flags.pattern),
-    );
-  });
+    ),
+  );
 }
 
 function initLines(

@@ -11,16 +11,16 @@ export function labelCommand(): Command {
       .requiredOption('--labels <file>', 'the CSV table of your answers, which need not exist yet')
       .option('--next <n>', 'open no page, and print the photos most worth naming next', integer)
       .option('--encoder <name>', "the configuration's encoder to use (default: its first)"),
-  ).action(async (pile: string, flags: Omit<LabelOptions, 'pile'>) => {
-    await run(
+  ).action((pile: string, flags: Omit<LabelOptions, 'pile'>) =>
+    run(
       { ...flags, pile },
       async (api, options) => {
         const result = await api.label(options);
         return 'url' in result ? closedOnSignal(result) : result;
       },
       (result) => ('url' in result ? serverLines(result, pile, flags.labels) : nextLines(result)),
-    );
-  });
+    ),
+  );
 }
 
 function serverLines({ editUrl, photos, named }: LabelServer, pile: string, labels: string): string[] {

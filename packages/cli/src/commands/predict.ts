@@ -1,6 +1,6 @@
 import type { Calibration, Predictions, PredictOptions } from '@fewfold/app';
 import { type Command, Option } from 'commander';
-import { command, decimal, names, run, withData } from '../command.js';
+import { command, decimal, FAST, names, run, UNLABELLED, withData } from '../command.js';
 import { table } from '../terminal/table.js';
 import { COLUMNS, percent, wrap } from '../terminal/text.js';
 
@@ -16,11 +16,8 @@ export function predictCommand(): Command {
       .argument('[images...]', 'image files, folders of them, or files that list images or boxes')
       .option('--scorer <name>', 'a scorer or an ensemble (default: auto)')
       .option('--support <folder>', 'a folder of examples for each class')
-      .option(
-        '--unlabelled <folder>',
-        'a pile of photos, which join the examples under their predicted classes',
-      )
-      .option('--fast', 'use the cheapest form of the encoder that is about as accurate on your photos')
+      .option(...UNLABELLED)
+      .option(...FAST)
       .option('--bundle <file>', 'a bundle, in place of those two and the configuration')
       .option('--plugin <module>', 'a plug-in that the bundle needs', names)
       .option(

@@ -2,14 +2,11 @@ import type { PretrainEpoch, Pretrained, PretrainOptions, PretrainPlan } from '@
 import type { Command } from 'commander';
 import { command, integer, run, withData } from '../command.js';
 import { duration } from '../terminal/reporter.js';
-import { count, percent, printable, quoted } from '../terminal/text.js';
+import { count, flagsOf, nextLine, printable, within } from '../terminal/text.js';
 
 export function pretrainCommand(): Command {
-  const pretrain = command('pretrain', 'train a plug-in encoder on the train classes', [
-    'seed',
-    'device',
-    'cache-dir',
-  ])
+  const idle = ['seed', 'device', 'cache-dir'];
+  const pretrain = command('pretrain', 'train a plug-in encoder on the train classes', idle)
     .requiredOption('--out <file>', 'the ONNX file to write')
     .option('--name <name>', "the encoder's name in the configuration (default: the file's)")
     .option('--recipe <name>', 'small, or paper for ResNet-18 (default: small)')
@@ -45,21 +42,15 @@ function planLines(plan: PretrainPlan): string[] {
 }
 
 function epochLine({ epoch, loss, validation: val }: PretrainEpoch, epochs: number): string {
-  const accuracy = val ? `, val ${val.way}-way 1-shot ${percent(val.accuracy)} ± ${percent(val.ci95)}%` : '';
+  const accuracy = val ? `, val ${val.way}-way 1-shot ${within(val.accuracy, val.ci95)}%` : '';
   return `Epoch ${epoch}/${epochs}: loss ${loss.toFixed(3)}${accuracy}`;
 }
 
 function resultLines({ out, config, encoder, scorer }: Pretrained, flags: PretrainOptions): string[] {
-  const kept = {
-    with: scorer,
-    config: flags.config,
-    data: flags.data,
-    way: flags.way,
-    'fit-seed': flags.fitSeed,
-  };
-  const given = Object.entries(kept).filter(([, value]) => value !== undefined);
+  const { config: named, data, way, fitSeed } = flags;
+  const kept = flagsOf({ with: scorer, config: named, data, way, fitSeed });
   return [
-    `Wrote ${out}, and added the encoder "${encoder}" and the scorer "${scorer}" to ${config}.`,
-    `Next: fewfold compare ${given.map(([flag, value]) => `--${flag} ${quoted(String(value))}`).join(' ')}`,
-  ].map(printable);
+    printable(`Wrote ${out}, and added the encoder "${encoder}" and the scorer "${scorer}" to ${config}.`),
+    nextLine('compare', ...kept),
+  ];
 }

@@ -6,9 +6,7 @@ export function scoreCommand(): Command {
   return withData(command('score', "print one scorer's raw scores on frozen episodes"))
     .requiredOption('--scorer <name>', 'the scorer')
     .requiredOption('--episodes-file <file>', 'the episodes')
-    .action(async (flags: ScoreOptions) => {
-      await run(flags, (api, options) => api.score(options), scoreLines);
-    });
+    .action((flags: ScoreOptions) => run(flags, (api, options) => api.score(options), scoreLines));
 }
 
 function scoreLines({ scores, scoreKind, fusion }: Scores): string[] {

@@ -11,13 +11,13 @@ export function serveCommand(): Command {
     .requiredOption('--bundle <file>', 'the classifier')
     .option('--edit', 'let the page correct answers and change classes, and save them to the bundle')
     .option('--plugin <module>', 'a plug-in that the bundle needs', names)
-    .action(async ({ plugin, ...flags }: ServeOptions & { plugin?: string[] }) => {
-      await run(
+    .action(({ plugin, ...flags }: ServeOptions & { plugin?: string[] }) =>
+      run(
         { ...flags, pluginModules: plugin },
         async (api, options) => closedOnSignal(await api.serve(options)),
         (server) => serverLines(server, flags.bundle),
-      );
-    });
+      ),
+    );
 }
 
 export function withAddress(command: Command): Command {

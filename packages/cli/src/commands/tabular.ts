@@ -2,14 +2,11 @@ import type { TabularOptions, TabularResult } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, decimal, integer, names, run } from '../command.js';
 import { table } from '../terminal/table.js';
-import { count, percent, wrap } from '../terminal/text.js';
+import { count, percent, within, wrap } from '../terminal/text.js';
 
 export function tabularCommand(): Command {
-  const tabular = command('tabular', 'measure PBRFF and the GBRFF variants on a CSV file', [
-    'config',
-    'device',
-    'cache-dir',
-  ]);
+  const idle = ['config', 'device', 'cache-dir'];
+  const tabular = command('tabular', 'measure PBRFF and the GBRFF variants on a CSV file', idle);
   for (const option of tabular.options) {
     if (option.long === '--seed') option.description = 'draws the splits (default: 0)';
   }
@@ -29,9 +26,9 @@ export function tabularCommand(): Command {
     .option('--lambda <x>', "GBRFF2's penalty on its frequencies (default: 0.0625)", decimal)
     .option('--beta <x>', 'how strongly a landmark favours its best frequencies (default: 1)', decimal)
     .option('--cost <x>', "C of PBRFF's linear SVM (default: 1)", decimal)
-    .action(async (data: string, flags: TabularOptions) => {
-      await run({ ...flags, data }, (api, options) => api.tabular(options), tabularLines);
-    });
+    .action((data: string, flags: TabularOptions) =>
+      run({ ...flags, data }, (api, options) => api.tabular(options), tabularLines),
+    );
 }
 
 function tabularLines({ rows, features, classes, splits, tuned, methods }: TabularResult): string[] {
@@ -40,7 +37,7 @@ function tabularLines({ rows, features, classes, splits, tuned, methods }: Tabul
   const header = ['Method', 'Accuracy ± sd, %', 'Fit, ms', ...(tuned ? ['Tuning, s'] : [])];
   const summary = results.map(([name, { accuracy, sd, fitSeconds, tuneSeconds }]) => [
     name,
-    `${percent(accuracy)} ± ${percent(sd)}`,
+    within(accuracy, sd),
     (1000 * fitSeconds).toFixed(1),
     tuneSeconds.toFixed(1),
   ]);

@@ -2,7 +2,7 @@ import type { Comparison, ComparisonRun } from '@fewfold/app';
 import { detailLines } from './details.js';
 import { overviewLines } from './overview.js';
 import { sweepLines } from './sweep.js';
-import { printable, quoted, wrap } from './text.js';
+import { nextLine, wrap } from './text.js';
 
 /** The verdict and one table. `details` adds every table of every run. */
 export function comparisonLines(comparison: Comparison, details = false): string[] {
@@ -17,11 +17,7 @@ export function nextLines(comparison: Comparison, args: readonly string[]): stri
   const { pooled, savedAs, sweep } = comparison;
   const runs = pooled?.fittedFor ? [pooled] : comparison.runs;
   const has = (flag: string) => args.some((arg) => arg.split('=')[0] === flag);
-  const next = (why: string, ...words: string[]) => [
-    '',
-    ...wrap(why),
-    printable(`Next: fewfold ${words.map(quoted).join(' ')}`),
-  ];
+  const next = (why: string, ...words: string[]) => ['', ...wrap(why), nextLine(...words)];
   if (sweep) return [];
   if (savedAs !== undefined) {
     const why = `Saved the ensemble as "${savedAs}", which is now the configuration's default. A bundle packs it with your classes.`;

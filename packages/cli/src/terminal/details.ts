@@ -2,7 +2,7 @@
 import type { ComparisonRun, EnsembleResult } from '@fewfold/app';
 import { table } from './table.js';
 import { taskName } from './task-name.js';
-import { COLUMNS, count, percent, signed, wrap } from './text.js';
+import { COLUMNS, count, indented, paragraphs, percent, signed, within, wrap } from './text.js';
 
 export function detailLines(run: ComparisonRun): string[] {
   const { query, dirichlet, episodes, classes, scorers, skipped, verdict } = run;
@@ -10,12 +10,12 @@ export function detailLines(run: ComparisonRun): string[] {
     ([name, { role, fusion, accuracy, ci95, macroF1 = 0, passes, transductive }]) => [
       name,
       [role.replace('plugin', 'plug-in'), fusion, transductive && 'transductive'].filter(Boolean).join(', '),
-      `${percent(accuracy)} ± ${percent(ci95)}`,
+      within(accuracy, ci95),
       percent(macroF1),
       `${passes}`,
     ],
   );
-  const blocks = [
+  return paragraphs([
     wrap(
       `${taskName(run)}, ${count(query, 'query', 'queries')} per class${dirichlet ? ` on average (Dirichlet ${dirichlet})` : ''}, ${count(episodes, 'episode')} ` +
         `from ${classes} test classes`,
@@ -27,15 +27,14 @@ export function detailLines(run: ComparisonRun): string[] {
     ...choiceBlocks(run),
     skipped.flatMap(({ name, reason }) => wrap(`Skipped ${name}: ${reason}`, COLUMNS, '  ')),
     wrap(verdict),
-  ];
-  return blocks.filter((block) => block.length > 0).flatMap((block, i) => (i > 0 ? ['', ...block] : block));
+  ]);
 }
 
 function ensembleTable({ ensembles, controlEnsembles }: ComparisonRun): string[] {
   const row = (result: EnsembleResult, members: readonly string[]): string[] => [
     [result.baseline, ...members].join(' + '),
     result.fusion + (result.transductive ? ', transductive' : ''),
-    `${percent(result.accuracy)} ± ${percent(result.ci95)}`,
+    within(result.accuracy, result.ci95),
     percent(result.macroF1 ?? 0),
     signed(result.gain),
     percent(result.gainCi95),
@@ -56,8 +55,7 @@ function ensembleTable({ ensembles, controlEnsembles }: ComparisonRun): string[]
 
 function creditTable({ ensembles, target }: ComparisonRun): string[] {
   const part = (gain?: number) => (gain === undefined ? '-' : signed(gain));
-  const lead = (gain?: number, halfWidth = 0) =>
-    gain === undefined ? '-' : `${signed(gain)} ± ${percent(halfWidth)}`;
+  const lead = (gain?: number, halfWidth?: number) => within(gain, halfWidth, signed) || '-';
   const rows = ensembles.map((each) => [
     each.part ? `${each.baseline} + ${each.with[0]}` : each.baseline,
     each.fusion,
@@ -89,25 +87,16 @@ function unbalancedTable({ scorers, ensembles }: ComparisonRun): string[] {
     unbalanced ? { name, balanced: accuracy, ...unbalanced } : [],
   );
   if (results.length === 0) return [];
-  const rows = results.map(({ name, balanced, accuracy, ci95 }) => [
-    name,
-    percent(balanced),
-    `${percent(accuracy)} ± ${percent(ci95)}`,
-  ]);
-  return table(
-    ['Transductive', 'Balanced, %', `Unbalanced (Dirichlet ${results[0].dirichlet}), %`],
-    rows,
-    'lrr',
-  );
+  const header = ['Transductive', 'Balanced, %', `Unbalanced (Dirichlet ${results[0].dirichlet}), %`];
+  const rows = results.map((each) => [each.name, percent(each.balanced), within(each.accuracy, each.ci95)]);
+  return table(header, rows, 'lrr');
 }
 
 /** Scorers that chose alike share a block. */
 function choiceBlocks({ scorers }: ComparisonRun): string[][] {
   const blocks = new Map<string, string[]>();
   for (const [name, { choices }] of Object.entries(scorers)) {
-    const lines = choices
-      ?.flatMap((choice) => wrap(choice, COLUMNS - 2, '  ').map((line) => `  ${line}`))
-      .join('\n');
+    const lines = choices?.flatMap(indented).join('\n');
     if (lines) blocks.set(lines, [...(blocks.get(lines) ?? []), name]);
   }
   return [...blocks].map(([lines, names]) => [...wrap(`Chosen on val for ${names.join(', ')}:`), lines]);

@@ -2,7 +2,7 @@
 import type { Comparison, ComparisonRun, EnsembleResult, ScorerResult } from '@fewfold/app';
 import { table } from './table.js';
 import { range, taskName } from './task-name.js';
-import { count, percent, signed, wrap } from './text.js';
+import { count, percent, signed, within, wrap } from './text.js';
 
 interface Method {
   readonly label: string;
@@ -20,14 +20,10 @@ export function overviewLines(comparison: Comparison): string[] {
   const runs = pooled?.fittedFor ? [pooled] : [all, pooled ?? []].flat();
   const targets = [...new Set(runs.flatMap(({ target }) => target ?? []))];
   const perTarget = runs.length / Math.max(1, targets.length);
-  const blocks = runs.slice(0, perTarget).map((run, task) =>
-    targets.length > 1
-      ? targetBlock(
-          runs.filter((_, i) => i % perTarget === task),
-          means,
-        )
-      : taskBlock(run),
-  );
+  const onEachTarget = (task: number) => runs.filter((_, i) => i % perTarget === task);
+  const blocks = runs
+    .slice(0, perTarget)
+    .map((run, task) => (targets.length > 1 ? targetBlock(onEachTarget(task), means) : taskBlock(run)));
   const fused = runs.some(hasGains);
   const columns =
     targets.length > 1 ? [...targets, 'Mean'] : ['Accuracy, %', 'Macro-F1', ...(fused ? ['Gain'] : [])];
@@ -39,13 +35,9 @@ function taskBlock(run: ComparisonRun): Block {
   const onTarget = run.target !== undefined;
   const rows = methodsOf(run).flatMap(({ label, result }) => {
     const { accuracy, ci95, macroF1 = 0, gain, gainCi95, gainClassCi95, unbalanced } = result;
+    const margin = onTarget ? gainCi95 : gainClassCi95;
     return [
-      [
-        label,
-        within(accuracy, ci95),
-        percent(macroF1),
-        within(gain, onTarget ? gainCi95 : gainClassCi95, signed),
-      ],
+      [label, within(accuracy, ci95), percent(macroF1), within(gain, margin, signed)],
       ...(unbalanced ? [['  on unbalanced queries', within(unbalanced.accuracy, unbalanced.ci95)]] : []),
     ];
   });
@@ -102,10 +94,6 @@ function methodsOf({ scorers, ensembles }: ComparisonRun): Method[] {
         .filter(({ baseline }) => baseline === name)
         .map((each) => method([name, ...each.with], each)),
     ]);
-}
-
-function within(fraction?: number | null, halfWidth?: number | null, format = percent): string {
-  return typeof fraction === 'number' ? `${format(fraction)} ± ${percent(halfWidth ?? 0)}` : '';
 }
 
 function noteOn(runs: readonly ComparisonRun[]): string {

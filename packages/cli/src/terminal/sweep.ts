@@ -1,12 +1,13 @@
 import type { Comparison } from '@fewfold/app';
 import { table } from './table.js';
 import { taskName } from './task-name.js';
-import { percent, signed, wrap } from './text.js';
+import { paragraphs, percent, signed, wrap } from './text.js';
 
 export function sweepLines({ fitSeeds, rows }: NonNullable<Comparison['sweep']>): string[] {
   const spread = (figure: (typeof rows)[number]['gain'], format: (fraction: number) => string) =>
     figure ? `${format(figure.mean)}${fitSeeds.length > 1 ? ` ± ${percent(figure.sd)}` : ''}` : '';
   const hasUnbalanced = rows.some(({ unbalanced }) => unbalanced !== undefined);
+  const columns = ['Settings', 'Accuracy, %', 'Gain', ...(hasUnbalanced ? ['Unbalanced'] : [])];
   const blocks = [...new Set(rows.map(taskName))].map((task) => {
     const cells = rows
       .filter((row) => taskName(row) === task)
@@ -19,18 +20,11 @@ export function sweepLines({ fitSeeds, rows }: NonNullable<Comparison['sweep']>)
         spread(gain, signed),
         unbalanced === undefined ? '' : percent(unbalanced),
       ]);
-    return [
-      ...table(
-        [task, 'Settings', 'Accuracy, %', 'Gain', ...(hasUnbalanced ? ['Unbalanced'] : [])],
-        cells,
-        'llrrr',
-      ),
-      '',
-    ];
+    return table([task, ...columns], cells, 'llrrr');
   });
   const seeds =
     fitSeeds.length > 1
       ? `The mean ± the standard deviation over the fit seeds ${fitSeeds.join(', ')}`
       : `Fit seed ${fitSeeds}`;
-  return [...blocks.flat(), ...wrap(`${seeds}, all on the same episodes.`)];
+  return paragraphs([...blocks, wrap(`${seeds}, all on the same episodes.`)]);
 }

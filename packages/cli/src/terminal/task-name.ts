@@ -1,12 +1,9 @@
 import type { ComparisonRun } from '@fewfold/app';
 
+type Task = Pick<ComparisonRun, 'target' | 'way' | 'shot' | 'shapes'>;
+
 /** "blood, 5-way 1-shot". Pooled tasks give their ranges. */
-export function taskName({
-  target,
-  way,
-  shot,
-  shapes,
-}: Pick<ComparisonRun, 'target' | 'way' | 'shot' | 'shapes'>): string {
+export function taskName({ target, way, shot, shapes }: Task): string {
   const shape = `${range(shapes?.way ?? [way])}-way ${range(shapes?.shot ?? [shot])}-shot`;
   return [target, shape, shapes && 'pooled'].filter(Boolean).join(', ');
 }
