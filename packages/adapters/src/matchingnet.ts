@@ -75,8 +75,8 @@ export const matchingnet: ScorerType<Options> = {
           async score(images) {
             const embedded = await encoder.borrow(images);
             const [keys, queries] = head ? await inContext(head, shots, embedded) : [shots, embedded];
-            const likeness = similarity(queries, keys, metric);
-            const votes = sumByClass(softmax ? softmaxRows(likeness) : likeness, support);
+            const similarities = similarity(queries, keys, metric);
+            const votes = sumByClass(softmax ? softmaxRows(similarities) : similarities, support);
             return log ? { ...votes, data: votes.data.map((share) => Math.log(share + 1e-6)) } : votes;
           },
           async toGraph(graph) {
@@ -84,11 +84,11 @@ export const matchingnet: ScorerType<Options> = {
             const embedded = graph.embeddings(encoder);
             const [keys] = head ? await inContext(head, shots, shots.slice(0, 1)) : [shots];
             const queries = head ? queriesInContext(graph, head, stack(shots), embedded) : embedded;
-            const likeness = graph.similarity(queries, keys, metric);
+            const similarities = graph.similarity(queries, keys, metric);
             const classes = matrix(keys.length, support.way, (key, label) =>
               Number(support.labels[key] === label),
             );
-            const votes = node('MatMul', [softmax ? node('Softmax', [likeness]) : likeness, classes]);
+            const votes = node('MatMul', [softmax ? node('Softmax', [similarities]) : similarities, classes]);
             return log ? node('Log', [node('Add', [votes, 1e-6])]) : votes;
           },
         };

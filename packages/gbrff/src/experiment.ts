@@ -32,14 +32,8 @@ export interface ExperimentResult {
   readonly tuneSeconds: number;
 }
 
-export function runExperiment({
-  examples,
-  options,
-  splitSeed,
-  split,
-  tuneRows,
-  checkpoints,
-}: Experiment): ExperimentResult {
+export function runExperiment(experiment: Experiment): ExperimentResult {
+  const { examples, options, splitSeed, split, tuneRows, checkpoints } = experiment;
   const random = createRandom(splitSeed, `tabular/split/${split}`);
   const [training, test] = holdOut(examples, TEST_SHARE, random);
   // Each split has its own frequencies too, so that a mean over splits does not rest on one lucky draw.

@@ -14,19 +14,17 @@ const FLAT_VALUE = 1e-7;
 export class Lbfgs {
   readonly #gradient: Float64Array;
   readonly #direction: Float64Array;
-  readonly #experiment: Float64Array;
+  readonly #trial: Float64Array;
   readonly #trialGradient: Float64Array;
   /** Each earlier step s, the change y of the gradient over it, s · y, and scratch for the two-loop recursion. */
   readonly #history: { s: Float64Array; y: Float64Array; sy: number; share: number }[];
 
   constructor(size: number) {
     const vector = () => new Float64Array(size);
-    [this.#gradient, this.#direction, this.#experiment, this.#trialGradient] = [
-      vector(),
-      vector(),
-      vector(),
-      vector(),
-    ];
+    this.#gradient = vector();
+    this.#direction = vector();
+    this.#trial = vector();
+    this.#trialGradient = vector();
     this.#history = Array.from({ length: ITERATIONS }, () => ({ s: vector(), y: vector(), sy: 0, share: 0 }));
   }
 
@@ -40,9 +38,9 @@ export class Lbfgs {
       if (!(next < value)) return;
       const last = this.#history[known];
       for (let i = 0; i < point.length; i++) {
-        last.s[i] = this.#experiment[i] - point[i];
+        last.s[i] = this.#trial[i] - point[i];
         last.y[i] = this.#trialGradient[i] - gradient[i];
-        point[i] = this.#experiment[i];
+        point[i] = this.#trial[i];
         gradient[i] = this.#trialGradient[i];
       }
       last.sy = dot(last.s, last.y);
@@ -69,17 +67,17 @@ export class Lbfgs {
     }
   }
 
-  /** Leaves its last experiment in `#experiment`, and returns the value there. */
+  /** Leaves its last trial in `#trial`, and returns the value there. */
   #search(objective: Objective, point: Float64Array, start: number): number {
     const direction = this.#direction;
-    const experiment = this.#experiment;
+    const trial = this.#trial;
     const startSlope = dot(this.#gradient, direction);
     let low = { step: 0, value: start, slope: startSlope };
     let high = Number.POSITIVE_INFINITY;
     let value = start;
     for (let step = 1, tries = 0; tries < TRIALS; tries++) {
-      for (let i = 0; i < point.length; i++) experiment[i] = point[i] + step * direction[i];
-      value = objective(experiment, this.#trialGradient);
+      for (let i = 0; i < point.length; i++) trial[i] = point[i] + step * direction[i];
+      value = objective(trial, this.#trialGradient);
       const slope = dot(this.#trialGradient, direction);
       if (!(value <= start + 1e-4 * step * startSlope)) {
         // Too far: go to the bottom of the parabola through what is known, but not to either end.

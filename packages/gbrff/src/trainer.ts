@@ -35,14 +35,8 @@ export function createTrainer(
       const stream = () => createRandom(settings.seed, `gbrff/${index}`);
       if (settings.variant === 'pbrff') return pbrff(set, y, settings, stream, onRound);
       const random = stream();
-      const waves = boost(
-        set,
-        y,
-        WEAK_LEARNERS[settings.variant](set, settings, random),
-        settings,
-        random,
-        onRound,
-      );
+      const learner = WEAK_LEARNERS[settings.variant](set, settings, random);
+      const waves = boost(set, y, learner, settings, random, onRound);
       return () => waves;
     });
     return (cost) => ({ settings: { ...settings, cost }, scaler, classifiers: fits.map((fit) => fit(cost)) });

@@ -61,17 +61,8 @@ export class TrainingSet {
 
   /** Adds step · h to the scores, and renews the residuals r = y exp(−y score). Returns Σ |r|. */
   advance(step: number): number {
-    const { kernels, at } = this.#arena;
-    return kernels.reweigh(
-      this.#tiles,
-      at.h,
-      step,
-      at.y,
-      at.scores,
-      at.residuals,
-      LARGEST_RESIDUAL,
-      at.clipped,
-    );
+    const { h, y, scores, residuals, clipped } = this.#arena.at;
+    return this.#arena.kernels.reweigh(this.#tiles, h, step, y, scores, residuals, LARGEST_RESIDUAL, clipped);
   }
 
   /** Computes the features cos ω₀·x, sin ω₀·x, cos ω₁·x, … from `omegas`, [K, cols]. */
@@ -104,10 +95,11 @@ export class TrainingSet {
   /** meanᵢ exp(−rᵢ cos(ωⱼ · xᵢ − phase)) for frequency j, with its first two derivatives in the phase. */
   phaseLoss(j: number, phase: number): { loss: number; slope: number; curvature: number } {
     const { kernels, at, sums } = this.#arena;
+    const [x, cols] = [at.features + 8 * j * TILE, 2 * this.frequencies];
     const excess = kernels.phaseLoss(
-      at.features + 8 * j * TILE,
+      x,
       this.#tiles,
-      2 * this.frequencies,
+      cols,
       Math.cos(phase),
       Math.sin(phase),
       at.clipped,

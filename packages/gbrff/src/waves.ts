@@ -51,19 +51,13 @@ export function scoreWaves(
 /** `scoreWaves` of the rows |a − b|, which exist only one tile at a time. */
 export function scorePairs(waves: Waves, scaler: Scaler, { vectors, left, right }: PairList): Float32Array {
   const cols = scaler.mean.length;
-  return scoreTiles(
-    waves,
-    scaler,
-    waves.phases.length,
-    left.length,
-    ({ kernels, at, rows, others }, start, size) => {
-      for (let i = 0; i < size; i++) {
-        rows.set(vectors[left[start + i]], i * cols);
-        others.set(vectors[right[start + i]], i * cols);
-      }
-      kernels.difference(at.rows, at.others, size * cols);
-    },
-  );
+  return scoreTiles(waves, scaler, waves.phases.length, left.length, (arena, start, size) => {
+    for (let i = 0; i < size; i++) {
+      arena.rows.set(vectors[left[start + i]], i * cols);
+      arena.others.set(vectors[right[start + i]], i * cols);
+    }
+    arena.kernels.difference(arena.at.rows, arena.at.others, size * cols);
+  });
 }
 
 /** `writeRows` puts `size` rows, from row `start` on, into `arena.rows`. */

@@ -13,7 +13,7 @@ const VOTE_UNIT = 4096;
 /** Stands in for an error of zero, whose vote would be infinite. */
 const LEAST_ERROR = 1e-6;
 
-export interface Stump {
+interface Stump {
   readonly col: number;
   readonly cut: number;
   /** 1 − 2 × the weighted error of calling the bins from `cut` up class 1. Negative where the reverse is better. */

@@ -1,5 +1,5 @@
 import { InputError, threadOf } from '@fewfold/core/toolkit';
-import { bindKernels, type KernelName, type Kernels } from './kernels.js';
+import { bindKernels, type KernelName } from './kernels.js';
 import type { WorkerMethods } from './worker.js';
 
 const PAGE = 65536;
@@ -26,7 +26,7 @@ const owners = new WeakMap<object, Arena>();
 export class Arena {
   readonly #memory =
     spare.pop() ?? new WebAssembly.Memory({ initial: 1, maximum: MOST_BYTES / PAGE, shared: true });
-  readonly #kernels: Kernels = bindKernels(this.#memory);
+  readonly #kernels = bindKernels(this.#memory);
   #used = PAGE;
 
   constructor() {

@@ -10,7 +10,7 @@ const WIRE = 64;
 /** Marks a wire as inverted. */
 const NOT = 1 << 31;
 
-export interface Circuit {
+interface Circuit {
   /** (test, left, right, out) each: out = test ? right : left. `NOT` on `out` inverts `right` first. */
   readonly gates: Int32Array;
   /** (end, wire, weight) each: after the gates before `end`, rows whose bit on `wire` is set gain `weight`. */

@@ -21,7 +21,7 @@ const LEARNERS = {
   'ml-random-forest': mlRandomForest,
 };
 
-export interface SimforestOptions extends PairOptions, ForestOptions {
+interface SimforestOptions extends PairOptions, ForestOptions {
   readonly classifier: keyof typeof LEARNERS;
   readonly epochs?: number;
 }

@@ -39,12 +39,9 @@ export function rectified(
   assign(queries, drift);
   const centres = classes.map(({ members, weights, ofQueries }, label) => {
     const total = weights.reduce((sum, weight) => sum + weight, 0);
-    return total > 0
-      ? weightedSum(
-          [...members, drift],
-          [...weights, -ofQueries].map((weight) => weight / total),
-        )
-      : prototypes[label];
+    if (!(total > 0)) return prototypes[label];
+    const shares = [...weights, -ofQueries].map((weight) => weight / total);
+    return weightedSum([...members, drift], shares);
   });
   return { drift, centres };
 }

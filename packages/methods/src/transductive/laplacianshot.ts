@@ -23,11 +23,8 @@ export const laplacianShot = transductiveType<Settings>({
     run(batch, settings) {
       const { drift, centres } = rectified(batch, 10, false);
       // To shift the centres one way is to shift the queries the other.
-      return propagate(
-        batch.queries,
-        centres.map((centre) => sumOf([centre, drift])),
-        settings,
-      );
+      const shifted = centres.map((centre) => sumOf([centre, drift]));
+      return propagate(batch.queries, shifted, settings);
     },
   },
   easyfsl: {
@@ -43,11 +40,9 @@ function propagate(
   centres: readonly Vector[],
   { lambda, neighbours, rounds }: Settings,
 ): Matrix {
-  const [own, nearest, way] = [
-    similarity(queries, centres, CLOSENESS),
-    nearestOthers(queries, neighbours),
-    centres.length,
-  ];
+  const own = similarity(queries, centres, CLOSENESS);
+  const nearest = nearestOthers(queries, neighbours);
+  const way = centres.length;
   let labels = softmaxRows(own);
   for (let round = 0; round < rounds; round++) {
     const data = own.data.slice();
@@ -79,11 +74,8 @@ function nearestOthers(queries: readonly Vector[], wanted: number): number[][] {
   };
   const step = Math.min(256, Math.ceil(queries.length / 6));
   for (let first = 0; count > 0 && first < queries.length; first += step) {
-    const { rows, cols, data } = similarity(
-      queries.slice(first),
-      queries.slice(first, first + step),
-      CLOSENESS,
-    );
+    const rest = queries.slice(first);
+    const { rows, cols, data } = similarity(rest, rest.slice(0, step), CLOSENESS);
     for (let row = 1; row < rows; row++) {
       for (let col = 0; col < Math.min(row, cols); col++) {
         offer(first + row, first + col, data[row * cols + col]);

@@ -1,5 +1,6 @@
 // TIM (Boudiaf et al., 2020): transductive information maximisation. The class weights are trained on the episode
 // itself, to fit the support, to be sure of each query, and to use every class. The last assumes balance.
+
 import {
   classMeans,
   type Matrix,
@@ -8,9 +9,9 @@ import {
   similarity,
   softmaxRows,
   unit,
-  type Vector,
 } from '@fewfold/core/toolkit';
 import { count, positive } from '../options.js';
+import { dot } from '../products.js';
 import { mixerOf } from './arithmetic.js';
 import { type Batch, transductiveType } from './method.js';
 
@@ -34,7 +35,7 @@ export const timSettings = {
 export const ADAM = { learningRate: 1e-3, steps: 100 };
 
 /** The derivative of an entropy by one of its probabilities. */
-export type EntropySlope = (probability: number) => number;
+type EntropySlope = (probability: number) => number;
 
 const shannon: EntropySlope = (p) => -Math.log(p + 1e-12) - 1;
 
@@ -108,10 +109,8 @@ function logitGradient(
   const gradient = matrix(way, rows);
   const marginal = new Float64Array(way);
   for (let i = shots * way; i < data.length; i++) marginal[i % way] += data[i] / queries;
-  const [ofMarginal, slopes] = [
-    marginal.map((p) => -settings.marginalWeight * slope(p)),
-    new Float64Array(way),
-  ];
+  const ofMarginal = marginal.map((p) => -settings.marginalWeight * slope(p));
+  const slopes = new Float64Array(way);
   for (let row = 0; row < rows; row++) {
     let mean = 0;
     for (let k = 0; row >= shots && k < way; k++) {
@@ -127,10 +126,4 @@ function logitGradient(
     }
   }
   return gradient;
-}
-
-function dot(a: Vector, b: Vector): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
 }
