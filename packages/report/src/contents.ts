@@ -10,7 +10,7 @@ export interface Report {
   readonly provenance: Provenance;
 }
 
-export interface RunEvidence {
+interface RunEvidence {
   /** From `studiesOf`, after they have seen every episode. */
   readonly studies: readonly Study[];
   /** Gone through several times. */

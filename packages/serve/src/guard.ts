@@ -1,4 +1,5 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { timingSafeEqual } from 'node:crypto';
+import { sha256 } from '@fewfold/core';
 import { HTTPException } from 'hono/http-exception';
 import type { Access } from './contracts.js';
 import { isLoopback } from './loopback.js';
@@ -19,13 +20,9 @@ export function refusalOf({ url, headers }: Request, { token, loopback }: Access
     return new HTTPException(403, { message: 'a page of another site cannot send this request.' });
   const given = /^Bearer +(.+)$/i.exec(headers.get('authorization') ?? '')?.[1] ?? '';
   // Digests are of one length, as the comparison needs.
-  if (timingSafeEqual(digestOf(given), digestOf(token))) return undefined;
+  if (timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token)))) return undefined;
   return new HTTPException(401, {
     message:
       'the token is missing or out of date. Use the link that the server printed when it last started.',
   });
-}
-
-function digestOf(text: string): Uint8Array {
-  return createHash('sha256').update(text).digest();
 }

@@ -10,7 +10,7 @@ export interface ClassTotals {
   readonly right: number[];
 }
 
-export interface ConfusedPair {
+interface ConfusedPair {
   readonly classes: readonly [ClassTotals, ClassTotals];
   /** Per answerer: the queries of either class that it gave to the other. */
   readonly mistakes: number[];

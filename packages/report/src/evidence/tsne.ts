@@ -8,13 +8,8 @@ const EARLY = { steps: 200, exaggeration: 12 };
 
 export function tsne(vectors: readonly Vector[], perplexity: number, random: Random): [number, number][] {
   const n = vectors.length;
-  const conditional = vectors.map((a, i) =>
-    neighbourhood(
-      vectors.map((b) => squaredDistance(a, b)),
-      i,
-      perplexity,
-    ),
-  );
+  const distancesFrom = (a: Vector) => vectors.map((b) => squaredDistance(a, b));
+  const conditional = vectors.map((a, i) => neighbourhood(distancesFrom(a), i, perplexity));
   const joint = conditional.map((row, i) => row.map((p, j) => (p + conditional[j][i]) / (2 * n)));
   const place = Float64Array.from({ length: 2 * n }, () => 1e-4 * random.normal()); // x, y, x, y, …
   const [velocity, gains] = [new Float64Array(2 * n), new Float64Array(2 * n).fill(1)];

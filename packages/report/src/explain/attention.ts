@@ -22,10 +22,6 @@ export async function attention(image: Raster, variantScorer: VariantScorer): Pr
   );
   const regions = gridOf(image, rows, cols);
   const [whole, ...hidden] = await scoreMasked(image, regions, [cells.map(() => 1), ...masks], variantScorer);
-  return {
-    weights: chunks(
-      hidden.map((score) => whole - score),
-      cols,
-    ),
-  };
+  const falls = hidden.map((score) => whole - score);
+  return { weights: chunks(falls, cols) };
 }

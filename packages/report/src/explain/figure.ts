@@ -19,6 +19,8 @@ export interface Figure {
   }[];
 }
 
+type Panel = [image: Raster, caption: string];
+
 const PANEL = 280;
 const GAP = 20;
 const HEADER = 88;
@@ -38,33 +40,23 @@ export async function drawFigure(figure: Figure, format: 'png' | 'svg'): Promise
 }
 
 async function svgOf({ method, originals, columns }: Figure): Promise<string> {
-  const files = shortened(
-    originals.map(({ name }) => name),
-    36,
-  );
-  const scorers = shortened(
-    columns.map(({ scorer }) => scorer),
-    26,
-  );
-  const groups = [
-    await column(
-      'The pair',
-      '',
-      originals.map(({ image }, i) => [fitted(image), files[i]]),
-    ),
-  ];
+  const [files, scorers] = [originals.map(({ name }) => name), columns.map(({ scorer }) => scorer)];
+  const [captions, titles] = [shortened(files, 36), shortened(scorers, 26)];
+  const pair = originals.map(({ image }, i): Panel => [fitted(image), captions[i]]);
+  const groups = [await column('The pair', '', pair)];
   for (const [k, { score, images, maps }] of columns.entries()) {
     const weights = maps.flatMap(({ weights }) => weights.flat());
     const top = Math.max(0, ...(method === 'lime' ? weights.map(Math.abs) : weights));
-    const panels = maps.map((map, i): [Raster, string] =>
-      'segments' in map
-        ? [
-            limeOverlay(fitted(images[i]), map, top || 1),
-            `${map.weights.length} superpixels, R² ${map.fit.toFixed(2)}`,
-          ]
-        : [attentionOverlay(fitted(images[i]), map, top || 1), ''],
+    const panels = maps.map(
+      (map, i): Panel =>
+        'segments' in map
+          ? [
+              limeOverlay(fitted(images[i]), map, top || 1),
+              `${map.weights.length} superpixels, R² ${map.fit.toFixed(2)}`,
+            ]
+          : [attentionOverlay(fitted(images[i]), map, top || 1), ''],
     );
-    groups.push([await column(scorers[k], `score ${short(score)}`, panels), key(method, top)]);
+    groups.push([await column(titles[k], `score ${short(score)}`, panels), key(method, top)]);
   }
   const [width, height] = [GAP + groups.length * (PANEL + GAP), HEADER + 2 * ROW + 56];
   const stops = Array.from({ length: 21 }, (_, i) => {
@@ -80,11 +72,7 @@ async function svgOf({ method, originals, columns }: Figure): Promise<string> {
     </svg>`.source;
 }
 
-async function column(
-  title: string,
-  subtitle: string,
-  panels: readonly [Raster, string][],
-): Promise<Content> {
+async function column(title: string, subtitle: string, panels: readonly Panel[]): Promise<Content> {
   const parts = [
     markup`<text y="${HEADER - 28}" font-size="15" font-weight="bold">${title}</text>
       <text y="${HEADER - 10}" fill="${MUTED}">${subtitle}</text>`,

@@ -4,7 +4,7 @@
 import type { Raster } from '@fewfold/datasets';
 import { gridOf, type Regions, regionsBy } from './regions.js';
 
-export interface SegmentOptions {
+interface SegmentOptions {
   /** The paper's k, in levels of 255. Higher gives larger regions. */
   readonly scale: number;
   /** A region with fewer pixels joins a neighbour. */

@@ -18,9 +18,7 @@ export function classes(subjects: readonly Subject[], thumbnails: Thumbnails): S
     id: 'classes',
     title: 'Classes',
     lead: 'Accuracy on the queries of each test class, in per cent, and the pairs that were taken for each other most.',
-    body: panels(
-      subjects.map((subject) => ({ title: subject.title, body: panel(subject, most, thumbnails) })),
-    ),
+    body: panels(subjects, (subject) => panel(subject, most, thumbnails)),
   };
 }
 
@@ -101,10 +99,7 @@ function cloud(all: readonly ClassTotals[]): Content {
     x: { ...axis, label: 'Baseline accuracy, %' },
     y: { ...axis, label: 'Ensemble accuracy, %' },
     marks: [
-      line(
-        domain.map((end) => [end, end]),
-        { stroke: INK.baseline, strokeWidth: 1 },
-      ),
+      line(domain, { x: Number, y: Number, stroke: INK.baseline, strokeWidth: 1 }),
       dot(all, {
         x: accuracyOf(0),
         y: accuracyOf(1),

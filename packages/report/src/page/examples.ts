@@ -24,17 +24,15 @@ export function examples(subjects: readonly Subject[], thumbnails: Thumbnails): 
     return markup`<div><h4>${kind} <small>${share}</small></h4><ul class="examples">${rows}</ul></div>`;
   };
 
+  const both = ({ study }: Subject): Content =>
+    markup`<div class="columns">${column('Corrected', study.corrected)}${column('Broken', study.broken)}</div>`;
+
   return {
     id: 'examples',
     title: 'Corrected and broken',
     lead:
       'A random sample of the queries that fusion put right, and of those that it spoilt. Beside each are the support ' +
       `images of the class that each side chose (${MOST_SUPPORT} at most), and how sure it was. Point at an image for its file.`,
-    body: panels(
-      subjects.map(({ title, study }) => ({
-        title,
-        body: markup`<div class="columns">${column('Corrected', study.corrected)}${column('Broken', study.broken)}</div>`,
-      })),
-    ),
+    body: panels(subjects, both),
   };
 }

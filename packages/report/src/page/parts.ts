@@ -7,6 +7,7 @@ import { type Content, Markup, markup } from '../markup.js';
 import { taskName } from '../tables/task-name.js';
 import { change, points } from '../text.js';
 import { TABLE_SIZES } from './style.js';
+import type { Subject } from './subjects.js';
 
 /** The style sheet gives each a light and a dark value. */
 export const INK = {
@@ -43,10 +44,8 @@ export function chart(description: string, options: PlotOptions): Markup {
 
 /** Plots of one line each, which stand above one another, and the axis that goes below them. */
 export function strips(width: number, height: number, domain: readonly number[]) {
-  const [frame, x] = [
-    { width, marginLeft: 14, marginRight: 14 },
-    { domain, nice: 6, ticks: 6 },
-  ];
+  const frame = { width, marginLeft: 14, marginRight: 14 };
+  const x = { domain, nice: 6, ticks: 6 };
   return {
     strip: (description: string, marks: Markish[]) =>
       chart(description, {
@@ -116,10 +115,10 @@ export function path(name: string): Content {
 }
 
 /** One panel for each subject. Where there are several, all but the first start closed. */
-export function panels(all: readonly { readonly title: string; readonly body: Content }[]): Content {
-  return all.map(
-    ({ title, body }, i) =>
-      markup`<details class="panel"${i === 0 && ' open'}><summary>${title}</summary>${body}</details>`,
+export function panels(subjects: readonly Subject[], body: (subject: Subject) => Content): Content {
+  return subjects.map(
+    (subject, i) =>
+      markup`<details class="panel"${i === 0 && ' open'}><summary>${subject.title}</summary>${body(subject)}</details>`,
   );
 }
 

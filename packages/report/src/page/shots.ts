@@ -34,7 +34,6 @@ interface Point extends Accuracy {
 
 /** `series` follows `SIDES`. */
 function figure(title: string, series: readonly (readonly Point[])[]): Content {
-  const axis = { labelAnchor: 'center', labelArrow: false } as const;
   const at = (halfWidths: number) => (point: Point) =>
     100 * Math.max(0, Math.min(1, point.accuracy + halfWidths * point.ci95));
   const describe = ({ shot, accuracy, ci95 }: Point) =>
@@ -42,17 +41,8 @@ function figure(title: string, series: readonly (readonly Point[])[]): Content {
   const plot = chart(`Accuracy against shots: ${title}`, {
     width: 360,
     height: 260,
-    marginBottom: 38,
-    marginLeft: 46,
-    x: {
-      ...axis,
-      type: 'log',
-      ticks: series[0].map(({ shot }) => shot),
-      tickFormat: 'd',
-      inset: 12,
-      label: 'Shots',
-    },
-    y: { ...axis, grid: true, nice: true, ticks: 5, label: 'Accuracy, %' },
+    x: { type: 'log', ticks: series[0].map(({ shot }) => shot), tickFormat: 'd', inset: 12, label: 'Shots' },
+    y: { grid: true, nice: true, ticks: 5, label: 'Accuracy, %' },
     marks: series.map((data, side) => [
       line(data, { x: 'shot', y: at(0), stroke: SIDES[side].ink }),
       ruleX(data, { x: 'shot', y1: at(-1), y2: at(1), stroke: SIDES[side].ink }),

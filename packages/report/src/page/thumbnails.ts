@@ -63,9 +63,8 @@ async function declarations({ data, ...raw }: Raster, mostBytes: number): Promis
     // A tiny image is shown enlarged, where its own pixels say more than a blur of them.
     const exact = side === longest && side <= SIDE / 2;
     const small = sharp(data, { raw }).resize(side, side, { fit: 'inside' });
-    const text = (await small.webp({ lossless: exact, quality: 80, effort: 1 }).toBuffer()).toString(
-      'base64',
-    );
+    const webp = await small.webp({ lossless: exact, quality: 80, effort: 1 }).toBuffer();
+    const text = webp.toString('base64');
     if (text.length <= mostBytes || side <= 16)
       return `background-image:url(data:image/webp;base64,${text})${exact ? ';image-rendering:pixelated' : ''}`;
   }

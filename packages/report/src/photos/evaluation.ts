@@ -45,10 +45,8 @@ export function evaluationPage(result: Accuracies, findings: Findings, reporter:
 
 function coverage(tested: Accuracies['tested']): Content {
   const names = Object.keys(tested);
-  const [covered, missing] = [
-    names.filter((name) => tested[name] > 0),
-    names.filter((name) => !tested[name]),
-  ];
+  const covered = names.filter((name) => tested[name] > 0);
+  const missing = names.filter((name) => !tested[name]);
   return (
     missing.length > 0 &&
     markup`<p><b class="harms">Tested:</b> ${listSome(covered, 12)}.</p>

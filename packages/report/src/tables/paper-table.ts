@@ -5,7 +5,7 @@ import type { Cell } from './cell.js';
 import { targetCells } from './target-cells.js';
 import { MEASURES, runCells, sweepCells } from './task-cells.js';
 
-export interface PaperTable {
+interface PaperTable {
   /** Tasks, or targets and their mean. */
   readonly headings: readonly string[];
   /** What each heading has a column for: measures under a task, or shots under a target. */
