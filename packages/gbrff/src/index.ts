@@ -1,6 +1,6 @@
 export { fitGbrff, type GbrffClassifier, loadGbrff } from './classifier.js';
 export type { ExperimentResult } from './experiment.js';
-export { examplesOf } from './inputs.js';
+export { type Examples, examplesOf } from './inputs.js';
 export { gbrffLearner } from './learner.js';
 export {
   GBRFF_VARIANTS,

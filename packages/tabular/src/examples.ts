@@ -1,12 +1,12 @@
 import { InputError, type Reporter } from '@fewfold/core';
-import { examplesOf } from '@fewfold/gbrff';
+import { type Examples, examplesOf } from '@fewfold/gbrff';
 import { readTable, type Table, type TableLayout } from './table.js';
 
 /** One to test on, and two so that every fold of a grid search has the class. */
 const FEWEST_ROWS = 3;
 
-export interface LabelledTable {
-  readonly examples: ReturnType<typeof examplesOf>;
+interface LabelledTable {
+  readonly examples: Examples;
   /** The number of rows of each class. */
   readonly classes: Readonly<Record<string, number>>;
 }

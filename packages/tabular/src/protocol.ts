@@ -1,13 +1,13 @@
 // The protocol of the GBRFF paper (Gautheron et al., 2020): repeated stratified 70/30 splits, the same for every method.
 import type { Reporter } from '@fewfold/core';
 import {
+  type Examples,
   type ExperimentResult,
   type GbrffOptions,
   type GbrffVariant,
   runExperiments,
   settingsOf,
 } from '@fewfold/gbrff';
-import type { LabelledTable } from './examples.js';
 
 export interface Protocol {
   readonly methods: readonly GbrffVariant[];
@@ -33,7 +33,7 @@ export interface TabularMethod {
 }
 
 export async function runProtocol(
-  { examples }: LabelledTable,
+  examples: Examples,
   { methods, parameters, splits, splitSeed, tuneRows, threads }: Protocol,
   reporter: Reporter,
 ): Promise<Partial<Record<GbrffVariant, TabularMethod>>> {

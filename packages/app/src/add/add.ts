@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Distance, entryOf, InputError, type ScoreKind, type ScorerConfig } from '@fewfold/core';
 import { takesPixels } from '../check/preview.js';
-import { number, object, optionsChecker, text, warnOfIdle } from '../options/check-options.js';
+import { flagOf, number, object, optionsChecker, text, warnOfIdle } from '../options/check-options.js';
 import { COMMON, type CommonOptions } from '../options/common.js';
 import { DEFAULT_CONFIG } from '../workspace/configuration.js';
 import {
@@ -87,7 +87,7 @@ export async function add(given: AddOptions): Promise<AddResult> {
   if (isWholeGraph) warnOfIdle(options, ['output', 'pool', 'revision'], 'on a whole-episode graph');
   const untold = declared.mustBeGiven?.filter((key) => own[key] === undefined) ?? [];
   if (untold.length > 0) {
-    const flags = untold.map((key) => `--${key.replace(/[A-Z]/, '-$&').toLowerCase()}`).join(' and ');
+    const flags = untold.map((key) => `--${flagOf(key)}`).join(' and ');
     throw new InputError(
       `no graph shows a ${type} model's ${untold.join(' or ')}, and a wrong one raises no error. Give ${flags}.`,
     );
@@ -110,10 +110,8 @@ export async function add(given: AddOptions): Promise<AddResult> {
     entry = { type, encoder: key, ...own };
   }
   const data = options.data === undefined ? undefined : pathFrom(config, options.data);
-  entry = {
-    ...entry,
-    ...(await inferScorer(await open({ encoders, scorers: { [name]: entry } }), name, inferred)),
-  };
+  const trial = await open({ encoders, scorers: { [name]: entry } });
+  entry = { ...entry, ...(await inferScorer(trial, name, inferred)) };
   const additions = { data, encoders, scorers: { [name]: entry } };
   await editConfig(config, additions, force);
   return { version: 1, config: resolve(config), ...additions, inferred, warnings: reporter.warnings };

@@ -118,18 +118,12 @@ export async function audit(given: AuditOptions): Promise<Audit> {
   const duplicates = duplicatesOf(images, neighbours)
     .map((set) => ({ images: set, classes: [...new Set(set.map(labelOf))] }))
     .sort((a, b) => b.classes.length - a.classes.length);
-  const outliers = outliersOf(images, neighbours, radii).map((each) => ({
-    ...each,
-    label: labelOf(each.image),
-  }));
+  const outliers = outliersOf(images, neighbours, radii);
   if (report !== undefined) {
     const folds = await crossValidate(5, groups);
     const findings = await findingsOf(folds, { classes, groups, encoder, seed }, reporter);
-    const { warnings } = reporter;
-    writeAtomically(
-      report,
-      await renderAudit({ labels, duplicates, outliers, warnings }, findings, reporter),
-    );
+    const suspects = { labels, duplicates, outliers, warnings: reporter.warnings };
+    writeAtomically(report, await renderAudit(suspects, findings, reporter));
   }
   return {
     version: 1,
@@ -141,7 +135,11 @@ export async function audit(given: AuditOptions): Promise<Audit> {
       margin,
     })),
     duplicates: duplicates.map((set) => ({ files: set.images.map(fileOf), classes: set.classes })),
-    outliers: outliers.map(({ image, ...rest }) => ({ file: fileOf(image), ...rest })),
+    outliers: outliers.map(({ image, distance }) => ({
+      file: fileOf(image),
+      distance,
+      label: labelOf(image),
+    })),
     ...(report !== undefined && { report }),
     warnings: reporter.warnings,
   };

@@ -31,12 +31,8 @@ export function episodesToCheck(
   const real = splits
     .map((split = []) => split.filter(({ images }) => images.length >= size))
     .find(({ length }) => length >= shape.way);
-  const drawn = sampleEpisodes(
-    real ?? blotches(shape.way + 1, size),
-    shape,
-    real ? EPISODES : 3,
-    createRandom(seed, 'check'),
-  );
+  const classes = real ?? blotches(shape.way + 1, size);
+  const drawn = sampleEpisodes(classes, shape, real ? EPISODES : 3, createRandom(seed, 'check'));
   const limit = totalQueries ?? shape.way * shape.query;
   const episodes = [...drawn].map((episode) => ({
     ...episode,

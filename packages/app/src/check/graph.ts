@@ -40,16 +40,8 @@ export async function checkGraph(
   const queries = generatedImages(ownSize(encoder?.inspection.feed.plan), createRandom(0, 'export'));
   const images = batchOf(await Promise.all(queries.map((query) => decodeImage(sourceOf(query)))));
   const graph = await openGraph(`the graph of "${scorer.name}"`, bytes, workspace);
-  const {
-    shape: [rows, cols],
-    data,
-  } = (await graph.run({ images })).probabilities;
-  const fault = '"toGraph" differs from "score"';
-  return compareScores(
-    { rows, cols, data },
-    await classifier.score(queries),
-    fault,
-    'They must agree.',
-    TOLERANCE,
-  );
+  const { shape, data } = (await graph.run({ images })).probabilities;
+  const found = { rows: shape[0], cols: shape[1], data };
+  const expected = await classifier.score(queries);
+  return compareScores(found, expected, '"toGraph" differs from "score"', 'They must agree.', TOLERANCE);
 }

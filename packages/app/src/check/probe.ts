@@ -25,6 +25,11 @@ const schemaOf = (properties: object) => ({
 const SCORER_PROBE = schemaOf({ support: list(IMAGES), queries: IMAGES, scores: NUMBERS });
 const ENCODER_PROBE = schemaOf({ images: IMAGES, embeddings: NUMBERS });
 
+type ScorerProbe = { support: string[][]; queries: string[]; scores: number[][] };
+
+const ENCODER_ADVICE = 'Check "preprocess", "output" and "pool".';
+const SCORER_ADVICE = 'Check "preprocess", and options such as "distance" and "temperature".';
+
 /** Compares the scorer's encoders, and then the scorer, with whichever probes the configuration names. */
 export async function checkProbes(workspace: Workspace, scorer: Scorer): Promise<Finding> {
   const { config, models } = workspace;
@@ -37,33 +42,17 @@ export async function checkProbes(workspace: Workspace, scorer: Scorer): Promise
     if (probe === undefined || flip || views) continue;
     const { images, embeddings } = read<{ images: string[]; embeddings: number[][] }>(probe, ENCODER_PROBE);
     const found = await (await models.encoder(name)).embed(imagesOf(images));
-    findings.push(
-      compareScores(
-        found,
-        matrixOf(embeddings),
-        `encoder "${name}" differs from the original`,
-        'Check "preprocess", "output" and "pool".',
-      ),
-    );
+    const fault = `encoder "${name}" differs from the original`;
+    findings.push(compareScores(found, matrixOf(embeddings), fault, ENCODER_ADVICE));
   }
 
   const probe = config.scorers?.[scorer.name]?.probe;
   if (probe !== undefined) {
-    const { support, queries, scores } = read<{ support: string[][]; queries: string[]; scores: number[][] }>(
-      probe,
-      SCORER_PROBE,
-    );
-    const found = await scoreTask(scorer.model, {
-      support: supportSet(support.map(imagesOf)),
-      queries: imagesOf(queries),
-    });
+    const { support, queries, scores } = read<ScorerProbe>(probe, SCORER_PROBE);
+    const task = { support: supportSet(support.map(imagesOf)), queries: imagesOf(queries) };
+    const found = await scoreTask(scorer.model, task);
     findings.push(
-      compareScores(
-        found,
-        matrixOf(scores),
-        'its scores differ from the original',
-        'Check "preprocess", and options such as "distance" and "temperature".',
-      ),
+      compareScores(found, matrixOf(scores), 'its scores differ from the original', SCORER_ADVICE),
     );
   }
   return (

@@ -14,6 +14,7 @@ import { writeEpisodes } from '@fewfold/datasets';
 import { openFeatureWorkspace, withDefaultBaseline } from '../features/workspace.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
+import { episodesIn } from './episode-sets.js';
 import { type CompareOptions, checkOptions, checkRanges } from './options.js';
 import { checkOutputsOf, withOutputs } from './outputs.js';
 import { type PlannedRun, planRuns } from './planned-run.js';
@@ -46,11 +47,7 @@ export async function compare(
   checkSaveAs(workspace, options, selection);
   const grid = gridOf(workspace, options);
   const sets = await episodeSets(workspace, options);
-  if (saveEpisodes !== undefined)
-    writeEpisodes(
-      saveEpisodes,
-      sets.flatMap((set) => [...set]),
-    );
+  if (saveEpisodes !== undefined) writeEpisodes(saveEpisodes, episodesIn(sets));
 
   const planWith = (source: Pick<Workspace, 'scorers'>) =>
     planRuns(sets, selection, (task) =>

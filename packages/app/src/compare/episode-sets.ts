@@ -102,6 +102,10 @@ export function pooledSet(episodes: Iterable<Episode>, way: number): EpisodeSet 
   };
 }
 
+export function episodesIn(sets: readonly EpisodeSet[]): Episode[] {
+  return sets.flatMap((set) => [...set]);
+}
+
 export function rangesOf(episodes: Iterable<Episode>): Ranges {
   const shapes: TaskShape[] = [];
   const shots = new Set<number>();

@@ -45,13 +45,8 @@ export async function planRun(scorers: Scorers, selection: Selection, trial: Epi
     const controls = await controlsOf(scorers, members, ownControls);
     combinations.push({ baseline, members, controls, ownControls });
     for (const member of selection.each && members.length > 1 ? members : []) {
-      combinations.push({
-        baseline,
-        members: [member],
-        controls: await controlsOf(scorers, [member], ownControls),
-        ownControls,
-        part: true,
-      });
+      const controls = await controlsOf(scorers, [member], ownControls);
+      combinations.push({ baseline, members: [member], controls, ownControls, part: true });
     }
   }
   const ensembles: PlannedEnsemble[] = [];
@@ -70,16 +65,10 @@ export async function planRun(scorers: Scorers, selection: Selection, trial: Epi
   const compared = new Map<Scorer, ComparedScorer>();
   for (const [role, group] of groups) {
     for (const each of group) {
+      if (compared.has(each)) continue;
       const { name, model, fusion, unguarded } = each;
       const passes = await passesOf([each]);
-      memo(compared, each, () => ({
-        name,
-        model,
-        role,
-        fusion: fusion?.name,
-        passes,
-        choices: unguarded.choices,
-      }));
+      compared.set(each, { name, model, role, fusion: fusion?.name, passes, choices: unguarded.choices });
     }
   }
   return {

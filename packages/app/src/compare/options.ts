@@ -104,6 +104,9 @@ export const checkOptions = optionsChecker<CompareOptions>('compare', {
   saveEpisodes: text,
 });
 
+/** With the reporter that collects warnings. */
+export type CheckedOptions = ReturnType<typeof checkOptions>;
+
 export function checkRanges({ minGain = 0, validationEpisodes = 1 }: CompareOptions): void {
   if (!(Math.abs(minGain) < 1))
     throw new InputError(`--min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);

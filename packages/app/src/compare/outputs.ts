@@ -10,13 +10,13 @@ import {
 import { warnOfIdle } from '../options/check-options.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { CompareOptions } from './options.js';
+import type { CheckedOptions, CompareOptions } from './options.js';
 import { perQueryObservers } from './per-query.js';
 import type { PlannedRun } from './planned-run.js';
 import { hashesOfFiles, provenanceOf } from './provenance.js';
 import { writeStreamed } from './streamed-file.js';
 
-export function checkOutputsOf({ inputs, reporter }: Workspace, options: CompareOptions): void {
+export function checkOutputsOf({ inputs }: Workspace, options: CheckedOptions): void {
   const { report, markdown, latex, perQuery, saveEpisodes, episodesFile } = options;
   const targets = Object.values(options.target ?? {});
   if (targets.length > 1 && (saveEpisodes ?? episodesFile) !== undefined) {
@@ -24,18 +24,16 @@ export function checkOutputsOf({ inputs, reporter }: Workspace, options: Compare
       `an episode file holds the episodes of one dataset, so give one --target with --${saveEpisodes === undefined ? 'episodes-file' : 'save-episodes'}.`,
     );
   }
-  if (latex === undefined) warnOfIdle({ ...options, reporter }, ['latexLabel'], 'without --latex');
+  if (latex === undefined) warnOfIdle(options, ['latexLabel'], 'without --latex');
   if (options.latexLabel !== undefined) checkLatexLabel(options.latexLabel);
-  checkOutputs(
-    {
-      '--report': report,
-      '--markdown': markdown,
-      '--latex': latex,
-      '--per-query': perQuery,
-      '--save-episodes': saveEpisodes,
-    },
-    [...inputs, ...targets, episodesFile],
-  );
+  const outputs = {
+    '--report': report,
+    '--markdown': markdown,
+    '--latex': latex,
+    '--per-query': perQuery,
+    '--save-episodes': saveEpisodes,
+  };
+  checkOutputs(outputs, [...inputs, ...targets, episodesFile]);
 }
 
 /** Calls `measure` with each run's observers, and writes the files that were asked for. */

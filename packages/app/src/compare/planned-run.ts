@@ -1,4 +1,4 @@
-import { type Episode, memo, type Scorers, type TaskShape } from '@fewfold/core';
+import { type Episode, memo, type Scorer, type Scorers, type TaskShape } from '@fewfold/core';
 import type { EpisodeSet } from './episode-sets.js';
 import { type Plan, planRun } from './lineup.js';
 import type { Selection } from './selection.js';
@@ -27,6 +27,11 @@ export async function planRuns(
     planned.push({ set, ...(await fit) });
   }
   return planned;
+}
+
+/** The scorers of a plan, and all that they use. */
+export async function everyScorer({ built }: Plan): Promise<Scorer[]> {
+  return (await Promise.all(built.map((scorer) => scorer.family()))).flat();
 }
 
 /** An episode that shows which scorers can run the set. Of unequal tasks, that is one with a way and shots of its own. */

@@ -12,10 +12,10 @@ import {
   shapeOf,
   type TaskShape,
 } from '@fewfold/core';
-import { rangesOf } from './episode-sets.js';
+import { episodesIn, rangesOf } from './episode-sets.js';
 import type { PlannedRun } from './planned-run.js';
 
-export interface Regrouping {
+interface Regrouping {
   /** One for each planned run. */
   readonly observers: readonly EpisodeObserver[];
   regroup(measured: readonly ComparisonRun[]): Pick<Comparison, 'runs' | 'pooled'>;
@@ -32,10 +32,8 @@ function splitByShape({ set, plan }: PlannedRun): Regrouping {
   const groups = new Map<string, { shape: TaskShape; tally: RunTally }>();
   const observer: EpisodeObserver = ({ fused, ...scored }) => {
     const shape = shapeOf(scored.episode);
-    const { tally } = memo(groups, `${shape.way}/${shape.shot}`, () => ({
-      shape,
-      tally: new RunTally(plan),
-    }));
+    const key = `${shape.way}/${shape.shot}`;
+    const { tally } = memo(groups, key, () => ({ shape, tally: new RunTally(plan) }));
     tally.add({ ...scored, scores: [...scored.scores, ...fused] });
   };
   return {
@@ -87,7 +85,7 @@ function pool(planned: readonly PlannedRun[], reporter: Reporter): Regrouping | 
       // What was fitted differs from shape to shape, and stands in each shape's own run.
       const unfitted = { parameters: [], temperatures: undefined };
       const pooled = {
-        ...rangesOf(planned.flatMap(({ set }) => [...set])),
+        ...rangesOf(episodesIn(planned.map(({ set }) => set))),
         ...rest,
         skipped: [],
         scorers: Object.fromEntries(

@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
-import { type DataSource, type Scorer, sha256 } from '@fewfold/core';
+import { type DataSource, sha256 } from '@fewfold/core';
 import { digestOf } from '@fewfold/datasets';
 import type { Provenance } from '@fewfold/report';
 import { bytesOfModel } from '@fewfold/vision';
 import { VERSION } from '../workspace/version.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CompareOptions } from './options.js';
-import type { PlannedRun } from './planned-run.js';
+import { everyScorer, type PlannedRun } from './planned-run.js';
 
 type Hashes = Provenance['hashes'];
 
@@ -109,7 +109,7 @@ export async function hashesOfFiles(
     for (const each of weights) hashes.set(join(dirname(path), each.path), sha256(each.data));
   };
   for (const run of runs) {
-    for (const { trace, providers } of await everyScorer(run)) {
+    for (const { trace, providers } of await everyScorer(run.plan)) {
       for (const { kind, name } of trace.inputs) {
         const encoder = kind === 'encoder' && features === undefined && workspace.config.encoders?.[name];
         if (encoder) await addModel(encoder.path, encoder.revision);
@@ -128,7 +128,7 @@ async function hashesOfImages(runs: readonly PlannedRun[], noun: string): Promis
   const episodes = createHash('sha256');
   for (const run of runs) {
     const { resources } = run.scorers.host;
-    const scorers = await everyScorer(run);
+    const scorers = await everyScorer(run.plan);
     const inputs = scorers.flatMap(({ trace }) => trace.inputs);
     const splits = inputs.flatMap((input) =>
       input.kind === 'split' || input.kind === 'episodes' ? input.name : [],
@@ -142,8 +142,4 @@ async function hashesOfImages(runs: readonly PlannedRun[], noun: string): Promis
       episodes.update(JSON.stringify([...support, ...queries].map((images) => images.map(digestOf))));
   }
   return hashes.set('The test episodes', episodes.digest('hex'));
-}
-
-async function everyScorer({ plan }: PlannedRun): Promise<Scorer[]> {
-  return (await Promise.all(plan.built.map((scorer) => scorer.family()))).flat();
 }

@@ -3,19 +3,19 @@ import { warnOfIdle } from '../options/check-options.js';
 import { editConfig, pathFrom, withAdditions } from '../workspace/edit-config.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { CompareOptions } from './options.js';
+import type { CheckedOptions } from './options.js';
 import type { PlannedRun } from './planned-run.js';
 import type { Selection } from './selection.js';
 
 /** Finds what would stop `--save-as`, as far as that shows before anything is fitted. */
 export function checkSaveAs(
-  { path, reporter }: Workspace,
-  options: CompareOptions,
+  { path }: Workspace,
+  options: CheckedOptions,
   { baselines = [] }: Selection,
 ): void {
   const { saveAs } = options;
   if (saveAs === undefined) {
-    warnOfIdle({ ...options, reporter }, ['force'], 'without --save-as');
+    warnOfIdle(options, ['force'], 'without --save-as');
     return;
   }
   requireOne(baselines);
@@ -26,12 +26,11 @@ export function checkSaveAs(
 /** Checks that the runs have one ensemble to save, and returns the function that writes it. */
 export function saveEnsemble(
   workspace: Workspace,
-  options: CompareOptions,
+  options: CheckedOptions,
   runs: readonly PlannedRun[],
 ): () => Promise<void> {
   const { path, config, fitSeed, reporter } = workspace;
-  const { saveAs: name = '', force, maxPerClass } = options;
-  const { validationEpisodes } = options as { validationEpisodes?: number };
+  const { saveAs: name = '', force, maxPerClass, validationEpisodes } = options;
   const byShot = runs
     .map(({ set, plan }) => {
       const judged = decisive(

@@ -16,7 +16,9 @@ import { warnOfIdle } from '../options/check-options.js';
 import { listOf } from '../options/common.js';
 import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { CompareOptions } from './options.js';
+import type { CheckedOptions } from './options.js';
+
+type Role = ComparedScorer['role'];
 
 /** The names that the user gave. Where a list is missing, all that can run is taken. */
 export interface Selection {
@@ -30,7 +32,7 @@ export interface Selection {
 }
 
 /** Checks every name before any work is done. */
-export function selectionOf(workspace: Workspace, options: CompareOptions): Selection {
+export function selectionOf(workspace: Workspace, options: CheckedOptions): Selection {
   const [baselines, named, fusions] = [options.baseline, options.with, options.fusion].map((names) =>
     names === undefined ? undefined : listOf(names),
   );
@@ -56,8 +58,7 @@ export function selectionOf(workspace: Workspace, options: CompareOptions): Sele
   if (asked.length > 0) return selection;
   const isOffered = auto || (!named && configured(scorers, selection, 'plugin').length === 0);
   const types = isOffered ? offeredTypes(registry, config) : [];
-  if (types.length === 0 && !auto)
-    warnOfIdle({ ...options, reporter: workspace.reporter }, ['transductive'], 'without self or auto');
+  if (types.length === 0 && !auto) warnOfIdle(options, ['transductive'], 'without self or auto');
   return { ...selection, perBaseline: { types, isAsked: false } };
 }
 
@@ -71,7 +72,7 @@ export function offeredTypes(registry: Registry, config: Config): string[] {
   return perBaselineTypes(registry, config).filter((type) => registry.types.get(type)?.auto);
 }
 
-export interface Contestants {
+interface Contestants {
   readonly baselines: readonly Scorer[];
   readonly plugins: readonly Scorer[];
   /** The plug-ins that were made for each baseline. */
@@ -88,10 +89,7 @@ export async function contestantsOf(
   trial: Episode,
 ): Promise<Contestants> {
   const skipped: Skipped[] = [];
-  const take = async (
-    named: readonly string[] | undefined,
-    role: ComparedScorer['role'],
-  ): Promise<Scorer[]> => {
+  const take = async (named: readonly string[] | undefined, role: Role): Promise<Scorer[]> => {
     const taken: Scorer[] = [];
     for (const name of named ?? configured(scorers, selection, role)) {
       try {
@@ -106,7 +104,8 @@ export async function contestantsOf(
     return taken;
   };
   const baselines = await take(selection.baselines, 'baseline');
-  const plugins = await take(selection.plugins === 'auto' ? undefined : selection.plugins, 'plugin');
+  const auto = selection.plugins === 'auto';
+  const plugins = await take(auto ? undefined : selection.plugins, 'plugin');
   const others = selection.baselines || selection.plugins ? [] : await take(undefined, 'ensemble');
   const { types, isAsked } = selection.perBaseline;
   const wantsPlugins = selection.plugins?.length || (isAsked && types.length > 0);
@@ -133,27 +132,21 @@ export async function contestantsOf(
     if (isAsked && skipped.length - before === own.size)
       throw new InputError(`"${type}" cannot run. ${reasonsOf(skipped)}`);
   }
-  const allowed = plugins.filter(({ name, model }) => {
-    const isBarred = selection.plugins === 'auto' && !selection.transductive && model.traits?.transductive;
-    if (isBarred)
-      skipped.push({
-        name,
-        reason: 'it is transductive, and auto takes such a member only with --transductive.',
-      });
-    return !isBarred;
-  });
-  if (selection.plugins === 'auto' && allowed.length + [...own.values()].flat().length === 0) {
+  const isBarred = ({ model }: Scorer) => auto && !selection.transductive && model.traits?.transductive;
+  for (const { name } of plugins.filter(isBarred))
+    skipped.push({
+      name,
+      reason: 'it is transductive, and auto takes such a member only with --transductive.',
+    });
+  const allowed = plugins.filter((plugin) => !isBarred(plugin));
+  if (auto && allowed.length + [...own.values()].flat().length === 0) {
     throw new InputError(`"auto" has no plug-in to choose from. ${reasonsOf(skipped)}`);
   }
   return { baselines, plugins: allowed, own, others, skipped };
 }
 
 /** The configuration's scorers of one role. One that is named for a side is not also taken for the other. */
-function configured(
-  scorers: Scorers,
-  { baselines, plugins }: Selection,
-  wanted: ComparedScorer['role'],
-): string[] {
+function configured(scorers: Scorers, { baselines, plugins }: Selection, wanted: Role): string[] {
   return Object.entries(scorers.host.config.scorers ?? {}).flatMap(([name, entry]) => {
     if (baselines?.includes(name) || (plugins !== 'auto' && plugins?.includes(name))) return [];
     const role = entry.type === ENSEMBLE && !entry.role ? 'ensemble' : scorers.recipe(name).role;

@@ -1,4 +1,5 @@
 // An ablation: every combination of some options, with several fit seeds, on the same episodes.
+
 import {
   type ComparisonRun,
   type EnsembleResult,
@@ -14,6 +15,7 @@ import {
   type TaskShape,
   validateOptions,
 } from '@fewfold/core';
+import { flagOf } from '../options/check-options.js';
 import { wholeNumber } from '../options/common.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CompareOptions } from './options.js';
@@ -22,7 +24,7 @@ import type { PlannedRun } from './planned-run.js';
 type Settings = Readonly<Record<string, unknown>>;
 
 /** One combination of the swept options, with one fit seed. */
-export interface GridPoint {
+interface GridPoint {
   readonly settings: Settings;
   readonly fitSeed: number;
   /** They share the dataset, so a division of its classes does not move with the fit seed. */
@@ -40,7 +42,7 @@ export function gridOf(workspace: Workspace, options: CompareOptions): GridPoint
   );
   if (clash)
     throw new InputError(
-      `--${clash.replace(/[A-Z]/, '-$&').toLowerCase()} is about one comparison, so it cannot be given with --sweep or --fit-seeds.`,
+      `--${flagOf(clash)} is about one comparison, so it cannot be given with --sweep or --fit-seeds.`,
     );
   const fitSeeds = [...new Set(seeds ?? [workspace.fitSeed])].map((seed) =>
     wholeNumber('each fit seed', seed, 0),
@@ -105,10 +107,8 @@ export interface GridResult {
 export async function familiesOf(runs: readonly PlannedRun[]): Promise<GridResult['families']> {
   const families = new Map<string, string[]>();
   for (const scorer of runs.flatMap(({ plan }) => plan.built)) {
-    families.set(
-      scorer.name,
-      (await scorer.family()).map(({ name }) => name),
-    );
+    const names = (await scorer.family()).map(({ name }) => name);
+    families.set(scorer.name, names);
   }
   return families;
 }
@@ -131,10 +131,8 @@ export function summarise(results: readonly GridResult[], warn: (message: string
           Object.entries(point.settings).filter(([key]) => reached.includes(partsOf(key)[0])),
         );
         const head = { settings, ...task, members, ...(fusion && { fusion }) };
-        memo(rows, JSON.stringify(head), () => ({ head, bySeed: new Map() })).bySeed.set(
-          point.fitSeed,
-          figures,
-        );
+        const { bySeed } = memo(rows, JSON.stringify(head), () => ({ head, bySeed: new Map() }));
+        bySeed.set(point.fitSeed, figures);
       };
       for (const [name, result] of Object.entries(scorers)) enter([name], result);
       // What auto chooses may differ from seed to seed.

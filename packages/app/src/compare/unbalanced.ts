@@ -39,12 +39,8 @@ export async function withUnbalanced(
   const unbalanced = drawnSet(classes, { ...shape, dirichlet: DIRICHLET }, set.count, workspace);
   await embedAhead(plan.built, unbalanced.images());
   const progress = workspace.reporter.progress('unbalanced episodes', set.count);
-  const accuracies = await accuraciesOf(
-    models,
-    unbalanced,
-    createRandom(workspace.seed, 'query order'),
-    progress,
-  );
+  const random = createRandom(workspace.seed, 'query order');
+  const accuracies = await accuraciesOf(models, unbalanced, random, progress);
 
   const figureOf = (model?: ScoringModel): Transduction => {
     const accuracy = model && accuracies[models.indexOf(model)];

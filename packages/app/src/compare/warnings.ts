@@ -1,22 +1,18 @@
 // What the user should know about the planned runs, before any test episode is scored.
 import { warnOfIdle } from '../options/check-options.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { CompareOptions } from './options.js';
-import type { PlannedRun } from './planned-run.js';
+import type { CheckedOptions } from './options.js';
+import { everyScorer, type PlannedRun } from './planned-run.js';
 
 export async function warnOfFaults(
   { reporter, data }: Workspace,
-  options: CompareOptions,
+  options: CheckedOptions,
   planned: readonly PlannedRun[],
 ): Promise<void> {
   if (planned.every(({ plan }) => plan.ensembles.length === 0))
-    warnOfIdle({ ...options, reporter }, ['fusion', 'each'], 'with no plug-in to fuse');
+    warnOfIdle(options, ['fusion', 'each'], 'with no plug-in to fuse');
   if (!(await Promise.all(planned.map(usesValidation))).includes(true))
-    warnOfIdle(
-      { ...options, reporter },
-      ['validationEpisodes'],
-      'here, since nothing is fitted on val episodes',
-    );
+    warnOfIdle(options, ['validationEpisodes'], 'here, since nothing is fitted on val episodes');
   const names = planned.flatMap(({ plan }) => plan.scorers.map(({ name }) => name));
   for (const name of Object.keys(options.displayNames ?? {}).filter((name) => !names.includes(name)))
     reporter.warn(`--display-name ${name} has no effect: no scorer of that name was run.`);
@@ -33,7 +29,7 @@ export async function warnOfFaults(
 }
 
 async function usesValidation({ plan, scorers }: PlannedRun): Promise<boolean> {
-  const family = (await Promise.all(plan.built.map((scorer) => scorer.family()))).flat();
+  const family = await everyScorer(plan);
   const isFitted =
     plan.ensembles.some(({ model, temperatures }) => model.fusion.parameters.length > 0 || temperatures) ||
     family.some(

@@ -99,15 +99,8 @@ export async function embed(given: EmbedOptions = {}): Promise<EmbedResult> {
       class: name,
       split: split === 'unsplit' ? null : split,
     }));
-    writeAtomically(
-      index,
-      JSON.stringify({
-        version: 1,
-        encoder: names[0],
-        flip: !!(flip || config.encoders?.[names[0]].flip),
-        rows: entries,
-      }),
-    );
+    const isFlipped = !!(flip || config.encoders?.[names[0]].flip);
+    writeAtomically(index, JSON.stringify({ version: 1, encoder: names[0], flip: isFlipped, rows: entries }));
   }
   return {
     version: 1,

@@ -160,10 +160,8 @@ async function explainScore(
   for (const [side, image] of images.entries()) {
     const variantScorer = (variants: readonly Raster[]): Promise<number[]> => {
       const refs = variants.map((variant) => imageFromRaster(variant, `${files[side]} (partly hidden)`));
-      return scorePairs(
-        scorer,
-        refs.map((ref) => (side === 0 ? [ref, b] : [a, ref])),
-      );
+      const pairs = refs.map((ref): Pair => (side === 0 ? [ref, b] : [a, ref]));
+      return scorePairs(scorer, pairs);
     };
     const progress = (total: number) =>
       scorers.host.reporter.progress(`${scorer.name}: ${files[side]}`, total);

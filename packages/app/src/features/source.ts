@@ -22,11 +22,8 @@ export async function featureSource(
 ): Promise<ConfigurationSource> {
   if (features === '') throw new InputError('--features needs the name of a file or a folder.');
   const path = resolve(features);
-  const source = await configurationSource(
-    options,
-    settings,
-    options.config === undefined ? { version: 1 } : undefined,
-  );
+  const empty = options.config === undefined ? ({ version: 1 } as const) : undefined;
+  const source = await configurationSource(options, settings, empty);
   const data = new FeatureData(path, source.data.settings);
   const encoders = once(async () => {
     const { shape } = await data.dataset();

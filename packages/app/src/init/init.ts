@@ -63,21 +63,14 @@ export async function init(given: InitOptions): Promise<InitResult> {
   const named = options.encoder === undefined ? DINOV2.path : pathFrom(config, options.encoder);
   const path = int8 ? inInt8(named) : named;
   const pool = options.pool ?? (isHubRepository(path) ? 'cls' : undefined);
-  const encoder =
-    options.encoder === undefined
-      ? { ...DINOV2, path }
-      : await inferEncoder(
-          workspace,
-          { ...options, path, pool, preprocess: forPhotos(preprocessOf(options)) },
-          [],
-        );
+  let encoder = { ...DINOV2, path };
+  if (options.encoder !== undefined) {
+    const preprocess = forPhotos(preprocessOf(options));
+    encoder = await inferEncoder(workspace, { ...options, path, pool, preprocess }, []);
+  }
   // One name for any model, so that `force` leaves no unused entry behind.
-  const name = encoderName(
-    workspace.config,
-    encoder,
-    'backbone',
-    options.force ? ['centroid', 'linear'] : [],
-  );
+  const replaced = options.force ? ['centroid', 'linear'] : [];
+  const name = encoderName(workspace.config, encoder, 'backbone', replaced);
   const scorers = {
     centroid: { type: 'centroid', encoder: name },
     linear: { type: 'linear', encoder: name },

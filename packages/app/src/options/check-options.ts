@@ -44,18 +44,13 @@ export function optionsChecker<Options extends { readonly reporter?: Reporter }>
   required: readonly (keyof Options & string)[] = [],
 ): (options: Options) => Options & { readonly reporter: Warnings } {
   const own = Object.entries(schemas).filter(([, schema]) => schema);
-  const idle = TAKEN_BY_ALL.filter((key) => !own.some(([name]) => name === key));
+  const known = own.map(([name]) => name);
+  const idle = TAKEN_BY_ALL.filter((key) => !known.includes(key));
   const properties = Object.fromEntries([...own, ...idle.map((key) => [key, true])]);
   const schema = { type: 'object', properties, required, additionalProperties: false };
   return (given) => {
     const fault = faultIn(schema, given);
-    if (fault)
-      throw new InputError(
-        describe(
-          fault,
-          own.map(([name]) => name),
-        ),
-      );
+    if (fault) throw new InputError(describe(fault, known));
     refuseSlips(given);
     const options = { ...given, reporter: collecting(given.reporter) };
     warnOfIdle(options, idle, `on ${command}`);
@@ -84,7 +79,8 @@ function refuseSlips(options: object): void {
   }
 }
 
-function flagOf(key: string): string {
+/** Without its dashes in front. */
+export function flagOf(key: string): string {
   return key.replace(/[A-Z]/g, '-$&').toLowerCase();
 }
 

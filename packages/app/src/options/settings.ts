@@ -20,10 +20,5 @@ export async function settingsOf(
   for (const specifier of options.pluginModules ?? [])
     plugins.push(await importPlugin(specifier, resolve('package.json')));
   const reporter = collecting(options.reporter);
-  return {
-    threads: threadsOf({ ...options, reporter }),
-    device: options.device ?? 'cpu',
-    reporter,
-    plugins,
-  };
+  return { threads: threadsOf({ ...options, reporter }), device: options.device ?? 'cpu', reporter, plugins };
 }

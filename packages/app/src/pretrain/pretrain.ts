@@ -103,14 +103,8 @@ export async function pretrain(given: PretrainOptions): Promise<Pretrained> {
   const { trainEncoder } = await import('@fewfold/pretrain');
   const checkpoint = `${out}.checkpoint`;
   const settings = { recipe, epochs, size, range, way, fitSeed, threads, checkpoint };
-  const { onnx, preprocess, plan, history } = await trainEncoder({
-    train,
-    val,
-    ...settings,
-    reporter,
-    onPlan,
-    onEpoch,
-  });
+  const listeners = { reporter, onPlan, onEpoch };
+  const { onnx, preprocess, plan, history } = await trainEncoder({ train, val, ...settings, ...listeners });
 
   refuseToReplace(destination, force); // hours may have passed
   writeAtomically(out, onnx);

@@ -74,23 +74,17 @@ export async function tabular(given: TabularOptions): Promise<TabularResult> {
   warnOfIdle(options, idleParameters(methods), `on ${methods.join(' or ')}`);
   const { reporter, rounds, frequencies, gamma, lambda, beta, cost, fitSeed } = options;
   const parameters = { rounds, frequencies, gamma, lambda, beta, cost, seed: fitSeed };
-  const table = await loadExamples(
-    options.data,
-    { ...options, ignore: listOf(options.ignore ?? []) },
-    reporter,
-  );
+  const layout = { ...options, ignore: listOf(options.ignore ?? []) };
+  const { examples, classes } = await loadExamples(options.data, layout, reporter);
+  const protocol = { methods, parameters, splits, splitSeed, tuneRows, threads };
   return {
     version: 1,
-    rows: table.examples.rows.rows,
-    features: table.examples.rows.cols,
-    classes: table.classes,
+    rows: examples.rows.rows,
+    features: examples.rows.cols,
+    classes,
     splits,
     tuned: tuneRows > 0,
-    methods: await runProtocol(
-      table,
-      { methods, parameters, splits, splitSeed, tuneRows, threads },
-      reporter,
-    ),
+    methods: await runProtocol(examples, protocol, reporter),
     warnings: reporter.warnings,
   };
 }

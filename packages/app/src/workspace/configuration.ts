@@ -57,7 +57,8 @@ export async function configurationSource(
   if (maxPerClass !== undefined) wholeNumber('max-per-class', maxPerClass, 1);
   const fitSeed = wholeNumber('fit-seed', options.fitSeed ?? 0, 0);
   const cache = new Cache(options.cacheDir, (message) => reporter.warn(`${message} Going on without it.`));
-  const dataset = options.data === undefined ? resolveData(config.data, within) : resolve(options.data);
+  const configured = config.data === undefined ? undefined : resolveData(config.data, within);
+  const dataset = options.data === undefined ? configured : resolve(options.data);
   const patterns = await patternsOf(options);
   const hub = join(cache.folder, 'hub');
   return {
@@ -76,11 +77,8 @@ export async function configurationSource(
   };
 }
 
-function resolveData(
-  source: DataSource | undefined,
-  within: (path: string) => string,
-): DataSource | undefined {
-  if (typeof source !== 'object') return source === undefined ? source : within(source);
+function resolveData(source: DataSource, within: (path: string) => string): DataSource {
+  if (typeof source === 'string') return within(source);
   return Object.fromEntries(Object.entries(source).map(([split, path]) => [split, within(path)]));
 }
 

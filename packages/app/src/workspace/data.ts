@@ -18,8 +18,7 @@ import {
 import { type Dataset, digestOf, openDataset, sourceOf } from '@fewfold/datasets';
 import { type Cache, findDamaged, recallDigests } from '@fewfold/vision';
 
-export type SplitName = 'train' | 'val' | 'test';
-export type Splits = Partial<Record<SplitName, Split>>;
+type Splits = Pick<Dataset, 'train' | 'val' | 'test'>;
 
 export interface DataSettings {
   readonly fitSeed: number;
@@ -74,12 +73,8 @@ export class Data {
     }
     const { reporter, maxPerClass, skipDamaged, sharesClasses, patterns } = this.settings;
     const pattern = typeof this.source === 'string' ? patterns?.get(this.source) : undefined;
-    const dataset = await openDataset(this.source, {
-      warn: reporter.warn,
-      maxPerClass,
-      sharesClasses,
-      pattern,
-    });
+    const options = { warn: reporter.warn, maxPerClass, sharesClasses, pattern };
+    const dataset = await openDataset(this.source, options);
     return skipDamaged ? this.#withoutDamaged(dataset) : dataset;
   });
 

@@ -64,12 +64,8 @@ export async function importPlugin(specifier: string, from: string): Promise<Pro
         ' This Node does not run TypeScript: compile the module, and list the result.',
     }[(cause as NodeJS.ErrnoException)?.code ?? ''];
     const asModule = /outside a module|token 'export'/.test(messageOf(cause)) ? ' End its name in .mjs.' : '';
-    throw new InputError(
-      `cannot load ${which}: ${(advice ? messageOf : messageWithPlace)(cause).replace(/\.?$/, '.')}${advice ?? asModule}`,
-      {
-        cause,
-      },
-    );
+    const reason = (advice ? messageOf : messageWithPlace)(cause).replace(/\.?$/, '.');
+    throw new InputError(`cannot load ${which}: ${reason}${advice ?? asModule}`, { cause });
   }
 }
 

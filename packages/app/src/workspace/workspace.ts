@@ -17,15 +17,16 @@ export interface Workspace
 /** `config` stands in for the file's content, for a configuration that is not written yet. */
 export async function openWorkspace(options: CommonOptions, config?: Config): Promise<Workspace> {
   const settings = await settingsOf(options);
-  const source = await configurationSource(options, settings, config);
+  return workspaceOf(await configurationSource(options, settings, config), settings, options.seed);
+}
+
+export async function workspaceOf(
+  source: ConfigurationSource,
+  settings: Settings,
+  seed = 0,
+): Promise<Workspace> {
   const composeAnew = (changed = source.config) => compose({ ...source, config: changed }, settings);
   const composition = await composeAnew();
   validateScorers(source.config, composition.registry.types, source.path);
-  return {
-    ...settings,
-    ...source,
-    ...composition,
-    composeAnew,
-    seed: wholeNumber('seed', options.seed ?? 0, 0),
-  };
+  return { ...settings, ...source, ...composition, composeAnew, seed: wholeNumber('seed', seed, 0) };
 }

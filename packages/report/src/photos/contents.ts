@@ -51,6 +51,6 @@ export interface Suspects {
     readonly images: readonly ImageRef[];
     readonly classes: readonly string[];
   }[];
-  readonly outliers: readonly { readonly image: ImageRef; readonly label: string }[];
+  readonly outliers: readonly { readonly image: ImageRef }[];
   readonly warnings: readonly string[];
 }
