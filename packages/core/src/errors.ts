@@ -12,6 +12,24 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** For work that can be done without, whatever goes wrong with it. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Lets `reword` add to the message of an `InputError`, such as where it arose. */
+export function reworded<T>(work: () => T, reword: (message: string) => string): T {
+  try {
+    return work();
+  } catch (cause) {
+    throw cause instanceof InputError ? new InputError(reword(cause.message), { cause }) : cause;
+  }
+}
+
 /** Answers an unknown name with the nearest known one, or else with all of them. */
 export function unknownName(what: string, name: string, known: readonly string[]): string {
   const nearest = nearestName(name, known);

@@ -42,6 +42,7 @@ export * from './pairs/pair-scorer.js';
 export * from './plugin.js';
 export * from './system/csv.js';
 export * from './system/edited-file.js';
+export * from './system/group-by.js';
 export * from './system/hash.js';
 export * from './system/json.js';
 export * from './system/memo.js';

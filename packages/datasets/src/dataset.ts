@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type ImageRef, InputError, listSome, memo, once, type Split } from '@fewfold/core';
+import { groupBy, type ImageRef, InputError, listSome, memo, once, type Split } from '@fewfold/core';
 import type { Classes, Layout, Warn } from './folder.js';
 import { movedInto } from './images/box.js';
 import { imageFromSource } from './images/image-ref.js';
@@ -99,18 +99,16 @@ async function readSplitPaths(paths: SplitPaths, warn: Warn): Promise<Layout> {
 
 /** In a table that was typed or merged, `Owl` and `owl`, or `3` and `3.0`, are likely one class. */
 function warnOfSpellings(names: readonly string[], what: string, warn: Warn): void {
-  const spellings = new Map<string, string[]>();
   const keyOf = (name: string) =>
     name
       .normalize('NFKC')
       .toLowerCase()
       .replace(/[\s\p{C}]+|(?<=^\d+)\.0+$|\.$/gu, '');
   // Single letters are left alone: in an alphabet, A and a do differ.
-  for (const name of names.filter((name) => !/^\p{L}$/u.test(name)))
-    memo(spellings, keyOf(name), () => []).push(`"${name}"`);
-  const alike = [...spellings.values()]
+  const words = names.filter((name) => !/^\p{L}$/u.test(name));
+  const alike = [...groupBy(words, keyOf).values()]
     .filter(({ length }) => length > 1)
-    .map((group) => group.join(' and '));
+    .map((group) => `"${group.join('" and "')}"`);
   if (alike.length > 0)
     warn(`names that differ only in spelling count as separate ${what}: ${listSome(alike, 3)}.`);
 }

@@ -1,10 +1,10 @@
-import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
-import { InputError, memo, once } from '@fewfold/core';
+import { attempt, InputError, memo, once } from '@fewfold/core';
 import type { Folder, Place, Warn } from './folder.js';
-import { type ImageSource, reasonOf } from './images/image-source.js';
+import { type ImageSource, reading } from './images/image-source.js';
 import { LIMITS } from './limits.js';
-import { cleanPath, compareNames, endsLikeImage, isJunk, toNfc } from './names.js';
+import { byName, cleanPath, endsLikeImage, isJunk, toNfc } from './names.js';
 
 /** A folder on disk. Each folder below it is read when it is first looked into. Symbolic links are followed. */
 export function openDiskFolder(root: string, warn: Warn): Folder {
@@ -27,7 +27,7 @@ export function openDiskFolder(root: string, warn: Warn): Folder {
   }
 
   function reach(from: string, target: string): Place | null {
-    if (!statOf(target)?.isDirectory()) return null;
+    if (!attempt(() => statSync(target))?.isDirectory()) return null;
     return { path: cleanPath(relative(from, target)), folder: open(target, [realpathSync(target)]) };
   }
 
@@ -44,7 +44,7 @@ export function openDiskFolder(root: string, warn: Warn): Folder {
     for (const entry of entries) {
       const [name, path] = [toNfc(entry.name), prefix + entry.name];
       const linked = entry.isSymbolicLink();
-      const kind = linked ? statOf(path) : entry;
+      const kind = linked ? attempt(() => statSync(path)) : entry;
       if (files.has(name) || folders.has(name)) {
         warn(`left out ${path}: another name there differs only in its Unicode form. Rename one.`);
       } else if (kind?.isFile()) files.set(name, { kind: 'file', name, path });
@@ -63,21 +63,9 @@ export function openDiskFolder(root: string, warn: Warn): Folder {
 }
 
 function readEntries(location: string): Dirent[] {
-  try {
-    return readdirSync(location, { withFileTypes: true })
-      .filter(({ name }) => !isJunk(name))
-      .sort((a, b) => compareNames(a.name, b.name));
-  } catch (cause) {
-    throw new InputError(`cannot read the folder ${location}: ${reasonOf(cause)}`, { cause });
-  }
-}
-
-function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
+  return reading(`the folder ${location}`, () => readdirSync(location, { withFileTypes: true }))
+    .filter(({ name }) => !isJunk(name))
+    .sort(byName);
 }
 
 function contains(outer: string, inner: string): boolean {

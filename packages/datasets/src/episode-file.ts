@@ -1,6 +1,14 @@
 // Frozen episodes, as P>M>F (Hu et al., 2022) stores them: lists of paths, of which the outer index is the class.
 import { posix } from 'node:path';
-import { type Episode, type ImageRef, InputError, once, readJson, writeAtomically } from '@fewfold/core';
+import {
+  type Episode,
+  type ImageRef,
+  InputError,
+  once,
+  readJson,
+  reworded,
+  writeAtomically,
+} from '@fewfold/core';
 import type { Dataset } from './dataset.js';
 import { sourceOf } from './images/image-ref.js';
 import { fieldsOf } from './names.js';
@@ -12,14 +20,12 @@ export function readEpisodes(path: string, dataset: Dataset): Episode[] {
   const classNames = once(() => classNamesOf(dataset));
   const nameOf = (images: readonly ImageRef[]) =>
     classNames().get(images[0]) ?? posix.dirname(sourceOf(images[0]).name);
-  return entriesOf(readJson(path, 'episode file'), path).map((entry, i) => {
-    try {
-      return parseEpisode(entry, dataset, nameOf);
-    } catch (cause) {
-      if (!(cause instanceof InputError)) throw cause;
-      throw new InputError(`episode ${i + 1} of ${path}: ${cause.message}`, { cause });
-    }
-  });
+  return entriesOf(readJson(path, 'episode file'), path).map((entry, i) =>
+    reworded(
+      () => parseEpisode(entry, dataset, nameOf),
+      (fault) => `episode ${i + 1} of ${path}: ${fault}`,
+    ),
+  );
 }
 
 /** One episode a line. */

@@ -1,7 +1,7 @@
 // One view of a folder, whether it is on disk or in a zip, so that each layout is read once for both.
-import { decodeText, InputError, memo } from '@fewfold/core';
+import { attempt, decodeText, memo } from '@fewfold/core';
 import { formatOf } from './images/format.js';
-import { type ImageSource, readBytes, readStart, reasonOf } from './images/image-source.js';
+import { type ImageSource, readBytes, reading, readStart } from './images/image-source.js';
 import {
   compareNames,
   endsLikeImage,
@@ -38,11 +38,7 @@ export interface TextFile {
 }
 
 export function readTextFile(location: string, source: ImageSource): TextFile {
-  try {
-    return { location, text: decodeText(readBytes(source)) };
-  } catch (cause) {
-    throw new InputError(`cannot read ${location}: ${reasonOf(cause)}`, { cause });
-  }
+  return { location, text: reading(location, () => decodeText(readBytes(source))) };
 }
 
 /** What a layout lists for one split: images by the name of their class, in any order. */
@@ -118,6 +114,13 @@ export function imagesBelow(root: Folder): ImageSource[] {
   return [...walk({ path: '', folder: root })].flatMap(imagesIn);
 }
 
+/** The names of the files at any depth that fit the pattern. */
+export function filesLike(root: Folder, pattern: RegExp): string[] {
+  return [...walk({ path: '', folder: root })].flatMap(({ folder }) =>
+    [...folder.files.keys()].filter((name) => pattern.test(name)),
+  );
+}
+
 /** A HEIC beside its own JPEG would put one photo in the support and among the queries. */
 export function hasConvertedTwin(name: string, { files }: Folder): boolean {
   if (!/\.hei[cf]$/i.test(name)) return false;
@@ -161,13 +164,5 @@ export function withoutWrapper(root: Folder): Folder[] {
 }
 
 function isImage(name: string, source: ImageSource): boolean {
-  return endsLikeImage(name) ?? startsLikeImage(source);
-}
-
-function startsLikeImage(source: ImageSource): boolean {
-  try {
-    return formatOf(readStart(source)) !== undefined;
-  } catch {
-    return false; // neither its name nor its content shows an image
-  }
+  return endsLikeImage(name) ?? attempt(() => formatOf(readStart(source))) !== undefined;
 }

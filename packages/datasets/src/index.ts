@@ -1,4 +1,3 @@
-export { groupOf } from '@fewfold/core';
 export { imageAxes, numberReader, readArrayHeader } from './arrays/npy.js';
 export { type Dataset, type DatasetOptions, fitsPattern, openDataset } from './dataset.js';
 export { readEpisodes, writeEpisodes } from './episode-file.js';

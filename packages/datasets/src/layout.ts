@@ -14,8 +14,7 @@ import { isLabelFile, openTree, scopeOf, statDataset } from './scope.js';
 import { warnOfUnlisted } from './tables/label-tables.js';
 
 export async function readLayout(path: string, warn: Warn, pattern?: Pattern): Promise<Layout> {
-  if (!pattern) return readUsual(path, warn);
-  const layout = await readWithPattern(path, pattern, warn);
+  const layout = pattern && (await readWithPattern(path, pattern, warn));
   return layout ?? readUsual(path, warn);
 }
 

@@ -1,7 +1,7 @@
 // What a folder holds that is not read, said in a warning or in the reason for a refusal.
 import { extname } from 'node:path';
-import { InputError, listSome, memo } from '@fewfold/core';
-import { type Folder, hasConvertedTwin, type Warn, walk } from './folder.js';
+import { groupBy, InputError, listSome } from '@fewfold/core';
+import { type Folder, filesLike, hasConvertedTwin, type Warn, walk } from './folder.js';
 import { joinPath } from './names.js';
 
 const UNREAD_IMAGE =
@@ -55,16 +55,8 @@ function pickled(path: string, fault: string): InputError {
   );
 }
 
-function filesLike(root: Folder, pattern: RegExp): string[] {
-  return [...walk({ path: '', folder: root })].flatMap(({ folder }) =>
-    [...folder.files.keys()].filter((name) => pattern.test(name)),
-  );
-}
-
 /** "12 .dcm, 1 .svg". */
 function countByType(names: readonly string[]): string {
-  const types = new Map<string, string[]>();
-  for (const name of names)
-    memo(types, extname(name.toLowerCase().replace(/\.gz$/, '')), () => []).push(name);
+  const types = groupBy(names, (name) => extname(name.toLowerCase().replace(/\.gz$/, '')));
   return Array.from(types, ([type, { length }]) => `${length} ${type}`).join(', ');
 }

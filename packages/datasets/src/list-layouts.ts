@@ -10,7 +10,7 @@ import {
   type TextFile,
 } from './folder.js';
 import type { ImageSource } from './images/image-source.js';
-import { cleanPath, fieldsOf, joinPath, suffixesOf, toNfc } from './names.js';
+import { cleanPath, fieldsOf, joinPath, linesOf, suffixesOf, toNfc } from './names.js';
 
 /** Each rotation of an Omniglot character is a class of its own (Vinyals et al., 2016). */
 export const ROTATED_CLASS = /\/rot(000|090|180|270)$/;
@@ -50,7 +50,7 @@ function parseEasySet({ location, text }: TextFile): { names: string[]; roots: s
 export function readSplitList(file: TextFile, root: Folder): Classes {
   const classes: Classes = new Map();
   const missing: string[] = [];
-  for (const name of linesOf(file)) {
+  for (const name of classesListed(file)) {
     const images = memo(classes, name, () => imagesOfClass(root, name));
     if (images.length === 0) missing.push(`"${name}"`);
   }
@@ -61,24 +61,18 @@ export function readSplitList(file: TextFile, root: Folder): Classes {
 /** Tells a split list from a note that happens to be called test.txt. */
 export function isSplitList(file: TextFile, root: Folder): boolean {
   if (/[\\/]splits[\\/]/i.test(file.location.slice(root.location.length))) return true;
-  return linesOf(file)
+  return classesListed(file)
     .slice(0, 5)
     .some((name) => imagesOfClass(root, name).length > 0);
 }
 
-function linesOf({ text }: TextFile): string[] {
-  return text
-    .split(/[\r\n]/)
-    .map((line) => cleanPath(line.trim()))
-    .filter(Boolean);
+function classesListed({ text }: TextFile): string[] {
+  return linesOf(text).flatMap((line) => cleanPath(line.trim()) || []);
 }
 
 function imagesOfClass(root: Folder, name: string): ImageSource[] {
   const find = (path: string) =>
-    firstWithImages(
-      root,
-      ['data', 'images', ''].map((base) => joinPath(base, path)),
-    );
+    firstWithImages(root, [joinPath('data', path), joinPath('images', path), path]);
   const plain = find(name);
   if (plain) return imagesIn(plain);
   const [suffix, degrees] = ROTATED_CLASS.exec(name) ?? [];

@@ -56,6 +56,10 @@ export function toNfc(name: string): string {
   return /[^ -~]/.test(name) ? name.normalize('NFC') : name;
 }
 
+export function linesOf(text: string): string[] {
+  return text.split(/\r\n?|\n/);
+}
+
 /** The fields of a JSON object, under their keys in lower case. */
 export function fieldsOf(value: unknown): Record<string, unknown> {
   return Object.fromEntries(
@@ -71,6 +75,11 @@ export function cleanPath(path: string): string {
 
 export function joinPath(folder: string, name: string): string {
   return folder && name ? `${folder}/${name}` : folder || name;
+}
+
+/** A row's number with leading zeros, so that the order of names is the order of rows. */
+export function paddedRow(row: number, count: number): string {
+  return String(row).padStart(String(count - 1).length, '0');
 }
 
 /** The path itself, then without its first part, and so on down to its last part. */

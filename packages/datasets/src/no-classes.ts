@@ -1,7 +1,7 @@
 // What to tell someone whose classes could not be found, or were perhaps found in the wrong place.
 import { posix } from 'node:path';
-import { InputError, listSome, memo } from '@fewfold/core';
-import { type Folder, imagesBelow, type Layout, type Warn, walk } from './folder.js';
+import { groupBy, InputError, listSome } from '@fewfold/core';
+import { type Folder, filesLike, imagesBelow, type Layout, type Warn } from './folder.js';
 import { splitNamed } from './names.js';
 import { proposePattern } from './pattern.js';
 
@@ -24,9 +24,7 @@ export function hintOf(root: Folder): string | undefined {
   });
   const template = proposePattern(inTrain.length > 0 ? inTrain : paths);
   if (template) return `The classes seem to be in the file names. If so, add --pattern "${template}".`;
-  const [file] = [...walk({ path: '', folder: root })].flatMap(({ folder }) =>
-    [...folder.files.keys()].filter((name) => LABEL_FILE.test(name)),
-  );
+  const [file] = filesLike(root, LABEL_FILE);
   if (file === undefined) return undefined;
   if (/\.(xlsx?|ods)$/i.test(file)) return `If ${file} holds the classes, save it as CSV.`;
   if (/\.(xml|json)$/i.test(file))
@@ -43,8 +41,8 @@ export function noAnnotations(path: string): InputError {
 /** `CLASS/PATIENT/image` looks just like classes within classes, except that the inner names recur. */
 export function warnOfSubfolders(layout: Layout, root: Folder, warn: Warn): void {
   const names = new Set(Object.values(layout).flatMap((classes) => [...classes.keys()]));
-  const byInner = new Map<string, string[]>();
-  for (const name of names) if (name.includes('/')) memo(byInner, posix.basename(name), () => []).push(name);
+  const nested = [...names].filter((name) => name.includes('/'));
+  const byInner = groupBy(nested, (name) => posix.basename(name));
   // Each alphabet of Omniglot has a `character01`, and those are classes.
   const [, suspects] =
     [...byInner].find(

@@ -1,17 +1,9 @@
 // Classes and groups from paths, by a template such as `{label}.*.jpg` or `{label}/{group}/*`.
 import { InputError, listSome, memo } from '@fewfold/core';
-import {
-  type Classes,
-  type Folder,
-  hasImages,
-  imagesBelow,
-  type Layout,
-  type Warn,
-  withoutWrapper,
-} from './folder.js';
+import { type Folder, hasImages, imagesBelow, type Layout, type Warn, withoutWrapper } from './folder.js';
 import { fileAndBox } from './images/box.js';
 import type { ImageSource } from './images/image-source.js';
-import { cleanPath, type SplitName, splitNamed } from './names.js';
+import { cleanPath, splitNamed } from './names.js';
 
 /** Each wildcard multiplies the ways in which a name can be tried. */
 const MOST_WILDCARDS = 8;
@@ -53,7 +45,7 @@ export function layoutByPattern(outer: Folder, pattern: Pattern, warn: Warn): La
   for (const root of withoutWrapper(outer).toReversed()) {
     const tops = [...root.folders].filter(([, folder]) => hasImages(folder)).map(([name]) => name);
     const hasSplits = tops.filter(splitNamed).length >= Math.min(2, tops.length);
-    const layout: Partial<Record<SplitName | 'unsplit', Classes>> = {};
+    const layout: Layout = {};
     const unfit: string[] = [];
     for (const image of imagesBelow(root)) {
       const [top, ...rest] = image.name.split('/');

@@ -1,5 +1,6 @@
 // Writes an ONNX file from a plain description of its graph.
 import type { Attributes } from '@fewfold/core';
+import { sizeOfShape } from '@fewfold/core';
 import {
   type AttributeProto,
   encodeModel,
@@ -97,7 +98,7 @@ export function tensorProto({
   shape,
   data,
 }: Omit<OnnxTensor, 'name'> & { name?: string }): TensorProto {
-  if (data.length !== shape.reduce((count, size) => count * size, 1)) {
+  if (data.length !== sizeOfShape(shape)) {
     throw new RangeError(`tensor "${name}" has ${data.length} values, but its shape is [${shape}]`);
   }
   const ownType = data[Symbol.toStringTag].replace(/Big|Clamped|Array/g, '').toLowerCase() as ElementType;

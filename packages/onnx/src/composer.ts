@@ -97,11 +97,8 @@ export class Composer implements Pick<GraphWriter, 'node' | 'inBatches'> {
     const copy = (node: NodeProto): void => {
       const attribute = node.attribute.map((each) => (each.g ? { ...each, g: copyGraph(each.g) } : each));
       const [input, output] = [node.input, node.output].map((names) => names.map(rename));
-      const fresh = upgraded(
-        { ...node, name: node.name && own + node.name, input, output, attribute },
-        opset,
-        this,
-      );
+      const copied = { ...node, name: node.name && own + node.name, input, output, attribute };
+      const fresh = upgraded(copied, opset, this.node);
       this.#nodes.push(fresh);
     };
     cutModel(model, outputs).graph.node.forEach(copy);
@@ -154,10 +151,8 @@ export class Composer implements Pick<GraphWriter, 'node' | 'inBatches'> {
         output: outputs.map(valueProto),
       },
     };
-    const model = cutModel(
-      whole,
-      outputs.map(({ name }) => name),
-    );
+    const names = outputs.map(({ name }) => name);
+    const model = cutModel(whole, names);
     const bytes = model.graph.initializer.reduce((sum, { rawData }) => sum + (rawData?.length ?? 0), 0);
     if (bytes > MOST_BYTES)
       throw new InputError(

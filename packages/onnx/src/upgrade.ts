@@ -1,6 +1,6 @@
 // A file has one opset, so graphs that are joined must be raised to the newest among them. These are the changes,
 // from opset 7 on, that would break an operator of a trained network. Most turned an attribute into an input.
-import type { Attributes, GraphValue, Operand } from '@fewfold/core';
+import type { Attributes, GraphValue, GraphWriter } from '@fewfold/core';
 import { nodeProto } from './build.js';
 import type { AttributeProto, NodeProto } from './proto.js';
 
@@ -20,13 +20,8 @@ const MOVED = new Map<string, readonly [since: number, ...attributes: string[]]>
   ...REDUCTIONS.map((name) => [`Reduce${name}`, [18, 'axes']] as const),
 ]);
 
-/** Writes nodes ahead of the one that is being upgraded. */
-interface Writer {
-  node(op: string, inputs: readonly Operand[], attributes?: Attributes): GraphValue;
-}
-
-/** The node as opset 18 and later have it. */
-export function upgraded(original: NodeProto, opset: number, { node }: Writer): NodeProto {
+/** The node as opset 18 and later have it. `node` writes others ahead of it. */
+export function upgraded(original: NodeProto, opset: number, node: GraphWriter['node']): NodeProto {
   if (original.domain && original.domain !== 'ai.onnx') return original;
   let { opType, input, attribute } = original;
   const take = (name: string): AttributeProto | undefined => {

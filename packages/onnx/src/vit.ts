@@ -74,20 +74,13 @@ class VitGraph {
     const rows = this.#node('MatMul', [this.#interpolation(side, patches, 2), trained]); // [h, side × width]
     const columns = this.#interpolation(side, patches, 3);
     const grid = this.#node('MatMul', [columns, this.#reshape(rows, [0, side, width])]); // [h, w, width]
-    const placed = this.#node(
-      'Add',
-      [patches, this.#node('Transpose', [grid], { perm: [2, 0, 1] })],
-      {},
-      PATCH_MAP,
-    );
+    const channelsFirst = this.#node('Transpose', [grid], { perm: [2, 0, 1] });
+    const placed = this.#node('Add', [patches, channelsFirst], {}, PATCH_MAP);
     const tokens = this.#node('Transpose', [this.#reshape(placed, [0, width, -1])], { perm: [0, 2, 1] });
 
     const first = this.#tensor('embeddings.cls_token').data.map((value, i) => value + positions[i]);
-    const shape = this.#node(
-      'Concat',
-      [this.#node('Shape', [pixels], { end: 1 }), this.#integers([1, width])],
-      { axis: 0 },
-    );
+    const batch = this.#node('Shape', [pixels], { end: 1 });
+    const shape = this.#node('Concat', [batch, this.#integers([1, width])], { axis: 0 });
     const classToken = this.#node('Expand', [this.#constant([1, 1, width], first), shape]);
     return this.#node('Concat', [classToken, tokens], { axis: 1 }, 'hidden_states.0');
   }
@@ -97,11 +90,8 @@ class VitGraph {
     const at = `encoder.layer.${index}`;
     const scale = (which: number) =>
       type === 'vit' ? undefined : this.#tensor(`${at}.layer_scale${which}.lambda1`).data;
-    const attention = this.#attention(
-      this.norm(tokens, `${at}.${PARTS[type].before}`),
-      `${at}.attention`,
-      scale(1),
-    );
+    const normalised = this.norm(tokens, `${at}.${PARTS[type].before}`);
+    const attention = this.#attention(normalised, `${at}.attention`, scale(1));
     const mixed = this.#node('Add', [tokens, attention], {}, afterAttention(this.config, index));
     const fed = this.#feedForward(this.norm(mixed, `${at}.${PARTS[type].after}`), at, scale(2));
     return this.#node('Add', [mixed, fed], {}, `hidden_states.${index + 1}`);

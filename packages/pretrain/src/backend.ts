@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import util from 'node:util';
-import { InputError, messageOf } from '@fewfold/core';
+import { attempt, InputError, messageOf } from '@fewfold/core';
 import type * as tfjs from '@tensorflow/tfjs-core';
 
 export type TensorFlow = typeof tfjs;
@@ -80,12 +80,6 @@ export function loadTensorFlow(threads: number): TensorFlow {
 
 /** Looks from fewfold's own place, then from the working directory. Node adds NODE_PATH to both. */
 function locate(name: string): string[] {
-  for (const from of [import.meta.url, resolve('package.json')]) {
-    try {
-      return [createRequire(from).resolve(name)];
-    } catch {
-      // Not there; try the next place.
-    }
-  }
-  return [];
+  const places = [import.meta.url, resolve('package.json')];
+  return places.flatMap((from) => attempt(() => createRequire(from).resolve(name)) ?? []).slice(0, 1);
 }

@@ -28,10 +28,8 @@ export class Learner {
     this.width = this.embed(new Float32Array(shape.size ** 2 * shape.channels)).cols;
     this.#classifier = this.#variable([this.width, classes], () => random.normal() / Math.sqrt(this.width));
     for (const weight of this.#variables.filter(({ trainable }) => trainable)) {
-      this.#velocities.set(
-        weight,
-        this.#variable(weight.shape, () => 0, false),
-      );
+      const velocity = this.#variable(weight.shape, () => 0, false);
+      this.#velocities.set(weight, velocity);
     }
   }
 
@@ -109,14 +107,8 @@ export class Learner {
             ? tf.conv2d(x as Tensor4D, filter, 1, 'same')
             : tf.conv2d(pad(x, kernel), filter, stride, 'valid');
         if (training) return trainingBatchNorm(tf, y, weights);
-        return tf.batchNorm(
-          y,
-          weights.mean,
-          weights.variance,
-          weights.offset,
-          weights.scale,
-          BATCH_NORM_EPSILON,
-        );
+        const { mean, variance, offset, scale } = weights;
+        return tf.batchNorm(y, mean, variance, offset, scale, BATCH_NORM_EPSILON);
       },
       relu: (x) => (training ? trainingRelu(tf, x) : tf.relu(x)),
       maxPool: (x, kernel) => tf.maxPool(pad(x, kernel), kernel, 2, 'valid'),

@@ -37,11 +37,8 @@ export async function train(training: Training, start?: TrainingState): Promise<
     try {
       for (let step = losses.length; step < end; step++) {
         const { pixels, labels } = batches.at(step);
-        const loss = learner.step(
-          pixels,
-          labels,
-          training.learningRate((step + 0.5) / (epochs * batches.perEpoch)),
-        );
+        const done = (step + 0.5) / (epochs * batches.perEpoch);
+        const loss = learner.step(pixels, labels, training.learningRate(done));
         if (!Number.isFinite(loss)) {
           throw new InputError(`training diverged in epoch ${epoch}. Try another --fit-seed or --recipe.`);
         }

@@ -1,6 +1,7 @@
 /** The one-shot accuracy that is shown after each epoch. It is only shown: no weight or choice depends on it. */
 import {
   argmax,
+  chunks,
   createRandom,
   flatten,
   labelsOf,
@@ -64,8 +65,7 @@ export function oneShotAccuracy(
 
 function embedAll(learner: Embedder, images: ImageSet & Normalisation): Vector[] {
   const embeddings: Vector[] = [];
-  for (let start = 0; start < images.pixels.length; start += BATCH_SIZE) {
-    const batch = images.pixels.slice(start, start + BATCH_SIZE);
+  for (const batch of chunks(images.pixels, BATCH_SIZE)) {
     const pixels = new Float32Array(batch.length * batch[0].length);
     for (const [row, image] of batch.entries())
       render(image, UNCHANGED, images, pixels.subarray(row * image.length));

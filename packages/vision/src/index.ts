@@ -7,7 +7,7 @@ export { encodePng } from './decode/sharp.js';
 export type { EncoderRequest, EncoderStores, OnnxEncoder } from './encoder/encoder.js';
 export { classifierGraph } from './graph/classifier.js';
 export { ModelResources } from './model-resources.js';
-export { fetchFromHub, isHubPath } from './onnx/hub.js';
+export { isHubPath } from './onnx/hub.js';
 export { hubModel, isHubRepository } from './onnx/hub-model.js';
 export { type ImageFeed, imageFeed } from './onnx/image-input.js';
 export { openGraph } from './onnx/model.js';

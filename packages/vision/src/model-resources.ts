@@ -18,7 +18,13 @@ import {
 } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import { watchRange } from './decode/range-watch.js';
-import { averaged, type EncoderStores, type OnnxEncoder, openEncoder } from './encoder/encoder.js';
+import {
+  averaged,
+  type EncoderEnvironment,
+  type EncoderStores,
+  type OnnxEncoder,
+  openEncoder,
+} from './encoder/encoder.js';
 import { Scheduler } from './encoder/scheduler.js';
 import { isHubPath } from './onnx/hub.js';
 import { imageFeed } from './onnx/image-input.js';
@@ -44,16 +50,16 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
   readonly #encoders = new Map<string, Promise<OnnxEncoder>>();
   readonly #averages = new Map<string, Promise<OnnxEncoder>>();
   readonly #rangeChecks = new Map<string, ReturnType<typeof watchRange>>();
-  readonly #pixels: PixelLoader;
-  readonly #scheduler: Scheduler;
+  readonly #environment: EncoderEnvironment;
 
   constructor(private readonly settings: ModelSettings) {
-    this.#pixels = new PixelLoader(settings.threads);
-    this.#scheduler = new Scheduler(settings.threads);
+    const { threads, reporter, stores } = settings;
+    const [pixels, scheduler] = [new PixelLoader(threads), new Scheduler(threads)];
+    this.#environment = { pixels, scheduler, reporter, stores, inspections: this.inspections };
   }
 
   readonly encoder = async (name: string, changes: EncoderChanges = {}): Promise<OnnxEncoder> => {
-    const { encoders, reporter, stores } = this.settings;
+    const { encoders, reporter } = this.settings;
     const entry = entryOf(encoders, name);
     if (!entry) throw new InputError(unknownName('encoder', name, Object.keys(encoders ?? {})));
     const config: EncoderConfig = { ...entry, pool: entry.pool ?? changes.pool };
@@ -64,17 +70,9 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
     const key = (which: unknown, read = layers) => JSON.stringify([name, config.pool, read, which]);
     const open = (some: readonly View[], read = layers): Promise<OnnxEncoder> =>
       memo(this.#encoders, key(some, read), async () => {
-        const { inspections } = this;
-        const environment = {
-          pixels: this.#pixels,
-          scheduler: this.#scheduler,
-          reporter,
-          stores,
-          inspections,
-        };
         const plain = read.length > 0 && some.length === 1 ? await open(some, []) : undefined;
         const model = await this.model(config.path, config.revision);
-        return openEncoder({ name, config, views: some, layers: read }, model, environment, plain);
+        return openEncoder({ name, config, views: some, layers: read }, model, this.#environment, plain);
       });
     const average = async (): Promise<OnnxEncoder> => {
       const all: OnnxEncoder[] = [];
@@ -104,7 +102,7 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
     const feed = imageFeed(preprocess, input);
     const warn = (message: string) => this.settings.reporter.warn(message);
     await memo(this.#rangeChecks, `${feed.plan.range}`, () => watchRange(feed.plan, warn))(images);
-    return this.#pixels.tensor(images, feed);
+    return this.#environment.pixels.tensor(images, feed);
   };
 
   readonly nameOf = (image: ImageRef): string => sourceOf(image).name;
@@ -123,7 +121,7 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
 
   /** The plans by which a scorer has taken the pixels of any of these images, and not their embeddings. */
   plansFor(images: readonly ImageRef[]): PixelPlan[] {
-    return this.#pixels.plansFor(images);
+    return this.#environment.pixels.plansFor(images);
   }
 
   /** Frees what the worker threads hold of the models. */

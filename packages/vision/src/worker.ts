@@ -8,6 +8,9 @@ import type { ImageFeed } from './onnx/image-input.js';
 import { loadable, type ModelFile } from './onnx/model-file.js';
 import { Session, type Signature } from './onnx/session.js';
 
+type OpenRequest = { id: number; file: ModelFile; device: string; threads: number };
+type EmbedRequest = { sources: ImageSource[]; passes: (Pass & { id: number; view: View })[] };
+
 const sessions = new Map<number, Session>();
 const sessionOf = (id: number): Session => sessions.get(id) as Session;
 
@@ -21,17 +24,7 @@ function inTurn<T>(decode: () => Promise<T>): Promise<T> {
 }
 
 const methods = {
-  async open({
-    id,
-    file,
-    device,
-    threads,
-  }: {
-    id: number;
-    file: ModelFile;
-    device: string;
-    threads: number;
-  }): Promise<Signature> {
+  async open({ id, file, device, threads }: OpenRequest): Promise<Signature> {
     const session = await Session.open(loadable(file), device, threads);
     sessions.set(id, session);
     return { inputs: session.inputs, outputs: session.outputs };
@@ -47,13 +40,7 @@ const methods = {
   embedPixels: ({ id, pass, images }: { id: number; pass: Pass; images: Float32Array[] }) =>
     runPass(sessionOf(id), pass, images),
   /** [pass][readout] */
-  async embed({
-    sources,
-    passes,
-  }: {
-    sources: ImageSource[];
-    passes: (Pass & { id: number; view: View })[];
-  }) {
+  async embed({ sources, passes }: EmbedRequest) {
     const images = await inTurn(() => loadImages(sources, passes));
     const results: Tensor[][] = [];
     for (const [i, pass] of passes.entries())

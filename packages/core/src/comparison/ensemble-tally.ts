@@ -52,31 +52,25 @@ export class EnsembleTally {
       parameters: model.fusion.parameters,
       ...(temperatures && { temperatures }),
       ...accuracy,
-      gain: gain.gain,
-      gainCi95: gain.ci95,
-      gainClassCi95: gain.classCi95,
+      ...fieldsOfLead('gain', gain),
       corrected: this.#changes.shares.onlySecond,
       broken: this.#changes.shares.onlyFirst,
       errorCorrelation: breakdowns.reduce((sum, each) => sum + each.errorCorrelation, 0) / breakdowns.length,
       breakdown: Object.fromEntries(plugins.map((name, i) => [name, breakdowns[i]])),
       passes,
       bestMember,
-      overBestMember: best.gain,
-      overBestMemberCi95: best.ci95,
-      overBestMemberClassCi95: best.classCi95,
-      ...(control && {
-        overControl: control.gain,
-        overControlCi95: control.ci95,
-        overControlClassCi95: control.classCi95,
-      }),
-      ...(centring && {
-        overCentring: centring.gain,
-        overCentringCi95: centring.ci95,
-        overCentringClassCi95: centring.classCi95,
-      }),
+      ...fieldsOfLead('overBestMember', best),
+      ...(control && fieldsOfLead('overControl', control)),
+      ...(centring && fieldsOfLead('overCentring', centring)),
       ...(!isControl && { credit: creditOf(gain.gain, control?.gain, centring?.gain) }),
     };
   }
+}
+
+/** A lead and its two intervals, as in `gain`, `gainCi95` and `gainClassCi95`. */
+function fieldsOfLead<Name extends string>(name: Name, { gain, ci95, classCi95 }: PairedGain) {
+  const fields = { [name]: gain, [`${name}Ci95`]: ci95, [`${name}ClassCi95`]: classCi95 };
+  return fields as Record<Name | `${Name}Ci95` | `${Name}ClassCi95`, number>;
 }
 
 function creditOf(gain: number, overControl = 0, overCentring?: number): Credit {

@@ -1,5 +1,6 @@
 import type { Episode } from '../episodes/episodes.js';
 import { halfWidth95, Moments } from '../numeric/statistics.js';
+import { memo } from '../system/memo.js';
 
 interface ClassTotals {
   /** The episodes that have this class, and the sum of their gains. */
@@ -30,12 +31,11 @@ export class PairedGain {
     const gain = won.reduce((sum, net) => sum + net) / row;
     this.#episodes.add(gain);
     classes.forEach((name, label) => {
-      const totals = this.#classes.get(name) ?? { episodes: 0, gain: 0, queries: 0, won: 0 };
+      const totals = memo(this.#classes, name, () => ({ episodes: 0, gain: 0, queries: 0, won: 0 }));
       totals.episodes++;
       totals.gain += gain;
       totals.queries += queries[label].length;
       totals.won += won[label];
-      this.#classes.set(name, totals);
     });
   }
 

@@ -1,5 +1,4 @@
-// A comparison as flat rows, for a data frame or a spreadsheet.
-import { memo } from '../system/memo.js';
+import { groupBy } from '../system/group-by.js';
 import type { ComparisonRun } from './comparison.js';
 import type { SummaryRow } from './summary-row.js';
 
@@ -32,9 +31,10 @@ export function summaryOf(run: ComparisonRun): SummaryRow[] {
 /** Each row's mean over the targets, where there are several and it ran on all of them. */
 export function meansOf(runs: readonly ComparisonRun[]): SummaryRow[] {
   const targets = new Set(runs.map(({ target }) => target)).size;
-  const groups = new Map<string, SummaryRow[]>();
-  for (const row of targets > 1 ? runs.flatMap(summaryOf) : [])
-    memo(groups, JSON.stringify([row.shot, row.scorer, row.with, row.fusion]), () => []).push(row);
+  if (targets < 2) return [];
+  const groups = groupBy(runs.flatMap(summaryOf), (row) =>
+    JSON.stringify([row.shot, row.scorer, row.with, row.fusion]),
+  );
   return [...groups.values()].filter(({ length }) => length === targets).map(meanOf);
 }
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../system/group-by.js';
 import { memo } from '../system/memo.js';
 import type { ComparisonRun, EnsembleResult } from './comparison.js';
 
@@ -39,9 +40,7 @@ export function overallVerdict(runs: readonly Results[]): string {
 function verdictWith(runs: readonly Results[], remarks: readonly string[]): string {
   const results = runs.flatMap(({ ensembles }) => decisive(ensembles));
   if (results.length === 0) return 'No plug-in was fused with a baseline, so there is no gain to judge.';
-  const byBaseline = new Map<string, EnsembleResult[]>();
-  for (const result of results) memo(byBaseline, result.baseline, () => []).push(result);
-  const groups = [...byBaseline.values()];
+  const groups = [...groupBy(results, ({ baseline }) => baseline).values()];
   const subjects = groups.map((group) => {
     const names = new Set(group.map((result) => result.with.join(' + ')));
     return names.size === 1 ? [...names][0] : 'the choice of plug-ins';

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import type { Ajv, ErrorObject } from 'ajv';
 import { InputError, unknownName } from '../errors.js';
 import type { OptionsSchema } from '../plugin.js';
+import { memo } from '../system/memo.js';
 import type { Config } from './config.js';
 import { configSchema } from './config-schema.js';
 
@@ -26,8 +27,11 @@ export function validateOptions(
   options: object,
   where: string,
 ): Record<string, unknown> {
-  const closed = closedSchemas.get(schema) ?? { type: 'object', additionalProperties: false, ...schema };
-  closedSchemas.set(schema, closed);
+  const closed = memo(closedSchemas, schema, () => ({
+    type: 'object',
+    additionalProperties: false,
+    ...schema,
+  }));
   return validate(closed, structuredClone(options), where);
 }
 

@@ -1,3 +1,4 @@
+import { hostKeys } from '../config/config-schema.js';
 import type { Catalogue } from '../config/scorer-names.js';
 import { InputError, unknownName } from '../errors.js';
 import { meanFusion } from '../fusion/fusion.js';
@@ -155,6 +156,6 @@ function faultInType(type: ScorerType): string | undefined {
   if (type.role !== 'baseline' && type.role !== 'plugin') return 'needs a "role" of "baseline" or "plugin"';
   if (typeof type.options !== 'object' || !type.options)
     return 'needs "options": a JSON Schema, or {} for none';
-  const taken = ['type', 'role', 'probe', 'byShot'].find((key) => type.options.properties?.[key]);
+  const taken = Object.keys(hostKeys).find((key) => type.options.properties?.[key]);
   return taken && `has an option "${taken}", which is a key that fewfold reads itself`;
 }

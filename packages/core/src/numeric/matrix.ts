@@ -49,6 +49,22 @@ export function stack(vectors: readonly Vector[], cols: number = vectors[0]?.len
   return result;
 }
 
+/** Copies vectors of any lengths, end to end. */
+export function concatenate(vectors: readonly Vector[]): Float32Array {
+  const all = new Float32Array(vectors.reduce((sum, { length }) => sum + length, 0));
+  let used = 0;
+  for (const vector of vectors) {
+    all.set(vector, used);
+    used += vector.length;
+  }
+  return all;
+}
+
+/** The number of values in a tensor. */
+export function sizeOfShape(shape: readonly number[]): number {
+  return shape.reduce((product, size) => product * size, 1);
+}
+
 export function toArrays(scores: Matrix): number[][] {
   return rowsOf(scores).map((row) => Array.from(row));
 }

@@ -1,5 +1,5 @@
 import type { GraphValue, GraphWriter } from '../graph-writer.js';
-import { type Matrix, matrix, stack, type Vector } from '../numeric/matrix.js';
+import { concatenate, type Matrix, stack, type Vector } from '../numeric/matrix.js';
 import { unit } from '../numeric/vectors.js';
 import { chunks } from '../system/workers.js';
 import { type Cross, crossPairs, differences, type PairList } from './pair-list.js';
@@ -95,16 +95,8 @@ function concatenations({ vectors, left, right }: PairList): Matrix {
 }
 
 function joinSummaries(parts: readonly Matrix[]): Matrix {
-  const result = matrix(
-    parts.reduce((sum, { rows }) => sum + rows, 0),
-    SUMMARY_WIDTH,
-  );
-  let used = 0;
-  for (const { data } of parts) {
-    result.data.set(data, used);
-    used += data.length;
-  }
-  return result;
+  const data = concatenate(parts.map((part) => part.data));
+  return { rows: data.length / SUMMARY_WIDTH, cols: SUMMARY_WIDTH, data };
 }
 
 /** Each key's value, after one call of `compute` for the keys that have none. */

@@ -1,7 +1,7 @@
 import type { ScorerContext } from '../context.js';
 import type { ImageRef, ScoringModel } from '../contracts.js';
 import { InputError } from '../errors.js';
-import { type Matrix, matrix } from '../numeric/matrix.js';
+import { concatenate, type Matrix, matricesOf } from '../numeric/matrix.js';
 import { classMeans } from '../numeric/vectors.js';
 import { type Format, pack, unpack } from '../system/pack.js';
 import type { BinaryLearner } from './binary-classifier.js';
@@ -34,31 +34,19 @@ export async function createPairScorer(
   const features = new PairFeatures(options.features ?? 'differences', statistics);
 
   const embed = async (images: readonly ImageRef[]) => features.prepare(await encoder.borrow(images));
-  const predict = async (crosses: readonly Cross[], count: number): Promise<Float32Array> => {
+  const predict = async (crosses: readonly Cross[]): Promise<Float32Array[]> => {
     if (features.kind === 'differences' && classifier.predictPairs) {
-      return classifier.predictPairs(crossPairs(crosses));
+      return [await classifier.predictPairs(crossPairs(crosses))];
     }
-    const scores = new Float32Array(count);
-    let used = 0;
+    const parts: Float32Array[] = [];
     for (const batch of batchesOf(crosses, BATCH_VALUES / widthOf(features.kind, encoder.width))) {
-      const part = await classifier.predict(features.rows(batch));
-      scores.set(part, used);
-      used += part.length;
+      parts.push((await classifier.predict(features.rows(batch))).slice()); // it may reuse its buffer
     }
-    return scores;
+    return parts;
   };
   const compare = async (crosses: readonly Cross[]): Promise<Matrix[]> => {
-    const results = crosses.map(({ queries, means }) => matrix(queries.length, means.length));
-    const scores = await predict(
-      crosses,
-      results.reduce((sum, { data }) => sum + data.length, 0),
-    );
-    let used = 0;
-    for (const { data } of results) {
-      data.set(scores.subarray(used, used + data.length));
-      used += data.length;
-    }
-    return results;
+    const shapes = crosses.map(({ queries, means }) => ({ rows: queries.length, cols: means.length }));
+    return matricesOf(shapes, concatenate(await predict(crosses)));
   };
 
   return {

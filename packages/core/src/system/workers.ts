@@ -1,5 +1,6 @@
 import { parentPort, Worker } from 'node:worker_threads';
 import { InputError, messageOf } from '../errors.js';
+import { memo } from './memo.js';
 
 type Methods = Record<string, (argument: never) => unknown>;
 type Request = { id: number; method: string; argument: unknown };
@@ -80,8 +81,7 @@ const pools = new Map<string, Thread<Methods>[]>();
 
 /** The process's `index`-th thread for a script. It starts on first use, and again after it has died. */
 export function threadOf<M extends Methods>(script: URL, index: number): Thread<M> {
-  const pool = pools.get(script.href) ?? [];
-  pools.set(script.href, pool);
+  const pool = memo(pools, script.href, () => []);
   if (!pool[index] || pool[index].hasStopped) pool[index] = new Thread(script);
   return pool[index] as Thread<M>;
 }
@@ -97,20 +97,19 @@ export async function inLanes<Item, Result>(
 ): Promise<Result[]> {
   const results: Result[] = new Array(items.length);
   let next = 0;
-  let failure: { index: number; error: unknown } | undefined;
+  const failures = new Map<number, unknown>();
   const runLane = async (_: unknown, lane: number): Promise<void> => {
-    while (next < items.length && !failure) {
+    while (next < items.length && failures.size === 0) {
       const index = next++;
       try {
         results[index] = await work(items[index], lane);
       } catch (error) {
-        if (index < ((failure as { index: number } | undefined)?.index ?? items.length))
-          failure = { index, error };
+        failures.set(index, error);
       }
     }
   };
   await Promise.all(Array.from({ length: Math.min(lanes, items.length) }, runLane));
-  if (failure) throw failure.error;
+  if (failures.size > 0) throw failures.get(Math.min(...failures.keys()));
   return results;
 }
 

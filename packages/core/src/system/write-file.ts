@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import stubborn from 'stubborn-fs';
-import { InputError } from '../errors.js';
+import { attempt, InputError } from '../errors.js';
 import { fileFault } from './json.js';
 
 const TEMPORARY = /\.[0-9a-f-]{36}\.tmp$/;
@@ -64,22 +64,16 @@ export function isAbandoned(path: string): boolean {
 
 /** Removes what killed processes left of their writes to `path`. */
 export function removeAbandoned(path: string): void {
-  try {
-    for (const temporary of temporariesOf(path)) if (isAbandoned(temporary)) rmSync(temporary);
-  } catch {
-    // The file may be someone else's.
-  }
+  // The file may be someone else's.
+  for (const temporary of temporariesOf(path)) attempt(() => isAbandoned(temporary) && rmSync(temporary));
 }
 
 /** The writes to `path` that are under way, or were killed. */
 export function temporariesOf(path: string): string[] {
-  try {
-    return readdirSync(dirname(path))
-      .filter((name) => TEMPORARY.test(name) && name.replace(TEMPORARY, '') === basename(path))
-      .map((name) => path + name.slice(basename(path).length));
-  } catch {
-    return []; // a folder may be writable and not readable
-  }
+  const names = attempt(() => readdirSync(dirname(path))) ?? []; // a folder may be writable and not readable
+  return names
+    .filter((name) => TEMPORARY.test(name) && name.replace(TEMPORARY, '') === basename(path))
+    .map((name) => path + name.slice(basename(path).length));
 }
 
 /** Puts off the signals that would end the process at once. One that the host listens for cannot interrupt a write. */

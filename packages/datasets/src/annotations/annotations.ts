@@ -1,5 +1,5 @@
 // Finds the annotation files of a dataset, in whichever format they are, and joins their examples into splits.
-import { InputError, listSome, memo, once } from '@fewfold/core';
+import { groupBy, InputError, listSome, memo, once } from '@fewfold/core';
 import { classesOfExamples, type Example } from '../examples.js';
 import {
   type Folder,
@@ -10,7 +10,7 @@ import {
   type Warn,
   walk,
 } from '../folder.js';
-import { joinPath, type SplitName, splitOfPath } from '../names.js';
+import { joinPath, splitOfPath } from '../names.js';
 import { unlessFaulty } from '../tables/table-layout.js';
 import { coco } from './coco.js';
 import type { AnnotationFile, Format, Reading } from './format.js';
@@ -55,18 +55,14 @@ export async function readAnnotations(scope: Scope, warn: Warn, needsClasses: bo
 }
 
 export function layoutOfAnnotations(found: readonly Annotated[], warn: Warn): Layout {
-  const splits = new Map<SplitName, Annotated[]>();
   // Beside `test.json`, a file that is named for no split holds the images to train on.
-  for (const each of found) memo(splits, each.file.split ?? 'train', () => []).push(each);
-  return Object.fromEntries(
-    Array.from(splits, ([split, files]) => [
-      splits.size > 1 ? split : 'unsplit',
-      classesOfExamples(
-        files.flatMap(({ examples }) => examples),
-        warn,
-      ),
-    ]),
-  );
+  const splits = groupBy(found, ({ file }) => file.split ?? 'train');
+  const layout: Layout = {};
+  for (const [split, files] of splits) {
+    const examples = files.flatMap((each) => each.examples);
+    layout[splits.size > 1 ? split : 'unsplit'] = classesOfExamples(examples, warn);
+  }
+  return layout;
 }
 
 function* filesOf(format: Format, { root, named }: Scope, reading: Reading): Generator<AnnotationFile> {
@@ -78,14 +74,8 @@ function* filesOf(format: Format, { root, named }: Scope, reading: Reading): Gen
       if (!path || (named && !`${path}/`.startsWith(`${named}/`))) continue;
       const location = `${within.folder.location}/${name}`;
       const split = splitOfPath(format.perImage ? within.path : path);
-      files.push({
-        path,
-        location,
-        source,
-        within,
-        split,
-        text: once(() => readTextFile(location, source).text),
-      });
+      const text = once(() => readTextFile(location, source).text);
+      files.push({ path, location, source, within, split, text });
     }
     if (!files.slice(0, MOST_SAMPLED).some(recognises)) continue;
     yield* format.perImage ? files : files.filter(recognises);
@@ -105,11 +95,9 @@ function yieldsToFolders(found: readonly Annotated[], { root, warn }: Reading): 
   const covered = new Set(examples.flatMap(({ image }) => image?.name ?? [])).size;
   const { length } = imagesBelow(root);
   if (covered >= length / 2) return false;
+  const locations = found.map(({ file }) => file.location);
   warn(
-    `the boxes of ${listSome(
-      found.map(({ file }) => file.location),
-      1,
-    )} are not used, because only ${covered} of the ` +
+    `the boxes of ${listSome(locations, 1)} are not used, because only ${covered} of the ` +
       `${length} images have any. To use them, move the other images away.`,
   );
   return true;

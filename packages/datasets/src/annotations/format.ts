@@ -42,7 +42,7 @@ export function findImage(name: string, file: AnnotationFile, root: Folder): Ima
   );
   if (found.length < 2) return found[0];
   const own = file.within.path.split('/');
-  const likeness = ({ name: path }: ImageSource): number => {
+  const similarity = ({ name: path }: ImageSource): number => {
     const folder = path.slice(0, Math.max(0, path.lastIndexOf('/')));
     if (folder === file.within.path) return Number.MAX_VALUE;
     const parts = folder.split('/');
@@ -54,9 +54,9 @@ export function findImage(name: string, file: AnnotationFile, root: Folder): Ima
       Number(parts.every((part) => own.includes(part) || isStoreroom(part)))
     );
   };
-  const most = Math.max(...found.map(likeness));
+  const most = Math.max(...found.map(similarity));
   return onlyImage(
-    found.filter((image) => likeness(image) === most),
+    found.filter((image) => similarity(image) === most),
     file.location,
     name,
   );

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { InputError, memo, messageOf } from '@fewfold/core';
 import type * as Yaml from 'yaml';
 import { type Folder, placeAt, readTextFile, type TextFile } from '../folder.js';
-import { fieldsOf, splitNamed } from '../names.js';
+import { fieldsOf, linesOf, splitNamed } from '../names.js';
 import { type AnnotationFile, type Format, findImage, type Reading, stemOf, textOf } from './format.js';
 
 const NAME_LIST = /^(classes\.txt|labels\.txt|.*\.names|_darknet\.labels)$/i;
@@ -29,32 +29,29 @@ export const yolo: Format = {
     const image = findImage(name, file, reading.root);
     if (!image && !LINE.test(file.text())) return []; // the list of classes, or a note
     const known = namesFor(file, reading);
-    return file
-      .text()
-      .split(/\r\n?|\n/)
-      .flatMap((line, i) => {
-        if (line.trim() === '') return [];
-        const place = `line ${i + 1} of ${file.location}`;
-        const [id, ...values] = line
-          .trim()
-          .split(/[\s,]+/)
-          .map(Number);
-        const shares = values.length === 5 || known?.hasKeypoints ? values.slice(0, 4) : values;
-        const isSound =
-          shares.length >= 4 && shares.length % 2 === 0 && shares.every((share) => Math.abs(share) < 2);
-        if (!isSound || !Number.isInteger(id) || id < 0) {
-          throw new InputError(
-            `${place} is not a class number followed by a box's centre and size, as shares of the image. ` +
-              'It should look like "0 0.5 0.5 0.25 0.1".',
-          );
-        }
-        const label = known ? (known.names.get(id) ?? '') : String(id);
-        if (!label && reading.needsClasses)
-          throw new InputError(
-            `${place} has the class ${id}, which ${known?.location} does not name. Add it there.`,
-          );
-        return { place, file: name, image, label, corners: cornersOf(shares), inShares: true };
-      });
+    return linesOf(file.text()).flatMap((line, i) => {
+      if (line.trim() === '') return [];
+      const place = `line ${i + 1} of ${file.location}`;
+      const [id, ...values] = line
+        .trim()
+        .split(/[\s,]+/)
+        .map(Number);
+      const shares = values.length === 5 || known?.hasKeypoints ? values.slice(0, 4) : values;
+      const isSound =
+        shares.length >= 4 && shares.length % 2 === 0 && shares.every((share) => Math.abs(share) < 2);
+      if (!isSound || !Number.isInteger(id) || id < 0) {
+        throw new InputError(
+          `${place} is not a class number followed by a box's centre and size, as shares of the image. ` +
+            'It should look like "0 0.5 0.5 0.25 0.1".',
+        );
+      }
+      const label = known ? (known.names.get(id) ?? '') : String(id);
+      if (!label && reading.needsClasses)
+        throw new InputError(
+          `${place} has the class ${id}, which ${known?.location} does not name. Add it there.`,
+        );
+      return { place, file: name, image, label, corners: cornersOf(shares), inShares: true };
+    });
   },
 };
 
@@ -95,16 +92,7 @@ function namesFor({ within }: AnnotationFile, { root, warn, needsClasses }: Read
 }
 
 function namesInList({ location, text }: TextFile): Names {
-  return {
-    location,
-    names: new Map(
-      text
-        .trim()
-        .split(/\r\n?|\n/)
-        .map(textOf)
-        .entries(),
-    ),
-  };
+  return { location, names: new Map(linesOf(text.trim()).map(textOf).entries()) };
 }
 
 function namesInYaml({ location, text }: TextFile): Names | undefined {

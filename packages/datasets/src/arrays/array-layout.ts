@@ -1,8 +1,8 @@
 // Benchmarks as arrays: an .npz of images and labels, for one split or for several.
 import { basename } from 'node:path';
-import { InputError, listSome, memo } from '@fewfold/core';
+import { groupBy, InputError, listSome } from '@fewfold/core';
 import { type Classes, type Folder, type Layout, walk } from '../folder.js';
-import { type ImageSource, reasonOf } from '../images/image-source.js';
+import { type ImageSource, reading } from '../images/image-source.js';
 import { joinPath, type SplitName, splitNamed, splitWithin, toNfc, wordsOf } from '../names.js';
 import { readSplits } from '../read-splits.js';
 import { readArrayHeader, readTexts } from './npy.js';
@@ -51,12 +51,10 @@ export function readArrayFolder(root: Folder): Layout | undefined {
   );
   if (files.length === 0) return undefined;
   if (files.length > 1 && !files.every(({ name }) => splitWithin(name))) {
+    const names = files.map(({ name }) => name);
     throw new InputError(
-      `${root.location} holds several .npz files, and not each is named for a split: ` +
-        `${listSome(
-          files.map(({ name }) => name),
-          5,
-        )}. Name one of them as the dataset.`,
+      `${root.location} holds several .npz files, and not each is named for a split: ${listSome(names, 5)}. ` +
+        'Name one of them as the dataset.',
     );
   }
   return layoutOfArrays(
@@ -100,9 +98,7 @@ export function readArrays(
     const isIndexed =
       new Set(names).size === names.length &&
       labels.every((label) => /^\d+$/.test(label) && Number(label) < names.length);
-    const classes: Classes = new Map();
-    for (const [row, label] of labels.entries())
-      memo(classes, toNfc(isIndexed ? names[Number(label)] : label), () => []).push(images[row]);
+    const classes = groupBy(images, (_, row) => toNfc(isIndexed ? names[Number(labels[row])] : labels[row]));
     return { split, location, classes };
   });
 }
@@ -140,14 +136,6 @@ function openGroups(source: ImageSource, location: string, { keys: wanted } = IM
   const using = <T>(key: string, work: (array: StoredArray) => T): T =>
     reading(`"${key}" in ${location}`, () => work(arrays.get(key) as StoredArray));
   return { groups, keys, using };
-}
-
-export function reading<T>(what: string, work: () => T): T {
-  try {
-    return work();
-  } catch (cause) {
-    throw new InputError(`cannot read ${what}: ${reasonOf(cause)}`, { cause });
-  }
 }
 
 /** One label for each image, or one row of zeros with a single one. */

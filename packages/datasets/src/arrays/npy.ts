@@ -1,5 +1,5 @@
 // NumPy's array format (numpy.lib.format).
-import { fromFloat16Bits, InputError } from '@fewfold/core';
+import { fromFloat16Bits, InputError, sizeOfShape } from '@fewfold/core';
 import { asBuffer } from '../buffers.js';
 import { damaged } from '../images/format.js';
 
@@ -56,7 +56,7 @@ export function inRowOrder(bytes: Uint8Array): Uint8Array {
   if (!isFortran) return bytes;
   viewOf(bytes, header);
   const head = writeArrayHeader(type, shape);
-  const ordered = new Uint8Array(head.length + sizeOf(shape) * itemBytes);
+  const ordered = new Uint8Array(head.length + sizeOfShape(shape) * itemBytes);
   ordered.set(head);
   let to = head.length;
   const copy = (axis: number, from: number, stride: number): void => {
@@ -74,10 +74,6 @@ export function writeArrayHeader(type: string, shape: readonly number[]): Uint8A
   );
 }
 
-export function sizeOf(shape: readonly number[]): number {
-  return shape.reduce((product, size) => product * size, 1);
-}
-
 /** Every value as text, in row order. */
 export function readTexts(bytes: Uint8Array): string[] {
   const header = readArrayHeader(bytes);
@@ -89,7 +85,7 @@ export function readTexts(bytes: Uint8Array): string[] {
     const points = Array.from({ length: itemBytes / 4 }, (_, i) => view.getUint32(at + 4 * i, little));
     return String.fromCodePoint(...points);
   };
-  return Array.from({ length: sizeOf(shape) }, (_, i) => textAt(i * itemBytes).replace(/\0+$/, ''));
+  return Array.from({ length: sizeOfShape(shape) }, (_, i) => textAt(i * itemBytes).replace(/\0+$/, ''));
 }
 
 /** How an array of this shape is an image, if it is one. Channels come last, unless only first fits. */
@@ -109,6 +105,6 @@ export function numberReader(bytes: Uint8Array, header: ArrayHeader): (index: nu
 }
 
 function viewOf(bytes: Uint8Array, { shape, itemBytes, start }: ArrayHeader): DataView {
-  if (start + sizeOf(shape) * itemBytes > bytes.length) throw damaged('npy', 'it is cut short');
+  if (start + sizeOfShape(shape) * itemBytes > bytes.length) throw damaged('npy', 'it is cut short');
   return new DataView(bytes.buffer, bytes.byteOffset + start);
 }

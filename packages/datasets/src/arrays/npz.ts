@@ -1,12 +1,13 @@
 // The arrays of a NumPy .npz, which is a zip of .npy files.
 import { createRequire } from 'node:module';
-import { InputError } from '@fewfold/core';
+import { InputError, sizeOfShape } from '@fewfold/core';
 import type * as Fflate from 'fflate';
 import { type ImageSource, readBytes, readPart } from '../images/image-source.js';
 import { LIMITS } from '../limits.js';
+import { paddedRow } from '../names.js';
 import { listZip } from '../zip/zip-directory.js';
 import { readZipEntry, storedAt } from '../zip/zip-entry.js';
-import { imageAxes, inRowOrder, readArrayHeader, sizeOf, writeArrayHeader } from './npy.js';
+import { imageAxes, inRowOrder, readArrayHeader, writeArrayHeader } from './npy.js';
 
 const MOST_HEADER_BYTES = 4096;
 
@@ -44,7 +45,7 @@ export function openArray({ read, place }: StoredArray) {
   const onDisk = head && !readArrayHeader(head).isFortran ? place : undefined;
   const bytes = onDisk ? (head as Uint8Array) : read();
   const header = readArrayHeader(bytes);
-  if (header.start + sizeOf(header.shape) * header.itemBytes > (onDisk?.size ?? bytes.length))
+  if (header.start + sizeOfShape(header.shape) * header.itemBytes > (onDisk?.size ?? bytes.length))
     throw new InputError('it is cut short. Save it again.');
   const slice = (at: number, size: number): Uint8Array =>
     onDisk ? readPart(onDisk.path, onDisk.offset + at, size) : bytes.subarray(at, at + size);
@@ -62,12 +63,10 @@ export function imagesOfArray(array: StoredArray, name: string): ImageSource[] {
   }
   if (count > LIMITS.files)
     throw new InputError(`it holds ${count} images, and the limit is ${LIMITS.files}.`);
-  const [header, size] = [writeArrayHeader(type, own), sizeOf(own) * itemBytes];
+  const [header, size] = [writeArrayHeader(type, own), sizeOfShape(own) * itemBytes];
   return Array.from({ length: count }, (_, row): ImageSource => {
-    const [at, rowName] = [
-      start + row * size,
-      `${name}/${String(row).padStart(String(count - 1).length, '0')}`,
-    ];
+    const at = start + row * size;
+    const rowName = `${name}/${paddedRow(row, count)}`;
     if (place)
       return { kind: 'slice', name: rowName, path: place.path, offset: place.offset + at, size, header };
     // A copy, because a view would take the whole array with it to a worker thread.

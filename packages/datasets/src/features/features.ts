@@ -2,10 +2,11 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { type ImageRef, InputError, listSome, type Vector } from '@fewfold/core';
-import { type ArraySplit, NPZ, reading } from '../arrays/array-layout.js';
+import { type ArraySplit, NPZ } from '../arrays/array-layout.js';
 import { type Dataset, type DatasetOptions, datasetOf } from '../dataset.js';
 import type { Layout } from '../folder.js';
 import { sourceOf } from '../images/image-ref.js';
+import { reading } from '../images/image-source.js';
 import { isJunk, type SplitName, splitNamed, splitWithin } from '../names.js';
 import { indexOf, readNpy, readNpz } from './numpy.js';
 import { Row } from './row.js';
@@ -54,11 +55,8 @@ function layoutOf(path: string, found: readonly ArraySplit[]): Layout {
   if (found.length === 1)
     return split === 'test' || split === 'val' ? { test: classes } : { unsplit: classes };
   const splits = found.map(({ split }) => split ?? 'train');
-  requireOneEach(
-    path,
-    found.map(({ location }) => location),
-    splits,
-  );
+  const locations = found.map(({ location }) => location);
+  requireOneEach(path, locations, splits);
   return Object.fromEntries(found.map(({ classes }, i) => [splits[i], classes]));
 }
 
@@ -77,13 +75,10 @@ function requireOneEach(
 
 /** EasyFSL names the folder for the split, and the file for the model. */
 function splitOfFile(file: string): SplitName | undefined {
-  const [name, folder] = [
-    basename(file)
-      .replace(PARQUET, '')
-      .replace(/\.np[yz]$/i, ''),
-    basename(dirname(file)),
-  ];
-  return splitNamed(name) ?? splitNamed(folder) ?? splitWithin(name);
+  const name = basename(file)
+    .replace(PARQUET, '')
+    .replace(/\.np[yz]$/i, '');
+  return splitNamed(name) ?? splitNamed(basename(dirname(file))) ?? splitWithin(name);
 }
 
 async function readFile(file: string, split?: SplitName): Promise<ArraySplit[]> {

@@ -1,12 +1,12 @@
 // Features in NumPy's formats: an .npz with labels, or the .npy and index that `embed --out` writes.
 import { existsSync, statSync } from 'node:fs';
-import { InputError, memo, readJson, rowsOf, type Vector } from '@fewfold/core';
-import { type ArraySplit, readArrays, reading } from '../arrays/array-layout.js';
-import { inRowOrder, numberReader, sizeOf } from '../arrays/npy.js';
+import { groupBy, InputError, readJson, rowsOf, sizeOfShape, type Vector } from '@fewfold/core';
+import { type ArraySplit, readArrays } from '../arrays/array-layout.js';
+import { inRowOrder, numberReader } from '../arrays/npy.js';
 import { openArray, type StoredArray } from '../arrays/npz.js';
-import { readPart } from '../images/image-source.js';
+import { reading, readPart } from '../images/image-source.js';
 import { fieldsOf, type SplitName, splitNamed } from '../names.js';
-import { checkCount, classesOf, numbered, type Row, rowsOfTable, type Table } from './row.js';
+import { checkCount, classesOf, numbered, rowsOfTable, type Table } from './row.js';
 
 const KEYS = ['features', 'feature', 'feats', 'embeddings', 'embedding', 'x', 'data'];
 /** An array is read a block at a time, so that only its float32 values stay in memory. */
@@ -53,23 +53,20 @@ export function readNpy(path: string): ArraySplit[] {
         `it has ${table.vectors.length} rows, and ${index} lists ${entries.length}. Write both again.`,
       );
     const byNumber = numbered(undefined, entries.length);
-    const bySplit = new Map<SplitName | undefined, Row[]>();
-    for (const row of rowsOfTable(table, path, (i) => String(entries[i].file ?? byNumber(i)))) {
-      const given = String(entries[row.offset].split ?? '').trim();
+    const all = rowsOfTable(table, path, (i) => String(entries[i].file ?? byNumber(i)));
+    const bySplit = groupBy(all, (_, row) => {
+      const given = String(entries[row].split ?? '').trim();
       const split = splitNamed(given);
       if (given && !split)
-        throw new InputError(`row ${row.offset} has the split "${given}". Use train, val or test.`);
-      memo(bySplit, split, () => []).push(row);
-    }
+        throw new InputError(`row ${row} has the split "${given}". Use train, val or test.`);
+      return split;
+    });
     const [stray] = (bySplit.size > 1 && bySplit.get(undefined)) || [];
     if (stray) throw new InputError(`row ${stray.offset} has no split, and others have one. Give it one.`);
     return [...bySplit].map(([split, rows]) => ({
       split,
       location: path,
-      classes: classesOf(
-        rows,
-        rows.map(({ offset }) => entries[offset].class),
-      ),
+      classes: classesOf(rows, (row) => entries[row].class),
     }));
   });
 }
@@ -78,7 +75,7 @@ function tableOf(array: StoredArray): Table {
   const header = openArray(array);
   const { type, shape: whole, itemBytes, start, slice } = header;
   const [count, ...shape] = whole;
-  const cols = sizeOf(shape);
+  const cols = sizeOfShape(shape);
   if (shape.length === 0 || cols === 0)
     throw new InputError(`it has the shape (${whole.join(', ')}). Features are (rows, values).`);
   checkCount(count);

@@ -33,9 +33,7 @@ export async function readParquet(path: string, split?: SplitName): Promise<Arra
         `it has the columns ${listSome(columns, 10)}. Name two of them "embedding" and "class_name".`,
       );
     checkCount(Number(metadata.num_rows));
-    const labels = (await parquetReadObjects({ file, metadata, compressors, columns: [label] })).map(
-      (row) => row[label],
-    );
+    const records = await parquetReadObjects({ file, metadata, compressors, columns: [label] });
     const vectors = await listsOf(file, metadata, values);
     const { length } = vectors[0];
     const odd = vectors.findIndex((vector) => vector.length !== length);
@@ -44,7 +42,7 @@ export async function readParquet(path: string, split?: SplitName): Promise<Arra
         `row ${odd} has ${vectors[odd].length} values, and row 0 has ${length}. Give every row one length.`,
       );
     const rows = rowsOfTable({ vectors, shape: [length] }, path, numbered(split, vectors.length));
-    return [{ location: path, classes: classesOf(rows, labels) }];
+    return [{ location: path, classes: classesOf(rows, (row) => records[row]?.[label]) }];
   } catch (cause) {
     throw new InputError(`cannot read ${path}: ${reasonOf(cause)}`, { cause });
   }
@@ -65,11 +63,8 @@ async function listsOf(
     if (others.length > 0 || getMaxRepetitionLevel(schemaPath) !== 1 || column.type === 'BYTE_ARRAY')
       throw new InputError(`each cell of "${name}" must be one flat list of numbers.`);
     const present = getMaxDefinitionLevel(schemaPath);
-    for await (const { data = [], definitionLevels = [], repetitionLevels = [] } of pagesOf(
-      file,
-      column,
-      schemaPath,
-    )) {
+    const pages = pagesOf(file, column, schemaPath);
+    for await (const { data = [], definitionLevels = [], repetitionLevels = [] } of pages) {
       const values = data instanceof Float32Array ? data : Float32Array.from(data as number[], Number);
       let start = 0;
       for (let i = 0; i < repetitionLevels.length; i++) {

@@ -1,7 +1,7 @@
-import { InputError, memo, type Vector } from '@fewfold/core';
+import { groupBy, InputError, type Vector } from '@fewfold/core';
 import type { Classes } from '../folder.js';
 import { LIMITS } from '../limits.js';
-import { toNfc } from '../names.js';
+import { paddedRow, toNfc } from '../names.js';
 
 /** One stored embedding. It stands where an image would, and its values are the content that is hashed. */
 export class Row {
@@ -31,8 +31,7 @@ export interface Table {
 
 /** Names hold no file's name, so that saved episodes also fit another model's features of the same data. */
 export function numbered(split: string | undefined, count: number): (row: number) => string {
-  const digits = String(count - 1).length;
-  return (row) => [split ?? 'row', String(row).padStart(digits, '0')].join('/');
+  return (row) => `${split ?? 'row'}/${paddedRow(row, count)}`;
 }
 
 export function rowsOfTable(
@@ -52,19 +51,14 @@ export function rowsOfTable(
   });
 }
 
-export function classesOf(rows: readonly Row[], labels: readonly unknown[]): Classes {
-  const classes: Classes = new Map();
-  for (const [i, row] of rows.entries()) {
-    const label = labels[i];
-    if (
-      !['string', 'number', 'bigint', 'boolean'].includes(typeof label) ||
-      label === '' ||
-      Number.isNaN(label)
-    )
-      throw new InputError(`row ${row.offset} has no class. Give it a number or a text.`);
-    memo(classes, toNfc(String(label)), () => []).push(row);
-  }
-  return classes;
+export function classesOf(rows: readonly Row[], labelAt: (offset: number) => unknown): Classes {
+  return groupBy(rows, ({ offset }) => {
+    const label = labelAt(offset);
+    const isScalar = ['string', 'number', 'bigint', 'boolean'].includes(typeof label);
+    if (!isScalar || label === '' || Number.isNaN(label))
+      throw new InputError(`row ${offset} has no class. Give it a number or a text.`);
+    return toNfc(String(label));
+  });
 }
 
 export function checkCount(rows: number): void {

@@ -32,17 +32,26 @@ class SourcedRef implements ImageRef {
     );
   }
 
+  /** `digestSource`, computed once for each reference. */
+  static digestOf(ref: ImageRef): string {
+    const source = SourcedRef.sourceOf(ref);
+    const own = ref as SourcedRef;
+    own.#digest ??= digestSource(source);
+    return own.#digest;
+  }
+
+  /** Whether `digestOf` would cost nothing. */
   static hasDigest(ref: ImageRef): boolean {
     return #digest in ref && ref.#digest !== undefined;
   }
 
-  static digestOf(ref: ImageRef, known?: string): string {
-    const source = SourcedRef.sourceOf(ref);
-    const own = ref as SourcedRef;
-    own.#digest ??= known ?? digestSource(source);
-    return own.#digest;
+  /** Takes a digest from an earlier run on trust, which spares reading the image. */
+  static adoptDigest(ref: ImageRef, digest: string): void {
+    (ref as SourcedRef).#digest ??= digest;
   }
 }
+
+export const { sourceOf, digestOf, hasDigest, adoptDigest } = SourcedRef;
 
 export function imageFromSource(source: ImageSource): ImageRef {
   return new SourcedRef(source);
@@ -72,25 +81,6 @@ export function imageFromRaster(raster: Raster, name = '(pixels in memory)'): Im
     );
   }
   return new SourcedRef({ kind: 'raster', name, raster });
-}
-
-export function sourceOf(ref: ImageRef): ImageSource {
-  return SourcedRef.sourceOf(ref);
-}
-
-/** `digestSource`, computed once for each reference. */
-export function digestOf(ref: ImageRef): string {
-  return SourcedRef.digestOf(ref);
-}
-
-/** Whether `digestOf` would cost nothing. */
-export function hasDigest(ref: ImageRef): boolean {
-  return SourcedRef.hasDigest(ref);
-}
-
-/** Takes a digest from an earlier run on trust, which spares reading the image. */
-export function adoptDigest(ref: ImageRef, digest: string): void {
-  SourcedRef.digestOf(ref, digest);
 }
 
 let hashed = { text: '', lanes: lanesOf('') };

@@ -72,6 +72,14 @@ export function reasonOf(error: unknown): string {
   return fileFault(error).replace(/\.?$/, '.');
 }
 
+export function reading<T>(what: string, work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    throw new InputError(`cannot read ${what}: ${reasonOf(cause)}`, { cause });
+  }
+}
+
 /** The encoded bytes; for a raster, its pixels. */
 export function readSource(source: ImageSource): Uint8Array {
   try {

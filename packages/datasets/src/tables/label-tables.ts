@@ -35,17 +35,13 @@ export function readLabelTables(root: Folder, warn: Warn): Layout | undefined {
   if (found.length === 0) return undefined;
   const splits = new Set(found.flatMap(({ split }) => split ?? []));
   if (found.length > 1 && splits.size < found.length) {
-    const names = listSome(
-      found.map(({ location }) => location),
-      5,
+    const names = found.map(({ location }) => location);
+    throw new InputError(
+      `several tables could give the classes: ${listSome(names, 5)}. Name one of them as the dataset.`,
     );
-    throw new InputError(`several tables could give the classes: ${names}. Name one of them as the dataset.`);
   }
-  warnOfUnlisted(
-    root,
-    found.map(({ classes }) => classes),
-    warn,
-  );
+  const listed = found.map(({ classes }) => classes);
+  warnOfUnlisted(root, listed, warn);
   if (found.length === 1) return { unsplit: found[0].classes };
   return Object.fromEntries(found.map(({ split, classes }) => [split as SplitName, classes]));
 }
@@ -59,9 +55,9 @@ export function hasLabelTable(folder: Folder): boolean {
  * it plainly holds labels and lists every image. Either way there is a warning.
  */
 export function rivalTable(root: Folder, warn: Warn): Classes | undefined {
-  for (const { name, location, source } of candidatesIn(root)) {
-    if (!SURELY_TABLE.test(name) && !LABELS.test(name)) continue;
-    const table = unlessFaulty(() => openTable(readTextFile(location, source), root));
+  for (const { name, location, isSure, open } of candidatesIn(root)) {
+    if (!isSure && !LABELS.test(name)) continue;
+    const table = unlessFaulty(open);
     const classes = unlessFaulty(() => table?.classes(() => {}));
     if (!table || !classes || classes.size === table.rows.length) continue; // captions, or no classes at all
     const folders = [...classes.values()].flatMap((images) => [
@@ -85,9 +81,8 @@ export function rivalTable(root: Folder, warn: Warn): Classes | undefined {
 /** The groups that tables give to images whose classes come from their folders. It warns of columns that go unused. */
 export function groupsInTables(root: Folder, warn: Warn): Map<string, string> {
   const groups = new Map<string, string>();
-  for (const { name, location, source } of candidatesIn(root)) {
-    const table =
-      SURELY_TABLE.test(name) && unlessFaulty(() => openTable(readTextFile(location, source), root));
+  for (const { isSure, open } of candidatesIn(root)) {
+    const table = isSure && unlessFaulty(open);
     if (!table) continue;
     const fault = boxFault(table);
     if (fault) warn(fault);
@@ -103,17 +98,18 @@ function candidatesIn(root: Folder) {
     const files = [...folder.files].filter(([name]) => TABLE.test(name) && !NOT_LABELS.test(name));
     return (files.length > MOST_TABLES ? files.filter(([name]) => SURELY_TABLE.test(name)) : files)
       .slice(0, MOST_TABLES)
-      .map(([name, source]) => ({ name, source, location: `${folder.location}/${name}` }));
+      .map(([name, source]) => {
+        const location = `${folder.location}/${name}`;
+        const open = () => openTable(readTextFile(location, source), root);
+        return { name, location, isSure: SURELY_TABLE.test(name), open };
+      });
   });
 }
 
 /** Notes and other tools' files end in .txt and .json too, so those count only where no other table is. */
 function tablesIn(root: Folder): ImageTable[] {
   return memo(opened, root, () => {
-    const candidates = candidatesIn(root).map(({ name, location, source }) => ({
-      isSure: SURELY_TABLE.test(name),
-      open: () => openTable(readTextFile(location, source), root),
-    }));
+    const candidates = candidatesIn(root);
     const sure = candidates.flatMap(({ isSure, open }) => (isSure && open()) || []);
     if (sure.length > 0) return sure;
     return candidates.flatMap(({ open }) => unlessFaulty(open) ?? []).filter(({ rows }) => rows.length > 1);

@@ -3,7 +3,7 @@ import { type CsvRow, InputError } from '@fewfold/core';
 import { type FileMetaData, parquetReadObjects, parquetSchema } from 'hyparquet';
 import { type ImageSource, reasonOf } from '../images/image-source.js';
 import { LIMITS } from '../limits.js';
-import { fieldsOf } from '../names.js';
+import { fieldsOf, paddedRow } from '../names.js';
 import { openParquet, pagesIn } from '../parquet.js';
 import type { Table } from './table-columns.js';
 import { cellOf } from './table-rows.js';
@@ -39,7 +39,7 @@ export async function readParquetTable(
         if (column) for await (const _ of pagesIn(opened.file, column)); // checks their headers
       const range = { rowStart: row, rowEnd: row + Number(group.num_rows) };
       for (const record of await parquetReadObjects({ ...opened, ...range, columns, utf8: false })) {
-        const name = `${path}/${String(row++).padStart(String(count - 1).length, '0')}`;
+        const name = `${path}/${paddedRow(row++, count)}`;
         const cells = columns.map((column, i) => {
           const value = record[column];
           const bytes = value instanceof Uint8Array ? value : value?.bytes;

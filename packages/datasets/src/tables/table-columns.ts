@@ -121,12 +121,9 @@ function ambiguous(
   what: string,
   name: string,
 ): InputError {
-  const names = listSome(
-    columns.map((column) => `"${header[column]}"`),
-    20,
-  );
+  const names = columns.map((column) => `"${header[column]}"`);
   return new InputError(
-    `${location} could have its ${what} in any of the columns ${names}. Rename the right one to "${name}", or remove the others.`,
+    `${location} could have its ${what} in any of the columns ${listSome(names, 20)}. Rename the right one to "${name}", or remove the others.`,
   );
 }
 

@@ -1,7 +1,7 @@
 // Brings every kind of table that names images to one form: CSV, lists of `path label`, and JSON records.
-import { type CsvHeader, type CsvRow, csvHeaders, InputError, messageOf } from '@fewfold/core';
+import { type CsvHeader, type CsvRow, csvHeaders, InputError, messageOf, reworded } from '@fewfold/core';
 import type { TextFile } from '../folder.js';
-import { IMAGE_ENDINGS } from '../names.js';
+import { fieldsOf, IMAGE_ENDINGS, linesOf } from '../names.js';
 import { knownColumns, type Table } from './table-columns.js';
 
 /** The space after an image's ending, so that both the path and the class may hold spaces. */
@@ -12,15 +12,12 @@ export function parseTable(
   { location, text }: TextFile,
   isImage: (cell: string) => boolean,
 ): Table | undefined {
-  try {
-    const table = /\.jsonl?$/i.test(location)
+  const parse = () =>
+    /\.jsonl?$/i.test(location)
       ? parseRecords(text)
       : (parseCsv(text, isImage) ?? parseCsv(spacesToTabs(text), isImage));
-    return table && { location, ...table };
-  } catch (cause) {
-    if (!(cause instanceof InputError)) throw cause;
-    throw new InputError(`${location}: ${cause.message}`, { cause });
-  }
+  const table = reworded(parse, (fault) => `${location}: ${fault}`);
+  return table && { location, ...table };
 }
 
 function parseCsv(text: string, isImage: (cell: string) => boolean): Omit<Table, 'location'> | undefined {
@@ -68,11 +65,9 @@ function parseRecords(text: string): Omit<Table, 'location'> | undefined {
   };
   const records = text.trimStart().startsWith('[')
     ? (parse(text, 'it') as unknown[])
-    : text.split(/\r\n?|\n/).map((line, i) => (line.trim() ? parse(line, `line ${i + 1}`) : null));
+    : linesOf(text).map((line, i) => (line.trim() ? parse(line, `line ${i + 1}`) : null));
   const rows = records.flatMap((record, i) => {
-    const fields = Object.entries(record ?? {}).map(
-      ([key, value]) => [key.trim().toLowerCase(), value] as const,
-    );
+    const fields = Object.entries(fieldsOf(record));
     return fields.length > 0 ? { number: i + 1, fields: new Map(fields) } : [];
   });
   const header = [...new Set(rows.flatMap(({ fields }) => [...fields.keys()]))];

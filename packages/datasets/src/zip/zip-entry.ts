@@ -23,14 +23,11 @@ const DAMAGED = 'its entry in the zip is damaged. Download or make the zip again
 export function readZipEntry({ path, offset, compressedSize, size, method, crc }: ZipEntry): Uint8Array {
   const file = openBriefly(path);
   const head = readAt(file, offset, HEADER_ROOM + compressedSize);
-  if (head.length < LOCAL_HEADER.length || head.readUInt32LE(0) !== LOCAL_HEADER.signature) {
-    throw new Error(DAMAGED);
-  }
+  const start = contentStart(head);
   if (head[6] & 1) throw new Error('it is encrypted. Unpack the zip first.');
   if (method !== STORED && method !== DEFLATED) {
     throw new Error(`it is compressed by method ${method}, and only deflate is read. Unpack the zip first.`);
   }
-  const start = LOCAL_HEADER.length + head.readUInt16LE(26) + head.readUInt16LE(28);
   const stored =
     start <= HEADER_ROOM
       ? head.subarray(start, start + compressedSize)
@@ -43,10 +40,14 @@ export function readZipEntry({ path, offset, compressedSize, size, method, crc }
 /** Where an entry's content starts in the zip, if it is stored as it is. */
 export function storedAt({ path, offset, method }: ZipEntry): number | undefined {
   const head = readAt(openBriefly(path), offset, LOCAL_HEADER.length);
+  const start = contentStart(head);
+  return method === STORED && !(head[6] & 1) ? offset + start : undefined;
+}
+
+function contentStart(head: Buffer): number {
   if (head.length < LOCAL_HEADER.length || head.readUInt32LE(0) !== LOCAL_HEADER.signature)
     throw new Error(DAMAGED);
-  if (method !== STORED || head[6] & 1) return undefined;
-  return offset + LOCAL_HEADER.length + head.readUInt16LE(26) + head.readUInt16LE(28);
+  return LOCAL_HEADER.length + head.readUInt16LE(26) + head.readUInt16LE(28);
 }
 
 function inflate(stored: Uint8Array, size: number): Uint8Array {

@@ -1,9 +1,18 @@
 import { readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { type ByteStore, fileFault, InputError, memo, messageOf, replaceFile, sha256 } from '@fewfold/core';
+import {
+  attempt,
+  type ByteStore,
+  fileFault,
+  InputError,
+  memo,
+  messageOf,
+  replaceFile,
+  sha256,
+} from '@fewfold/core';
 import type { EmbeddingStore } from './embedding-store.js';
-import { attempt, readDigests, SEGMENT_NAME, SegmentStore } from './segments.js';
+import { readDigests, SEGMENT_NAME, SegmentStore } from './segments.js';
 import { SizeLimit } from './size-limit.js';
 
 const EMBEDDINGS = 'embeddings-v1';
@@ -58,16 +67,7 @@ export class Cache {
 
   embeddings(fingerprint: string): EmbeddingStore {
     const folder = join(this.folder, EMBEDDINGS, fingerprint);
-    return memo(
-      this.#stores,
-      fingerprint,
-      () =>
-        new SegmentStore(
-          folder,
-          (path, bytes) => this.#write(path, bytes),
-          (path) => this.#read(path),
-        ),
-    );
+    return memo(this.#stores, fingerprint, () => new SegmentStore(folder, this.#write, this.#read));
   }
 
   usage(): CacheUsage {
@@ -100,13 +100,13 @@ export class Cache {
     }
   }
 
-  #read(path: string): Buffer | undefined {
+  readonly #read = (path: string): Buffer | undefined => {
     const content = attempt(() => readFileSync(path));
     if (content) this.#limit.read(path);
     return content;
-  }
+  };
 
-  #write(path: string, content: Uint8Array): void {
+  readonly #write = (path: string, content: Uint8Array): void => {
     if (!this.#writable) return;
     try {
       replaceFile(path, content);
@@ -118,7 +118,7 @@ export class Cache {
         `the cache ${this.folder} cannot be written: ${reason}. Name another with --cache-dir.`,
       );
     }
-  }
+  };
 }
 
 function entriesOf(folder: string, pattern: RegExp = OURS): string[] {

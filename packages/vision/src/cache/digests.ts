@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import { type ByteStore, type ImageRef, memo, sha256 } from '@fewfold/core';
+import { attempt, type ByteStore, type ImageRef, memo, sha256 } from '@fewfold/core';
 import { adoptDigest, digestOf, sourceOf } from '@fewfold/datasets';
-import { attempt, digestsIn } from './segments.js';
+import { digestsIn } from './segments.js';
 
 /** A file that changed more lately than this could change again within the same tick of its clock. */
 const SETTLED_MILLISECONDS = 3000;

@@ -1,9 +1,10 @@
 // A segment holds the embeddings of one second or so of work:
 //   uint32 count | count SHA-256 digests of images | count float32 embeddings
 // It is named by the SHA-256 of its content and never changed, so any number of processes can share a folder.
-import { closeSync, openSync, readdirSync, readSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { once, rowsOf, sha256, type Vector } from '@fewfold/core';
+import { attempt, once, rowsOf, sha256, type Vector } from '@fewfold/core';
+import { readPart } from '@fewfold/datasets';
 import { asBuffer } from '@fewfold/datasets/buffers';
 import type { EmbeddingStore } from './embedding-store.js';
 
@@ -107,16 +108,10 @@ export class SegmentStore implements EmbeddingStore {
 }
 
 export function readDigests(path: string): string[] {
-  const file = openSync(path, 'r');
-  try {
-    const header = Buffer.alloc(4 + DIGEST * MOST_ROWS);
-    const length = readSync(file, header);
-    const rows = header.readUInt32LE();
-    if (rows === 0 || 4 + DIGEST * rows > length) throw new Error('a segment is damaged');
-    return digestsIn(header.subarray(4, 4 + DIGEST * rows));
-  } finally {
-    closeSync(file);
-  }
+  const header = asBuffer(readPart(path, 0, 4 + DIGEST * MOST_ROWS));
+  const rows = header.readUInt32LE();
+  if (rows === 0 || 4 + DIGEST * rows > header.length) throw new Error('a segment is damaged');
+  return digestsIn(header.subarray(4, 4 + DIGEST * rows));
 }
 
 /** Digests that stand end to end, each in hexadecimal. */
@@ -125,13 +120,4 @@ export function digestsIn(bytes: Uint8Array): string[] {
   const digests: string[] = [];
   for (let at = 0; at < hex.length; at += 2 * DIGEST) digests.push(hex.slice(at, at + 2 * DIGEST));
   return digests;
-}
-
-/** Whatever goes wrong with a cache's file, the answer is to do without it. */
-export function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,5 @@
 import { rmSync, statSync, utimesSync } from 'node:fs';
-import { InputError, isAbandoned } from '@fewfold/core';
-import { attempt } from './segments.js';
+import { attempt, InputError, isAbandoned } from '@fewfold/core';
 
 const DEFAULT_LIMIT = '10GB';
 const UNITS = { k: 1e3, m: 1e6, g: 1e9, t: 1e12 };

@@ -1,4 +1,4 @@
-import { chunks, type ImageRef, memo } from '@fewfold/core';
+import { chunks, groupBy, type ImageRef } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 
 /** A job's pixels are all in memory at once, so an image with more boxes than this is decoded again for the rest. */
@@ -6,8 +6,7 @@ const MOST_BOXES = 256;
 
 /** Divides images into jobs of about `size`. The boxes of one image share a job, which decodes it once. */
 export function jobsOf(images: readonly ImageRef[], size: number): ImageRef[][] {
-  const byImage = new Map<object, ImageRef[]>();
-  for (const image of images) memo(byImage, sourceOf(image).whole ?? image, () => []).push(image);
+  const byImage = groupBy(images, (image) => sourceOf(image).whole ?? image);
   const jobs: ImageRef[][] = [];
   for (const boxes of [...byImage.values()].flatMap((all) => chunks(all, MOST_BOXES))) {
     const last = jobs.at(-1);

@@ -31,14 +31,8 @@ export function decodeNetpbm(bytes: Buffer): Levels {
   else if (white > 255) for (let i = 0; i < count; i++) data[i] = body.readUInt16BE(2 * i);
   else data.set(body.subarray(0, count));
   // In a bitmap, 1 is ink.
-  return {
-    width,
-    height,
-    channels,
-    white,
-    isDeep: white > 255,
-    data: kind % 3 === 1 ? data.map((bit) => bit ^ 1) : data,
-  };
+  const levels = kind % 3 === 1 ? data.map((bit) => bit ^ 1) : data;
+  return { width, height, channels, white, isDeep: white > 255, data: levels };
 }
 
 function readDigits(body: Buffer, data: Uint16Array, number: RegExp): void {

@@ -1,6 +1,6 @@
 // A 12-bit scan in a 16-bit file decodes without a fault, and nearly black. Only its values can show that.
 import { extname } from 'node:path';
-import { type ImageRef, memo } from '@fewfold/core';
+import { groupBy, type ImageRef } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import { onWorker } from '../workers.js';
 import type { ImageExtent, Range } from './levels.js';
@@ -34,15 +34,11 @@ export function watchRange(
 }
 
 function sampleOf(images: readonly ImageRef[]) {
-  const byEnding = new Map<string, ImageRef[]>();
-  for (const image of images) {
-    const { kind, name } = sourceOf(image);
-    const ending = /^\.[a-z]{3,4}$/i.exec(extname(name))?.[0] ?? '';
-    if (kind !== 'raster' && kind !== 'stored') memo(byEnding, ending, () => []).push(image);
-  }
+  const encoded = images.map(sourceOf).filter(({ kind }) => kind !== 'raster' && kind !== 'stored');
+  const byEnding = groupBy(encoded, ({ name }) => /^\.[a-z]{3,4}$/i.exec(extname(name))?.[0]);
   return [...byEnding.values()].flatMap((group) => {
     const step = Math.ceil(group.length / SAMPLED);
-    return group.filter((_, i) => i % step === 0).map(sourceOf);
+    return group.filter((_, i) => i % step === 0);
   });
 }
 

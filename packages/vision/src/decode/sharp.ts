@@ -1,6 +1,5 @@
 import { InputError, messageOf, once } from '@fewfold/core';
-import type { Format } from '@fewfold/datasets';
-import { damaged } from '@fewfold/datasets';
+import { damaged, type Format } from '@fewfold/datasets';
 import { type Levels, type Range, toBytes } from './levels.js';
 import { makeRoomFor } from './make-room.js';
 import type { Part, Raster, Window } from './raster.js';

@@ -30,10 +30,6 @@ export async function decodeSmallJpeg(bytes: Buffer): Promise<Samples | undefine
   }
 }
 
-export function isSmallJpeg(bytes: Buffer): boolean {
-  return bytes.length <= MOST_BYTES && isSmallAndOrdinary(bytes);
-}
-
 async function loadCodec(): Promise<Codec> {
   const { default: create } = await import(`${CODEC}.js`);
   const wasmBinary = readFileSync(createRequire(import.meta.url).resolve(`${CODEC}.wasm`));
@@ -41,7 +37,8 @@ async function loadCodec(): Promise<Codec> {
 }
 
 /** Walks the segments ahead of the pixels: 0xff, a marker, and a length that counts itself. */
-function isSmallAndOrdinary(bytes: Buffer): boolean {
+export function isSmallJpeg(bytes: Buffer): boolean {
+  if (bytes.length > MOST_BYTES) return false;
   let fits = false;
   for (let at = 2; at + 4 <= bytes.length && bytes[at] === 0xff; at += 2 + bytes.readUInt16BE(at + 2)) {
     const marker = bytes[at + 1];

@@ -1,5 +1,6 @@
 // Small, ordinary PNGs (www.w3.org/TR/png-3), for which a call into sharp costs many times the decoding.
 import { crc32, inflateSync } from 'node:zlib';
+import { attempt } from '@fewfold/core';
 import { type Samples, unpackBits } from './samples.js';
 
 /** About where sharp's speed has paid for its fixed cost. */
@@ -26,12 +27,8 @@ export function decodeSmallPng(bytes: Buffer): Samples | undefined {
   const rows = filtered && unfilter(filtered, rowBytes, channels);
   if (!rows) return undefined;
   const scale = type === GRAY ? 255 / (2 ** depth - 1) : 1;
-  const samples = {
-    width,
-    height,
-    channels,
-    data: depth === 8 ? rows : widen(rows, width, height, depth, scale),
-  };
+  const data = depth === 8 ? rows : widen(rows, width, height, depth, scale);
+  const samples = { width, height, channels, data };
   return type === PALETTE && palette ? lookUp(samples, palette, opacity) : samples;
 }
 
@@ -50,13 +47,9 @@ function readChunks(bytes: Buffer): Map<string, Buffer[]> | undefined {
 }
 
 function inflate(parts: Buffer[], size: number): Buffer | undefined {
-  try {
-    const whole = parts.length === 1 ? parts[0] : Buffer.concat(parts);
-    const result = inflateSync(whole, { maxOutputLength: size, chunkSize: size + 64 });
-    return result.length === size ? result : undefined;
-  } catch {
-    return undefined;
-  }
+  const whole = parts.length === 1 ? parts[0] : Buffer.concat(parts);
+  const result = attempt(() => inflateSync(whole, { maxOutputLength: size, chunkSize: size + 64 }));
+  return result?.length === size ? result : undefined;
 }
 
 /** Each row is a filter's number, then differences from what that filter predicts. `step` bytes make a pixel. */

@@ -1,5 +1,5 @@
 // What encoders do inside a worker thread.
-import { chunks, InputError, memo, stack, type Tensor, type View } from '@fewfold/core';
+import { chunks, concatenate, InputError, memo, stack, type Tensor, type View } from '@fewfold/core';
 import type { ImageSource } from '@fewfold/datasets';
 import { Decoder } from '../decode/decode.js';
 import { arrange, type ImageFeed, imageShape } from '../onnx/image-input.js';
@@ -88,13 +88,8 @@ function partsOf(readout: Readout): Readout[] {
 
 function joined(parts: readonly Tensor[]): Tensor {
   if (parts.length === 1) return parts[0];
-  const data = new Float32Array(parts.reduce((sum, part) => sum + part.data.length, 0));
-  let used = 0;
-  for (const part of parts) {
-    data.set(part.data, used);
-    used += part.data.length;
-  }
-  return { shape: [used], data };
+  const data = concatenate(parts.map((part) => part.data));
+  return { shape: [data.length], data };
 }
 
 function byImage({ shape, data }: Tensor, rows: number, label: string): Tensor[] {

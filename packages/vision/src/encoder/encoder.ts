@@ -12,6 +12,7 @@ import {
   pack,
   type Reporter,
   rowsOf,
+  sizeOfShape,
   stack,
   type Tensor,
   UnsupportedTaskError,
@@ -60,9 +61,8 @@ export interface OnnxEncoder extends HostedEncoder {
   /** How many embeddings it has had to compute, each view counted. */
   computed(): number;
   layers(): Promise<readonly Layer[]>;
-  /** Takes embeddings that another run of its graph has given. */
-  accept: Embeddings['accept'];
-  flush(): void;
+  /** It takes embeddings that another run of its graph has given. */
+  readonly embeddings: Pick<Embeddings, 'accept' | 'flush'>;
 }
 
 export interface EncoderRequest {
@@ -105,7 +105,7 @@ export async function openEncoder(
     viewKey,
     batchStatistics,
   ]);
-  const width = shape.reduce((product, size) => product * size, 1);
+  const width = sizeOfShape(shape);
 
   const vectorsOf = ({ data }: Tensor, images: readonly ImageRef[]): Vector[] => {
     for (let i = 0; i < data.length; i++) {
@@ -148,7 +148,7 @@ export async function openEncoder(
             images,
             deliver(job, embeddings) {
               const vectors = vectorsOf(embeddings, job);
-              plain?.accept(
+              plain?.embeddings.accept(
                 job,
                 vectors.map((vector) => vector.subarray(0, plain.width)),
                 stored,
@@ -156,7 +156,7 @@ export async function openEncoder(
               deliver(job, vectors);
             },
           })
-          .finally(() => plain?.flush()),
+          .finally(() => plain?.embeddings.flush()),
     },
     reporter,
     stores?.embeddings(fingerprint, request),
@@ -180,8 +180,7 @@ export async function openEncoder(
     runs: views.map((each) => fingerprintOf([model.fingerprint, feed, each])),
     borrow,
     computed: () => embeddings.computed,
-    accept: (...delivery) => embeddings.accept(...delivery),
-    flush: () => embeddings.flush(),
+    embeddings,
   });
 }
 

@@ -4,6 +4,7 @@ import {
   InputError,
   type Layer,
   type LayerReading,
+  sizeOfShape,
   type Tensor,
   unknownName,
 } from '@fewfold/core';
@@ -34,9 +35,7 @@ export async function findLayers(model: Model, inspection: Inspection): Promise<
   const bottlenecks = bottlenecksOf(graph, feed.input);
   const shape = [fixedBatch ? batchSize : 2, ...imageShape(feed)];
   const random = createRandom(0, 'layers');
-  const noise = new Float32Array(shape.reduce((a, b) => a * b)).map(
-    () => (feed.plan.raw ? 255 : 1) * random.next(),
-  );
+  const noise = new Float32Array(sizeOfShape(shape)).map(() => (feed.plan.raw ? 255 : 1) * random.next());
   const names = [...new Set([readout.output, ...bottlenecks.map(({ name }) => name)])];
   let tensors: Record<string, Tensor>;
   try {
@@ -113,17 +112,11 @@ export function withLayers(
   found: readonly FoundLayer[],
   readings: readonly LayerReading[],
 ): Pick<Inspection, 'cut' | 'readout' | 'shape'> {
-  let width = shape.reduce((product, size) => product * size, 1);
+  let width = sizeOfShape(shape);
+  const names = found.map(({ name }) => name);
   const appended = readings.map(({ name, pool }) => {
     const layer = found.find((each) => each.name === name);
-    if (!layer)
-      throw new InputError(
-        unknownName(
-          'layer',
-          name,
-          found.map((each) => each.name),
-        ),
-      );
+    if (!layer) throw new InputError(unknownName('layer', name, names));
     if (pool !== 'mean' && !(pool === 'cls' ? layer.kind === 'tokens' : layer.grid)) {
       throw new InputError(`the layer "${name}" is of the kind ${layer.kind}, which "${pool}" cannot pool.`);
     }

@@ -1,4 +1,11 @@
-import { type EncoderConfig, InputError, type LayerReading, memo, type Tensor } from '@fewfold/core';
+import {
+  type EncoderConfig,
+  InputError,
+  type LayerReading,
+  memo,
+  sizeOfShape,
+  type Tensor,
+} from '@fewfold/core';
 import type { Layout } from '@fewfold/onnx';
 import { shapeText } from '../onnx/session.js';
 
@@ -49,7 +56,7 @@ export function cellsOf(shape: readonly number[], { pool, layout, grid }: Poolin
   return memo(known, `${shape} ${pool} ${layout} ${grid}`, () => {
     const isChannelsLast = isTokens(shape) || layout === 'channels-last';
     const channels = shape[isChannelsLast ? shape.length - 1 : 0];
-    const positions = shape.reduce((product, size) => product * size) / channels;
+    const positions = sizeOfShape(shape) / channels;
     if (pool === 'cls') return { channels, positions, isChannelsLast, cells: [Int32Array.of(0)] };
     const [height, width] = grid ?? [1, positions];
     const side = typeof pool === 'number' ? pool : pool === 'layout' ? 2 : 1;

@@ -1,4 +1,4 @@
-import { type ImageRef, inLanes, meanOf, memo, type Tensor, type View } from '@fewfold/core';
+import { groupBy, type ImageRef, inLanes, meanOf, memo, type Tensor, type View } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import { jobsOf } from '../decode/jobs.js';
 import type { Model } from '../onnx/model.js';
@@ -60,9 +60,10 @@ export class Scheduler {
       const model = isLone ? order.model.onAllThreads() : order.model;
       return order.views.map((view) => ({ ...order, model, order, view }));
     });
-    const sharing = groupBy(readers, ({ model, feed, view, batching }) =>
+    const byPass = groupBy(readers, ({ model, feed, view, batching }) =>
       JSON.stringify([model.id, feed, view, batching]),
     );
+    const sharing = [...byPass.values()];
     const passes = sharing.map((group) => {
       const [{ model, feed, view, batching }] = group;
       return { id: model.id, feed, view, batching, readouts: group.map(({ readout }) => readout) };
@@ -106,17 +107,12 @@ export class Scheduler {
 
 /** Sorts the images by which orders want them. */
 function groupsOf(orders: readonly Order[]): { orders: Order[]; images: ImageRef[] }[] {
-  const wanters = new Map<ImageRef, number[]>();
+  const ordersByImage = new Map<ImageRef, number[]>();
   for (const [i, { images }] of orders.entries())
-    for (const image of images) memo(wanters, image, () => []).push(i);
-  return groupBy([...wanters], ([, places]) => places.join()).map((group) => ({
+    for (const image of images) memo(ordersByImage, image, () => []).push(i);
+  const groups = groupBy([...ordersByImage], ([, places]) => places.join());
+  return [...groups.values()].map((group) => ({
     orders: group[0][1].map((i) => orders[i]),
     images: group.map(([image]) => image),
   }));
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) memo(groups, keyOf(item), () => []).push(item);
-  return [...groups.values()];
 }

@@ -1,6 +1,6 @@
 // Encoders as ONNX operators. Those that share a model and its preprocessing share one run of it, with all their
 // views in one batch and all their layers as its outputs.
-import { type GraphValue, type GraphWriter, matrix, type View } from '@fewfold/core';
+import { type GraphValue, type GraphWriter, matrix, sizeOfShape, type View } from '@fewfold/core';
 import type { Composer, ModelProto } from '@fewfold/onnx';
 import type { Readout } from '../encoder/embed-batch.js';
 import type { OnnxEncoder } from '../encoder/encoder.js';
@@ -30,11 +30,8 @@ export function writeEncoders(
   const { feed, fixedBatch, batchSize } = readers[0].encoder.inspection;
   const pixels = pixelsInGraph(node, images, feed.plan);
   const views = [...new Set(readers.flatMap(({ encoder }) => encoder.request.views))];
-  const planes = node(
-    'Concat',
-    views.map((view) => viewed(node, pixels, view, feed.plan)),
-    { axis: 0 },
-  );
+  const copies = views.map((view) => viewed(node, pixels, view, feed.plan));
+  const planes = node('Concat', copies, { axis: 0 });
   const batch = feed.channelsLast ? node('Transpose', [planes], { perm: [0, 2, 3, 1] }) : planes;
 
   const parts = readers.flatMap((reader) => reader.parts);
@@ -43,11 +40,8 @@ export function writeEncoders(
   const isQuantised = model.graph.node.some(({ opType }) => opType.startsWith('DynamicQuantize'));
   const all = composer.inBatches(batch, fixedBatch || isQuantised ? batchSize : undefined, (some) => {
     const tensors = composer.inline(model, { [feed.input]: some }, outputs);
-    return node(
-      'Concat',
-      parts.map((part) => pooled(node, tensors[outputs.indexOf(part.output)], part)),
-      { axis: 1 },
-    );
+    const columns = parts.map((part) => pooled(node, tensors[outputs.indexOf(part.output)], part));
+    return node('Concat', columns, { axis: 1 });
   });
 
   const width = readers.reduce((sum, { encoder }) => sum + encoder.width, 0);
@@ -75,7 +69,7 @@ function viewed(node: Node, pixels: GraphValue, view: View, plan: PixelPlan): Gr
 function pooled(node: Node, tensor: GraphValue, { shape, ...pooling }: Reader['parts'][number]): GraphValue {
   const { pool } = pooling;
   if (!pool || pool === 'flatten' || (shape.length < 3 && !isTokens(shape)))
-    return node('Reshape', [tensor, [-1, shape.reduce((product, length) => product * length, 1)]]);
+    return node('Reshape', [tensor, [-1, sizeOfShape(shape)]]);
   const { channels, positions, isChannelsLast, cells } = cellsOf(shape, pooling);
   // [images, positions, channels]
   const values = isChannelsLast

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError, type Reporter, readJson, sha256, writeAtomically } from '@fewfold/core';
+import { InputError, type Reporter, readJson, reworded, sha256, writeAtomically } from '@fewfold/core';
 import { buildVit, vitConfigOf } from '@fewfold/onnx';
 import { fetchFromHub, fetchHubFile } from './hub.js';
 
@@ -26,27 +26,18 @@ export async function hubModel(
   if (!repo) return fetchFromHub(path, revision, folder, reporter);
   if (/^\.*$/.test(revision)) throw new InputError(`"${revision}" is no revision of ${path}.`);
   const fetch = (file: string) => fetchHubFile({ repo, file, revision }, folder, reporter);
-  const explained = <T>(step: () => T): T => {
-    try {
-      return step();
-    } catch (cause) {
-      if (!(cause instanceof InputError)) throw cause;
-      throw new InputError(
-        `cannot build ${path}: ${cause.message} Export it yourself (docs/export.md), or name an ONNX file as ` +
-          'hf:OWNER/REPO/FILE.onnx.',
-        { cause },
-      );
-    }
-  };
+  const explain = (fault: string) =>
+    `cannot build ${path}: ${fault} Export it yourself (docs/export.md), or name an ONNX file as hf:OWNER/REPO/FILE.onnx.`;
   const configFile = await fetch('config.json');
   const built = join(dirname(configFile), `${BUILT}${int8 ? '-int8' : ''}.onnx`);
   const digest = `${built}.sha256`;
   const isIntact =
     [built, digest].every(existsSync) && readFileSync(digest, 'utf8') === sha256(readFileSync(built));
   if (isIntact) return built;
-  const config = explained(() => vitConfigOf(readJson(configFile, 'model configuration', MOST_CONFIG_BYTES)));
+  const readConfig = () => vitConfigOf(readJson(configFile, 'model configuration', MOST_CONFIG_BYTES));
+  const config = reworded(readConfig, explain);
   const weights = readFileSync(await fetch('model.safetensors'));
-  const graph = explained(() => buildVit(config, weights, { int8: Boolean(int8) }));
+  const graph = reworded(() => buildVit(config, weights, { int8: Boolean(int8) }), explain);
   writeAtomically(built, graph);
   writeAtomically(digest, sha256(graph));
   return built;

@@ -34,11 +34,8 @@ export class Session implements Signature {
   }
 
   static async open(file: ModelFile, device: string, threads?: number): Promise<Session> {
-    return new Session(
-      file.label,
-      device,
-      await onDevice(device, () => createSession(file, device, threads)),
-    );
+    const session = await onDevice(device, () => createSession(file, device, threads));
+    return new Session(file.label, device, session);
   }
 
   async run(

@@ -74,13 +74,8 @@ function shaped(decoded: Part, source: ImageSource, plan: PixelPlan): Raster {
         `it is so long and thin that resizing gives ${width}x${height} pixels. Crop it.`,
       );
     }
-    raster = resize(
-      raster,
-      width,
-      height,
-      plan.filter,
-      plan.crop ? windowOf([height, width], plan.crop) : undefined,
-    );
+    const window = plan.crop ? windowOf([height, width], plan.crop) : undefined;
+    raster = resize(raster, width, height, plan.filter, window);
   }
   if (plan.pad) raster = padded(raster, plan.pad, plan);
   if (plan.crop) raster = centreCrop(raster, plan.crop);

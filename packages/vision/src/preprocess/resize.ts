@@ -34,13 +34,8 @@ export function resize(
   if (isWhole && width === image.width && height === image.height) return raster;
   if (isVerticalFirst(image, height)) {
     const unchanged = cachedTaps(image.width, image.width, filter);
-    return resize(
-      resample(raster, unchanged, cachedTaps(image.height, height, filter)),
-      width,
-      height,
-      filter,
-      window,
-    );
+    const shortened = resample(raster, unchanged, cachedTaps(image.height, height, filter));
+    return resize(shortened, width, height, filter, window);
   }
   return resample(raster, ...tapsOfWindow(image, width, height, filter, window));
 }
