@@ -1,5 +1,5 @@
 import type { Encoder, ScorerContext } from './context.js';
-import { flatten } from './episodes/episodes.js';
+import { flatten, pick } from './episodes/episodes.js';
 import type { Vector } from './numeric/matrix.js';
 import { meanOf } from './numeric/vectors.js';
 import { pack, unpack } from './system/pack.js';
@@ -15,10 +15,8 @@ export async function trainMean(encoder: Encoder, context: ScorerContext): Promi
   const bytes = await context.fitted('train-mean/1', async () => {
     const images = flatten(((await context.split('train')) ?? []).map((each) => each.images));
     const drawn = context.random('train mean').sample(images.length, Math.min(images.length, MOST_IMAGES));
-    return pack(
-      FORMAT,
-      drawn.length === 0 ? null : meanOf(await encoder.borrow(drawn.map((i) => images[i]))),
-    );
+    const mean = drawn.length === 0 ? null : meanOf(await encoder.borrow(pick(images, drawn)));
+    return pack(FORMAT, mean);
   });
   return unpack<Vector | null>(FORMAT, bytes) ?? undefined;
 }

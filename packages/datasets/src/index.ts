@@ -1,5 +1,5 @@
 export { imageAxes, numberReader, readArrayHeader } from './arrays/npy.js';
-export { type Dataset, type DatasetOptions, fitsPattern, openDataset } from './dataset.js';
+export { type Dataset, fitsPattern, openDataset } from './dataset.js';
 export { readEpisodes, writeEpisodes } from './episode-file.js';
 export { type Features, featureFiles, featuresOf, openFeatures } from './features/features.js';
 export { fileAndBox, roundToEven } from './images/box.js';

@@ -1,5 +1,5 @@
 export { type Bottleneck, bottlenecksOf } from './bottlenecks.js';
-export { buildModel, ELEMENT_TYPES, type OnnxModel, type OnnxNode, type OnnxTensor } from './build.js';
+export { buildModel, ELEMENT_TYPES, type OnnxNode, type OnnxTensor } from './build.js';
 export { Composer } from './composer.js';
 export { cutModel, tensorsIn } from './cut.js';
 export { embedWeights, externalFilesOf } from './external-data.js';

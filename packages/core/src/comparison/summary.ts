@@ -1,3 +1,4 @@
+// A comparison as flat rows, for a data frame or a spreadsheet.
 import { groupBy } from '../system/group-by.js';
 import type { ComparisonRun } from './comparison.js';
 import type { SummaryRow } from './summary-row.js';

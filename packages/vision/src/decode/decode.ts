@@ -1,4 +1,4 @@
-import { InputError, memo, once } from '@fewfold/core';
+import { InputError, memo, once, type PreprocessSteps } from '@fewfold/core';
 import { type Box, badImage, formatOf, type ImageSource, readSource, readStart } from '@fewfold/datasets';
 import { asBuffer } from '@fewfold/datasets/buffers';
 import { decodeBmp } from './bmp.js';
@@ -7,7 +7,7 @@ import { type Levels, type Range, toBytes } from './levels.js';
 import { decodeNetpbm } from './netpbm.js';
 import { decodeNpy } from './npy.js';
 import { cut, type Part, type Raster, TURNS, turn, type Window } from './raster.js';
-import { type Background, checkDimensions, flatten, type Samples } from './samples.js';
+import { checkDimensions, flatten, type Samples } from './samples.js';
 import { decodeWithSharp, levelsWithSharp, partWithSharp, type Reduction, reduceWithSharp } from './sharp.js';
 import { decodeSmallJpeg, isSmallJpeg } from './small-jpeg.js';
 import { decodeSmallPng } from './small-png.js';
@@ -15,14 +15,7 @@ import { decodeSmallPng } from './small-png.js';
 /** Where a PNG gives its bits a value. */
 const PNG_DEPTH = 24;
 
-export interface DecodeOptions {
-  /** Whether EXIF orientation is applied. Default true. */
-  readonly orient?: boolean;
-  /** What transparent pixels are laid on. `none` drops the alpha channel, as Pillow does. Default `white`. */
-  readonly background?: Background;
-  /** The values that become black and white, in an image of more than 8 bits. Default: its format's. */
-  readonly range?: Range;
-}
+export type DecodeOptions = Pick<PreprocessSteps, 'orient' | 'background' | 'range'>;
 
 /** The pixels of Pillow's `convert`, upright and opaque. A grey file may come back with one channel or three. */
 export function decodeImage(source: ImageSource, options: DecodeOptions = {}): Promise<Raster> {

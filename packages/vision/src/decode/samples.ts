@@ -1,4 +1,4 @@
-import { InputError } from '@fewfold/core';
+import { InputError, type PreprocessSteps } from '@fewfold/core';
 import { LIMITS } from '@fewfold/datasets';
 import type { Raster } from './raster.js';
 
@@ -6,8 +6,6 @@ import type { Raster } from './raster.js';
 export interface Samples extends Omit<Raster, 'channels'> {
   readonly channels: number;
 }
-
-export type Background = 'white' | 'black' | 'none';
 
 /** Call it on a header's figures, before any memory is taken. */
 export function checkDimensions(width: number, height: number): void {
@@ -19,7 +17,7 @@ export function checkDimensions(width: number, height: number): void {
 }
 
 /** Lays pixels on a background, rounding as Pillow's `alpha_composite` does, or drops their alpha. */
-export function flatten(samples: Samples, background: Background): Raster {
+export function flatten(samples: Samples, background: NonNullable<PreprocessSteps['background']>): Raster {
   if (samples.channels % 2 === 1) return samples as Raster;
   if (samples.channels === 4 && background === 'none') return dropAlpha(samples);
   const { width, height, data: from } = samples;

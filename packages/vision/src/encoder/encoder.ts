@@ -148,11 +148,8 @@ export async function openEncoder(
             images,
             deliver(job, embeddings) {
               const vectors = vectorsOf(embeddings, job);
-              plain?.embeddings.accept(
-                job,
-                vectors.map((vector) => vector.subarray(0, plain.width)),
-                stored,
-              );
+              const withoutLayers = (vector: Vector) => vector.subarray(0, plain?.width);
+              plain?.embeddings.accept(job, vectors.map(withoutLayers), stored);
               deliver(job, vectors);
             },
           })

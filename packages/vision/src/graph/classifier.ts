@@ -49,11 +49,8 @@ export async function classifierGraph(
     run(graph, operands) {
       const { file, inputs, outputs } = graph as OnnxGraph;
       const feeds = Object.fromEntries(inputs.map(({ name }, i) => [name, operands[i]]));
-      return composer.inline(
-        modelOf(file),
-        feeds,
-        outputs.map(({ name }) => name),
-      );
+      const wanted = outputs.map(({ name }) => name);
+      return composer.inline(modelOf(file), feeds, wanted);
     },
   });
   composer.define('probabilities', probabilities);
@@ -114,10 +111,8 @@ function similarities(
   const squared = (): GraphValue => {
     // Measured from amid the keys, ‖q‖² + ‖k‖² − 2 q·k cancels little.
     const middle = meanOf(keys);
-    const [near, others] = [
-      node('Sub', [queries, middle]),
-      keys.map((key) => key.map((x, i) => x - middle[i])),
-    ];
+    const near = node('Sub', [queries, middle]);
+    const others = keys.map((key) => key.map((x, i) => x - middle[i]));
     const lengths = Float32Array.from(others, (key) => key.reduce((sum, x) => sum + x * x, 0));
     return node('Relu', [
       node('Sum', [node('ReduceSumSquare', [near, [1]]), lengths, node('Mul', [dots(near, others), -2])]),

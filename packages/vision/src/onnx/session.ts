@@ -1,13 +1,17 @@
-import { fromFloat16Bits, InputError, type Tensor, type TensorInfo, toFloat16Bits } from '@fewfold/core';
+import {
+  fromFloat16Bits,
+  type Graph,
+  InputError,
+  type Tensor,
+  type TensorInfo,
+  toFloat16Bits,
+} from '@fewfold/core';
 import type * as Ort from 'onnxruntime-common';
 import { onDevice } from './device-lock.js';
 import type { ModelFile } from './model-file.js';
 import { createSession, reasonOf, runtime } from './runtime.js';
 
-export interface Signature {
-  readonly inputs: readonly TensorInfo[];
-  readonly outputs: readonly TensorInfo[];
-}
+export type Signature = Pick<Graph, 'inputs' | 'outputs'>;
 
 const FROM_FLOAT32: Record<string, (data: Float32Array) => Ort.Tensor.DataType> = {
   float32: (data) => (data.buffer instanceof SharedArrayBuffer ? new Float32Array(data) : data),

@@ -72,10 +72,8 @@ class ImageTable {
       this.#used += stride;
     }
     const scores = this.#table.score({ ...job, rows, metric: { distance, temperature } });
-    return matricesOf(
-      tasks.map(({ support, queries }) => ({ rows: queries.length, cols: support.way })),
-      scores,
-    );
+    const shapes = tasks.map(({ support, queries }) => ({ rows: queries.length, cols: support.way }));
+    return matricesOf(shapes, scores);
   }
 
   /** `missing` has the images that are not in the table yet, with the places that await their addresses. */
