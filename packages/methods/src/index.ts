@@ -10,7 +10,7 @@ import { softKMeansType } from './transductive/soft-kmeans.js';
 import { tim } from './transductive/tim.js';
 import { whitened } from './whitened.js';
 
-export { columnsOf, product } from './products.js';
+export { columnsOf, dot, minus, product } from './products.js';
 export { blendOf } from './self/blend.js';
 export { whitenedHead } from './whitened.js';
 

@@ -12,7 +12,7 @@ import { foldsOf, type Groups, type Neighbours, neighboursOf } from '@fewfold/se
 import { autoTypes } from '../classifier/auto.js';
 import { fitClassifier } from '../classifier/fit.js';
 import { classesOf } from '../classifier/learner.js';
-import { afterScorer, firstEncoder, likenessOf } from '../classifier/likeness.js';
+import { afterScorer, firstEncoder, lookAlikesIn } from '../classifier/look-alikes.js';
 import { openSupport, taskFor } from '../classifier/support.js';
 import { findingsOf } from '../evaluate/findings.js';
 import { type ScoredFold, scoreFold } from '../evaluate/scored-fold.js';
@@ -83,7 +83,7 @@ export async function audit(given: AuditOptions): Promise<Audit> {
   const scorer = `${autoTypes(scorers.registry)[0].type}:${name}`;
 
   const images = imagesIn(classes);
-  const { vectorsOf, radii, groups } = await likenessOf(afterScorer(encoder, scorers, scorer), classes);
+  const { vectorsOf, radii, groups } = await lookAlikesIn(afterScorer(encoder, scorers, scorer), classes);
   const vectors = await vectorsOf(images);
   const neighbours: Neighbours[] = [];
   const progress = reporter.progress('comparing images', images.length);

@@ -6,7 +6,7 @@ import { compose } from '../compose.js';
 import type { RunOptions } from '../options/common.js';
 import { type Settings, settingsOf } from '../options/settings.js';
 import { fitClassifier, type ScorerSource } from './fit.js';
-import { likenessOf, ownEncoder } from './likeness.js';
+import { lookAlikesIn, ownEncoder } from './look-alikes.js';
 import { checkRejection, type Parts, SupportClassifier } from './support-classifier.js';
 
 /** The classifier in a bundle's file or bytes. */
@@ -49,7 +49,7 @@ export async function recalibrated(
   };
   const groups = async () => {
     const encoder = await ownEncoder(parts);
-    return encoder && (await likenessOf(encoder, classes)).groups;
+    return encoder && (await lookAlikesIn(encoder, classes)).groups;
   };
   const options = { scorer: scorer.name, groups, calibrate: 'threshold', keep, knownScores: true } as const;
   const refitted = classes.length > 1 && (await fitClassifier(source, classes, options));

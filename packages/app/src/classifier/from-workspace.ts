@@ -5,7 +5,7 @@ import { imagesIn } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { AUTO } from './auto.js';
 import { fitClassifier } from './fit.js';
-import { afterScorer, firstEncoder, likenessOf } from './likeness.js';
+import { afterScorer, firstEncoder, lookAlikesIn } from './look-alikes.js';
 import { Sources } from './source.js';
 import { openSupport, taskFor } from './support.js';
 import { checkRejection, SupportClassifier } from './support-classifier.js';
@@ -41,7 +41,9 @@ export async function classifierFromWorkspace(
   const sources = new Sources(workspace, taskFor(classes.map(({ images }) => images)), forBundle);
   const groups = once(async () => {
     const encoder = await firstEncoder(config, models);
-    return encoder && (await likenessOf(afterScorer(encoder, sources.plain.scorers, scorer), classes)).groups;
+    return (
+      encoder && (await lookAlikesIn(afterScorer(encoder, sources.plain.scorers, scorer), classes)).groups
+    );
   });
   const source = fast ? await sources.fastest(classes, { scorer, groups }) : sources.plain;
   const parts = await fitClassifier(source, classes, {

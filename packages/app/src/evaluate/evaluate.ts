@@ -14,10 +14,11 @@ import { listImages, sourceOf } from '@fewfold/datasets';
 import { renderEvaluation } from '@fewfold/report';
 import { foldsOf, type Groups, inGroups, scoresNeeded } from '@fewfold/select';
 import { findDamaged, type OnnxEncoder } from '@fewfold/vision';
-import { likenessOf } from '../classifier/likeness.js';
+import { lookAlikesIn } from '../classifier/look-alikes.js';
 import { checkRejection } from '../classifier/support-classifier.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { threadsOf, wholeNumber } from '../options/common.js';
+import { withOneBar } from '../options/reporter.js';
 import { imagesIn } from '../workspace/data.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
@@ -28,7 +29,6 @@ import { checkOptions, type EvaluateOptions, foldCountOf } from './options.js';
 import { type ScoredFold, scoreFold } from './scored-fold.js';
 import { type Subject, subjectOf } from './subject.js';
 import { tally, thresholdResults } from './tally.js';
-import { wholeJob } from './whole-job.js';
 
 const SHARES = [0.8, 0.9, 0.95, 0.99];
 
@@ -41,8 +41,8 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const { reporter, keep, report } = options;
   checkRejection({ keep });
   const seed = wholeNumber('seed', options.seed ?? 0, 0);
-  const job = wholeJob(reporter);
-  const subject = await subjectOf({ ...options, reporter: job.quiet });
+  const job = withOneBar(reporter);
+  const subject = await subjectOf({ ...options, reporter: job });
   const { classes, heldOut, encoder } = subject;
   checkOutputs({ '--report': report }, [
     ...subject.inputs,
@@ -54,8 +54,8 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   if (heldOut) warnOfIdle(options, ['folds'], 'with held-out images');
   const strangers = [...(heldOut?.strangers ?? []), ...(await strangersOf(options))];
 
-  const likeness = encoder && (await likenessOf(encoder, classes));
-  if (!likeness && !options.bundle)
+  const lookAlikes = encoder && (await lookAlikesIn(encoder, classes));
+  if (!lookAlikes && !options.bundle)
     reporter.warn(
       'no encoder here can tell which photos are near-copies, so any that there are will inflate the accuracy. ' +
         '"fewfold init PHOTOS" adds one that can.',
@@ -65,7 +65,7 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
     heldOut
       ? [{ ...whole, queries: heldOut.queries }]
       : foldsOf(classes, foldCountOf(options), createRandom(seed, 'folds'), groups);
-  const episodes = episodesWith(likeness?.groups);
+  const episodes = episodesWith(lookAlikes?.groups);
   const queries = classes.map((_, label) => episodes.flatMap((episode) => episode.queries[label]));
   const tested = flatten(queries);
   if (heldOut) warnOfSharedGroups(classes, tested, reporter);
@@ -76,8 +76,8 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const foldsFor = async (name: string): Promise<ScoredFold[]> => {
     const run = (all: readonly Episode[], groups?: Groups) =>
       scoreFolds(subject, name, all, { groups, strangers, seed, progress });
-    return run(episodes, likeness?.groups).catch(async (error) => {
-      if (heldOut || !likeness?.groups.size || !(error instanceof UnsupportedTaskError)) throw error;
+    return run(episodes, lookAlikes?.groups).catch(async (error) => {
+      if (heldOut || !lookAlikes?.groups.size || !(error instanceof UnsupportedTaskError)) throw error;
       const folds = await run(episodesWith());
       reporter.warn(
         `"${name}" needs the same number of images of each class, so its folds may separate near-copies. ` +
@@ -133,12 +133,12 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
     version: 1,
     folds: heldOut ? 0 : episodes.length,
     classes: sizes(whole.support),
-    ...(likeness && { groups: inGroups(imagesIn(classes), likeness.groups).length }),
+    ...(lookAlikes && { groups: inGroups(imagesIn(classes), lookAlikes.groups).length }),
     ...(heldOut && { test: sizes(heldOut.queries) }),
     tested: sizes(queries),
     ...(testedGroups < tested.length && { testedGroups }),
     ...(tested.some((image) => sourceOf(image).box) && { boxes: true }),
-    ...(heldOut && likeness && { nearCopies: await nearCopiesOf(tested, classes, likeness, reporter) }),
+    ...(heldOut && lookAlikes && { nearCopies: await nearCopiesOf(tested, classes, lookAlikes, reporter) }),
     ...(strangers.length > 0 && { strangers: strangers.length }),
     scorers: Object.fromEntries(results),
     skipped,
@@ -149,7 +149,7 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
     const [own] = (await first[0].scorer.encoders()) as OnnxEncoder[];
     const findings = await findingsOf(
       first,
-      { classes, groups: likeness?.groups, encoder: own, seed },
+      { classes, groups: lookAlikes?.groups, encoder: own, seed },
       reporter,
     );
     writeAtomically(report, await renderEvaluation({ ...evaluation, scorers: results }, findings, reporter));

@@ -1,7 +1,7 @@
 import { type ImageRef, InputError, listSome, type Reporter, type Split } from '@fewfold/core';
 import { type Dataset, sourceOf } from '@fewfold/datasets';
 import { neighboursOf } from '@fewfold/select';
-import type { Likeness } from '../classifier/likeness.js';
+import type { LookAlikes } from '../classifier/look-alikes.js';
 import { classKey } from '../classifier/support.js';
 import { imagesIn, sharedGroups } from '../workspace/data.js';
 import type { NearCopy } from './evaluation.js';
@@ -84,7 +84,7 @@ export function warnOfSharedGroups(classes: Split, tested: readonly ImageRef[], 
 export async function nearCopiesOf(
   tested: readonly ImageRef[],
   classes: Split,
-  { vectorsOf, radii }: Likeness,
+  { vectorsOf, radii }: LookAlikes,
   { warn }: Reporter,
 ): Promise<NearCopy[]> {
   const support = imagesIn(classes);

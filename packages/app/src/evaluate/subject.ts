@@ -14,7 +14,7 @@ import { fitClassifier } from '../classifier/fit.js';
 import { classifierFromBundle } from '../classifier/from-bundle.js';
 import { defaultScorer } from '../classifier/from-workspace.js';
 import { classesOf } from '../classifier/learner.js';
-import { afterScorer, firstEncoder, ownEncoder } from '../classifier/likeness.js';
+import { afterScorer, firstEncoder, ownEncoder } from '../classifier/look-alikes.js';
 import { Sources } from '../classifier/source.js';
 import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
 import { openUnlabelled } from '../label/unlabelled.js';

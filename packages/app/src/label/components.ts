@@ -1,5 +1,5 @@
 import { createRandom, matrix, meanOf, rowsOf, unit, type Vector } from '@fewfold/core';
-import { columnsOf, product } from '@fewfold/methods';
+import { columnsOf, dot, minus, product } from '@fewfold/methods';
 
 /** The whole width chose and named photos no better. */
 const COMPONENTS = 128;
@@ -7,7 +7,7 @@ const COMPONENTS = 128;
 /** Onto the sample's leading principal components, found by subspace iteration (Halko et al., 2011). */
 export function projectionOf(sample: readonly Vector[]): (vectors: readonly Vector[]) => Vector[] {
   const centre = meanOf(sample);
-  const centred = (vectors: readonly Vector[]) => vectors.map((vector) => less(vector, centre));
+  const centred = (vectors: readonly Vector[]) => vectors.map((vector) => minus(vector, centre));
   if (centre.length <= COMPONENTS) return centred;
   const rows = centred(sample);
   const columns = columnsOf(rows);
@@ -24,17 +24,10 @@ function orthonormal(vectors: readonly Vector[]): Vector[] {
   for (const vector of vectors) {
     const rest = unit(vector);
     for (const axis of basis) {
-      let along = 0;
-      for (let i = 0; i < rest.length; i++) along += rest[i] * axis[i];
+      const along = dot(rest, axis);
       for (let i = 0; i < rest.length; i++) rest[i] -= along * axis[i];
     }
     basis.push(Math.hypot(...rest) > 1e-5 ? unit(rest) : rest.fill(0));
   }
   return basis;
-}
-
-function less(vector: Vector, other: Vector): Vector {
-  const result = vector.slice();
-  for (let i = 0; i < result.length; i++) result[i] -= other[i];
-  return result;
 }

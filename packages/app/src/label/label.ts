@@ -1,6 +1,7 @@
-import { EditedFile, InputError, once, type Reporter, silentReporter } from '@fewfold/core';
+import { EditedFile, InputError, once } from '@fewfold/core';
 import { number, optionsChecker, text, warnOfIdle } from '../options/check-options.js';
 import { COMMON, type CommonOptions, wholeNumber } from '../options/common.js';
+import { withOneBar } from '../options/reporter.js';
 import { type Address, addressOf, listenWithToken } from '../serve/listen.js';
 import { faultReporter } from '../serve/settings.js';
 import { checkOutputs } from '../workspace/output-paths.js';
@@ -86,26 +87,6 @@ export async function label(given: LabelOptions): Promise<NextPhotos | LabelServ
     return createLabelHandler(session, { ...access, onFault: faultReporter(given.reporter) });
   });
   return { version: 1, url, token, editUrl, photos, named, warnings: reporter.warnings, close: once(close) };
-}
-
-/** The pile is embedded a part at a time, and the parts' own progress would hide that of the whole. */
-function withOneBar({ warn, progress }: Reporter): Reporter {
-  let isShown = false;
-  return {
-    warn,
-    progress(label, total) {
-      if (isShown) return silentReporter.progress(label, total);
-      const bar = progress(label, total);
-      isShown = true;
-      return {
-        advance: (steps) => bar.advance(steps),
-        finish() {
-          isShown = false;
-          bar.finish();
-        },
-      };
-    },
-  };
 }
 
 function nextPhotos(pile: Pile, rows: readonly Row[], count: number): NextPhotos['next'] {

@@ -16,7 +16,7 @@ import {
 import { adoptDigest, digestOf, hasDigest, imageFromSource, sourceOf } from '@fewfold/datasets';
 import { blendOf } from '@fewfold/methods';
 import { findDamaged } from '@fewfold/vision';
-import { firstEncoder } from '../classifier/likeness.js';
+import { firstEncoder } from '../classifier/look-alikes.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { projectionOf } from './components.js';
 
@@ -85,6 +85,7 @@ async function embedded(workspace: Workspace, images: readonly ImageRef[], name:
     });
 
   const progress = reporter.progress('embedding the pile', images.length);
+  progress.advance(0); // hides the bars of the parts from the start
   try {
     const vectorsOf = await onSound(shuffled.slice(0, CENTRED_ON), (sound) =>
       blendOf((changes) => models.encoder(name, changes), sound),

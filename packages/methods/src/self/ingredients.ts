@@ -12,6 +12,7 @@ import {
   unit,
   type Vector,
 } from '@fewfold/core/toolkit';
+import { product } from '../products.js';
 import { type Head, whitenedHead } from '../whitened.js';
 
 export type Step =
@@ -51,7 +52,7 @@ export function apply(step: Step, vectors: readonly Vector[]): Vector[] {
     case 'normalise':
       return vectors.map((vector) => unit(step.root ? signedRoots(vector) : vector, step.centre));
     case 'whiten':
-      return rowsOf(similarity(vectors, rowsOf(step.whitener), { distance: 'dot' })).map((row) => unit(row));
+      return rowsOf(product(vectors, rowsOf(step.whitener))).map((row) => unit(row));
     case 'profile': {
       const logits = similarity(vectors, rowsOf(step.classes), {
         distance: 'cosine',
@@ -60,7 +61,7 @@ export function apply(step: Step, vectors: readonly Vector[]): Vector[] {
       return rowsOf(softmaxRows(logits)).map((shares) => unit(signedRoots(shares), step.centre));
     }
     case 'hubness':
-      return rowsOf(similarity(vectors, rowsOf(step.images), { distance: 'dot' })).map((cosines) => {
+      return rowsOf(product(vectors, rowsOf(step.images))).map((cosines) => {
         const nearest = cosines.sort().subarray(-Math.ceil(NEAREST * cosines.length));
         return Float32Array.of(nearest.reduce((sum, cosine) => sum + cosine) / nearest.length);
       });

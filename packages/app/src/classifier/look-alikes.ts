@@ -15,7 +15,7 @@ import { preferredOf } from './auto.js';
 import type { Parts } from './support-classifier.js';
 
 /** How alike the photos of a support set are, to one encoder. */
-export interface Likeness {
+export interface LookAlikes {
   readonly radii: Radii;
   readonly groups: Groups;
   /** Embeddings of unit length. */
@@ -61,7 +61,7 @@ export async function ownEncoder({ scorer, scorers }: Parts): Promise<OnnxEncode
   )[0];
 }
 
-export async function likenessOf(encoder: OnnxEncoder, classes: Split): Promise<Likeness> {
+export async function lookAlikesIn(encoder: OnnxEncoder, classes: Split): Promise<LookAlikes> {
   const vectorsOf = async (images: readonly ImageRef[]) =>
     (await encoder.borrow(images)).map((each) => unit(each));
   const all = await vectorsOf(imagesIn(classes));
