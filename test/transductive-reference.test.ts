@@ -45,7 +45,7 @@ describe.skipIf(!PYTHON)('on balanced and unbalanced episodes of 1, 3 and 5 shot
     expectScores(name, 'easyfsl'),
   );
 
-  it.each(Object.keys(methodsPlugin().scorers))(
+  it.each(['soft-kmeans', 'bdcspn', 'laplacianshot', 'ptmap', 'tim', 'alpha-tim'])(
     "%s gives the scores of its authors' arithmetic in NumPy",
     (name) => expectScores(name, undefined),
   );
