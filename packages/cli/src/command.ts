@@ -51,7 +51,7 @@ export function command(name: string, description: string, idle: readonly string
     .optionsGroup('Common options:')
     .option('--config <file>', 'the configuration (default: ./adapters.json)')
     .option('--seed <n>', 'draws the test episodes (default: 0)', integer)
-    .option('--fit-seed <n>', 'drives all that is fitted (default: 0)', integer)
+    .option('--fit-seed <n>', 'the random seed of plug-ins, weights and thresholds (default: 0)', integer)
     .option('--threads <n>', 'worker threads (default: the cores, 8 at most)', integer)
     .option('--device <name>', 'cpu, cuda or another ONNX Runtime provider (default: cpu)')
     .option('--cache-dir <folder>', 'where embeddings and fitted state are kept (default: ~/.cache/fewfold)')

@@ -102,7 +102,7 @@ const CHECKS: Record<string, Check> = {
   },
 
   async 'fast-path'({ model, episodes }) {
-    if (!model.scoreTasks) return skipped('it has none');
+    if (!model.scoreTasks) return skipped('it has no "scoreTasks" method, which is optional');
     const tasks = episodes.slice(0, 3).map(taskOf);
     const fast = await model.scoreTasks(tasks);
     const plain: Matrix[] = [];

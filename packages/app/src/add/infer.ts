@@ -73,7 +73,7 @@ export async function inferEncoder(
     `input "${feed.input}": ${height}x${width} ${channels === 1 ? 'grey' : 'colour'} images, ${input?.type}, ` +
       `${feed.channelsLast ? 'NHWC' : 'NCHW'}, ${fixedBatch ? `a fixed batch of ${batchSize}` : 'any batch size'}`,
     `output "${readout.output}": embeddings of shape ${shapeText(shape)}`,
-    ...(layers.length > 0 ? [`layers that --output can take instead: ${layersText(layers)}`] : []),
+    ...(layers.length > 0 ? [`inner layers, which --output can name: ${layersText(layers)}`] : []),
     ...(dependsOnBatch ? ['the encoder uses batch statistics'] : []),
   );
   return JSON.parse(JSON.stringify({ ...entry, batchStatistics: dependsOnBatch || undefined }));
@@ -108,7 +108,7 @@ export async function inferScorer(
   );
   if (defaults.length > 0)
     notes.push(
-      `defaults, which no graph shows: ${defaults.map(([key, value]) => `${key} ${value}`).join(', ')}`,
+      `not in the file, and so assumed: ${defaults.map(([key, value]) => `${key} ${value}`).join(', ')}`,
     );
   const { unguarded: model } = await scorers.get(name);
   const { way, shot, totalQueries } = model.traits ?? {};

@@ -22,7 +22,8 @@ export async function checkGraph(
 ): Promise<Finding> {
   if (scorer.model.traits?.transductive) return { status: 'skipped', message: 'it is transductive' };
   const classifier = await scorer.unguarded.adapt(support);
-  if (!classifier.toGraph) return { status: 'skipped', message: 'it has no "toGraph"' };
+  if (!classifier.toGraph)
+    return { status: 'skipped', message: 'it has no "toGraph" method, which only export needs' };
   const labels = Array.from({ length: support.way }, (_, label) => `${label}`);
   let bytes: Uint8Array;
   try {

@@ -57,7 +57,10 @@ export async function checkProbes(workspace: Workspace, scorer: Scorer): Promise
   }
   return (
     findings.find(({ status }) => status === 'failed') ??
-    findings[0] ?? { status: 'skipped', message: 'it has no probe' }
+    findings[0] ?? {
+      status: 'skipped',
+      message: 'there are no saved scores from the original model to compare with',
+    }
   );
 }
 

@@ -1,13 +1,16 @@
-import type { BundleOptions, BundleResult } from '@fewfold/app';
+import type { BundleOptions, BundleResult, Calibration } from '@fewfold/app';
 import type { Command } from 'commander';
 import { command, decimal, FAST, run, UNLABELLED, withData } from '../command.js';
-import { count, megabytes, wrap } from '../terminal/text.js';
+import { count, megabytes, percent, wrap } from '../terminal/text.js';
 import { calibrationNote } from './predict.js';
 
 export function bundleCommand(): Command {
   return withData(
     command('bundle', 'save a classifier as one self-contained file', ['seed'])
-      .option('--scorer <name>', 'a scorer or an ensemble (default: auto)')
+      .option(
+        '--scorer <name>',
+        'a scorer or an ensemble (default: the one that --save-as saved, or the only one, or auto)',
+      )
       .option(
         '--keep <share>',
         'set its threshold for "none of these" to keep this share of known images',
@@ -26,9 +29,14 @@ function bundleLines(result: BundleResult): string[] {
     `Wrote ${out} (${megabytes(bytes)}): ${scorer} with ${count(classes.length, 'class', 'classes')}.`,
     ...choices,
     calibrationNote(calibration, fusion),
-    ...(calibration.threshold
-      ? ['It applies that threshold when it is given --reject.']
-      : ['No threshold for "none of these" could be fitted, so rejection needs --keep or a probability.']),
+    rejectionNote(calibration),
     ...(plugins.length > 0 ? [`Whoever opens it must pass the plug-ins ${plugins.join(', ')}.`] : []),
   ].flatMap((line) => wrap(line));
+}
+
+function rejectionNote({ threshold }: Calibration): string {
+  if (threshold?.keep)
+    return `With predict --reject, it can answer "none of these", and should still name ${Number(percent(threshold.keep))}% of the images of your classes.`;
+  const flags = threshold ? '--keep 0.9 or --reject' : '--keep 0.9 or --reject 0.6';
+  return `To let it answer "none of these", give predict ${flags}.`;
 }

@@ -41,7 +41,7 @@ function checkLines({ scorers, layers, previews, passed }: CheckReport): string[
 function layerLines([encoder, layers]: [string, CheckReport['layers'][string]]): string[] {
   if (layers.length === 0) return [];
   const lines = layers.map(({ name, shape }) => `  ${name}  [${shape.join(', ')}]`);
-  return [`Layers of the encoder ${encoder}, which its "output" may name`, ...lines, ''].map(printable);
+  return [`The encoder "${encoder}" has these inner layers:`, ...lines, ''].map(printable);
 }
 
 function scorerLines({ name, checks, error }: ScorerChecks): string[] {

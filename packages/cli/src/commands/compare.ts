@@ -42,7 +42,7 @@ function comparing(command: Command): Command {
     .option('--baseline <names>', 'the models to improve (default: all that can run)', names)
     .option(
       '--with <names>',
-      'plug-ins to fuse with each, self or auto (default: all that can run, else self)',
+      'plug-ins to combine with each baseline; auto chooses them on val (default: all that can run, or else self)',
       names,
     )
     .option('--fusion <rules>', "mean, calibrated, or a plug-in's rule (default: the first two)", names)
@@ -57,7 +57,7 @@ function comparing(command: Command): Command {
     .option('--query <n>', 'queries per class (default: 15)', integer)
     .option('--dirichlet <a>', 'unbalanced queries, in shares drawn from Dirichlet(a)', decimal)
     .option('--transductive', 'let self and auto refine their scores over the batch of queries')
-    .option('--each', 'also fuse each plug-in alone')
+    .option('--each', 'also combine the baseline with one plug-in at a time')
     .option('--sweep <scorer.option=values>', 'try several values, as in simforest.trees=50,200', sweep)
     .option('--fit-seeds <list>', 'give the mean and spread over several fit seeds', integers)
     .option('--episodes <n>', 'test episodes (default: 1000)', integer)

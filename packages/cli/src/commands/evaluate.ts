@@ -17,7 +17,11 @@ export function evaluateCommand(): Command {
       .option('--bundle <file>', 'a bundle to measure on --test')
       .option('--plugin <module>', 'a plug-in that the bundle needs', names)
       .option('--strangers <folder>', 'images of no class, to see how many are rejected')
-      .option('--keep <share>', 'a share of known images to keep, beside the usual ones', decimal)
+      .option(
+        '--keep <share>',
+        'show what predict --keep does, at this share and at 0.8, 0.9, 0.95 and 0.99',
+        decimal,
+      )
       .option('--details', 'also print each class, the confusions and what --keep would do')
       .option('--report <file>', 'also write an HTML page about the first scorer'),
   ).action(({ plugin, details, ...flags }: Flags & { json?: boolean }) =>

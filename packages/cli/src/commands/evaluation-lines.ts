@@ -45,7 +45,7 @@ function verdictOf(evaluation: Evaluation): string {
   const covered = Object.keys(tested).filter((each) => tested[each] > 0);
   const untested = Object.keys(tested).filter((each) => tested[each] === 0);
   return [
-    `${name} is right on ${percent(accuracy, 1)}% of ${examples}`,
+    `The scorer ${name} is right on ${percent(accuracy, 1)}% of ${examples}`,
     testedGroups === undefined ? '' : ` from ${count(testedGroups, 'group')}`,
     folds > 0 ? `, in ${folds}-fold cross-validation` : ' that it has not seen',
     ` (95% interval: ${low}% to ${high}%).`,
@@ -107,7 +107,9 @@ function choiceLines({ scorers, folds }: Evaluation, ofAll?: boolean): string[] 
   return Object.entries(scorers)
     .slice(0, ofAll ? undefined : 1)
     .flatMap(([name, { choices = [], chosen = [name] }]) => {
-      const heading = printable(`${chosen[0]}${folds > 0 ? ', in the first fold' : ''}:`);
+      const subject =
+        chosen[0] === name ? `${name} chose as follows` : `${name} chose the scorer ${chosen[0]}`;
+      const heading = printable(`${folds > 0 ? 'In the first fold, ' : ''}${subject}:`);
       const lines = choices.flatMap(indented);
       return lines.length > 0 ? [heading, ...lines] : [];
     });
@@ -129,7 +131,7 @@ function countChosen(chosen: readonly string[]): string {
 }
 
 /** For the first scorer, or for all where there are strangers to tell them apart. */
-function thresholdLines({ scorers, strangers }: Evaluation): string[] {
+function thresholdLines({ scorers, strangers, folds }: Evaluation): string[] {
   const rows = Object.entries(scorers)
     .slice(0, strangers ? undefined : 1)
     .flatMap(([name, { keep = [] }]) =>
@@ -139,9 +141,15 @@ function thresholdLines({ scorers, strangers }: Evaluation): string[] {
         ...[kept, accuracy, rejected].map((each) => (each === null ? '-' : percent(each, 1))),
       ]),
     );
-  const header = ['None of these', '--keep', 'Known kept, %', 'Right among them, %'];
-  if (strangers) header.push(`${count(strangers, 'stranger')} rejected, %`);
-  return rows.length > 0 ? table(header, rows, 'lrrrr') : [];
+  if (rows.length === 0) return [];
+  const header = ['Scorer', '--keep', 'Known images named, %', 'Right among them, %'];
+  if (strangers) header.push('Strangers rejected, %');
+  const each = folds > 0 ? 'Each fold was' : 'It was';
+  const tested = strangers ? ` ${each} tested on ${count(strangers, 'stranger')}.` : '';
+  return [
+    ...wrap(`With --keep, a scorer can answer "none of these".${tested}`),
+    ...table(header, rows, 'lrrrr'),
+  ];
 }
 
 /** Those of the flags that decide what the classifier is. */

@@ -33,7 +33,7 @@ function initLines(
       ? `Found a pile of ${images}, with no classes yet.`
       : `Found ${images} in ${sizes.length} classes.`,
     `Wrote ${config}, with the scorers ${scorers.join(' and ')}.`,
-    `The encoder is ${encoder.path}${encoder.path.startsWith('hf:') ? ', downloaded on first use' : ''}.`,
+    `The encoder is ${encoder.path}${encoder.path.startsWith('hf:') ? ', which the next command downloads if it is not in the cache' : ''}.`,
     'Next:',
     ...(unlabelled
       ? [`  fewfold label ${path} --labels labels.csv`]

@@ -14,11 +14,14 @@ export function predictCommand(): Command {
   return withData(
     command('predict', 'name images from a few examples of each class', ['seed'])
       .argument('[images...]', 'image files, folders of them, or files that list images or boxes')
-      .option('--scorer <name>', 'a scorer or an ensemble (default: auto)')
+      .option(
+        '--scorer <name>',
+        'a scorer or an ensemble (default: the one that --save-as saved, or the only one, or auto)',
+      )
       .option('--support <folder>', 'a folder of examples for each class')
       .option(...UNLABELLED)
       .option(...FAST)
-      .option('--bundle <file>', 'a bundle, in place of those two and the configuration')
+      .option('--bundle <file>', 'a saved classifier, which needs no --support or configuration')
       .option('--plugin <module>', 'a plug-in that the bundle needs', names)
       .option(
         '--keep <share>',
@@ -56,28 +59,31 @@ function predictionLines({ predictions, scorer, choices = [], calibration, fusio
     ];
   });
   return [
-    ...table(['Image', 'Class', 'Probability', 'Next'], rows, 'llrl'),
+    ...table(['Image', 'Class', 'Probability', 'Runners-up'], rows, 'llrl'),
     '',
     ...wrap(`The scorer is ${scorer}. ${calibrationNote(calibration, fusion)}`),
+    ...thresholdLines(calibration),
     ...choices.flatMap((choice) => wrap(choice, COLUMNS, '  ')),
   ];
 }
 
-const MEASURES = { probability: 'probability', score: 'raw score (not probability)' };
+const SOURCES = {
+  val: 'were calibrated on the val classes',
+  support: 'were calibrated on your labelled images',
+  none: 'are not calibrated',
+};
 
-export function calibrationNote({ source, threshold }: Calibration, fusion?: string): string {
-  const basis = {
-    val: 'calibrated on val',
-    support: 'calibrated on folds of the support set',
-    none: 'uncalibrated',
-  };
-  return [
-    fusion && `The ensemble uses ${fusion} fusion.`,
-    `Probabilities are ${basis[source]}.`,
-    threshold &&
-      `"None of these" means a best ${MEASURES[threshold.on]} below ${Number(threshold.value.toPrecision(Math.abs(1 - threshold.value) < 0.001 ? 7 : 3))}.`,
-    threshold?.keep && `That should keep ${Number(percent(threshold.keep))}% of the images of known classes.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+export function calibrationNote({ source }: Calibration, fusion?: string): string {
+  const rule = fusion ? `It combines its scorers by the fusion rule "${fusion}". ` : '';
+  return `${rule}Its probabilities ${SOURCES[source]}.`;
+}
+
+function thresholdLines({ threshold }: Calibration): string[] {
+  if (!threshold) return [];
+  const { on, value, keep } = threshold;
+  const least = Number(value.toPrecision(Math.abs(1 - value) < 0.001 ? 7 : 3));
+  const promise = keep
+    ? ` It should still name ${Number(percent(keep))}% of the images of your classes.`
+    : '';
+  return wrap(`It answers "none of these" when the best class's ${on} is below ${least}.${promise}`);
 }

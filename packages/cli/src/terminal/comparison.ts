@@ -20,7 +20,7 @@ export function nextLines(comparison: Comparison, args: readonly string[]): stri
   const next = (why: string, ...words: string[]) => ['', ...wrap(why), nextLine(...words)];
   if (sweep) return [];
   if (savedAs !== undefined) {
-    const why = `Saved the ensemble as "${savedAs}", which is now the configuration's default. A bundle packs it with your classes.`;
+    const why = `Saved this combination as "${savedAs}". The commands predict and bundle now use it by default. To ship it, give bundle a folder of the classes that it should tell apart.`;
     return next(why, 'bundle', '--scorer', savedAs, '--support', 'FOLDER', '--out', 'FILE');
   }
   const hint = has('--details') ? '' : 'Add --details to see every table. ';
@@ -31,7 +31,7 @@ export function nextLines(comparison: Comparison, args: readonly string[]): stri
   const helped = runs[0].ensembles.find(({ baseline }) => runs.every((run) => isHelped(run, baseline)));
   if (helped && !has('--features') && new Set(runs.map(({ way }) => way)).size === 1) {
     const others = without(args, ['--baseline', ...OUTPUTS]);
-    const why = `${hint}To use the ensemble in predict and bundle, save it.`;
+    const why = `${hint}To use this combination in predict and bundle, save it.`;
     return next(why, 'compare', ...others, '--baseline', helped.baseline, '--save-as', 'best');
   }
   if (has('--report')) return [];

@@ -102,7 +102,9 @@ function noteOn(runs: readonly ComparisonRun[]): string {
   const isOverClasses = runs[0].target === undefined && runs.some(hasGains);
   return [
     `${sampleOf(runs)}.`,
-    `Each ± is a 95% interval over episodes${isOverClasses ? ', but that of a gain is over classes, so that it holds for other classes like these' : ''}.`,
+    isOverClasses
+      ? 'Each ± is a 95% interval. For an accuracy, it shows how much other episodes could change the figure. For a gain, it shows how much other test classes could.'
+      : 'Each ± is a 95% interval over episodes.',
     ...(ensembles.some(({ auto }) => auto) ? ['The plug-ins were chosen on val classes.'] : []),
     ...new Set(skipped),
   ].join(' ');

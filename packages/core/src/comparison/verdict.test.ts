@@ -58,8 +58,10 @@ it('names the simplest thing over which there is no clear lead', () => {
         overBestMemberClassCi95: 0.01,
       }),
     ]);
-  expect(leads(0.005, 0.005, 0.005)).toContain("a plain control on the baseline's own encoder");
-  expect(leads(0.02, -0.02, 0.005)).toContain("a plain control in the plug-in's place");
+  expect(leads(0.005, 0.005, 0.005)).toContain("a control that only centres the baseline's own embeddings");
+  expect(leads(0.02, -0.02, 0.005)).toContain(
+    "a control that only averages each class on the plug-in's encoder",
+  );
   expect(leads(0.02, 0.02, 0.005)).toContain("x alone, with 1 of the ensemble's 2 forward passes");
   expect(leads(0.02, 0.02, 0.02)).not.toContain('simpler');
 });

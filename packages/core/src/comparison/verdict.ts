@@ -120,10 +120,10 @@ function simplerThan(result: EnsembleResult, scorers: ComparisonRun['scorers']):
   const saving =
     own && passes && own < passes ? `, with ${own} of the ensemble's ${passes} forward passes` : '';
   const simpler =
-    (isUnclear('overCentring') && "a plain control on the baseline's own encoder") ||
-    (isUnclear('overControl') && "a plain control in the plug-in's place") ||
+    (isUnclear('overCentring') && "a control that only centres the baseline's own embeddings") ||
+    (isUnclear('overControl') && "a control that only averages each class on the plug-in's encoder") ||
     (isUnclear('overBestMember') && `${bestMember} alone${saving}`);
-  return simpler ? `something simpler is as good, within the interval: ${simpler}.` : undefined;
+  return simpler ? `something simpler does about as well: ${simpler}.` : undefined;
 }
 
 function listed(items: readonly string[]): string {
