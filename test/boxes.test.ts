@@ -140,7 +140,7 @@ describe('evaluate', () => {
       fewfold(folder, 'evaluate', '--support', 'unequal', '--scorer', 'protonet', ...flags).stdout;
     const [verdict, table, next, ...rest] = run().split('\n\n');
     expect(verdict.replaceAll('\n', ' ')).toMatch(
-      /^The scorer protonet is right on .* of 16 images.* only 2 of the 3 classes \(bee, cat\), and not ant\..*balanced accuracy/,
+      /^The scorer "protonet" is right on .* of 16 images.* only 2 of the 3 classes \(bee, cat\), and not ant\..*balanced accuracy/,
     );
     expect(table).toMatch(/^Scorer .* Balanced accuracy/);
     expect(next).toContain('Next: fewfold predict --support unequal --scorer protonet IMAGES');

@@ -25,7 +25,7 @@ it('closing answers a request that is running and one that is arriving, and wait
   const { open, close, hold, queued } = await listening();
   const release = hold();
   const [idle, running, arriving] = [await open(''), await open(`${head(3)}cat`), await open(`${head(3)}d`)];
-  await vi.waitFor(async () => expect(await queued()).toEqual({ images: 1, bytes: 6 }));
+  await vi.waitFor(async () => expect(await queued()).toEqual({ images: 1, bytes: 6, pixels: 0 }));
   const closed = close();
   arriving.write('og');
   release();
@@ -41,7 +41,7 @@ it('closing gives up on an upload that has stalled, and not on slow work', async
   const { open, close, hold, queued } = await listening();
   const release = hold();
   const [running, stalled] = [await open(`${head(3)}cat`), await open(head(3))];
-  await vi.waitFor(async () => expect(await queued()).toEqual({ images: 1, bytes: 6 }));
+  await vi.waitFor(async () => expect(await queued()).toEqual({ images: 1, bytes: 6, pixels: 0 }));
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
   onTestFinished(() => vi.useRealTimers());
   const closed = close();

@@ -60,7 +60,7 @@ function addLines({ config, inferred, encoders = {}, scorers = {} }: AddResult):
   const entries = (kind: string, all: object) =>
     Object.entries(all).map(([name, entry]) => printable(`  ${kind} "${name}": ${JSON.stringify(entry)}`));
   return [
-    'Found in the file:',
+    'About the model:',
     ...inferred.flatMap(indented),
     `Wrote to ${printable(config)}:`,
     ...entries('encoder', encoders),

@@ -26,7 +26,7 @@ export function bundleCommand(): Command {
 function bundleLines(result: BundleResult): string[] {
   const { out, bytes, scorer, classes, choices = [], calibration, fusion, plugins } = result;
   return [
-    `Wrote ${out} (${megabytes(bytes)}): ${scorer} with ${count(classes.length, 'class', 'classes')}.`,
+    `Wrote ${out} (${megabytes(bytes)}), with the scorer "${scorer}" and ${count(classes.length, 'class', 'classes')}.`,
     ...choices,
     calibrationNote(calibration, fusion),
     rejectionNote(calibration),
@@ -36,7 +36,6 @@ function bundleLines(result: BundleResult): string[] {
 
 function rejectionNote({ threshold }: Calibration): string {
   if (threshold?.keep)
-    return `With predict --reject, it can answer "none of these", and should still name ${Number(percent(threshold.keep))}% of the images of your classes.`;
-  const flags = threshold ? '--keep 0.9 or --reject' : '--keep 0.9 or --reject 0.6';
-  return `To let it answer "none of these", give predict ${flags}.`;
+    return `With "predict --reject", it can answer "none of these", and should still name ${Number(percent(threshold.keep))}% of the images of your classes.`;
+  return 'It names every image. To allow the answer "none of these", see "fewfold predict --help".';
 }

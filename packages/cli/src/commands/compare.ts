@@ -2,6 +2,7 @@ import type { CompareOptions, Comparison } from '@fewfold/app';
 import { type Command, InvalidArgumentError } from 'commander';
 import { command, decimal, EXIT, integer, integers, names, run, withData } from '../command.js';
 import { comparisonLines, nextLines } from '../terminal/comparison.js';
+import { printable } from '../terminal/text.js';
 
 /** A table's flag with no file is `true`, and prints it. */
 interface Flags extends Omit<CompareOptions, 'markdown' | 'latex'> {
@@ -132,6 +133,7 @@ async function runCompare(
       `--json and --${printed[0]} would both print to standard output. Give --${printed[0]} a file.`,
     );
   }
+  const written = flags.report === undefined ? [] : ['', printable(`Wrote ${flags.report}.`)];
   const fileOf = (flag?: string | true) => (flag === true ? undefined : flag);
   await run(
     {
@@ -147,7 +149,7 @@ async function runCompare(
     (result) =>
       printed.length > 0
         ? [printed.map((format) => tables[format](result).trimEnd()).join('\n\n')]
-        : [...comparisonLines(result, details), ...next(result)],
+        : [...comparisonLines(result, details), ...written, ...next(result)],
     conclude,
   );
 }

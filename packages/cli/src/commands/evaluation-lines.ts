@@ -45,7 +45,7 @@ function verdictOf(evaluation: Evaluation): string {
   const covered = Object.keys(tested).filter((each) => tested[each] > 0);
   const untested = Object.keys(tested).filter((each) => tested[each] === 0);
   return [
-    `The scorer ${name} is right on ${percent(accuracy, 1)}% of ${examples}`,
+    `The scorer "${name}" is right on ${percent(accuracy, 1)}% of ${examples}`,
     testedGroups === undefined ? '' : ` from ${count(testedGroups, 'group')}`,
     folds > 0 ? `, in ${folds}-fold cross-validation` : ' that it has not seen',
     ` (95% interval: ${low}% to ${high}%).`,
@@ -142,7 +142,7 @@ function thresholdLines({ scorers, strangers, folds }: Evaluation): string[] {
       ]),
     );
   if (rows.length === 0) return [];
-  const header = ['Scorer', '--keep', 'Known images named, %', 'Right among them, %'];
+  const header = ['Scorer', '--keep', 'Own images kept, %', 'Accuracy on those, %'];
   if (strangers) header.push('Strangers rejected, %');
   const each = folds > 0 ? 'Each fold was' : 'It was';
   const tested = strangers ? ` ${each} tested on ${count(strangers, 'stranger')}.` : '';

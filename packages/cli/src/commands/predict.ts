@@ -61,15 +61,19 @@ function predictionLines({ predictions, scorer, choices = [], calibration, fusio
   return [
     ...table(['Image', 'Class', 'Probability', 'Runners-up'], rows, 'llrl'),
     '',
-    ...wrap(`The scorer is ${scorer}. ${calibrationNote(calibration, fusion)}`),
+    ...wrap(`The scorer is "${scorer}". ${calibrationNote(calibration, fusion)}`),
     ...thresholdLines(calibration),
     ...choices.flatMap((choice) => wrap(choice, COLUMNS, '  ')),
   ];
 }
 
+const MEASURES = {
+  probability: 'the best probability',
+  score: "an image's similarity to the nearest class, which the table does not show,",
+};
 const SOURCES = {
-  val: 'were calibrated on the val classes',
-  support: 'were calibrated on your labelled images',
+  val: 'were scaled to match its accuracy on the val classes',
+  support: 'were scaled to match its accuracy on your labelled images',
   none: 'are not calibrated',
 };
 
@@ -85,5 +89,5 @@ function thresholdLines({ threshold }: Calibration): string[] {
   const promise = keep
     ? ` It should still name ${Number(percent(keep))}% of the images of your classes.`
     : '';
-  return wrap(`It answers "none of these" when the best class's ${on} is below ${least}.${promise}`);
+  return wrap(`It answers "none of these" when ${MEASURES[on]} is below ${least}.${promise}`);
 }

@@ -103,7 +103,7 @@ function noteOn(runs: readonly ComparisonRun[]): string {
   return [
     `${sampleOf(runs)}.`,
     isOverClasses
-      ? 'Each ± is a 95% interval. For an accuracy, it shows how much other episodes could change the figure. For a gain, it shows how much other test classes could.'
+      ? 'Each ± is a 95% interval. An accuracy could move that far with other episodes, and a gain could move that far with other test classes.'
       : 'Each ± is a 95% interval over episodes.',
     ...(ensembles.some(({ auto }) => auto) ? ['The plug-ins were chosen on val classes.'] : []),
     ...new Set(skipped),

@@ -12,8 +12,13 @@ export interface Domain {
   readonly farthest: number;
 }
 
-/** In units of `farthest`. New classes of the same dataset stray a little further than `val`'s own. */
+/** In units of `farthest`, at one shot. */
 const [FAMILIAR, FOREIGN] = [0.8, 1.4];
+/**
+ * With more shots, a mean owes less to chance and more to its classes. New classes of the same dataset then stray up to
+ * this much further than `val`'s own, which the centres were made from.
+ */
+const NEW_CLASSES = 0.6;
 
 /** `vectors` are [read-out][val image]. */
 export function domainOf(val: HeldOut, vectors: readonly (readonly Vector[])[]): Domain {
@@ -32,8 +37,10 @@ export function domainOf(val: HeldOut, vectors: readonly (readonly Vector[])[]):
 export function foreignness(
   { centres, usual, farthest }: Domain,
   shots: readonly (readonly Vector[])[],
+  way: number,
 ): number {
-  const distance = remoteness(distances(centres, shots), usual) / (farthest || 1);
+  const allowance = 1 + NEW_CLASSES * (1 - way / shots[0].length);
+  const distance = remoteness(distances(centres, shots), usual) / (allowance * farthest || 1);
   return Math.min(1, Math.max(0, (distance - FAMILIAR) / (FOREIGN - FAMILIAR)));
 }
 

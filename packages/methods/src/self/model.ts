@@ -61,7 +61,7 @@ export function selfModel(
 
   const weightsFor = (support: SupportSet, shots: readonly Vector[][]): readonly number[] => {
     const [readouts, own] = [ingredients.slice(learnt), shots.slice(learnt)];
-    const share = adaptive?.domain ? foreignness(adaptive.domain, own) : 1;
+    const share = adaptive?.domain ? foreignness(adaptive.domain, own, support.way) : 1;
     if (!adaptive || share === 0) return state.weights;
     const readoutsOf = (images: readonly ImageRef[]) => vectorsOf(images).slice(learnt);
     const { folds, scores } = scoreFolds(readouts, foldsOfTask(support, own[0]), readoutsOf, MOST_IN_FOLD);
