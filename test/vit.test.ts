@@ -92,6 +92,7 @@ it("with int8, an image's tokens are the same bits in any batch", async () => {
 it.each(PATHS)('%s keeps the names of its layers', async (path) => {
   const layers = await (await models.encoder(path)).layers();
   expect(layers.map(({ name }) => name)).toEqual(['Add_4', 'Add_103', 'hidden_states.3', 'hidden_states.4']);
+  expect(layers.map(({ depth }) => depth.join(' of '))).toEqual(['0 of 4', '3 of 4', '3 of 4', '4 of 4']);
 });
 
 it.each(PATHS)('%s runs in WebAssembly too', async (path) => {

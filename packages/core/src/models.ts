@@ -25,7 +25,7 @@ export interface Layer {
   readonly channels: number;
   /** The height and width of a map, or of the patches that follow a transformer's class token. */
   readonly grid?: readonly [number, number];
-  /** Which block or stage ends here, and how many there are: [9, 12]. */
+  /** Which block or stage ends here, and how many there are: [9, 12]. A transformer's patch embedding is 0. */
   readonly depth?: readonly [number, number];
 }
 

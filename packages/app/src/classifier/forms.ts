@@ -21,11 +21,11 @@ const INT8_COST = 0.5;
 
 /** The safe form first, and then the rest, the dearest first. A graph may still refuse another size. */
 export async function cheaperForms(encoder: OnnxEncoder, entry: EncoderConfig): Promise<Form[]> {
-  const grids = (await encoder.layers()).filter(({ grid, depth }) => grid && depth);
+  const grids = (await encoder.layers()).filter(({ grid, depth }) => grid && depth?.[0]);
   const stops = [undefined, ...grids.slice(-3).filter(({ depth = [0, 0] }) => depth[0] < depth[1])];
   const { height } = encoder.inspection.feed.plan;
   // A transformer takes whole patches only.
-  const step = grids[0]?.kind === 'tokens' ? height / (grids[0].grid?.[0] ?? height) : 1;
+  const step = height / (grids.find(({ kind }) => kind === 'tokens')?.grid?.[0] ?? height);
   const sides = SIDES.map((side) => (step * Math.round((side * height) / step)) / height);
   const forms = [...new Set(sides)].flatMap((side) => stops.map((stop) => formOf(entry, side, height, stop)));
   const isSafe = ({ side, depth }: Form) => side === sides[SIDES.indexOf(SAFE_SIDE)] && depth === 1;

@@ -97,9 +97,10 @@ function choose(candidates: readonly Candidate[]): Candidate[] {
   );
   const chosen = new Set([...maps, ...spaced, ...vectors.slice(-3)]);
   const depthOf = (each: Candidate): Layer['depth'] => {
-    if (each.kind === 'map') return [stages.indexOf(each) + 1, stages.length];
     // Each block has two sums, and the first of all may be that with the position embeddings.
     const count = Math.max(1, Math.floor(blocks.length / 2));
+    const isPatchEmbedding = stages.length === 1 && blocks.length > 0;
+    if (each.kind === 'map') return isPatchEmbedding ? [0, count] : [stages.indexOf(each) + 1, stages.length];
     const later = Math.floor((blocks.length - 1 - blocks.indexOf(each)) / 2);
     return each.kind === 'tokens' ? [Math.max(1, count - later), count] : undefined;
   };
