@@ -58,6 +58,8 @@ async function speed({ bundle, files }: Prepared, threads: number): Promise<stri
 
   await withServer(bundle, threads, async ({ send, usage }) => {
     await send(long.uploads.slice(0, 2 * few.length), 8);
+    // A lone client's second request loads another copy of the model, and that is left out here too.
+    await send(long.uploads.slice(-2), 1);
     for (const clients of CLIENTS) {
       // A lone client of a small model would take as long as the rest together.
       const uploads = clients === 1 ? long.uploads.slice(0, files.length / 2) : long.uploads;

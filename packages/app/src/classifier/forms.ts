@@ -14,7 +14,7 @@ export interface Form {
 }
 
 const SIDES = [1, 7 / 8, 3 / 4, 5 / 8, 1 / 2];
-/** With all layers, this lost under two points on every set that was tried. */
+/** With all layers. docs/speed.md has what this costs. */
 const SAFE_SIDE = 3 / 4;
 /** Products of 8-bit integers take about half as long as those of floats. */
 const INT8_COST = 0.5;
