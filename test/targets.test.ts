@@ -102,6 +102,11 @@ it("fits on a source with no splits, however large a target's way", async () => 
 it('names --max-per-class where it leaves val too small', async () => {
   const { warnings } = await compare({ ...task, shot: 3, target, maxPerClass: 3 });
   expect(warnings.join()).toContain('--max-per-class 3 leaves too few val images');
+  const said = [];
+  const reporter = { ...recorder(), warn: (message) => said.push(message) };
+  const failing = compare({ ...task, shot: 3, target, maxPerClass: 3, fusion: 'calibrated', reporter });
+  await expect(failing).rejects.toThrow('"val" split');
+  expect(said.join()).toContain('--max-per-class 3');
 });
 
 it.each([

@@ -1,6 +1,5 @@
 // The tables of docs/gains.md. Embeddings and fitted state go to the usual cache.
-// Usage: FEWFOLD_SHARED=FOLDER npm run bench:gains -- [TABLE…] [--backbones adapters.json] [--self adapters.json]
-//        [--domains adapters.json]
+// Usage: FEWFOLD_SHARED=FOLDER npm run bench:gains -- [TABLE…] [--backbones adapters.json] [--domains adapters.json]
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { entryOf, InputError, unknownName } from '@fewfold/core';
@@ -8,7 +7,7 @@ import { backboneTable } from './gains/backbones.js';
 import { ownDomainTable, sharedDomainTable } from './gains/domains.js';
 import { mainTables } from './gains/main-table.js';
 import { recipeTable } from './gains/recipe.js';
-import { ingredientTable, ownBackboneTable, selfTables } from './gains/self.js';
+import { ingredientTable, selfTables } from './gains/self.js';
 import { testTimeTables } from './gains/test-time.js';
 import { refinementTable, transductiveTable } from './gains/transductive.js';
 import { runMain } from './harness/environment.js';
@@ -27,7 +26,7 @@ const TABLES = {
 await runMain(async () => {
   const { positionals, values } = parseArgs({
     allowPositionals: true,
-    options: { backbones: { type: 'string' }, self: { type: 'string' }, domains: { type: 'string' } },
+    options: { backbones: { type: 'string' }, domains: { type: 'string' } },
   });
   for (const name of positionals.length > 0 || Object.keys(values).length > 0
     ? positionals
@@ -38,5 +37,4 @@ await runMain(async () => {
   }
   if (values.backbones) console.log(await backboneTable(values.backbones));
   if (values.domains) console.log(await ownDomainTable(resolve(values.domains)));
-  if (values.self) console.log(await ownBackboneTable(resolve(values.self)));
 });

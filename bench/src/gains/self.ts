@@ -1,7 +1,7 @@
 // What `--with self` gains for every baseline, and what each of its ingredients brings.
 import { join } from 'node:path';
 import { type CompareOptions, compare, type EnsembleResult } from '@fewfold/app';
-import { portableConfig, unpackCifar, writeWithFolder } from '../harness/cifar.js';
+import { portableConfig, writeWithFolder } from '../harness/cifar.js';
 import { shared, withBench } from '../harness/environment.js';
 import { markdownTable } from '../harness/table.js';
 import { gainCell, percent, points } from './cells.js';
@@ -15,13 +15,6 @@ const STEPS = [
   ['Profiles and hubness', ['views', 'profiles']],
   ['Whitening', ['views', 'profiles', 'whitening']],
   ['Inner layers', ['views', 'profiles', 'whitening', 'layers']],
-] as const;
-
-/** These need one set of embeddings between them, which matters for a large encoder. */
-const STEPS_WITH_LAYERS = [
-  ['Views and inner layers', ['views', 'layers']],
-  ['Whitening', ['views', 'layers', 'whitening']],
-  ['Profiles and hubness', ['views', 'layers', 'whitening', 'profiles']],
 ] as const;
 
 export async function selfTables(): Promise<string> {
@@ -39,25 +32,7 @@ export async function selfTables(): Promise<string> {
 }
 
 export function ingredientTable(): Promise<string> {
-  return withBench(1, ({ scratch }) =>
-    ingredientsOf(shared('models/cifar-fs/adapters.json'), ['conv4', 'resnet6', 'resnet18'], scratch, {
-      maxPerClass: 120,
-    }),
-  );
-}
-
-/** `path` is a configuration whose every encoder is measured. They are large, so the dataset is cut down. */
-export function ownBackboneTable(path: string): Promise<string> {
-  return withBench(1, async ({ scratch }) => {
-    const data = await unpackCifar(join(scratch, 'data'), { train: 10, val: 25, test: 30 });
-    return ingredientsOf(
-      path,
-      Object.keys(portableConfig(path).encoders ?? {}),
-      scratch,
-      { data },
-      STEPS_WITH_LAYERS,
-    );
-  });
+  return withBench(1, ({ scratch }) => ingredientsOf(['conv4', 'resnet6', 'resnet18'], scratch));
 }
 
 async function baselineTable(options: CompareOptions): Promise<string> {
@@ -76,20 +51,15 @@ async function baselineTable(options: CompareOptions): Promise<string> {
   );
 }
 
-async function ingredientsOf(
-  path: string,
-  encoders: readonly string[],
-  scratch: string,
-  options: CompareOptions,
-  steps: readonly (readonly [title: string, use: readonly string[]])[] = STEPS,
-): Promise<string> {
-  const rows = [['`protonet` alone'], ['Centring: the control'], ...steps.map(([title]) => [title])];
+async function ingredientsOf(encoders: readonly string[], scratch: string): Promise<string> {
+  const path = shared('models/cifar-fs/adapters.json');
+  const rows = [['`protonet` alone'], ['Centring: the control'], ...STEPS.map(([title]) => [title])];
   for (const encoder of encoders) {
-    for (const [i, [, use]] of steps.entries()) {
+    for (const [i, [, use]] of STEPS.entries()) {
       const content = { ...portableConfig(path), scorers: { step: { type: 'self', encoder, use } } };
       const config = writeWithFolder(join(scratch, 'adapters.json'), JSON.stringify(content));
       const baseline = `protonet:${encoder}`;
-      const { runs } = await compare({ ...TASK, ...options, config, baseline, with: 'step' });
+      const { runs } = await compare({ ...TASK, maxPerClass: 120, config, baseline, with: 'step' });
       const cell = (text: (result: EnsembleResult) => string) =>
         runs.map(({ ensembles }) => text(ensembles[0])).join(' / ');
       if (i === 0) {

@@ -25,7 +25,7 @@ import { selectionOf } from './selection.js';
 import { familiesOf, type GridResult, gridOf, summarise } from './sweep.js';
 import { episodeSets } from './tasks.js';
 import { withUnbalanced } from './unbalanced.js';
-import { warnOfFaults } from './warnings.js';
+import { warnOfCappedVal, warnOfFaults } from './warnings.js';
 
 /** Scores baselines, plug-ins and their ensembles on the same test episodes, and measures each paired gain. */
 export async function compare(
@@ -53,6 +53,7 @@ export async function compare(
     planRuns(sets, selection, (task) =>
       source.scorers({ ...task, ...(validationEpisodes && { validationEpisodes }) }),
     );
+  await warnOfCappedVal(workspace, options, sets);
   const planned = await planWith(grid?.[0] ?? workspace);
   await warnOfFaults(workspace, options, planned);
   const fits = [...new Map(planned.map((run) => [run.plan, run])).values()];

@@ -1,6 +1,7 @@
 // What the user should know about the planned runs, before any test episode is scored.
 import { warnOfIdle } from '../options/check-options.js';
 import type { Workspace } from '../workspace/workspace.js';
+import type { EpisodeSet } from './episode-sets.js';
 import type { CheckedOptions } from './options.js';
 import { everyScorer, type PlannedRun } from './planned-run.js';
 
@@ -18,7 +19,7 @@ export async function warnOfFaults(
     reporter.warn(`--display-name ${name} has no effect: no scorer of that name was run.`);
 
   for (const run of planned) {
-    await warnOfSmallVal(run, options.maxPerClass);
+    await warnOfSmallVal(run);
     if (run.set.ranges) warnOfByShot(run);
   }
   const sets = planned.map(({ set }) => set);
@@ -39,17 +40,23 @@ async function usesValidation({ plan, scorers }: PlannedRun): Promise<boolean> {
   return isFitted && (await scorers.validator.validation()) !== undefined;
 }
 
-async function warnOfSmallVal(
-  { plan, scorers: { validator, host } }: PlannedRun,
-  maxPerClass?: number,
+/** It comes before the planning, which fails where a fusion rule that was asked for cannot be fitted. */
+export async function warnOfCappedVal(
+  { reporter, scorers }: Workspace,
+  { maxPerClass = Number.POSITIVE_INFINITY }: CheckedOptions,
+  sets: readonly EpisodeSet[],
 ): Promise<void> {
-  const { task, reporter, resources } = host;
-  if (plan.ensembles.length === 0) return;
-  if (maxPerClass !== undefined && maxPerClass <= task.shot && (await resources.split('val'))) {
+  for (const { shape } of sets) {
+    const { shot, query } = shape;
+    if (maxPerClass > shot || !(await scorers(shape).host.resources.split('val'))) continue;
     reporter.warn(
-      `--max-per-class ${maxPerClass} leaves too few val images to fit anything for ${task.shot}-shot tasks. Raise it to ${task.shot + task.query}.`,
+      `--max-per-class ${maxPerClass} leaves too few val images to fit anything for ${shot}-shot tasks. Raise it to ${shot + query}.`,
     );
   }
+}
+
+async function warnOfSmallVal({ plan, scorers: { validator, host } }: PlannedRun): Promise<void> {
+  const { task, reporter } = host;
   if (!plan.ensembles.some(({ model }) => model.fusion.parameters.length > 0)) return;
   const way = (await validator.validation())?.shape.way ?? task.way;
   if (way < task.way)
