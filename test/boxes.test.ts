@@ -148,6 +148,12 @@ describe('evaluate', () => {
     expect(run('--details')).toMatch(/^ant +1 +-$/m);
   });
 
+  it('names --max-per-class where that leaves nothing to hold out', async () => {
+    await writeClasses(at('capped'), { ant: 3, bee: 3 });
+    const { status, stderr } = fewfold(folder, 'evaluate', '--support', 'capped', '--max-per-class', '1');
+    expect([status, stderr]).toEqual([2, expect.stringContaining('--max-per-class 1 leaves too few')]);
+  });
+
   it('gives the mean recall as balanced accuracy, and one bar for all folds of all scorers', async () => {
     const reporter = recorder();
     const support = await writeClasses(at('noisy'), { ant: 3, bee: 12 }, 200);

@@ -35,7 +35,7 @@ it('compare suggests a next command that works, and --details adds the controls'
   const { stdout } = toy.run('compare', ...flags);
   const next = /^Next: fewfold (.*)$/m.exec(stdout)[1].split(' ');
   const saved = toy.run(...next, '--details').stdout;
-  expect(saved).toContain('Next: fewfold bundle --scorer best');
+  expect(saved).toContain(`Next: fewfold bundle --config ${flags[1]} --scorer best`);
   expect([stdout, saved].map((text) => /^centroid:b +control.*Over best member/ms.test(text))).toEqual([
     false,
     true,

@@ -1,6 +1,7 @@
 // Splits a support set into folds. The other splitter, for validation classes, is in validation.ts.
 import {
   type Episode,
+  groupBy,
   groupOf,
   type ImageRef,
   InputError,
@@ -22,9 +23,7 @@ function keyOf(image: ImageRef, groups?: Groups): ImageRef | string {
 }
 
 export function inGroups(images: readonly ImageRef[], groups?: Groups): ImageRef[][] {
-  const members = new Map<unknown, ImageRef[]>();
-  for (const image of images) memo(members, keyOf(image, groups), () => []).push(image);
-  return [...members.values()];
+  return [...groupBy(images, (image) => keyOf(image, groups)).values()];
 }
 
 /**

@@ -69,7 +69,7 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const queries = classes.map((_, label) => episodes.flatMap((episode) => episode.queries[label]));
   const tested = flatten(queries);
   if (heldOut) warnOfSharedGroups(classes, tested, reporter);
-  else checkFolds(classes, queries, reporter);
+  else checkFolds(classes, queries, reporter, options.maxPerClass);
 
   const unit = heldOut ? 'held-out images' : `${episodes.length} folds`;
   const progress = job.progress(`${unit} for each scorer`, subject.names.length * episodes.length);

@@ -50,8 +50,15 @@ export function heldOutIn(photos: Dataset, path: string, classes: Split, { warn 
 }
 
 /** Says which classes the folds cannot test. `queries` has each class's held-out images. */
-export function checkFolds(classes: Split, queries: HeldOut['queries'], { warn }: Reporter): void {
+export function checkFolds(
+  classes: Split,
+  queries: HeldOut['queries'],
+  { warn }: Reporter,
+  maxPerClass?: number,
+): void {
   const untested = classes.filter((_, label) => queries[label].length === 0);
+  if (untested.some(({ images }) => images.length === maxPerClass))
+    warn(`--max-per-class ${maxPerClass} leaves too few images to hold any out. Raise it.`);
   const single = untested.filter(({ images }) => images.length === 1).map(({ name }) => name);
   const grouped = untested.filter(({ images }) => images.length > 1).map(({ name }) => name);
   if (untested.length === classes.length) {

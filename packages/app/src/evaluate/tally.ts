@@ -1,4 +1,4 @@
-import { groupSizes, memo, type Split, wilsonInterval } from '@fewfold/core';
+import { groupBy, groupSizes, type Split, wilsonInterval } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import { keepThreshold } from '@fewfold/select';
 import type { ScorerEvaluation, ThresholdResult } from './evaluation.js';
@@ -37,9 +37,8 @@ function intervalOf(answers: readonly Answer[]): [number, number] {
 
 /** The wrong answers, by the class and what it was taken for. The commonest come first. */
 export function mistakesOf(folds: readonly ScoredFold[]): Answer[][] {
-  const mistakes = new Map<string, Answer[]>();
-  for (const each of folds.flatMap(({ answers }) => answers))
-    if (!isRight(each)) memo(mistakes, `${each.label}/${each.answer}`, () => []).push(each);
+  const wrong = folds.flatMap(({ answers }) => answers).filter((each) => !isRight(each));
+  const mistakes = groupBy(wrong, ({ label, answer }) => `${label}/${answer}`);
   return [...mistakes.values()].sort((a, b) => b.length - a.length);
 }
 

@@ -1,5 +1,5 @@
 // What the answers so far say about the pile: a guess for each photo, and how far those can be trusted.
-import { type ImageRef, memo, once, stack, type Vector, wilsonInterval } from '@fewfold/core';
+import { groupBy, type ImageRef, once, stack, type Vector, wilsonInterval } from '@fewfold/core';
 import { fitLogitWeights } from '@fewfold/select';
 import type { LabelState } from '@fewfold/serve';
 import { type Guess, marginOf, selfTrained } from './self-training.js';
@@ -31,7 +31,7 @@ interface HeldOut {
 
 export class Assessment {
   /** In the order of their first answers. */
-  readonly classes = new Map<string, Answer[]>();
+  readonly classes: ReadonlyMap<string, Answer[]>;
   readonly #pool: readonly Vector[];
 
   /** `unnamed` is in random order. */
@@ -39,7 +39,7 @@ export class Assessment {
     readonly answers: readonly Answer[],
     readonly unnamed: readonly Photo[],
   ) {
-    for (const answer of answers) memo(this.classes, answer.label, () => []).push(answer);
+    this.classes = groupBy(answers, ({ label }) => label);
     this.#pool = unnamed.slice(0, MOST_UNNAMED).map(({ point }) => point);
   }
 

@@ -47,7 +47,7 @@ function verdictOf(evaluation: Evaluation): string {
   return [
     `The scorer "${name}" is right on ${percent(accuracy, 1)}% of ${examples}`,
     testedGroups === undefined ? '' : ` from ${count(testedGroups, 'group')}`,
-    folds > 0 ? `, in ${folds}-fold cross-validation` : ' that it has not seen',
+    folds > 0 ? `, in ${folds}-fold cross-validation` : ' in the test set',
     ` (95% interval: ${low}% to ${high}%).`,
     untested.length > 0
       ? ` That covers only ${covered.length} of the ${covered.length + untested.length} classes (${listSome(covered, MOST_NAMES)}), and not ${listSome(untested, MOST_NAMES)}.`

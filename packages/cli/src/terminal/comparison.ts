@@ -21,7 +21,17 @@ export function nextLines(comparison: Comparison, args: readonly string[]): stri
   if (sweep) return [];
   if (savedAs !== undefined) {
     const why = `Saved this combination as "${savedAs}". The commands predict and bundle now use it by default. To ship it, give bundle a folder of the classes that it should tell apart.`;
-    return next(why, 'bundle', '--scorer', savedAs, '--support', 'FOLDER', '--out', 'FILE');
+    return next(
+      why,
+      'bundle',
+      ...only(args, ['--config', '--data']),
+      '--scorer',
+      savedAs,
+      '--support',
+      'FOLDER',
+      '--out',
+      'FILE',
+    );
   }
   const hint = has('--details') ? '' : 'Add --details to see every table. ';
   if (runs.every(({ ensembles }) => ensembles.length === 0) && !runs[0].skipped.length) {
@@ -49,9 +59,17 @@ const OUTPUTS = [
   '--details',
 ];
 
-/** The arguments, less these flags and their values. */
+/** The flag that an argument is, or is the value of. */
+function flagAt(args: readonly string[], i: number): string {
+  return args[i].startsWith('--') ? args[i].split('=')[0] : args[i - 1];
+}
+
+function only(args: readonly string[], flags: readonly string[]): string[] {
+  return args.filter((_, i) => flags.includes(flagAt(args, i)));
+}
+
 function without(args: readonly string[], flags: readonly string[]): string[] {
-  return args.filter((arg, i) => !flags.includes(arg.startsWith('--') ? arg.split('=')[0] : args[i - 1]));
+  return args.filter((_, i) => !flags.includes(flagAt(args, i)));
 }
 
 /** Whether the verdict says that the plug-ins help this baseline. */

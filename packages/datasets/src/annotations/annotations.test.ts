@@ -122,6 +122,14 @@ const FORMS: Record<string, Files> = {
       [file, label, ...box.map((value) => `${value},25`)].join(';'),
     ),
   },
+  "a table with CVAT's names": {
+    ...IMAGES,
+    'a.csv': TABLE.replace('xmin,ymin,xmax,ymax', 'xtl,ytl,xbr,ybr'),
+  },
+  'a table that counts corners from 0': {
+    ...IMAGES,
+    'a.csv': TABLE.replace('xmin,ymin,xmax,ymax', 'x0,y0,x1,y1'),
+  },
   'a table of shares': {
     ...IMAGES,
     'a.csv': table('file,label,xmin,ymin,xmax,ymax', (file, label, box) => [
@@ -291,6 +299,12 @@ it.each([
   ],
 ])('refuses faulty annotations, and names the place (%#)', async (files, message) => {
   await expect(open(writeFolder({ ...IMAGES, ...files }))).rejects.toThrow(message);
+});
+
+it('warns of two points that may be a box', async () => {
+  const text = TABLE.replace('xmin,ymin,xmax,ymax', 'ul_x,ul_y,lr_x,lr_y');
+  const { warnings } = await open(writeFolder({ ...IMAGES, 'a.csv': text }));
+  expect(warnings.join()).toContain('seems to have boxes');
 });
 
 it.each([

@@ -10,6 +10,10 @@ const CORNERS = [
   ['x1', 'y1', 'x2', 'y2'],
   ['minx', 'miny', 'maxx', 'maxy'],
   ['left', 'top', 'right', 'bottom'],
+  ['x0', 'y0', 'x1', 'y1'],
+  ['xtl', 'ytl', 'xbr', 'ybr'],
+  ['startx', 'starty', 'endx', 'endy'],
+  ['topleftx', 'toplefty', 'bottomrightx', 'bottomrighty'],
 ];
 const PREFIX = /^(roi|b?box|bndbox)/;
 /** Tools disagree on whether `x` and `y` are a corner or the centre, and on what a packed cell holds. */
@@ -47,11 +51,21 @@ export function boxFault({ location, header, rows }: Table): string | undefined 
       keys.some((key) => /^[xy](min|max)$/.test(key)) ||
       header.some((name) => PACKED.test(keyOf(name)))
     : rows[0].cells.some((_, i) => rows.every(({ cells }) => looksLikeBox(cells.slice(i, i + 4))));
-  if (!hasBoxes) return undefined;
+  return hasBoxes ? unreadBoxes(location) : undefined;
+}
+
+function unreadBoxes(location: string): string {
   return (
     `${location} seems to have boxes, but not in columns named "xmin", "ymin", "xmax" and "ymax". ` +
     'Give it those four, in pixels, or remove its boxes to use the whole images.'
   );
+}
+
+/** Two points may be a box's corners under other names. They may also be landmarks, so they are no error. */
+function hasUnreadPoints(header: readonly string[]): boolean {
+  const keys = keysOf(header);
+  const points = keys.filter((key) => /^x|x$/.test(key) && keys.includes(key.replace(/^x|x$/, 'y')));
+  return points.length === 2 && cornerColumns(header).length === 0;
 }
 
 function looksLikeBox(cells: readonly string[]): boolean {
@@ -70,7 +84,7 @@ export function boxReader(
   const hasClassFirst =
     !table.header && rows.every(({ cells }) => cells.length === 6 && Number.isNaN(Number(cells[1])));
   if (fault && !hasClassFirst) throw new InputError(fault);
-  if (fault) warn(fault);
+  if (fault || hasUnreadPoints(header)) warn(fault ?? unreadBoxes(location));
   const columns = boxColumns(header);
   const cells = rows.flatMap((row) => columns.slice(0, 4).map((column) => row.cells[column] ?? ''));
   const hasDecimalCommas = cells.some((cell) => /,/.test(cell) && !/^-?[1-9]\d{0,2},\d{3}$/.test(cell));
