@@ -135,6 +135,21 @@ describe('the server', () => {
     );
   });
 
+  it("keeps Excel's letters and signed numbers, and classes that differ by a sign", async () => {
+    const { options, labels } = await pileProject(SIZES);
+    const rows = 'file;label;note\npile/cat-0.png;Käfer;-1,5\npile/cat-1.png;CD4;-5%\n';
+    write(labels, Buffer.from(rows, 'latin1'));
+    await (await labelling(options)).answer('pile/dog-0.png', 'CD4-');
+    expect(readFileSync(labels, 'utf8')).toMatch(/^\ufeff.*Käfer;"-1,5";.*CD4;-5%;.*;CD4-;/s);
+  });
+
+  it('leaves a table whose name was cleared usable as a support set', async () => {
+    const { common, pile, labels } = await pileProject(SIZES);
+    write(labels, 'file,label,how\npile/cat-0.png,cat,chosen\npile/dog-0.png,dog,\npile/owl-0.png,,chosen\n');
+    const { classes } = await predict({ ...common, support: labels, images: [pile] });
+    expect(classes).toEqual(['cat', 'dog']);
+  });
+
   it('never saves over a table that has changed, and goes on from the new one', async () => {
     const { options, labels, rows, folder } = await pileProject(SIZES);
     const { answer } = await labelling(options);

@@ -29,13 +29,14 @@ export function supportIn({ unsplit, train, val, test }: Dataset, path: string):
   return classes;
 }
 
-/** Folders that were made apart may spell one class differently. */
+/** Folders that were made apart may spell one class differently. A hyphen at either end is a sign, as in CD4-. */
 export function classKey(name: string): string {
   return name
     .normalize()
     .toLowerCase()
-    .replace(/[\s_-]+/g, ' ')
-    .trim();
+    .replace(/[\s_]+/g, ' ')
+    .trim()
+    .replace(/[ -]+/g, ' ');
 }
 
 /** The task that stands for a support set, wherever something is fitted on `val` for it. */

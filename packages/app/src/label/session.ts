@@ -82,7 +82,8 @@ export class Session implements Labelling {
   renameClass(name: string, to: string): Promise<void> {
     return this.#inTurn(async () => {
       this.#checkClass(name);
-      const label = this.#spelt(to, name);
+      // As it was typed: the page asks before a merge, and knows only of names that are exactly alike.
+      const label = to.trim().normalize();
       await this.#change(this.#rows.map((row) => (row.label === name ? { ...row, label } : row)));
     });
   }
@@ -193,10 +194,10 @@ export class Session implements Labelling {
     return { file: photo.file, reason, ranked: this.#assessment.ranked(photo).slice(0, 9) };
   }
 
-  /** As a class other than `except` is spelt already, if there is one. */
-  #spelt(given: string, except?: string): string {
+  /** As the class is spelt already, if there is one. */
+  #spelt(given: string): string {
     const name = given.trim().normalize();
-    const names = this.#rows.map(({ label }) => label).filter((label) => label && label !== except);
+    const names = this.#rows.map(({ label }) => label).filter(Boolean);
     return names.includes(name) ? name : (names.find((each) => classKey(each) === classKey(name)) ?? name);
   }
 

@@ -1,4 +1,5 @@
 // The label table holds what a person said, and whatever they have added to it in a spreadsheet.
+import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { csvHeaders, csvLine, decodeText, fileFault, InputError, messageOf } from '@fewfold/core';
@@ -53,14 +54,15 @@ export function readTable(path: string): Table {
       throw new Error(`it is larger than the limit of ${MOST_BYTES / 2 ** 20} MB`);
     const content = readFileSync(path);
     const text = decodeText(content);
-    return { ...tableOf(path, text.trim() ? text : 'file,label', content[0] > 0x7f), content };
+    const isMarked = content[0] > 0x7f || !isUtf8(content);
+    return { ...tableOf(path, text.trim() ? text : 'file,label', isMarked), content };
   } catch (cause) {
     const reason = cause instanceof InputError ? messageOf(cause) : `${fileFault(cause)}.`;
     throw new InputError(`cannot read the table ${path}: ${reason}`, { cause });
   }
 }
 
-/** `isMarked` keeps the byte-order mark, without which Excel misreads UTF-8. */
+/** `isMarked` asks for a byte-order mark, without which Excel misreads UTF-8. */
 function tableOf(path: string, text: string, isMarked = false): Table {
   const has = (cells: readonly string[], column: RegExp) => cells.some((cell) => column.test(cell));
   const found = csvHeaders(text).find(({ cells }) => has(cells, COLUMNS.file) && has(cells, COLUMNS.label));
@@ -109,7 +111,8 @@ function tableOf(path: string, text: string, isMarked = false): Table {
   };
 }
 
-/** A negative number is no formula, and must stay a number. */
+/** A number with a sign is no formula, and must stay a number. */
 function written(cell: string): string {
-  return /^-\d+(\.\d+)?$/.test(cell) ? cell : csvLine([cell]).slice(0, -1);
+  if (!/^[+-]\d[\d .,%]*$/.test(cell)) return csvLine([cell]).slice(0, -1);
+  return cell.includes(',') ? `"${cell}"` : cell;
 }

@@ -59,8 +59,8 @@ export function imageTable(table: Table, finder: ImageFinder): ImageTable | unde
           'If those are not the classes, add a column "label".',
       );
     } else if (group < 0) warnOfUnusedGroups(table, warn);
-    const isSkipped = (row: CsvRow) => !classOf(row) && /^skipped$/i.test(row.cells[how] ?? '');
-    const rows = table.rows.filter((row) => !isSkipped(row));
+    // A table from `label` has the column `how`. There, a photo with no class was skipped, or has lost its name.
+    const rows = table.rows.filter((row) => how < 0 || classOf(row));
     // In a table of boxes, a row with neither class nor box is an image with nothing in it.
     const found = read(rows, classOf, warn, split).filter(
       ({ label, corners }) => label || corners || !boxes.length,

@@ -13,7 +13,7 @@ import { domainOf } from './domain.js';
 import { learnFromDataset } from './from-dataset.js';
 import { HeldOut, indexed } from './held-out.js';
 import { describe, ingredientsOf, pruned } from './ingredients.js';
-import { type OpenReadouts, openReadouts, priorOf, trustInMiddle } from './readouts.js';
+import { cautious, type OpenReadouts, openReadouts, priorOf, trustInMiddle } from './readouts.js';
 import { chooseRefinement, kernelOf } from './refine.js';
 import type { SelfOptions, SelfState } from './state.js';
 import { scoreFolds, weighOnFolds } from './support-weights.js';
@@ -69,7 +69,7 @@ async function onSupport({ options, readouts, encoder, learner, context }: Setti
   const [all, hadFolds] = [vectorsOf(images), folds.episodes.length > 0];
   const prior = priorOf(ingredients, all);
   // A score is then a mean of cosines, so a threshold that is fitted on a part of the support set holds for all of it.
-  const fitted = normalised(weighOnFolds(folds, scores, prior));
+  const fitted = normalised(hadFolds ? weighOnFolds(folds, scores, prior) : cautious(prior, all[0]));
   const shares = hadFolds ? sharesOf(scores, fitted) : fitted;
   const isKept = shares.map((share) => share >= LEAST_SHARE);
   const kept = <T>(items: readonly T[]) => items.filter((_, k) => isKept[k]);

@@ -14,6 +14,8 @@ import { dot, minus } from '../products.js';
 import type { Branch, Ingredient } from './ingredients.js';
 import type { Reading } from './state.js';
 
+/** A mean of 1 − cosine between photos, below which the encoder's output hardly tells them apart. */
+const BUNCHED = 0.1;
 /** The prior weight of the encoder's own output, and of each pooling at the last three layers that have a grid. */
 const OUTPUT_PRIOR = 4;
 const PRIORS = {
@@ -99,6 +101,16 @@ export function priorOf(readouts: readonly Ingredient[], vectors: readonly (read
   return readouts.map(({ pool, prior = 0 }) =>
     pool === 'middle' || pool === 'layout' ? trust * prior : prior,
   );
+}
+
+/**
+ * The prior, for a classifier that no fold will correct. An output that sets the photos far apart was probably trained
+ * for their kind, and inner layers can then do harm, so it counts up to three times as much.
+ */
+export function cautious([ofOutput, ...rest]: readonly number[], outputs: readonly Vector[]): number[] {
+  const mean = meanOf(outputs.map((each) => unit(each)));
+  const meanDistance = ((1 - dot(mean, mean)) * outputs.length) / Math.max(1, outputs.length - 1);
+  return [ofOutput * Math.min(3, Math.max(1, meanDistance / BUNCHED)), ...rest];
 }
 
 /**
