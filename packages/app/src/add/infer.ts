@@ -108,7 +108,7 @@ export async function inferScorer(
   );
   if (defaults.length > 0)
     notes.push(
-      `not in the file, and so assumed: ${defaults.map(([key, value]) => `${key} ${value}`).join(', ')}`,
+      `assumed, because the file does not say: ${defaults.map(([key, value]) => `${key} ${value}`).join(', ')}`,
     );
   const { unguarded: model } = await scorers.get(name);
   const { way, shot, totalQueries } = model.traits ?? {};

@@ -37,5 +37,5 @@ function bundleLines(result: BundleResult): string[] {
 function rejectionNote({ threshold }: Calibration): string {
   if (threshold?.keep)
     return `With "predict --reject", it can answer "none of these", and should still name ${Number(percent(threshold.keep))}% of the images of your classes.`;
-  return 'It names every image. To allow the answer "none of these", see "fewfold predict --help".';
+  return 'It always picks one of those classes. To allow the answer "none of these", see "fewfold predict --help".';
 }

@@ -21,7 +21,7 @@ export function initCommand(): Command {
 }
 
 function initLines(
-  { config, classes, unlabelled, encoder, scorers }: InitResult,
+  { config, classes, unlabelled, encoder }: InitResult,
   folder: string,
   pattern?: string,
 ): string[] {
@@ -32,7 +32,7 @@ function initLines(
     unlabelled
       ? `Found a pile of ${images}, with no classes yet.`
       : `Found ${images} in ${sizes.length} classes.`,
-    `Wrote ${config}, with the scorers ${scorers.join(' and ')}.`,
+    `Wrote the settings to ${config}.`,
     `The encoder is ${encoder.path}${encoder.path.startsWith('hf:') ? ', which the next command downloads if it is not in the cache' : ''}.`,
     'Next:',
     ...(unlabelled

@@ -67,13 +67,9 @@ function predictionLines({ predictions, scorer, choices = [], calibration, fusio
   ];
 }
 
-const MEASURES = {
-  probability: 'the best probability',
-  score: "an image's similarity to the nearest class, which the table does not show,",
-};
 const SOURCES = {
-  val: 'were scaled to match its accuracy on the val classes',
-  support: 'were scaled to match its accuracy on your labelled images',
+  val: 'were tuned on the val classes',
+  support: 'were tuned on your labelled images',
   none: 'are not calibrated',
 };
 
@@ -86,8 +82,10 @@ function thresholdLines({ threshold }: Calibration): string[] {
   if (!threshold) return [];
   const { on, value, keep } = threshold;
   const least = Number(value.toPrecision(Math.abs(1 - value) < 0.001 ? 7 : 3));
+  const reason =
+    on === 'score' ? 'an image is too unlike every class' : `the best probability is below ${least}`;
   const promise = keep
     ? ` It should still name ${Number(percent(keep))}% of the images of your classes.`
     : '';
-  return wrap(`It answers "none of these" when ${MEASURES[on]} is below ${least}.${promise}`);
+  return wrap(`It answers "none of these" when ${reason}.${promise}`);
 }

@@ -59,9 +59,7 @@ it('names the simplest thing over which there is no clear lead', () => {
       }),
     ]);
   expect(leads(0.005, 0.005, 0.005)).toContain("a control that only centres the baseline's own embeddings");
-  expect(leads(0.02, -0.02, 0.005)).toContain(
-    "a control that only averages each class on the plug-in's encoder",
-  );
+  expect(leads(0.02, -0.02, 0.005)).toContain("the plug-in's encoder with a basic scorer (the control)");
   expect(leads(0.02, 0.02, 0.005)).toContain("x alone, with 1 of the ensemble's 2 forward passes");
   expect(leads(0.02, 0.02, 0.02)).not.toContain('simpler');
 });

@@ -121,7 +121,7 @@ function simplerThan(result: EnsembleResult, scorers: ComparisonRun['scorers']):
     own && passes && own < passes ? `, with ${own} of the ensemble's ${passes} forward passes` : '';
   const simpler =
     (isUnclear('overCentring') && "a control that only centres the baseline's own embeddings") ||
-    (isUnclear('overControl') && "a control that only averages each class on the plug-in's encoder") ||
+    (isUnclear('overControl') && "the plug-in's encoder with a basic scorer (the control)") ||
     (isUnclear('overBestMember') && `${bestMember} alone${saving}`);
   return simpler ? `something simpler does about as well: ${simpler}.` : undefined;
 }

@@ -45,7 +45,7 @@ function sourcesInWords(ingredients: readonly Ingredient[], shares: readonly num
   const [first, ...rest] = [...totals]
     .sort((a, b) => b[1] - a[1])
     .filter(([, share], i) => i === 0 || (i < 3 && share >= LEAST_SHOWN))
-    .map(([source, share], i) => `${source} (${Math.round(100 * share)}%${i === 0 ? ' of its score' : ''})`);
+    .map(([source, share], i) => `${source} (${Math.round(100 * share)}%${i === 0 ? ' of the weight' : ''})`);
   return `It relies most on ${first}${rest.length > 0 ? `, and then on ${new Intl.ListFormat('en-GB').format(rest)}` : ''}.`;
 }
 
