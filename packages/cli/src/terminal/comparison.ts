@@ -20,7 +20,7 @@ export function nextLines(comparison: Comparison, args: readonly string[]): stri
   const next = (why: string, ...words: string[]) => ['', ...wrap(why), nextLine(...words)];
   if (sweep) return [];
   if (savedAs !== undefined) {
-    const why = `Saved this combination as "${savedAs}". The commands predict and bundle now use it by default. To ship it, give bundle a folder of the classes that it should tell apart.`;
+    const why = `Saved this combination as "${savedAs}". It is now the default scorer. To ship it, make a bundle from a folder of your classes.`;
     return next(
       why,
       'bundle',
