@@ -7,6 +7,10 @@ import { terminalReporter } from './terminal/reporter.js';
 export const EXIT = { failure: 1, input: 2, gate: 3 } as const;
 
 // Flags that several commands have, as arguments of `option`.
+export const SCORER = [
+  '--scorer <name>',
+  'a scorer or an ensemble (default: the one that --save-as saved, or the only one, or auto)',
+] as const;
 export const UNLABELLED = [
   '--unlabelled <folder>',
   'a pile of photos, which join the examples under their predicted classes',

@@ -1,4 +1,4 @@
-import { type Matrix, matrix, rowsOf, similarity, type Vector } from '@fewfold/core/toolkit';
+import { type Matrix, matrix, meanOf, rowsOf, similarity, unit, type Vector } from '@fewfold/core/toolkit';
 
 /** [left, right] of dot products. */
 export function product(left: readonly Vector[], right: readonly Vector[]): Matrix {
@@ -24,6 +24,11 @@ export function minus(a: Vector, b: Vector): Vector {
   const result = new Float32Array(a.length);
   for (let i = 0; i < result.length; i++) result[i] = a[i] - b[i];
   return result;
+}
+
+/** The mean of the vectors, each at unit length. */
+export function meanDirection(vectors: readonly Vector[]): Vector {
+  return meanOf(vectors.map((vector) => unit(vector)));
 }
 
 /** Σ weight · vector. Four vectors go at a time, because storing a sum costs more than adding to it. */

@@ -3,6 +3,7 @@ import {
   createRandom,
   type Episode,
   flatten,
+  groupBy,
   type ImageRef,
   imagesOf,
   listSome,
@@ -76,11 +77,10 @@ export async function frozenEpisodes({ data, reporter }: Workspace, path: string
 }
 
 export function groupByShape(episodes: readonly Episode[]): EpisodeSet[] {
-  const groups = new Map<string, Episode[]>();
-  for (const episode of episodes) {
+  const groups = groupBy(episodes, (episode) => {
     const { way, shot } = shapeOf(episode);
-    memo(groups, `${way}/${shot}`, () => []).push(episode);
-  }
+    return `${way}/${shot}`;
+  });
   return [...groups.values()].map((group) => ({
     shape: shapeOf(group[0]),
     count: group.length,

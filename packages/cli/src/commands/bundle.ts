@@ -1,16 +1,13 @@
 import type { BundleOptions, BundleResult, Calibration } from '@fewfold/app';
 import type { Command } from 'commander';
-import { command, decimal, FAST, run, UNLABELLED, withData } from '../command.js';
+import { command, decimal, FAST, run, SCORER, UNLABELLED, withData } from '../command.js';
 import { count, megabytes, percent, wrap } from '../terminal/text.js';
 import { calibrationNote } from './predict.js';
 
 export function bundleCommand(): Command {
   return withData(
     command('bundle', 'save a classifier as one self-contained file', ['seed'])
-      .option(
-        '--scorer <name>',
-        'a scorer or an ensemble (default: the one that --save-as saved, or the only one, or auto)',
-      )
+      .option(...SCORER)
       .option(
         '--keep <share>',
         'set its threshold for "none of these" to keep this share of known images',

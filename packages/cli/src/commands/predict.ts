@@ -1,6 +1,6 @@
 import type { Calibration, Predictions, PredictOptions } from '@fewfold/app';
 import { type Command, Option } from 'commander';
-import { command, decimal, FAST, names, run, UNLABELLED, withData } from '../command.js';
+import { command, decimal, FAST, names, run, SCORER, UNLABELLED, withData } from '../command.js';
 import { table } from '../terminal/table.js';
 import { COLUMNS, percent, wrap } from '../terminal/text.js';
 
@@ -14,10 +14,7 @@ export function predictCommand(): Command {
   return withData(
     command('predict', 'name images from a few examples of each class', ['seed'])
       .argument('[images...]', 'image files, folders of them, or files that list images or boxes')
-      .option(
-        '--scorer <name>',
-        'a scorer or an ensemble (default: the one that --save-as saved, or the only one, or auto)',
-      )
+      .option(...SCORER)
       .option('--support <folder>', 'a folder of examples for each class')
       .option(...UNLABELLED)
       .option(...FAST)

@@ -1,7 +1,7 @@
 // Whether a support set is of the same kind as `val`. What was learnt from a dataset's classes helps on more of them,
 // and can mislead on another kind of image.
-import { meanOf, unit, type Vector } from '@fewfold/core/toolkit';
-import { dot, minus } from '../products.js';
+import type { Vector } from '@fewfold/core/toolkit';
+import { dot, meanDirection, minus } from '../products.js';
 import type { HeldOut } from './held-out.js';
 
 export interface Domain {
@@ -42,10 +42,6 @@ export function foreignness(
   const allowance = 1 + NEW_CLASSES * (1 - way / shots[0].length);
   const distance = remoteness(distances(centres, shots), usual) / (allowance * farthest || 1);
   return Math.min(1, Math.max(0, (distance - FAMILIAR) / (FOREIGN - FAMILIAR)));
-}
-
-function meanDirection(vectors: readonly Vector[]): Vector {
-  return meanOf(vectors.map((vector) => unit(vector)));
 }
 
 function distances(centres: readonly Vector[], shots: readonly (readonly Vector[])[]): number[] {

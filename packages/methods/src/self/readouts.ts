@@ -10,7 +10,7 @@ import {
   unit,
   type Vector,
 } from '@fewfold/core/toolkit';
-import { dot, minus } from '../products.js';
+import { dot, meanDirection, minus } from '../products.js';
 import type { Branch, Ingredient } from './ingredients.js';
 import type { Reading } from './state.js';
 
@@ -108,7 +108,7 @@ export function priorOf(readouts: readonly Ingredient[], vectors: readonly (read
  * for their kind, and inner layers can then do harm, so it counts up to three times as much.
  */
 export function cautious([ofOutput, ...rest]: readonly number[], outputs: readonly Vector[]): number[] {
-  const mean = meanOf(outputs.map((each) => unit(each)));
+  const mean = meanDirection(outputs);
   const meanDistance = ((1 - dot(mean, mean)) * outputs.length) / Math.max(1, outputs.length - 1);
   return [ofOutput * Math.min(3, Math.max(1, meanDistance / BUNCHED)), ...rest];
 }
