@@ -38,7 +38,9 @@ it("credits centring, and not the plug-in's encoder, where the baseline only lac
     scorers: { protonet: { type: 'protonet', encoder: 'offset', distance: 'dot' } },
   });
   const [{ verdict }] = (await compare({ ...options, ...quick, with: 'linear:a' })).runs;
-  expect(verdict).toMatch(/helps protonet.*comes from centring.*about as well.*only centres/);
+  expect(verdict).toMatch(
+    /helps protonet.*comes from centring.*about as well.*only centres the baseline's own embeddings/,
+  );
 });
 
 it.each([

@@ -45,7 +45,8 @@ describe.skipIf(!PYTHON)('on balanced and unbalanced episodes of 1, 3 and 5 shot
     expectScores(name, 'easyfsl'),
   );
 
-  it.each(['soft-kmeans', 'bdcspn', 'laplacianshot', 'ptmap', 'tim', 'alpha-tim'])(
+  const inductive = ['self', 'whitened', 'centroid', 'linear'];
+  it.each(Object.keys(methodsPlugin().scorers).filter((name) => !inductive.includes(name)))(
     "%s gives the scores of its authors' arithmetic in NumPy",
     (name) => expectScores(name, undefined),
   );
