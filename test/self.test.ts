@@ -32,7 +32,7 @@ it('helps a real model by more than its control, and tells handwriting from its 
   for (const { gain, overControl } of run.ensembles)
     expect(Math.min(gain, overControl)).toBeGreaterThan(0.01);
   expect(run.scorers['self:protonet'].choices.join()).toMatch(
-    /the layout of layer 2 of 3.*mirror images.* did not help/,
+    /the layout of layer 2 of 3.*(mirrored or shifted, did not help|each image with two shifts)/,
   );
   expect(run.scorers['self:feat']).toEqual(run.scorers['self:protonet']);
 });

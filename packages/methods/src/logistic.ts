@@ -28,115 +28,100 @@ export function fitLogistic(
 
   const isLong = count * width * way > LONG_STEP;
   const goal = isLong ? DIGITS.long : DIGITS.short;
-  const descent = new Descent(support, penalty, logitsOf, goal);
   const progress = isLong ? reporter?.progress('fitting', 100) : undefined;
+  const mix = new Float32Array(way * count);
+  let shown = 0;
   try {
-    for (let step = 0, shown = 0; step < MOST_STEPS && descent.step(); step++) {
-      const done = Math.max(shown, Math.floor((100 * descent.digits) / goal));
+    for (const digits of descend(mix, new CrossEntropy(support), penalty, logitsOf)) {
+      if (!(digits < goal)) break;
+      const done = Math.max(shown, Math.floor((100 * digits) / goal));
       progress?.advance(done - shown);
       shown = done;
     }
   } finally {
     progress?.finish();
   }
-  return weightsOf(descent.mix);
+  return weightsOf(mix);
 }
 
 /**
+ * Moves `mix` downhill from zero. Before each step, it yields by how many powers of ten the gradient has shrunk.
+ *
  * The weights are always a mix of the rows, so every array here is [way, rows]: a mix, or its logits on the rows.
  * The dot product of two sets of weights is that of one's mix with the other's logits. Logits are linear in the mix,
  * so a step needs `logitsOf` once, however long it searches along its line.
  */
-class Descent {
-  readonly mix: Float32Array;
-  /** By how many powers of ten the gradient has shrunk. */
-  digits = 0;
-  readonly #logits: Float32Array;
+function* descend(
+  mix: Float32Array,
+  loss: CrossEntropy,
+  penalty: number,
+  logitsOf: (mix: Float32Array) => Float32Array,
+): Generator<number> {
+  const [logits, gradient, direction, along] = Array.from({ length: 4 }, () => new Float32Array(mix.length));
+  let last: { logits: Float32Array; square: number } | undefined;
+  let firstSquare = 0;
+  for (let step = 0; step < MOST_STEPS; step++) {
+    loss.writeGradient(gradient, mix, penalty);
+    const gradientLogits = logitsOf(gradient);
+    const square = dot(gradient, gradientLogits);
+    firstSquare ||= square;
+    yield Math.log10(firstSquare / square) / 2;
+
+    // Polak and Ribière's rule, which starts afresh when the last direction has nothing to add.
+    let carried = last ? Math.max(0, (square - dot(gradient, last.logits)) / last.square) : 0;
+    const lastSlope = dot(gradient, along);
+    if (carried * lastSlope >= square) carried = 0;
+    for (let i = 0; i < direction.length; i++) {
+      direction[i] = carried * direction[i] - gradient[i];
+      along[i] = carried * along[i] - gradientLogits[i];
+    }
+    last = { logits: gradientLogits, square };
+
+    // Newton's step along the direction, halved until the loss falls enough.
+    const [slope, start] = [carried * lastSlope - square, loss.value];
+    const [outward, squaredNorm] = [dot(mix, along), dot(direction, along)];
+    let length = -slope / (loss.curvature(along) + penalty * squaredNorm);
+    for (let tries = 1; ; tries++, length /= 2) {
+      loss.moveTo(logits, along, length);
+      const change = loss.value - start + penalty * length * (outward + (length * squaredNorm) / 2);
+      if (change <= 0.25 * length * slope) break;
+      if (tries === 20) return;
+    }
+    for (let i = 0; i < mix.length; i++) {
+      mix[i] += length * direction[i];
+      logits[i] += length * along[i];
+    }
+  }
+}
+
+/** The loss without its penalty, at logits of [way, rows] that start at zero. */
+class CrossEntropy {
+  value: number;
   readonly #probabilities: Float32Array;
-  readonly #gradient: Float32Array;
-  readonly #direction: Float32Array;
-  readonly #directionLogits: Float32Array;
   readonly #shares: readonly number[];
   readonly #labels: readonly number[];
-  #lastGradientLogits?: Float32Array;
-  #firstSquare = 0;
-  #lastSquare = 0;
-  #crossEntropy: number;
 
-  constructor(
-    support: Pick<SupportSet, 'labels' | 'way'>,
-    private readonly penalty: number,
-    private readonly logitsOf: (mix: Float32Array) => Float32Array,
-    private readonly goal: number,
-  ) {
+  constructor(support: Pick<SupportSet, 'labels' | 'way'>) {
     const { labels, way } = support;
     const sizes = byClass(labels, support).map(({ length }) => length);
     this.#labels = labels;
     this.#shares = labels.map((label) => labels.length / (way * sizes[label]));
-    const zeros = () => new Float32Array(way * labels.length);
-    [this.mix, this.#logits, this.#gradient] = [zeros(), zeros(), zeros()];
-    [this.#direction, this.#directionLogits] = [zeros(), zeros()];
-    this.#probabilities = zeros().fill(1 / way);
-    this.#crossEntropy = labels.length * Math.log(way);
+    this.#probabilities = new Float32Array(way * labels.length).fill(1 / way);
+    this.value = labels.length * Math.log(way);
   }
 
-  /** False once there is no further to go. */
-  step(): boolean {
-    const gradient = this.#updateGradient();
-    const gradientLogits = this.logitsOf(gradient);
-    const square = dot(gradient, gradientLogits);
-    this.#firstSquare ||= square;
-    this.digits = Math.log10(this.#firstSquare / square) / 2;
-    if (!(this.digits < this.goal)) return false;
-
-    // Polak and Ribière's rule, which starts afresh when the last direction has nothing to add.
-    const last = this.#lastGradientLogits;
-    let carried = last ? Math.max(0, (square - dot(gradient, last)) / this.#lastSquare) : 0;
-    const [direction, logits] = [this.#direction, this.#directionLogits];
-    const lastSlope = dot(gradient, logits);
-    if (carried * lastSlope >= square) carried = 0;
-    for (let i = 0; i < direction.length; i++) {
-      direction[i] = carried * direction[i] - gradient[i];
-      logits[i] = carried * logits[i] - gradientLogits[i];
-    }
-    [this.#lastGradientLogits, this.#lastSquare] = [gradientLogits, square];
-    return this.#advance(carried * lastSlope - square);
-  }
-
-  #updateGradient(): Float32Array {
-    const [gradient, probabilities, shares] = [this.#gradient, this.#probabilities, this.#shares];
-    const { mix, penalty } = this;
+  writeGradient(gradient: Float32Array, mix: Float32Array, penalty: number): void {
+    const [probabilities, shares] = [this.#probabilities, this.#shares];
     for (let at = 0; at < gradient.length; ) {
       for (let i = 0; i < shares.length; i++, at++)
         gradient[at] = shares[i] * probabilities[at] + penalty * mix[at];
     }
     for (const [i, label] of this.#labels.entries()) gradient[label * shares.length + i] -= shares[i];
-    return gradient;
   }
 
-  /** Takes Newton's step along the direction, halved until the loss falls enough. */
-  #advance(slope: number): boolean {
-    const [direction, along, logits] = [this.#direction, this.#directionLogits, this.#logits];
-    const { mix, penalty } = this;
-    const [outward, square] = [dot(mix, along), dot(direction, along)];
-    let length = -slope / (this.#variance() + penalty * square);
-    for (let halvings = 0; halvings < 20; halvings++, length /= 2) {
-      const crossEntropy = this.#softmaxAt(length);
-      const change = crossEntropy - this.#crossEntropy + penalty * length * (outward + (length * square) / 2);
-      if (!(change <= 0.25 * length * slope)) continue;
-      for (let i = 0; i < mix.length; i++) {
-        mix[i] += length * direction[i];
-        logits[i] += length * along[i];
-      }
-      this.#crossEntropy = crossEntropy;
-      return true;
-    }
-    return false;
-  }
-
-  /** The cross-entropy's curvature along the direction: the variance of its logits under each row's softmax. */
-  #variance(): number {
-    const [along, probabilities, shares] = [this.#directionLogits, this.#probabilities, this.#shares];
+  /** Along a direction, it is the variance of that direction's logits under each row's softmax. */
+  curvature(along: Float32Array): number {
+    const [probabilities, shares] = [this.#probabilities, this.#shares];
     const means = new Float64Array(shares.length);
     let sum = 0;
     for (let at = 0; at < along.length; ) {
@@ -148,14 +133,9 @@ class Descent {
     return means.reduce((rest, mean, i) => rest - shares[i] * mean * mean, sum);
   }
 
-  /** Sets the probabilities to those this far along the direction, and returns the cross-entropy there. */
-  #softmaxAt(length: number): number {
-    const [logits, along, odds, shares] = [
-      this.#logits,
-      this.#directionLogits,
-      this.#probabilities,
-      this.#shares,
-    ];
+  /** Sets the value and the probabilities to those at `logits + length · along`. */
+  moveTo(logits: Float32Array, along: Float32Array, length: number): void {
+    const [odds, shares] = [this.#probabilities, this.#shares];
     const count = shares.length;
     // Odds are taken against the row's own class. A step that makes them overflow is too long anyway.
     const own = Float64Array.from(
@@ -171,6 +151,6 @@ class Descent {
       }
     }
     for (let at = 0; at < odds.length; ) for (let i = 0; i < count; i++, at++) odds[at] /= totals[i];
-    return totals.reduce((sum, total, i) => sum + shares[i] * Math.log(total), 0);
+    this.value = totals.reduce((sum, total, i) => sum + shares[i] * Math.log(total), 0);
   }
 }

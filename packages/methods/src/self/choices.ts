@@ -59,10 +59,7 @@ function refinementInWords(refinement: SelfState['refinement']): string {
 
 function viewsInWords(views: readonly View[]): string {
   const [isMirrored, isShifted] = [views.includes('mirror'), views.includes('shift')];
-  if (!isMirrored && !isShifted)
-    return 'It takes each image as it is; mirror images and shifts did not help.';
-  if (isMirrored && isShifted) return 'It averages each image with its mirror image and two shifts.';
-  return isMirrored
-    ? 'It averages each image with its mirror image; shifts did not help.'
-    : 'It averages each image with two shifts; mirror images did not help.';
+  const used = [...(isMirrored ? ['its mirror image'] : []), ...(isShifted ? ['two shifts'] : [])];
+  if (used.length === 0) return 'More views of each image, mirrored or shifted, did not help.';
+  return `It averages each image with ${used.join(' and ')}.`;
 }

@@ -1,6 +1,7 @@
 // Whether a support set is of the same kind as `val`. What was learnt from a dataset's classes helps on more of them,
 // and can mislead on another kind of image.
 import type { Vector } from '@fewfold/core/toolkit';
+import { at } from '../indexed.js';
 import { dot, meanDirection, minus } from '../products.js';
 import type { HeldOut } from './held-out.js';
 
@@ -23,12 +24,8 @@ const NEW_CLASSES = 0.6;
 /** `vectors` are [read-out][val image]. */
 export function domainOf(val: HeldOut, vectors: readonly (readonly Vector[])[]): Domain {
   const centres = vectors.map(meanDirection);
-  const all = val.episodes.map(({ shots }) =>
-    distances(
-      centres,
-      vectors.map((own) => shots.map((i) => own[i])),
-    ),
-  );
+  const supportSets = val.episodes.map(({ shots }) => vectors.map((own) => at(own, shots)));
+  const all = supportSets.map((shots) => distances(centres, shots));
   const usual = centres.map((_, k) => all.reduce((sum, each) => sum + each[k], 1e-12) / all.length);
   return { centres, usual, farthest: Math.max(...all.map((each) => remoteness(each, usual))) };
 }

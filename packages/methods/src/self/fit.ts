@@ -8,10 +8,11 @@ import {
   type ScorerContext,
   UnsupportedTaskError,
 } from '@fewfold/core/toolkit';
+import { at, indexed } from '../indexed.js';
 import { centred, combine, fitStacker, weightedSum } from './combine.js';
 import { domainOf } from './domain.js';
 import { learnFromDataset } from './from-dataset.js';
-import { HeldOut, indexed } from './held-out.js';
+import { byEpisode, HeldOut } from './held-out.js';
 import { describe, ingredientsOf, pruned } from './ingredients.js';
 import { cautious, type OpenReadouts, openReadouts, priorOf, trustInMiddle } from './readouts.js';
 import { chooseRefinement, kernelOf } from './refine.js';
@@ -20,6 +21,8 @@ import { scoreFolds, weighOnFolds } from './support-weights.js';
 
 /** An ingredient with a smaller share is not worth computing. */
 const LEAST_SHARE = 0.01;
+/** Enough images for a few dozen weights. It bounds the passes that a large `val` would cost for each view. */
+const MOST_IN_VAL = 6000;
 /** Of a support set's images, in each of its folds. */
 const MOST_IN_FOLD = 400;
 
@@ -88,7 +91,7 @@ async function onSupport({ options, readouts, encoder, learner, context }: Setti
 
 async function onValidation(setting: Setting, all: readonly Episode[]): Promise<SelfState> {
   const { options, readouts, encoder, learner, context } = setting;
-  const { images, episodes } = indexed(all);
+  const { images, episodes } = indexed(all, MOST_IN_VAL);
   const val = new HeldOut(episodes);
   const {
     scores: learnt,
@@ -119,40 +122,27 @@ async function onValidation(setting: Setting, all: readonly Episode[]): Promise<
   }
 
   const used = offered.filter((_, k) => isKept[learnt.length + k]);
-  const bytes = learner && (await fitStacker(learner, byEpisode(scores), weights, val, context));
-  const stacker = bytes && { classifier: await learner.load(bytes, context.threads), scale: 1 };
-  const refinementOf = () => {
-    const [ingredients, described] = [ingredientsOf(tree), describe(tree, valEmbeddings)];
-    const kernelAt = (places: readonly number[]) =>
-      kernelOf(
-        ingredients,
-        weights,
-        described.map((each) => places.map((place) => each[place])),
-      );
-    return chooseRefinement(
-      val,
-      (e) =>
-        combine(
-          scores.map((each) => each[e]),
-          weights,
-          stacker,
-        ),
-      kernelAt,
-    );
-  };
-  return {
+  const byVal = byEpisode(scores);
+  const bytes = learner && (await fitStacker(learner, byVal, weights, val, context));
+  const state = {
     ...own,
     tree,
     readouts: { ...readouts, tree: used },
     weights,
     shares,
     learner: bytes && { name: options.combine as string, bytes, scale: 1 },
-    refinement: options.transductive && tree.length > 0 ? await refinementOf() : undefined,
   };
-}
+  if (!options.transductive || tree.length === 0) return state;
 
-function byEpisode(scores: readonly (readonly Matrix[])[]): Matrix[][] {
-  return scores[0].map((_, e) => scores.map((each) => each[e]));
+  const stacker = bytes && { classifier: await learner.load(bytes, context.threads), scale: 1 };
+  const described = describe(tree, valEmbeddings);
+  const vectorsAt = (places: readonly number[]) => described.map((each) => at(each, places));
+  const refinement = await chooseRefinement(
+    val,
+    (e) => combine(byVal[e], weights, stacker),
+    (places) => kernelOf(ingredientsOf(tree), weights, vectorsAt(places)),
+  );
+  return { ...state, refinement };
 }
 
 /** How much each ingredient moves the sum. */

@@ -67,21 +67,14 @@ export async function learnFromDataset(
 function readingsOf(layer: Layer): (LayerReading & { source: string; width: number })[] {
   const { name, kind, shape, channels } = layer;
   const where = layerInWords(layer);
-  const cells =
-    Math.min(
-      shape.reduce((a, b) => a * b),
-      MOST_WHITENED,
-    ) / channels;
+  const size = shape.reduce((a, b) => a * b);
+  const cells = Math.min(size, MOST_WHITENED) / channels;
   const side = Math.min(FINEST_GRID, Math.floor(Math.sqrt(cells)));
   if (kind === 'map' && side > 1) {
     return [{ name, pool: side, source: `the layout of ${where}`, width: side * side * channels }];
   }
-  const mean = {
-    name,
-    pool: 'mean',
-    source: kind === 'vector' ? where : `the whole picture at ${where}`,
-    width: channels,
-  } as const;
+  const source = kind === 'vector' ? where : `the whole picture at ${where}`;
+  const mean = { name, pool: 'mean', source, width: channels } as const;
   return kind === 'tokens' ? [{ ...mean, pool: 'cls', source: `the class token at ${where}` }, mean] : [mean];
 }
 

@@ -9,6 +9,7 @@ import {
   type TaskClassifier,
   type Vector,
 } from '@fewfold/core/toolkit';
+import { at } from '../indexed.js';
 import { combine, type Stacker } from './combine.js';
 import { foreignness } from './domain.js';
 import { combineInGraph, describeInGraph } from './graph.js';
@@ -46,11 +47,8 @@ export function selfModel(
     );
     for (const [b, batch] of chunks(fresh, BATCH).entries()) {
       const described = readings.flatMap(({ tree }, r) => describe(tree, all[r][b]));
-      for (const [i, image] of batch.entries())
-        known.set(
-          image,
-          described.map((vectors) => vectors[i]),
-        );
+      const byImage = batch.map((_, i) => described.map((vectors) => vectors[i]));
+      for (const [i, image] of batch.entries()) known.set(image, byImage[i]);
     }
   };
   /** [ingredient][image] */
@@ -74,31 +72,24 @@ export function selfModel(
     const shots = vectorsOf(support.images);
     const all = weightsFor(support, shots);
     const used = [...all.keys()].filter((k) => all[k] > 0 || stacker || k === all.indexOf(Math.max(...all)));
-    const weights = used.map((k) => all[k]);
+    const weights = at(all, used);
     const heads = used.map((k) => headOf(ingredients[k], shots[k], support));
     return {
       async score(queries) {
         const vectors = vectorsOf(queries);
-        const inductive = await combine(
-          heads.map((head, i) => head.score(vectors[used[i]])),
-          weights,
-          stacker,
-        );
+        const scores = heads.map((head, i) => head.score(vectors[used[i]]));
+        const inductive = await combine(scores, weights, stacker);
         if (!refinement) return inductive;
         return refine(inductive, support, refinement, (some) =>
-          kernelOf(ingredients, all, vectorsOf([...support.images, ...some.map((query) => queries[query])])),
+          kernelOf(ingredients, all, vectorsOf([...support.images, ...at(queries, some)])),
         );
       },
       toGraph(graph) {
         const values = readings.flatMap(({ encoder, tree }) =>
           describeInGraph(graph, tree, graph.embeddings(encoder)),
         );
-        return combineInGraph(
-          graph,
-          heads.map((head, i) => head.toGraph(graph, values[used[i]])),
-          weights,
-          stacker,
-        );
+        const scores = heads.map((head, i) => head.toGraph(graph, values[used[i]]));
+        return combineInGraph(graph, scores, weights, stacker);
       },
     };
   };

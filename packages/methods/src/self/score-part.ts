@@ -1,7 +1,8 @@
 // The slow part of fitting, which each layer does by itself. It is plain data in and out, for a worker thread.
 import { type Matrix, rowsOf } from '@fewfold/core/toolkit';
+import type { IndexedEpisode } from '../indexed.js';
 import { candidatesOf, type Evidence, type Part } from './candidates.js';
-import { HeldOut, type IndexedEpisode } from './held-out.js';
+import { HeldOut } from './held-out.js';
 import { type Branch, describe, ingredientsOf } from './ingredients.js';
 
 /** The matrices hold this part of each embedding, and nothing more. */
@@ -19,13 +20,8 @@ export interface ScoredPart {
   readonly scores: Matrix[][];
 }
 
-export async function scorePart({
-  part,
-  train,
-  val: embeddings,
-  episodes,
-  ...uses
-}: PartJob): Promise<ScoredPart> {
+export async function scorePart(job: PartJob): Promise<ScoredPart> {
+  const { part, train, val: embeddings, episodes, ...uses } = job;
   const [val, valEmbeddings] = [new HeldOut(episodes), rowsOf(embeddings)];
   const branch = await candidatesOf(part, { ...uses, train: train.map(rowsOf), val, valEmbeddings });
   const vectors = describe(

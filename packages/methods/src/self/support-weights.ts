@@ -8,9 +8,10 @@ import {
   type Vector,
 } from '@fewfold/core/toolkit';
 import { foldsOf } from '@fewfold/select/toolkit';
+import { indexed } from '../indexed.js';
 import { dot } from '../products.js';
 import { weightedSum } from './combine.js';
-import { HeldOut, indexed } from './held-out.js';
+import { byEpisode, HeldOut } from './held-out.js';
 import type { Ingredient } from './ingredients.js';
 
 /** The cost of moving the prior's sharpness by a factor of two, and one weight by 1, in nats. */
@@ -28,16 +29,9 @@ export function weighOnFolds(
 ): number[] {
   if (folds.episodes.length === 0) return prior.map((weight) => sharpness * weight);
   // First the sharpness, or else a prior that is merely too flat would pull every weight off its proportion.
-  const blend = folds.episodes.map((_, fold) =>
-    weightedSum(
-      scores.map((each) => each[fold]),
-      prior,
-    ),
-  );
-  const [fitted] = folds.weigh([blend], {
-    weights: [sharpness],
-    strength: SHARPNESS_COST / sharpness ** 2,
-  }).weights;
+  const blend = byEpisode(scores).map((each) => weightedSum(each, prior));
+  const expected = { weights: [sharpness], strength: SHARPNESS_COST / sharpness ** 2 };
+  const [fitted] = folds.weigh([blend], expected).weights;
   const scale = Math.max(fitted, LEAST_SHARPNESS * sharpness);
   const scaled = prior.map((weight) => scale * weight);
   const { weights } = folds.weigh(scores, { weights: scaled, strength: WEIGHT_COST / scale ** 2 });

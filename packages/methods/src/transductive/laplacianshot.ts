@@ -1,7 +1,7 @@
 // LaplacianShot (Ziko, Dolz, Granger and Ben Ayed, 2020). A query wants the class of the nearest centre, and also
 // that of its nearest fellow queries: Y = softmax(−distances + λ W Y), over and over.
 import { type Matrix, similarity, softmaxRows, sumOf, type Vector } from '@fewfold/core/toolkit';
-import { count } from '../options.js';
+import { count, weight } from '../options.js';
 import { rectified } from './bdcspn.js';
 import { transductiveType } from './method.js';
 
@@ -11,7 +11,7 @@ type Settings = Record<'lambda' | 'neighbours' | 'rounds', number>;
 
 export const laplacianShot = transductiveType<Settings>({
   settings: {
-    lambda: { type: 'number', minimum: 0, description: 'The say of each neighbour.' },
+    lambda: weight('The say of each neighbour.'),
     neighbours: count('The other queries that each one listens to.'),
     rounds: count('Updates of the soft labels.'),
   },

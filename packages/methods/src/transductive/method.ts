@@ -1,7 +1,6 @@
 // What the transductive methods share. Each labels a batch of queries together, as a pure function of embeddings.
 import {
   argmax,
-  type Episode,
   type Matrix,
   pack,
   type ScoreKind,
@@ -14,6 +13,7 @@ import {
   type Vector,
 } from '@fewfold/core/toolkit';
 import { choose } from '@fewfold/select/toolkit';
+import { at, type IndexedEpisode, indexed } from '../indexed.js';
 import * as option from '../options.js';
 
 export interface Batch {
@@ -23,6 +23,7 @@ export interface Batch {
 }
 
 type Numbers = Readonly<Record<string, number>>;
+type Run = (batch: Batch, chosen: Numbers) => Matrix;
 type Normalize = 'none' | 'unit' | 'centred';
 
 export interface Arithmetic<Settings extends Numbers> {
@@ -92,43 +93,20 @@ export function transductiveType<Settings extends Numbers>(method: Method<Settin
           (each) => units.get(each) ?? (units.set(each, unit(each, centre)).get(each) as Vector),
         );
       };
-      const run = (batch: Batch, chosen: Numbers): Matrix => {
+      const run: Run = (batch, chosen) => {
         const shot = Math.round(batch.shots.length / batch.support.way);
         return arithmetic.run(batch, { ...arithmetic.defaults(shot), ...chosen, ...given });
       };
 
       const tuneOnVal = async (): Promise<Uint8Array> => {
-        const episodes = (await context.validation())?.slice(0, TUNING_EPISODES);
-        if (!episodes)
+        const val = await context.validation();
+        if (!val)
           throw new UnsupportedTaskError(
             '"tune" chooses on validation classes, and the data has no "val" split.',
           );
-        await encoder.borrow([
-          ...new Set(episodes.flatMap(({ support, queries }) => [...support, ...queries].flat())),
-        ]);
-        const batches: (Batch & { labels: number[] })[] = [];
-        for (const { support, queries } of episodes) {
-          const task = { way: support.length, images: support.flat(), labels: labelsOf(support) };
-          batches.push({
-            support: task,
-            shots: await embed(task.images),
-            queries: await embed(queries.flat()),
-            labels: labelsOf(queries),
-          });
-        }
-        const countWrong = (chosen: Numbers): number =>
-          batches.reduce((sum, batch) => {
-            const scores = run(batch, chosen);
-            return sum + batch.labels.filter((label, row) => argmax(scores, row) !== label).length;
-          }, 0);
-        // One setting at a time. A default stays unless a value beats it.
-        let best: Numbers = {};
-        for (const [key, values = []] of Object.entries(method.grid).filter(([key]) => !(key in given)))
-          best = await choose(
-            [best, ...values.map((value: number) => ({ ...best, [key]: value }))],
-            countWrong,
-          );
-        return pack(TUNED, best);
+        const { images, episodes } = indexed(val.slice(0, TUNING_EPISODES));
+        const free = Object.entries(method.grid).filter(([key]) => !(key in given));
+        return pack(TUNED, await bestSettings(free, run, episodes, await embed(images)));
       };
       const chosen = tune ? unpack<Numbers>(TUNED, await context.fitted('tuned/1', tuneOnVal)) : {};
       const values = Object.entries(chosen).map(([key, value]) => `"${key}" ${value}`);
@@ -147,6 +125,20 @@ export function transductiveType<Settings extends Numbers>(method: Method<Settin
   };
 }
 
-function labelsOf(classes: Episode['support']): number[] {
-  return classes.flatMap((images, label) => images.map(() => label));
+/** Tries one setting at a time. A default stays unless a value beats it. */
+async function bestSettings(
+  grid: readonly [string, readonly number[] | undefined][],
+  run: Run,
+  episodes: readonly IndexedEpisode[],
+  vectors: readonly Vector[],
+): Promise<Numbers> {
+  const countWrong = (chosen: Numbers): number =>
+    episodes.reduce((sum, { support, shots, queries, labels }) => {
+      const scores = run({ support, shots: at(vectors, shots), queries: at(vectors, queries) }, chosen);
+      return sum + labels.filter((label, row) => argmax(scores, row) !== label).length;
+    }, 0);
+  let best: Numbers = {};
+  for (const [key, values = []] of grid)
+    best = await choose([best, ...values.map((value) => ({ ...best, [key]: value }))], countWrong);
+  return best;
 }

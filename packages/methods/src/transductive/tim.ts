@@ -10,7 +10,7 @@ import {
   softmaxRows,
   unit,
 } from '@fewfold/core/toolkit';
-import { count, positive } from '../options.js';
+import { count, positive, weight } from '../options.js';
 import { dot } from '../products.js';
 import { mixerOf } from './arithmetic.js';
 import { type Batch, transductiveType } from './method.js';
@@ -19,8 +19,6 @@ export type TimSettings = Record<
   'scale' | 'supportWeight' | 'marginalWeight' | 'conditionalWeight' | 'learningRate' | 'steps',
   number
 >;
-
-const weight = (description: string) => ({ type: 'number', minimum: 0, description });
 
 export const timSettings = {
   scale: positive('Multiplies the logits.'),
