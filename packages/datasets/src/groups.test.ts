@@ -117,3 +117,17 @@ it('reads the table that "label" writes, without its skipped rows and its lost p
   expect(contents.unsplit).toEqual(['ill: 1.jpg', 'well: 3.jpg']);
   expect(warnings).toEqual([expect.stringContaining('no longer there: 9.jpg')]);
 });
+
+it.each(['chosen', 'random'])('leaves out a %s photo whose name was cleared', async (how) => {
+  const rows = `file,label,how\n1.jpg,ill,\n2.jpg,,${how}\n3.jpg,well,random`;
+  const { contents } = await open(`${writeFolder({ ...FLAT, 'a.csv': rows })}/a.csv`);
+  expect(contents.unsplit).toEqual(['ill: 1.jpg', 'well: 3.jpg']);
+});
+
+it.each(['2.jpg,,biopsy', '2.jpg,,', '2.jpg'])(
+  'refuses the row "%s", which has no class and no mark from "label"',
+  async (row) => {
+    const rows = `file,label,how\n1.jpg,ill,chosen\n${row}\n3.jpg,well,random`;
+    await expect(open(writeFolder({ ...FLAT, 'a.csv': rows }))).rejects.toThrow(/row 3 of .* has no class/);
+  },
+);

@@ -8,6 +8,9 @@ import { finderOf, type ImageFinder, onlyImage } from './image-finder.js';
 import { classReader, columnNamed, groupLikeColumn, imageColumn, type Table } from './table-columns.js';
 import { parseTable } from './table-rows.js';
 
+/** What "fewfold label" writes under `how`. Such a row with no class was skipped, or waits to be asked again. */
+const LABEL_PAGE_MARK = /^(skipped|chosen|random)$/i;
+
 export interface ImageTable extends Table {
   /** The rows, whether or not they have classes. */
   images(warn: Warn, split?: SplitName): Example[];
@@ -59,8 +62,7 @@ export function imageTable(table: Table, finder: ImageFinder): ImageTable | unde
           'If those are not the classes, add a column "label".',
       );
     } else if (group < 0) warnOfUnusedGroups(table, warn);
-    // A table from `label` has the column `how`. There, a photo with no class was skipped, or has lost its name.
-    const rows = table.rows.filter((row) => how < 0 || classOf(row));
+    const rows = table.rows.filter((row) => !LABEL_PAGE_MARK.test(row.cells[how] ?? '') || classOf(row));
     // In a table of boxes, a row with neither class nor box is an image with nothing in it.
     const found = read(rows, classOf, warn, split).filter(
       ({ label, corners }) => label || corners || !boxes.length,
