@@ -1,12 +1,11 @@
 // Writes an ONNX file from a plain description of its graph.
-import type { Attributes } from '@fewfold/core';
-import { sizeOfShape } from '@fewfold/core';
+import { type Attributes, sizeOfShape } from '@fewfold/core';
 import {
   type AttributeProto,
   encodeModel,
+  type ModelProto,
   type NodeProto,
   type TensorProto,
-  type ValueInfoProto,
 } from './proto.js';
 
 /** TensorProto.DataType, under the names that ONNX Runtime uses. */
@@ -37,22 +36,21 @@ export interface OnnxValue {
   readonly shape: readonly (number | string | null)[];
 }
 
-export interface OnnxTensor {
-  readonly name: string;
+export interface TensorData {
   /** Default: the array's own. Name it for `bool` (bytes) and for 16-bit floats (bits in a Uint16Array). */
   readonly type?: ElementType;
   readonly shape: readonly number[];
   readonly data: ArrayBufferView & { readonly length: number; readonly [Symbol.toStringTag]: string };
 }
 
-export type OnnxAttribute = Attributes[string] | Omit<OnnxTensor, 'name'>;
+export type OnnxTensor = TensorData & { readonly name: string };
 
 export interface OnnxNode {
   /** Such as `Conv`. One of another domain has that in front: `ai.onnx.ml.Scaler`. */
   readonly op: string;
   readonly inputs: readonly string[];
   readonly outputs: readonly string[];
-  readonly attributes?: Readonly<Record<string, OnnxAttribute>>;
+  readonly attributes?: Readonly<Record<string, Attributes[string] | TensorData>>;
 }
 
 export interface OnnxModel {
@@ -69,8 +67,12 @@ export interface OnnxModel {
 }
 
 export function buildModel(model: OnnxModel): Uint8Array {
+  return encodeModel(modelProto(model));
+}
+
+export function modelProto(model: OnnxModel): ModelProto {
   const { inputs, outputs, nodes, initializers = [], metadata = {}, opset = 17, irVersion = 8 } = model;
-  return encodeModel({
+  return {
     irVersion,
     producerName: 'fewfold',
     opsetImport: [{ domain: '', version: opset }],
@@ -82,22 +84,17 @@ export function buildModel(model: OnnxModel): Uint8Array {
       input: inputs.map(valueProto),
       output: outputs.map(valueProto),
     },
-  });
+  };
 }
 
-export function valueProto({ name, type = 'float32', shape }: OnnxValue): ValueInfoProto {
+function valueProto({ name, type = 'float32', shape }: OnnxValue) {
   const dim = shape.map((axis) =>
     typeof axis === 'string' ? { dimParam: axis } : { dimValue: axis ?? undefined },
   );
   return { name, type: { tensorType: { elemType: ELEMENT_TYPES[type], shape: { dim } } } };
 }
 
-export function tensorProto({
-  name,
-  type,
-  shape,
-  data,
-}: Omit<OnnxTensor, 'name'> & { name?: string }): TensorProto {
+export function tensorProto({ name, type, shape, data }: TensorData & { name?: string }): TensorProto {
   if (data.length !== sizeOfShape(shape)) {
     throw new RangeError(`tensor "${name}" has ${data.length} values, but its shape is [${shape}]`);
   }
@@ -109,17 +106,12 @@ export function tensorProto({
 export function nodeProto({ op, inputs, outputs, attributes = {} }: OnnxNode): NodeProto {
   const attribute = Object.entries(attributes).map(([name, value]) => ({ name, ...attributeProto(value) }));
   const dot = op.lastIndexOf('.');
-  return {
-    ...(dot > 0 && { domain: op.slice(0, dot) }),
-    opType: op.slice(dot + 1),
-    input: [...inputs],
-    output: [...outputs],
-    attribute,
-  };
+  const domain = dot > 0 ? op.slice(0, dot) : undefined;
+  return { domain, opType: op.slice(dot + 1), input: [...inputs], output: [...outputs], attribute };
 }
 
 /** `type` is AttributeProto.AttributeType. */
-function attributeProto(value: OnnxAttribute): Omit<AttributeProto, 'name'> {
+function attributeProto(value: Attributes[string] | TensorData): Omit<AttributeProto, 'name'> {
   if (typeof value === 'number') return { type: 2, i: integer(value) };
   if (typeof value === 'string') return { type: 3, s: Buffer.from(value) };
   if (value instanceof Float32Array) return { type: 6, floats: Array.from(value) };

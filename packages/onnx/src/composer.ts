@@ -9,11 +9,11 @@ import {
 } from '@fewfold/core';
 import {
   ELEMENT_TYPES,
+  modelProto,
   nodeProto,
-  type OnnxTensor,
   type OnnxValue,
+  type TensorData,
   tensorProto,
-  valueProto,
 } from './build.js';
 import { cutModel } from './cut.js';
 import {
@@ -31,33 +31,53 @@ const MOST_BYTES = 2 ** 31 - 2 ** 20;
 
 export class Composer implements Pick<GraphWriter, 'node' | 'inBatches'> {
   #nodes: NodeProto[] = [];
+  #written = 0;
   #names = 0;
   readonly #initializers: TensorProto[] = [];
   /** The models that were copied in, each with the prefix of its weights. */
   readonly #models = new Map<ModelProto, string>();
-  readonly #opsets = new Map([['', 18]]);
+  readonly #opsets: Map<string, number>;
+
+  constructor(opset = 18) {
+    this.#opsets = new Map([['', opset]]);
+  }
 
   /** A name that nothing has yet. */
   name(hint: string): GraphValue {
     return `${hint}_${this.#names++}`;
   }
 
-  readonly node = ((
+  /** Stores a constant, which many nodes can then read. */
+  readonly constant = (operand: Operand | TensorData): GraphValue => {
+    if (typeof operand === 'string') return operand;
+    const name = `constant_${this.#initializers.length}`;
+    this.#initializers.push(tensorProto({ name, ...tensorOf(operand) }));
+    return name;
+  };
+
+  /** Adds an operator, and gives the first of its outputs. */
+  readonly add = (
     op: string,
-    operands: readonly Operand[],
+    operands: readonly (Operand | TensorData)[],
     attributes: Attributes = {},
-    count?: number,
-  ) => {
-    const inputs = operands.map((operand) => this.#valueOf(operand));
-    const outputs = Array.from({ length: count ?? 1 }, () => this.name(op));
+    outputs = [`${op}.${this.#written}`],
+  ): GraphValue => {
     if (op.startsWith('ai.onnx.ml.')) this.#require('ai.onnx.ml', 3);
-    this.#nodes.push(nodeProto({ op, inputs, outputs, attributes }));
-    return count === undefined ? outputs[0] : outputs;
+    this.#nodes.push(nodeProto({ op, inputs: operands.map(this.constant), outputs, attributes }));
+    this.#written++;
+    return outputs[0];
+  };
+
+  readonly node = ((op, operands, attributes, count?: number) => {
+    if (count === undefined) return this.add(op, operands, attributes);
+    const outputs = Array.from({ length: count }, () => this.name(op));
+    this.add(op, operands, attributes, outputs);
+    return outputs;
   }) as GraphWriter['node'];
 
   /** Gives a value a name that is in use already, or that callers will know it by. */
   define(name: string, value: GraphValue): void {
-    this.#nodes.push(nodeProto({ op: 'Identity', inputs: [value], outputs: [name] }));
+    this.add('Identity', [value], {}, [name]);
   }
 
   /** What `write` adds goes before all that is there. */
@@ -98,8 +118,7 @@ export class Composer implements Pick<GraphWriter, 'node' | 'inBatches'> {
       const attribute = node.attribute.map((each) => (each.g ? { ...each, g: copyGraph(each.g) } : each));
       const [input, output] = [node.input, node.output].map((names) => names.map(rename));
       const copied = { ...node, name: node.name && own + node.name, input, output, attribute };
-      const fresh = upgraded(copied, opset, this.node);
-      this.#nodes.push(fresh);
+      this.#nodes.push(upgraded(copied, opset, this.node));
     };
     cutModel(model, outputs).graph.node.forEach(copy);
     return outputs.map((name) => cast(rename(name)));
@@ -113,44 +132,31 @@ export class Composer implements Pick<GraphWriter, 'node' | 'inBatches'> {
     // [batches, size] row numbers. The last row fills up the last batch.
     const starts = node('Unsqueeze', [node('Range', [0n, node('Squeeze', [count]), BigInt(size)]), [1]]);
     const places = node('Min', [node('Add', [starts, [...Array(size).keys()]]), last]);
-    const [batch, result, results] = ['batch', 'result', 'results'].map((hint) => this.name(hint));
+    const [batch, result] = [this.name('batch'), this.name('result')];
+    const type = { tensorType: { elemType: ELEMENT_TYPES.float32 } };
     const body: GraphProto = {
       name: this.name('body'),
       node: this.#nodesOf(() => this.define(result, map(batch))),
       initializer: [],
-      input: [{ name: batch, type: { tensorType: { elemType: ELEMENT_TYPES.float32 } } }],
-      output: [{ name: result, type: { tensorType: { elemType: ELEMENT_TYPES.float32 } } }],
+      input: [{ name: batch, type }],
+      output: [{ name: result, type }],
     };
-    const inputs = [node('Gather', [rows, places])];
-    const scan = nodeProto({ op: 'Scan', inputs, outputs: [results], attributes: { num_scan_inputs: 1 } });
-    this.#nodes.push({ ...scan, attribute: [...scan.attribute, { name: 'body', type: 5, g: body }] });
+    const results = node('Scan', [node('Gather', [rows, places])], { num_scan_inputs: 1 });
+    this.#nodes.at(-1)?.attribute.push({ name: 'body', type: 5, g: body });
     return node('Slice', [node('Flatten', [results], { axis: 2 }), [0], count]);
   };
 
   /** The file, without what the outputs do not need. */
-  finish(
-    inputs: readonly OnnxValue[],
-    outputs: readonly OnnxValue[],
-    metadata: Record<string, string>,
-  ): Uint8Array {
+  finish(inputs: readonly OnnxValue[], outputs: readonly OnnxValue[], metadata = {}): Uint8Array {
     const models = [...this.#models.keys()];
     const functions = models.flatMap(({ functions = [] }) => functions);
+    const whole = modelProto({ inputs, outputs, nodes: [], metadata });
+    whole.graph = { ...whole.graph, node: this.#nodes, initializer: this.#initializers };
+    whole.opsetImport = [...this.#opsets].map(([domain, version]) => ({ domain, version }));
+    whole.functions = [...new Map(functions.map((each) => [`${each.domain}.${each.name}`, each])).values()];
     // Opset 18 needs no more than IR version 8, which old runtimes read, whatever a model's exporter wrote.
-    const needsNewer = this.#opsets.get('') !== 18 || functions.length > 0;
-    const whole: ModelProto = {
-      irVersion: needsNewer ? Math.max(8, ...models.map(({ irVersion }) => Number(irVersion))) : 8,
-      producerName: 'fewfold',
-      opsetImport: [...this.#opsets].map(([domain, version]) => ({ domain, version })),
-      metadataProps: Object.entries(metadata).map(([key, value]) => ({ key, value })),
-      functions: [...new Map(functions.map((each) => [`${each.domain}.${each.name}`, each])).values()],
-      graph: {
-        name: 'classifier',
-        node: this.#nodes,
-        initializer: this.#initializers,
-        input: inputs.map(valueProto),
-        output: outputs.map(valueProto),
-      },
-    };
+    if (this.#opsets.get('') !== 18 || functions.length > 0)
+      whole.irVersion = Math.max(8, ...models.map(({ irVersion }) => Number(irVersion)));
     const names = outputs.map(({ name }) => name);
     const model = cutModel(whole, names);
     const bytes = model.graph.initializer.reduce((sum, { rawData }) => sum + (rawData?.length ?? 0), 0);
@@ -184,13 +190,6 @@ export class Composer implements Pick<GraphWriter, 'node' | 'inBatches'> {
     this.#nodes = outer;
     return inner;
   }
-
-  #valueOf(operand: Operand): GraphValue {
-    if (typeof operand === 'string') return operand;
-    const name = this.name('constant');
-    this.#initializers.push(tensorProto({ name, ...tensorOf(operand) }));
-    return name;
-  }
 }
 
 function domainsIn({ node }: { node: NodeProto[] }): (string | undefined)[] {
@@ -201,13 +200,11 @@ function isDefault(domain: string): boolean {
   return domain === '' || domain === 'ai.onnx';
 }
 
-function tensorOf(operand: Exclude<Operand, GraphValue>): Omit<OnnxTensor, 'name'> {
+function tensorOf(operand: Exclude<Operand, GraphValue> | TensorData): TensorData {
   if (typeof operand === 'number') return { shape: [], data: Float32Array.of(operand) };
   if (typeof operand === 'bigint') return { shape: [], data: BigInt64Array.of(operand) };
   if ('rows' in operand) return { shape: [operand.rows, operand.cols], data: operand.data };
   if ('shape' in operand) return operand;
-  return {
-    shape: [operand.length],
-    data: 'buffer' in operand ? operand : BigInt64Array.from(operand, BigInt),
-  };
+  const data = 'buffer' in operand ? operand : BigInt64Array.from(operand, BigInt);
+  return { shape: [data.length], data };
 }

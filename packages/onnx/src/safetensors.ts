@@ -13,8 +13,8 @@ const TO_FLOAT32: Readonly<Record<string, (bytes: ArrayBuffer) => Float32Array>>
   BF16: (bytes) => new Float32Array(Uint32Array.from(new Uint16Array(bytes), (bits) => bits << 16).buffer),
 };
 
-/** Looks tensors up by name, and gives each as float32. */
-export function readSafetensors(bytes: Uint8Array): (name: string) => Tensor | undefined {
+/** Looks tensors up by name, with or without `prefix`, and gives each as float32. */
+export function readSafetensors(bytes: Uint8Array, prefix: string): (name: string) => Tensor {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   let header: Map<string, Entry>;
   let body: Buffer;
@@ -26,8 +26,8 @@ export function readSafetensors(bytes: Uint8Array): (name: string) => Tensor | u
     throw new InputError('its weights are not a safetensors file.', { cause });
   }
   return (name) => {
-    const entry = header.get(name);
-    if (!entry) return undefined;
+    const entry = header.get(name) ?? header.get(prefix + name);
+    if (!entry) throw new InputError(`its weights have no "${name}".`);
     const { dtype, shape, data_offsets: offsets } = entry;
     if (!Object.hasOwn(TO_FLOAT32, dtype))
       throw new InputError(`its weight "${name}" has the type ${dtype}, and not F32, F16 or BF16.`);

@@ -1,46 +1,29 @@
 import { faultIn, InputError } from '@fewfold/core';
 
-/** What the graph needs of a `config.json` of transformers. */
-export interface VitConfig {
-  readonly model_type: 'dinov2' | 'vit';
-  readonly hidden_size: number;
-  readonly num_hidden_layers: number;
-  readonly num_attention_heads: number;
-  readonly num_channels: number;
-  readonly image_size: number;
-  readonly patch_size: number;
-  readonly layer_norm_eps: number;
-  readonly qkv_bias: boolean;
-  readonly use_swiglu_ffn?: boolean;
-}
-
 /** A file leaves out whatever has the value that transformers would give it. */
-const DEFAULTS = {
+const SIZES = {
   hidden_size: 768,
   num_hidden_layers: 12,
   num_attention_heads: 12,
   num_channels: 3,
   image_size: 224,
-  qkv_bias: true,
+  patch_size: 16,
 };
-const BY_TYPE = {
-  dinov2: { patch_size: 14, layer_norm_eps: 1e-6 },
-  vit: { patch_size: 16, layer_norm_eps: 1e-12 },
+const DEFAULTS = {
+  dinov2: { ...SIZES, qkv_bias: true, layer_norm_eps: 1e-6, patch_size: 14 },
+  vit: { ...SIZES, qkv_bias: true, layer_norm_eps: 1e-12 },
 };
 
-const size = { type: 'integer', minimum: 1 };
+/** What the graph needs of a `config.json` of transformers. */
+export type VitConfig = typeof DEFAULTS.vit & { model_type: keyof typeof DEFAULTS; use_swiglu_ffn?: boolean };
+
 const SCHEMA = {
   type: 'object',
   required: ['model_type'],
   properties: {
-    model_type: { enum: Object.keys(BY_TYPE) },
+    model_type: { enum: Object.keys(DEFAULTS) },
     hidden_act: { const: 'gelu' },
-    hidden_size: size,
-    num_hidden_layers: size,
-    num_attention_heads: size,
-    num_channels: size,
-    image_size: size,
-    patch_size: size,
+    ...Object.fromEntries(Object.keys(SIZES).map((key) => [key, { type: 'integer', minimum: 1 }])),
     layer_norm_eps: { type: 'number' },
   },
 };
@@ -51,7 +34,7 @@ const MOST_WEIGHTS = 2 ** 29;
 /** Refuses a model that cannot be built, before its weights are fetched. */
 export function vitConfigOf(file: unknown): VitConfig {
   // transformers also takes a size as [height, width].
-  const json = JSON.parse(JSON.stringify(file), (key, value) =>
+  const json: VitConfig = JSON.parse(JSON.stringify(file), (key, value) =>
     key.endsWith('_size') && value?.length === 2 && value[0] === value[1] ? value[0] : value,
   );
   const fault = faultIn(SCHEMA, json);
@@ -62,8 +45,7 @@ export function vitConfigOf(file: unknown): VitConfig {
         'DINOv2 and plain ViT, for square images, are built.',
     );
   }
-  const given = json as Pick<VitConfig, 'model_type'>;
-  const config = { ...DEFAULTS, ...BY_TYPE[given.model_type], ...given };
+  const config = { ...DEFAULTS[json.model_type], ...json };
   if (12 * config.hidden_size ** 2 * config.num_hidden_layers > MOST_WEIGHTS)
     throw new InputError('its weights take over 2 GB, which is more than one ONNX file holds.');
   return config;

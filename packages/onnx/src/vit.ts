@@ -1,30 +1,16 @@
 // The vision transformer (Dosovitskiy et al., 2021) and DINOv2 (Oquab et al., 2023) as an ONNX graph, from weights
 // that are named as in transformers. DINOv2 adds a learnt scale to each branch, and takes images of any size.
-import { InputError, type Tensor } from '@fewfold/core';
-import { buildModel, type OnnxNode, type OnnxTensor } from './build.js';
+import { type GraphValue, InputError, type Matrix, matrix } from '@fewfold/core';
+import { Composer } from './composer.js';
 import { readSafetensors } from './safetensors.js';
 import type { VitConfig } from './vit-config.js';
-import { afterAttention, PATCH_MAP } from './vit-names.js';
-import { type Dense, quantised, scaled, transposed } from './vit-weights.js';
+import { integerProductsOf } from './vit-int8.js';
 
-/** What each model calls the parts of a layer. */
+/** What each model calls the norms of a layer, and the two halves of its feed-forward part. */
 const PARTS = {
-  dinov2: { before: 'norm1', after: 'norm2', up: 'mlp.fc1', down: 'mlp.fc2' },
-  vit: {
-    before: 'layernorm_before',
-    after: 'layernorm_after',
-    up: 'intermediate.dense',
-    down: 'output.dense',
-  },
+  dinov2: ['norm1', 'norm2', 'mlp.fc1', 'mlp.fc2'],
+  vit: ['layernorm_before', 'layernorm_after', 'intermediate.dense', 'output.dense'],
 };
-
-/** How a token is rounded to bytes: the byte that means 0, and the least value that the byte 255 may mean. */
-const ROUNDINGS = {
-  signed: { zero: 128, leastRange: 1e-12 },
-  // GELU gives nothing under −0.17, so most of the bytes can go to positive values.
-  afterGelu: { zero: 24, leastRange: (0.17 * (255 - 24)) / 24 },
-};
-type Rounding = keyof typeof ROUNDINGS;
 
 /**
  * The input is `pixel_values`. The output is `last_hidden_state`, [batch, tokens, width] with the class token first.
@@ -32,201 +18,127 @@ type Rounding = keyof typeof ROUNDINGS;
  * With `int8`, the dense layers multiply 8-bit integers, which is faster and less exact.
  */
 export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = false } = {}): Uint8Array {
-  const { model_type: type, hidden_size: width } = config;
-  const read = readSafetensors(safetensors);
+  const { model_type: type, hidden_size: width, image_size: size, patch_size: patch } = config;
+  const { num_attention_heads: heads, qkv_bias: hasBias, use_swiglu_ffn: isGated } = config;
+  const [firstNorm, secondNorm, up, down] = PARTS[type];
   // A checkpoint with a classifier on top keeps the encoder under the model's type.
-  const graph = new VitGraph(config, int8, (name) => read(name) ?? read(`${type}.${name}`));
-  let tokens = graph.embed('pixel_values');
-  for (let layer = 0; layer < config.num_hidden_layers; layer++) tokens = graph.layer(tokens, layer);
-  graph.norm(tokens, 'layernorm', 'last_hidden_state');
-  const [height, across] = type === 'vit' ? [config.image_size, config.image_size] : ['height', 'width'];
-  return buildModel({
-    inputs: [{ name: 'pixel_values', shape: ['batch', config.num_channels, height, across] }],
-    outputs: [{ name: 'last_hidden_state', shape: ['batch', 'tokens', width] }],
-    nodes: graph.nodes,
-    initializers: graph.initializers,
-  });
-}
+  const tensor = readSafetensors(safetensors, `${type}.`);
+  const graph = new Composer(17);
+  const { add: node, constant } = graph;
 
-/** Each method adds nodes, and returns the name of their result. */
-class VitGraph {
-  readonly nodes: OnnxNode[] = [];
-  readonly initializers: OnnxTensor[] = [];
+  function embed(pixels: GraphValue): GraphValue {
+    const projection = weightAndBias('embeddings.patch_embeddings.projection');
+    const patches = node('Conv', [pixels, ...projection], { strides: [patch, patch] }); // [batch, width, h, w]
 
-  constructor(
-    private readonly config: VitConfig,
-    private readonly int8: boolean,
-    private readonly find: (name: string) => Tensor | undefined,
-  ) {}
-
-  embed(pixels: string): string {
-    const { patch_size: patch, hidden_size: width, image_size: size } = this.config;
-    const projection = ['weight', 'bias'].map((part) =>
-      this.#weight(`embeddings.patch_embeddings.projection.${part}`),
-    );
-    const patches = this.#node('Conv', [pixels, ...projection], { strides: [patch, patch] }); // [batch, width, h, w]
-
-    const { data: positions } = this.#tensor('embeddings.position_embeddings'); // [1, 1 + side², width]
+    const { data: positions } = tensor('embeddings.position_embeddings'); // [1, 1 + side², width]
     const side = Math.floor(size / patch);
     if (positions.length !== (1 + side * side) * width)
       throw new InputError('its position embeddings do not fit the sizes in its config.json.');
-    const trained = this.#constant([side, side * width], positions.subarray(width));
-    const rows = this.#node('MatMul', [this.#interpolation(side, patches, 2), trained]); // [h, side × width]
-    const columns = this.#interpolation(side, patches, 3);
-    const grid = this.#node('MatMul', [columns, this.#reshape(rows, [0, side, width])]); // [h, w, width]
-    const channelsFirst = this.#node('Transpose', [grid], { perm: [2, 0, 1] });
-    const placed = this.#node('Add', [patches, channelsFirst], {}, PATCH_MAP);
-    const tokens = this.#node('Transpose', [this.#reshape(placed, [0, width, -1])], { perm: [0, 2, 1] });
+    const trained = constant({ shape: [side, side * width], data: positions.subarray(width) });
+    const rows = node('MatMul', [interpolation(side, patches, 2), trained]); // [h, side × width]
+    const columns = interpolation(side, patches, 3);
+    const grid = node('MatMul', [columns, node('Reshape', [rows, [0, side, width]])]); // [h, w, width]
+    const placed = node('Add', [patches, node('Transpose', [grid], { perm: [2, 0, 1] })], {}, [PATCH_MAP]);
+    const tokens = node('Transpose', [node('Reshape', [placed, [0, width, -1]])], { perm: [0, 2, 1] });
 
-    const first = this.#tensor('embeddings.cls_token').data.map((value, i) => value + positions[i]);
-    const batch = this.#node('Shape', [pixels], { end: 1 });
-    const shape = this.#node('Concat', [batch, this.#integers([1, width])], { axis: 0 });
-    const classToken = this.#node('Expand', [this.#constant([1, 1, width], first), shape]);
-    return this.#node('Concat', [classToken, tokens], { axis: 1 }, 'hidden_states.0');
-  }
-
-  layer(tokens: string, index: number): string {
-    const { model_type: type } = this.config;
-    const at = `encoder.layer.${index}`;
-    const scale = (which: number) =>
-      type === 'vit' ? undefined : this.#tensor(`${at}.layer_scale${which}.lambda1`).data;
-    const normalised = this.norm(tokens, `${at}.${PARTS[type].before}`);
-    const attention = this.#attention(normalised, `${at}.attention`, scale(1));
-    const mixed = this.#node('Add', [tokens, attention], {}, afterAttention(this.config, index));
-    const fed = this.#feedForward(this.norm(mixed, `${at}.${PARTS[type].after}`), at, scale(2));
-    return this.#node('Add', [mixed, fed], {}, `hidden_states.${index + 1}`);
-  }
-
-  norm(tokens: string, at: string, name?: string): string {
-    const inputs = [tokens, this.#weight(`${at}.weight`), this.#weight(`${at}.bias`)];
-    return this.#node('LayerNormalization', inputs, { epsilon: { float: this.config.layer_norm_eps } }, name);
-  }
-
-  #node(
-    op: string,
-    inputs: string[],
-    attributes: OnnxNode['attributes'] = {},
-    name = `${op}.${this.nodes.length}`,
-  ): string {
-    this.nodes.push({ op, inputs, outputs: [name], attributes });
-    return name;
-  }
-
-  #integers(values: readonly number[]): string {
-    return this.#constant([values.length], BigInt64Array.from(values, BigInt));
+    const first = tensor('embeddings.cls_token').data.map((value, i) => value + positions[i]);
+    const shape = node('Concat', [node('Shape', [pixels], { end: 1 }), [1, width]], { axis: 0 });
+    const classToken = node('Expand', [{ shape: [1, 1, width], data: first }, shape]);
+    return node('Concat', [classToken, tokens], { axis: 1 }, ['hidden_states.0']);
   }
 
   /**
    * [size, side]: bicubic interpolation from `side` positions to the size of an axis of `patches`. It is linear, so
    * resizing an identity matrix gives it. Resizing the positions themselves would take a sixth of each run.
    */
-  #interpolation(side: number, patches: string, axis: number): string {
-    const identity = new Float32Array(side * side).map((_, i) => Number(i % (side + 1) === 0));
-    const size = this.#node('Shape', [patches], { start: axis, end: axis + 1 });
-    const sizes = this.#node('Concat', [size, this.#integers([side])], { axis: 0 });
+  function interpolation(side: number, patches: GraphValue, axis: number): GraphValue {
+    const identity = matrix(side, side, (row, col) => Number(row === col));
+    const length = node('Shape', [patches], { start: axis, end: axis + 1 });
+    const sizes = node('Concat', [length, [side]], { axis: 0 });
     // ONNX's defaults for "cubic" are PyTorch's bicubic interpolation.
-    return this.#node('Resize', [this.#constant([side, side], identity), '', '', sizes], { mode: 'cubic' });
+    return node('Resize', [identity, '', '', sizes], { mode: 'cubic' });
   }
 
-  #attention(tokens: string, at: string, scale?: Float32Array): string {
-    const { hidden_size: width, num_attention_heads: heads, qkv_bias: hasBias } = this.config;
-    const project = this.#denseOn(tokens);
-    const byHead = (dense: Dense, perm: number[]): string =>
-      this.#node('Transpose', [this.#reshape(project(dense), [0, 0, heads, -1])], { perm });
-    const query = this.#weights(`${at}.attention.query`, hasBias);
-    // The key's bias adds the same to all the logits of a query, and softmax does not see that.
-    const key = this.#weights(`${at}.attention.key`, false);
-    const value = this.#weights(`${at}.attention.value`, hasBias);
+  function layer(tokens: GraphValue, index: number): GraphValue {
+    const at = `encoder.layer.${index}`;
+    const scale = (which: number) =>
+      type === 'vit' ? undefined : tensor(`${at}.layer_scale${which}.lambda1`).data;
+    const attended = attention(norm(tokens, `${at}.${firstNorm}`), `${at}.attention`, scale(1));
+    const mixed = node('Add', [tokens, attended], {}, [afterAttention(config, index)]);
+    const fed = (isGated ? swiglu : perceptron)(norm(mixed, `${at}.${secondNorm}`), at, scale(2));
+    return node('Add', [mixed, fed], {}, [`hidden_states.${index + 1}`]);
+  }
+
+  function attention(tokens: GraphValue, at: string, scale?: Float32Array): GraphValue {
+    const project = denseOn(tokens);
+    const byHead = (projected: GraphValue, perm: number[]) =>
+      node('Transpose', [node('Reshape', [projected, [0, 0, heads, -1]])], { perm });
     const temperature = new Float32Array(width).fill(Math.sqrt(heads / width));
-    const logits = this.#node('MatMul', [
-      byHead(scaled(query, temperature), [0, 2, 1, 3]),
-      byHead(key, [0, 2, 3, 1]),
-    ]); // [batch, heads, tokens, tokens]
-    const values = this.#node('MatMul', [this.#node('Softmax', [logits]), byHead(value, [0, 2, 1, 3])]);
-    const joined = this.#reshape(this.#node('Transpose', [values], { perm: [0, 2, 1, 3] }), [0, 0, width]);
-    return this.#denseOn(joined)(scaled(this.#weights(`${at}.output.dense`), scale));
+    const query = byHead(project(`${at}.attention.query`, { hasBias, scale: temperature }), [0, 2, 1, 3]);
+    // The key's bias adds the same to all the logits of a query, and softmax does not see that.
+    const key = byHead(project(`${at}.attention.key`, { hasBias: false }), [0, 2, 3, 1]);
+    const shares = node('Softmax', [node('MatMul', [query, key])]); // [batch, heads, tokens, tokens]
+    const value = byHead(project(`${at}.attention.value`, { hasBias }), [0, 2, 1, 3]);
+    const byToken = node('Transpose', [node('MatMul', [shares, value])], { perm: [0, 2, 1, 3] });
+    return denseOn(node('Reshape', [byToken, [0, 0, width]]))(`${at}.output.dense`, { scale });
   }
 
-  #feedForward(tokens: string, at: string, scale?: Float32Array): string {
-    const { model_type: type, use_swiglu_ffn: isGated } = this.config;
-    const { up, down } = isGated ? { up: 'mlp.weights_in', down: 'mlp.weights_out' } : PARTS[type];
-    const wide = this.#denseOn(tokens)(this.#weights(`${at}.${up}`));
-    const active = isGated ? this.#swiglu(wide, at) : this.#gelu(wide);
-    const narrow = this.#denseOn(active, isGated ? 'signed' : 'afterGelu');
-    return narrow(scaled(this.#weights(`${at}.${down}`), scale));
+  function perceptron(tokens: GraphValue, at: string, scale?: Float32Array): GraphValue {
+    const wide = denseOn(tokens)(`${at}.${up}`);
+    // GELU, in the very steps that ONNX Runtime knows and fuses.
+    const erf = node('Erf', [node('Div', [wide, Math.SQRT2])]);
+    const active = node('Mul', [node('Mul', [wide, node('Add', [erf, 1])]), 0.5]);
+    return denseOn(active, { afterGelu: true })(`${at}.${down}`, { scale });
   }
 
-  #swiglu(both: string, at: string): string {
+  function swiglu(tokens: GraphValue, at: string, scale?: Float32Array): GraphValue {
     const [gate, value] = [`${at}.gate`, `${at}.value`];
-    this.nodes.push({ op: 'Split', inputs: [both], outputs: [gate, value], attributes: { axis: -1 } });
-    return this.#node('Mul', [this.#node('Mul', [gate, this.#node('Sigmoid', [gate])]), value]);
+    node('Split', [denseOn(tokens)(`${at}.mlp.weights_in`)], { axis: -1 }, [gate, value]);
+    const active = node('Mul', [node('Mul', [gate, node('Sigmoid', [gate])]), value]);
+    return denseOn(active)(`${at}.mlp.weights_out`, { scale });
   }
 
-  /** In the very steps that ONNX Runtime knows and fuses. */
-  #gelu(input: string): string {
-    const erf = this.#node('Erf', [this.#node('Div', [input, this.#scalar(Math.SQRT2)])]);
-    const doubled = this.#node('Mul', [input, this.#node('Add', [erf, this.#scalar(1)])]);
-    return this.#node('Mul', [doubled, this.#scalar(0.5)]);
-  }
-
-  /** Applies dense layers to one input, which they share the rounding of. */
-  #denseOn(input: string, rounding: Rounding = 'signed'): (dense: Dense) => string {
-    const multiply = this.int8
-      ? this.#integerProductsOf(input, rounding)
-      : ({ shape, data }: Tensor) => this.#node('MatMul', [input, this.#constant(shape, data)]);
-    return ({ weight, bias }) =>
-      bias ? this.#node('Add', [multiply(weight), this.#constant([bias.length], bias)]) : multiply(weight);
-  }
-
-  /** Each token is rounded on a scale of its own, so an image's result owes nothing to the rest of its batch. */
-  #integerProductsOf(input: string, rounding: Rounding): (weight: Tensor) => string {
-    const { zero, leastRange } = ROUNDINGS[rounding];
-    const sizes = rounding === 'signed' ? this.#node('Abs', [input]) : input;
-    const largest = this.#node('ReduceMax', [sizes], { axes: [-1] }); // [batch, tokens, 1]
-    const range = this.#node('Max', [largest, this.#scalar(leastRange)]);
-    const coding = [this.#scalar(1 / (255 - zero)), this.#constant([], Uint8Array.of(zero))];
-    const bytes = this.#node('QuantizeLinear', [this.#node('Div', [input, range]), ...coding]);
-    return (weight) => {
-      const { integers, steps } = quantised(weight);
-      const zeros = new Int8Array(steps.length);
-      const stored = [
-        this.#constant(weight.shape, integers),
-        ...[steps, zeros].map((data) => this.#constant([data.length], data)),
-      ];
-      // ONNX Runtime fuses a product of two dequantised tensors into a product of their integers.
-      const factors = [[bytes, ...coding], stored].map((inputs) => this.#node('DequantizeLinear', inputs));
-      return this.#node('Mul', [this.#node('MatMul', factors), range]);
+  /** Applies dense layers to one input, which they share the rounding of. Each output's `scale` goes into its weights. */
+  function denseOn(input: GraphValue, { afterGelu = false } = {}) {
+    const multiply = int8
+      ? integerProductsOf(graph, input, afterGelu)
+      : (weight: Matrix) => node('MatMul', [input, weight]);
+    return (at: string, { hasBias = true, scale }: { hasBias?: boolean; scale?: Float32Array } = {}) => {
+      const { shape, data } = tensor(`${at}.weight`);
+      const [outputs, inputs] = shape;
+      const product = multiply(matrix(inputs, outputs, (i, o) => data[o * inputs + i] * (scale?.[o] ?? 1)));
+      if (!hasBias) return product;
+      return node('Add', [product, tensor(`${at}.bias`).data.map((bias, o) => bias * (scale?.[o] ?? 1))]);
     };
   }
 
-  #weights(at: string, hasBias = true): Dense {
-    const { shape, data } = this.#tensor(`${at}.weight`); // [out, in]
-    const weight = { shape: shape.toReversed(), data: transposed(data, shape[1]) };
-    return { weight, bias: hasBias ? this.#tensor(`${at}.bias`).data : undefined };
+  function norm(tokens: GraphValue, at: string, names?: string[]): GraphValue {
+    const epsilon = { float: config.layer_norm_eps };
+    return node('LayerNormalization', [tokens, ...weightAndBias(at)], { epsilon }, names);
   }
 
-  #reshape(input: string, shape: readonly number[]): string {
-    return this.#node('Reshape', [input, this.#integers(shape)]);
-  }
+  const weightAndBias = (at: string) => [tensor(`${at}.weight`), tensor(`${at}.bias`)];
 
-  #scalar(value: number): string {
-    return this.#constant([], Float32Array.of(value));
-  }
+  let tokens = embed('pixel_values');
+  for (let index = 0; index < config.num_hidden_layers; index++) tokens = layer(tokens, index);
+  const output = norm(tokens, 'layernorm', ['last_hidden_state']);
+  const sides = type === 'vit' ? [size, size] : ['height', 'width'];
+  return graph.finish(
+    [{ name: 'pixel_values', shape: ['batch', config.num_channels, ...sides] }],
+    [{ name: output, shape: ['batch', 'tokens', width] }],
+  );
+}
 
-  #weight(name: string): string {
-    const { shape, data } = this.#tensor(name);
-    return this.#constant(shape, data);
-  }
+// `add` and `self` offer the tensors below as layers, so configurations may hold their names. Each is named for its
+// place among the nodes of the graph `fewfold-1`, and keeps that name however the nodes change.
 
-  #constant(shape: readonly number[], data: OnnxTensor['data']): string {
-    const name = `constant_${this.initializers.length}`;
-    this.initializers.push({ name, shape, data });
-    return name;
-  }
+/** The patches with their positions, [batch, width, h, w]. */
+const PATCH_MAP = 'Add_4';
 
-  #tensor(name: string): Tensor {
-    const tensor = this.find(name);
-    if (tensor) return tensor;
-    throw new InputError(`its weights have no "${name}".`);
-  }
+/** The tokens between a layer's attention and its feed-forward part. */
+function afterAttention(config: VitConfig, layer: number): string {
+  const scale = config.model_type === 'dinov2' ? 1 : 0;
+  const attention = (config.qkv_bias ? 22 : 19) + scale;
+  const feedForward = (config.use_swiglu_ffn ? 10 : 11) + scale;
+  return `Add_${10 + layer * (attention + feedForward) + attention}`;
 }
