@@ -76,3 +76,16 @@ it('one episode tells nothing', () => {
   const { paired } = simulate(0, { classes: 20, way: 5, episodes: 1, spread: 0 });
   expect([paired.ci95, paired.classCi95]).toEqual([1, 1]);
 });
+
+it('counts agreement, and correlates errors', () => {
+  const paired = new PairedGain();
+  const episode = { classes: ['a'], queries: [new Array(5)] };
+  paired.add(episode, Uint8Array.of(1, 1, 1, 0, 0), Uint8Array.of(1, 1, 0, 0, 0));
+  expect(paired.breakdown).toEqual({
+    bothRight: 0.4,
+    onlyBaseline: 0.2,
+    onlyPlugin: 0,
+    bothWrong: 0.4,
+    errorCorrelation: expect.closeTo(2 / 3),
+  });
+});

@@ -1,6 +1,7 @@
 import type { Episode } from '../episodes/episodes.js';
 import { halfWidth95, Moments } from '../numeric/statistics.js';
 import { memo } from '../system/memo.js';
+import type { Breakdown } from './comparison.js';
 
 interface ClassTotals {
   /** The episodes that have this class, and the sum of their gains. */
@@ -15,17 +16,18 @@ interface ClassTotals {
 export class PairedGain {
   readonly #episodes = new Moments();
   readonly #classes = new Map<string, ClassTotals>();
+  /** Queries, indexed by 2 × (right before) + (right after). */
+  readonly #outcomes = [0, 0, 0, 0];
 
   /** `before` and `after` mark each query, class by class, with 1 where it was answered rightly. */
-  add(
-    { classes, queries }: Pick<Episode, 'classes' | 'queries'>,
-    before: Uint8Array,
-    after: Uint8Array,
-  ): void {
+  add({ classes, queries }: Episode, before: Uint8Array, after: Uint8Array): void {
     let row = 0;
     const won = queries.map(({ length }) => {
       let net = 0;
-      for (const end = row + length; row < end; row++) net += after[row] - before[row];
+      for (const end = row + length; row < end; row++) {
+        net += after[row] - before[row];
+        this.#outcomes[2 * before[row] + after[row]]++;
+      }
       return net;
     });
     const gain = won.reduce((sum, net) => sum + net) / row;
@@ -55,6 +57,20 @@ export class PairedGain {
     const canLeaveOut = classes.every(({ episodes }) => episodes < count);
     const total = canLeaveOut ? this.#jackknife(classes) + variance / count : varianceOfOwnGains(classes);
     return Math.max(this.ci95, halfWidth95(total, classes.length - 1));
+  }
+
+  /** `before` stands for the baseline. The correlation is Pearson's, or 0 when either's errors never vary. */
+  get breakdown(): Breakdown {
+    const [d, c, b, a] = this.#outcomes;
+    const total = a + b + c + d;
+    const spread = Math.sqrt((a + b) * (c + d) * (a + c) * (b + d));
+    return {
+      bothRight: a / total,
+      onlyBaseline: b / total,
+      onlyPlugin: c / total,
+      bothWrong: d / total,
+      errorCorrelation: spread === 0 ? 0 : (a * d - b * c) / spread,
+    };
   }
 
   /**

@@ -8,9 +8,7 @@ import type { Accuracy } from './comparison.js';
 import type { Lineup } from './lineup.js';
 import { ModelTally } from './model-tally.js';
 import { type Measurements, RunTally } from './run-tally.js';
-
-export * from './run-tally.js';
-export * from './summary.js';
+import { ENOUGH_QUERIES, saturates } from './saturation.js';
 
 /** Sees every episode: `scores` follows the lineup's scorers, and `fused` its ensembles. */
 export type EpisodeObserver = (scored: ScoredEpisode & { readonly fused: readonly Matrix[] }) => void;
@@ -34,18 +32,28 @@ export async function runComparison(
   const models = [...lineup.scorers, ...lineup.ensembles].map(({ model }) => model);
   const alone = lineup.scorers.length;
   const progress = settings.progress(target === undefined ? 'test episodes' : `episodes of ${target}`, count);
+  const sample: ScoredEpisode[] = [];
+  let queries = 0;
   await forEachScored(models, episodes, random, progress, (scored) => {
     tally.add(scored);
+    if (queries < ENOUGH_QUERIES) sample.push(scored);
+    queries += scored.labels.length;
     for (const observe of observers)
       observe({ ...scored, scores: scored.scores.slice(0, alone), fused: scored.scores.slice(alone) });
   });
-  for (const name of tally.saturated) {
+  const result = tally.result(target);
+  const averaged = [...result.ensembles, ...result.controlEnsembles].filter(
+    ({ fusion }) => fusion === 'mean',
+  );
+  for (const [place, { name, model }] of lineup.scorers.entries()) {
+    const isAveraged = averaged.some((each) => each.baseline === name || each.with.includes(name));
+    if (!isAveraged || !saturates(model.scoreKind, place, sample)) continue;
     settings.warn(
       `the softmax of "${name}" saturates: it is so sure of its answers that no plug-in can overrule it under "mean" fusion. ` +
         'Use --fusion calibrated, or raise its "temperature".',
     );
   }
-  return tally.result(target);
+  return result;
 }
 
 /** Each model's accuracy, and nothing else. */

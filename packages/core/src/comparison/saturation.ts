@@ -1,32 +1,21 @@
 import type { ScoreKind } from '../contracts.js';
+import type { ScoredEpisode } from '../episodes/score-episodes.js';
 import { probabilitiesOf } from '../fusion/fusion.js';
-import { argmax, type Matrix } from '../numeric/matrix.js';
+import { argmax, rowsOf } from '../numeric/matrix.js';
 
 /** A probability that a mean with another member's can hardly overturn. */
 const CERTAIN = 0.99;
-const ENOUGH_QUERIES = 10_000;
+export const ENOUGH_QUERIES = 10_000;
 
-/** Watches whether a scorer is so sure of itself that averaging it with others changes nothing. */
-export class Saturation {
-  readonly #all = { queries: 0, certain: 0 };
-  readonly #wrong = { queries: 0, certain: 0 };
-
-  constructor(private readonly kind: ScoreKind) {}
-
-  add(scores: Matrix, right: Uint8Array): void {
-    if (this.kind === 'similarities' || this.#all.queries >= ENOUGH_QUERIES) return;
-    const probabilities = probabilitiesOf({ kind: this.kind, scores });
-    for (let row = 0; row < scores.rows; row++) {
-      const certain = Number(probabilities.data[row * scores.cols + argmax(probabilities, row)] > CERTAIN);
-      for (const counts of right[row] ? [this.#all] : [this.#all, this.#wrong]) {
-        counts.queries++;
-        counts.certain += certain;
-      }
-    }
-  }
-
-  /** Certain of nearly everything, or of most of its mistakes. */
-  get saturates(): boolean {
-    return this.#all.certain > 0.95 * this.#all.queries || this.#wrong.certain > 0.5 * this.#wrong.queries;
-  }
+/** Whether the model at `place` is certain of nearly everything, or of most of its mistakes. */
+export function saturates(kind: ScoreKind, place: number, episodes: readonly ScoredEpisode[]): boolean {
+  if (kind === 'similarities') return false;
+  const answers = episodes.flatMap(({ scores, labels }) =>
+    rowsOf(probabilitiesOf({ kind, scores: scores[place] })).map((shares, row) => ({
+      isCertain: shares.some((share) => share > CERTAIN),
+      isWrong: argmax(scores[place], row) !== labels[row],
+    })),
+  );
+  const certainty = (some: typeof answers) => some.filter(({ isCertain }) => isCertain).length / some.length;
+  return certainty(answers) > 0.95 || certainty(answers.filter(({ isWrong }) => isWrong)) > 0.5;
 }

@@ -1,32 +1,24 @@
 // A comparison as flat rows, for a data frame or a spreadsheet.
 import { groupBy } from '../system/group-by.js';
-import type { ComparisonRun } from './comparison.js';
-import type { SummaryRow } from './summary-row.js';
+import type { Accuracy, ComparisonRun, EnsembleResult, SummaryRow } from './comparison.js';
 
 export function summaryOf(run: ComparisonRun): SummaryRow[] {
-  const task = {
+  const rowOf = (result: Accuracy & Partial<EnsembleResult>, scorer: string): SummaryRow => ({
     target: run.target ?? null,
     way: run.shapes ? null : run.way,
     shot: run.shapes ? null : run.shot,
-  };
-  const noGain = { with: [], gain: null, gainCi95: null, gainClassCi95: null };
-  const alone = Object.entries(run.scorers).map(([name, result]) => ({
-    baseline: name,
-    ...noGain,
-    ...result,
-  }));
-  return [...alone, ...run.ensembles].map((result) => ({
-    ...task,
-    scorer: result.baseline,
-    with: result.with,
+    scorer,
+    with: result.with ?? [],
     fusion: result.fusion ?? null,
     accuracy: result.accuracy,
     ci95: result.ci95,
-    gain: result.gain,
-    gainCi95: result.gainCi95,
-    gainClassCi95: result.gainClassCi95,
+    gain: result.gain ?? null,
+    gainCi95: result.gainCi95 ?? null,
+    gainClassCi95: result.gainClassCi95 ?? null,
     macroF1: result.macroF1 ?? null,
-  }));
+  });
+  const alone = Object.entries(run.scorers).map(([name, result]) => rowOf(result, name));
+  return [...alone, ...run.ensembles.map((result) => rowOf(result, result.baseline))];
 }
 
 /** Each row's mean over the targets, where there are several and it ran on all of them. */

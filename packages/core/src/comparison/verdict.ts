@@ -1,8 +1,7 @@
 import { groupBy } from '../system/group-by.js';
-import { memo } from '../system/memo.js';
 import type { ComparisonRun, EnsembleResult } from './comparison.js';
 
-export type Outcome = 'helps' | 'harms' | 'unclear';
+type Outcome = 'helps' | 'harms' | 'unclear';
 
 type Lead = 'gain' | 'overControl' | 'overCentring' | 'overBestMember';
 
@@ -87,29 +86,20 @@ function clause(results: readonly EnsembleResult[]): string {
 /** About the ensembles that help. A remark that holds for several baselines is made once. */
 function remarksOn({ scorers, ensembles }: Results, remarkOn: typeof simplerThan): string[] {
   const results = decisive(ensembles);
-  const remarks = new Map<string, string[]>();
-  for (const result of results.filter((each) => outcomeOf(each) === 'helps')) {
-    const remark = remarkOn(result, scorers);
-    if (remark) memo(remarks, remark, () => []).push(result.baseline);
-  }
-  return [...remarks].map(([remark, baselines]) =>
-    baselines.length === results.length
-      ? remark[0].toUpperCase() + remark.slice(1)
-      : `For ${listed(baselines)}, ${remark}`,
-  );
+  const byRemark = groupBy(results, (result) => outcomeOf(result) === 'helps' && remarkOn(result, scorers));
+  return [...byRemark].flatMap(([remark, group]) => {
+    if (!remark) return [];
+    if (group.length === results.length) return remark[0].toUpperCase() + remark.slice(1);
+    return `For ${listed(group.map(({ baseline }) => baseline))}, ${remark}`;
+  });
 }
 
 function creditFor({ credit }: EnsembleResult): string | undefined {
   if (!credit) return undefined;
   const { centring = 0, encoder, method } = credit;
-  const largest = Math.max(centring, encoder, method);
-  const source =
-    largest === centring
-      ? "centring the baseline's own embeddings"
-      : largest === encoder
-        ? "the plug-in's encoder"
-        : "the plug-in's method";
-  return `the largest part of the gain comes from ${source}.`;
+  const parts = [centring, encoder, method];
+  const sources = ["centring the baseline's own embeddings", "the plug-in's encoder", "the plug-in's method"];
+  return `the largest part of the gain comes from ${sources[parts.indexOf(Math.max(...parts))]}.`;
 }
 
 /** The simplest thing over which the ensemble has no clear lead. */

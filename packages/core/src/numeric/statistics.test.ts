@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Agreement, areaUnderRoc, halfWidth95, Moments, wilsonInterval } from './statistics.js';
+import { areaUnderRoc, halfWidth95, Moments, wilsonInterval } from './statistics.js';
 
 it("gives Student's half-widths, as tabled", () => {
   const tabled = { 1: 12.706, 6: 2.447, 19: 2.093, 999: 1.962 };
@@ -8,13 +8,6 @@ it("gives Student's half-widths, as tabled", () => {
   const moments = new Moments();
   for (const value of [2, 4, 4, 6]) moments.add(value);
   expect([moments.mean, moments.ci95]).toEqual([4, expect.closeTo(3.1824 * Math.sqrt(8 / 3 / 4), 4)]);
-});
-
-it('counts agreement, and correlates errors', () => {
-  const agreement = new Agreement();
-  agreement.add(Uint8Array.of(1, 1, 1, 0, 0), Uint8Array.of(1, 1, 0, 0, 0));
-  expect(agreement.shares).toEqual({ both: 0.4, onlyFirst: 0.2, onlySecond: 0, neither: 0.4 });
-  expect(agreement.correlation).toBeCloseTo(2 / 3);
 });
 
 it('counts a tie as half in the area under the ROC curve', () => {

@@ -31,30 +31,6 @@ function studentQuantile(freedom: number): number {
   return [12.7062, 4.3027, 3.1824, 2.7764, 2.5706][freedom - 1] ?? series + 1.589534 / freedom ** 4;
 }
 
-/** How often two classifiers are right on the same queries. */
-export class Agreement {
-  /** Indexed by 2 × (the first is right) + (the second is right). */
-  readonly #counts = [0, 0, 0, 0];
-
-  add(firstRight: Uint8Array, secondRight: Uint8Array): void {
-    for (let i = 0; i < firstRight.length; i++) this.#counts[2 * firstRight[i] + secondRight[i]]++;
-  }
-
-  /** Fractions of all queries. */
-  get shares(): { neither: number; onlySecond: number; onlyFirst: number; both: number } {
-    const total = this.#counts.reduce((sum, count) => sum + count);
-    const [neither, onlySecond, onlyFirst, both] = this.#counts.map((count) => count / total);
-    return { neither, onlySecond, onlyFirst, both };
-  }
-
-  /** Pearson's correlation of the two error indicators, or 0 when either never varies. */
-  get correlation(): number {
-    const [d, c, b, a] = this.#counts;
-    const spread = Math.sqrt((a + b) * (c + d) * (a + c) * (b + d));
-    return spread === 0 ? 0 : (a * d - b * c) / spread;
-  }
-}
-
 /** The chance that a random positive scores above a random negative: the area under the ROC curve. */
 export function areaUnderRoc(positives: readonly number[], negatives: readonly number[]): number {
   const sorted = Float64Array.from(negatives).sort();
