@@ -9,11 +9,11 @@ export function subtract(rows: usize, count: usize, stride: usize, centre: usize
   }
 }
 
-/** Scales each row to unit length, in place. */
-export function normalize(rows: usize, count: usize, stride: usize): void {
-  for (let row = rows; row < rows + count * stride; row += stride) {
+/** Writes each row at unit length to `out`, which may be `rows`. */
+export function normalize(rows: usize, count: usize, stride: usize, out: usize): void {
+  for (let row = rows; row < rows + count * stride; row += stride, out += stride) {
     const scale = f32x4.splat(1 / Mathf.max(Mathf.sqrt(one<Dot>(row, row, stride)), 1e-12));
-    for (let i: usize = 0; i < stride; i += 16) v128.store(row + i, f32x4.mul(v128.load(row + i), scale));
+    for (let i: usize = 0; i < stride; i += 16) v128.store(out + i, f32x4.mul(v128.load(row + i), scale));
   }
 }
 
@@ -44,39 +44,32 @@ export function compare(
   isDistance: bool,
   out: usize,
 ): void {
-  if (isDistance) everyPair<Distance>(queries, rows, keys, cols, stride, out);
-  else everyPair<Dot>(queries, rows, keys, cols, stride, out);
+  const tile = max<usize>(1, TILE_BYTES / stride);
+  for (let first: usize = 0; first < cols; first += tile) {
+    const last = min(cols, first + tile);
+    const bytes = isDistance ? stride : lengthInUse(keys + first * stride, last - first, stride);
+    let row: usize = 0;
+    for (; row + 4 <= rows; row += 4) {
+      for (let col = first; col < last; col++) {
+        const at = out + 4 * (row * cols + col);
+        if (isDistance) four<Distance>(queries + 4 * row, keys + col * stride, bytes, at, 4 * cols);
+        else four<Dot>(queries + 4 * row, keys + col * stride, bytes, at, 4 * cols);
+      }
+    }
+    for (; row < rows; row++) {
+      const query = load<usize>(queries + 4 * row);
+      for (let col = first; col < last; col++) {
+        const key = keys + col * stride;
+        const sum = isDistance ? one<Distance>(query, key, bytes) : one<Dot>(query, key, bytes);
+        store<f32>(out + 4 * (row * cols + col), sum);
+      }
+    }
+  }
 }
 
 // As a type parameter, the choice between these is made by the compiler, and not in the inner loop.
 class Dot {}
 class Distance {}
-
-function everyPair<Sum>(
-  queries: usize,
-  rows: usize,
-  keys: usize,
-  cols: usize,
-  stride: usize,
-  out: usize,
-): void {
-  const tile = max<usize>(1, TILE_BYTES / stride);
-  for (let first: usize = 0; first < cols; first += tile) {
-    const last = min(cols, first + tile);
-    const bytes =
-      idof<Sum>() === idof<Dot>() ? lengthInUse(keys + first * stride, last - first, stride) : stride;
-    let row: usize = 0;
-    for (; row + 4 <= rows; row += 4) {
-      for (let col = first; col < last; col++)
-        four<Sum>(queries + 4 * row, keys + col * stride, bytes, out + 4 * (row * cols + col), 4 * cols);
-    }
-    for (; row < rows; row++) {
-      const query = load<usize>(queries + 4 * row);
-      for (let col = first; col < last; col++)
-        store<f32>(out + 4 * (row * cols + col), one<Sum>(query, keys + col * stride, bytes));
-    }
-  }
-}
 
 /** The bytes after which all these rows are zero. That is half of a triangular matrix, and adds nothing to a product. */
 function lengthInUse(rows: usize, count: usize, stride: usize): usize {

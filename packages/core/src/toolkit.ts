@@ -27,8 +27,8 @@ export type {
   Traits,
 } from './contracts.js';
 export type { Episode } from './episodes/episodes.js';
+export { scoreByPrototypes } from './episodes/prototypes.js';
 export { scoreTask } from './episodes/score-episodes.js';
-export { scoreByPrototypes } from './episodes/table/prototypes.js';
 export { InputError, UnsupportedTaskError, unknownName } from './errors.js';
 export { logitsInGraph, logitsOf } from './fusion/fusion.js';
 export type { GraphValue, GraphWriter } from './graph-writer.js';

@@ -18,9 +18,10 @@ export class ModelTally {
     let hits = 0;
     for (let row = 0; row < labels.length; row++) {
       const answer = argmax(scores, row);
-      this.right[row] = Number(answer === labels[row]);
-      hits += this.right[row];
-      counts[answer].hits += this.right[row];
+      const hit = Number(answer === labels[row]);
+      this.right[row] = hit;
+      hits += hit;
+      counts[answer].hits += hit;
       counts[answer].mentions++;
       counts[labels[row]].mentions++;
     }

@@ -4,8 +4,6 @@ import type { Random } from '../numeric/random.js';
 import { dirichletCounts } from './dirichlet.js';
 import { canSeparate, drawByGroup, groupSizes, hasGroups } from './grouped.js';
 
-export { groupOf, groupSizes, hasGroups, setGroup } from './grouped.js';
-
 /** One task with its answers. The outer index of each list is the class. */
 export interface Episode {
   readonly classes: readonly string[];
@@ -126,23 +124,19 @@ export function taskOf({ support, queries }: Episode): Task {
 
 /** The class of each item of `flatten(classes)`. */
 export function labelsOf(classes: readonly (readonly unknown[])[]): number[] {
-  const labels = new Array<number>(sizeOf(classes));
-  for (let label = 0, at = 0; label < classes.length; label++) {
-    for (let i = 0; i < classes[label].length; i++) labels[at++] = label;
+  const labels: number[] = [];
+  for (let label = 0; label < classes.length; label++) {
+    for (let i = 0; i < classes[label].length; i++) labels.push(label);
   }
   return labels;
 }
 
 /** `Array.prototype.flat`, which is ten times slower and would show in an episode's time. */
 export function flatten<T>(lists: readonly (readonly T[])[]): T[] {
-  const items = new Array<T>(sizeOf(lists));
+  const items = new Array<T>(lists.reduce((sum, { length }) => sum + length, 0));
   let at = 0;
   for (const list of lists) for (let i = 0; i < list.length; i++) items[at++] = list[i];
   return items;
-}
-
-function sizeOf(lists: readonly (readonly unknown[])[]): number {
-  return lists.reduce((sum, { length }) => sum + length, 0);
 }
 
 /** Every image that the episodes use, once. It stops early when it has seen `most`. */
@@ -194,10 +188,9 @@ export function divideClasses(
   const wanted = Math.max(way, 5, Math.round(0.2 * classes.length));
   const test = heldOut - wanted < 2 ? heldOut : wanted;
   const order = random.sample(classes.length, classes.length);
-  const part = (from: number, to?: number): Split =>
-    order
-      .slice(from, to)
-      .sort((a, b) => a - b)
-      .map((index) => classes[index]);
+  const part = (from: number, to?: number): Split => {
+    const chosen = new Set(order.slice(from, to));
+    return classes.filter((_, index) => chosen.has(index));
+  };
   return { test: part(0, test), val: test < heldOut ? part(test, heldOut) : undefined, train: part(heldOut) };
 }

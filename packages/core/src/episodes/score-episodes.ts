@@ -28,9 +28,12 @@ export class Block {
     readonly episodes: readonly Episode[],
     random: Random,
   ) {
-    const shuffled = episodes.map((episode) => shuffledTask(episode, random));
-    this.#tasks = shuffled.map(({ task }) => task);
-    this.#orders = shuffled.map(({ order }) => order);
+    const queries = episodes.map((episode) => flatten(episode.queries));
+    this.#orders = queries.map((images) => random.shuffle(images.map((_, i) => i)));
+    this.#tasks = episodes.map(({ support }, i) => ({
+      support: supportSet(support),
+      queries: pick(queries[i], this.#orders[i]),
+    }));
     answers.set(this.#tasks, new Map());
   }
 
@@ -38,7 +41,12 @@ export class Block {
   async score(model: ScoringModel): Promise<Matrix[]> {
     const scores = await scoreOnce(model, this.#tasks);
     const restored = matricesOf(scores);
-    for (const [i, order] of this.#orders.entries()) restoreRows(scores[i], order, restored[i].data);
+    for (const [i, order] of this.#orders.entries()) {
+      const [shuffled, { rows, cols, data }] = [scores[i].data, restored[i]];
+      for (let row = 0, from = 0; row < rows; row++) {
+        for (let col = 0, to = order[row] * cols; col < cols; col++) data[to++] = shuffled[from++];
+      }
+    }
     return restored;
   }
 }
@@ -106,18 +114,4 @@ export function* blocksOf(episodes: Iterable<Episode>, random: Random): Generato
     [block, pairs] = [[], 0];
   }
   if (block.length > 0) yield new Block(block, random);
-}
-
-function shuffledTask(episode: Episode, random: Random): { task: Task; order: number[] } {
-  const queries = flatten(episode.queries);
-  const order = new Array<number>(queries.length);
-  for (let i = 0; i < order.length; i++) order[i] = i;
-  random.shuffle(order);
-  return { task: { support: supportSet(episode.support), queries: pick(queries, order) }, order };
-}
-
-function restoreRows({ rows, cols, data }: Matrix, order: readonly number[], restored: Float32Array): void {
-  for (let row = 0, from = 0; row < rows; row++) {
-    for (let col = 0, to = order[row] * cols; col < cols; col++) restored[to++] = data[from++];
-  }
 }

@@ -1,36 +1,12 @@
 import { once } from '../system/memo.js';
 import { loadWasm } from '../system/wasm.js';
+import type { Vector } from './matrix.js';
 
-/** The files of assembly/ have their meanings. Places are in bytes. */
-interface Kernels {
-  readonly memory: WebAssembly.Memory;
-  add(values: number, others: number, count: number): void;
-  divide(values: number, count: number, divisor: number): void;
-  toUnit(values: number, count: number): void;
-  subtract(rows: number, count: number, stride: number, centre: number): void;
-  normalize(rows: number, count: number, stride: number): void;
-  average(addresses: number, count: number, stride: number, out: number): void;
-  compare(
-    queries: number,
-    rows: number,
-    keys: number,
-    cols: number,
-    stride: number,
-    isDistance: boolean,
-    out: number,
-  ): void;
-  weigh(margins: number, pairs: number, members: number, weights: number, out: number): void;
-  addMoments(
-    margins: number,
-    queries: number,
-    way: number,
-    members: number,
-    shares: number,
-    mean: number,
-    gradient: number,
-    hessian: number,
-  ): void;
-}
+/** The files of assembly/ have their meanings and their parameters. Places are in bytes. */
+type Kernels = { readonly memory: WebAssembly.Memory } & Record<
+  'add' | 'divide' | 'toUnit' | 'subtract' | 'normalize' | 'average' | 'compare' | 'weigh' | 'addMoments',
+  (...parameters: (number | boolean)[]) => void
+>;
 
 const PAGE = 65536;
 /** A kernel may touch this many bytes past its last value. */
@@ -51,6 +27,15 @@ export class Heap {
       [this.floats, this.words] = [new Float32Array(memory.buffer), new Uint32Array(memory.buffer)];
     }
     return this;
+  }
+
+  /** Writes vectors of one length as padded rows, from the byte `at`. It returns where they end. */
+  put(vectors: readonly Vector[], at: number, stride: number): number {
+    const end = at + vectors.length * stride;
+    const { floats } = this.reserve(end);
+    if (vectors[0]?.length < stride / 4) floats.fill(0, at / 4, end / 4);
+    for (let row = 0; row < vectors.length; row++) floats.set(vectors[row], (at + row * stride) / 4);
+    return end;
   }
 }
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
-import { matrix } from '../../numeric/matrix.js';
-import { createRandom } from '../../numeric/random.js';
-import { DISTANCES, similarity } from '../../numeric/similarity.js';
-import { classMeans } from '../../numeric/vectors.js';
-import { supportSet } from '../episodes.js';
+import { matrix } from '../numeric/matrix.js';
+import { createRandom } from '../numeric/random.js';
+import { DISTANCES, similarity } from '../numeric/similarity.js';
+import { classMeans } from '../numeric/vectors.js';
+import { supportSet } from './episodes.js';
 import { scoreByPrototypes } from './prototypes.js';
 
 const encoderOf = (width, batchStatistics = false) => ({
