@@ -9,6 +9,7 @@ import {
   type Matrix,
   meanInGraph,
   probabilitiesOf,
+  rowsOf,
   type ScoreKind,
   softmaxRows,
 } from '@fewfold/core';
@@ -56,10 +57,7 @@ export function calibratedInGraph(
 }
 
 export function topOfRows(scores: Matrix): number[] {
-  return Array.from(
-    { length: scores.rows },
-    (_, row) => scores.data[row * scores.cols + argmax(scores, row)],
-  );
+  return rowsOf(scores).map((values, row) => values[argmax(scores, row)]);
 }
 
 /** Takes the measure that parts known from unknown queries better, and cuts it for the best balanced accuracy. */

@@ -5,17 +5,17 @@ import {
   embedAhead,
   flatten,
   imagesOf,
+  inLanes,
   type Matrix,
   type Random,
   type Scorer,
   type Scorers,
   type Split,
-  UnsupportedTaskError,
   type Validation,
   type ValidationEpisode,
 } from '@fewfold/core';
 import { type Calibration, fitThreshold } from './calibration.js';
-import { scoreHeldOut } from './held-out.js';
+import { scoreHeldOut, unlessUnsupported } from './held-out.js';
 import { type Learner, SupportFolds } from './support-folds.js';
 import { weigh } from './weigh.js';
 
@@ -46,7 +46,7 @@ export async function fitCalibration(
   const kind = scorer.model.scoreKind;
   const runAsItIs: Run = async (episodes) => {
     await embedAhead([scorer], imagesOf(episodes));
-    return scoreHeldOut(scorer.model, blocksOf(episodes, random('query order'))).catch(none);
+    return scoreHeldOut(scorer.model, blocksOf(episodes, random('query order'))).catch(unlessUnsupported);
   };
   /** Whether a class's scores are the same with no other class beside it. */
   const isAbsolute = async (episode: Episode): Promise<boolean> => {
@@ -82,7 +82,7 @@ export async function fitCalibration(
       `1/${withThreshold}`,
       [scorer],
       async () => {
-        const scored = await scorers.validator.scores([scorer], 'calibration').catch(none);
+        const scored = await scorers.validator.scores([scorer], 'calibration').catch(unlessUnsupported);
         return fit('val', { episodes: validation.episodes, scored }, unknown, runAsItIs);
       },
     );
@@ -90,23 +90,9 @@ export async function fitCalibration(
   }
   const own = await folds();
   const known = await own.scores(learner);
-  const refitting: Run = async (episodes) => {
-    const results: ValidationEpisode[] = [];
-    for (const episode of episodes) results.push(await own.run(learner, episode));
-    return results;
-  };
-  return fit(
-    'support',
-    known,
-    () => known.episodes.flatMap(withClassesLeftOut),
-    (all) => refitting(all).catch(none),
-  );
-}
-
-/** No episodes, where the scorer refuses tasks of their shape. */
-function none(error: unknown): [] {
-  if (error instanceof UnsupportedTaskError) return [];
-  throw error;
+  const refitting: Run = (episodes) =>
+    inLanes(episodes, 1, (episode) => own.run(learner, episode)).catch(unlessUnsupported);
+  return fit('support', known, () => known.episodes.flatMap(withClassesLeftOut), refitting);
 }
 
 function isClose(a: number, b: number): boolean {

@@ -1,4 +1,4 @@
-// Splits a support set into folds. The other splitter, for validation classes, is in validation.ts.
+// Splits a support set into folds. The other splitter, for validation classes, is in validator.ts.
 import {
   type Episode,
   groupBy,

@@ -3,6 +3,7 @@ import {
   labelsOf,
   type Progress,
   type ScoringModel,
+  UnsupportedTaskError,
   type ValidationEpisode,
 } from '@fewfold/core';
 import { calibrated } from './calibration.js';
@@ -28,6 +29,12 @@ export async function scoreHeldOut(
     progress?.finish();
   }
   return results;
+}
+
+/** For a `catch`: there are no results, where the scorer refuses tasks of that shape. */
+export function unlessUnsupported(error: unknown): [] {
+  if (error instanceof UnsupportedTaskError) return [];
+  throw error;
 }
 
 /** The probability that each held-out image's own class gets, once calibrated. It varies less than right and wrong do. */

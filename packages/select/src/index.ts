@@ -6,6 +6,5 @@ export * from './folds.js';
 export * from './held-out.js';
 export * from './look-alikes.js';
 export * from './support-folds.js';
-export * from './validation.js';
 export * from './validator.js';
 export * from './weigh.js';

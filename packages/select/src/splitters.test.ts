@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { apart, foldsOf } from './folds.js';
 import { SupportFolds } from './support-folds.js';
-import { validationFor } from './validation.js';
+import { validationFor } from './validator.js';
 
 const random = createRandom(0, '');
 const splitOf = (sizes) =>

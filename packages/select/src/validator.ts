@@ -11,6 +11,9 @@ import {
   pack,
   refusal,
   type Scorer,
+  type Split,
+  sampleEpisodes,
+  type TaskShape,
   Trace,
   UnsupportedTaskError,
   unpack,
@@ -18,10 +21,12 @@ import {
   type ValidationEpisode,
   type Validator,
 } from '@fewfold/core';
+import { apart } from './folds.js';
 import { scoreHeldOut } from './held-out.js';
-import { validationFor } from './validation.js';
 
 const CHOICE = { name: 'choice made on val', version: 1 };
+/** About this many queries fix a handful of weights to well within the noise of a test run. */
+const QUERIES = 40_000;
 
 /** Chooses on episodes of the `val` classes. A scorer runs them once at most. */
 export class ValSplit implements Validator {
@@ -96,10 +101,26 @@ export class ValSplit implements Validator {
     const { reporter, fitSeed } = this.host;
     // The blocks are kept, so that an ensemble finds its members' scores in them.
     this.#blocks ??= [...blocksOf(episodes, createRandom(fitSeed, 'query order'))];
-    return scoreHeldOut(
-      model,
-      this.#blocks,
-      reporter.progress(`${name}: validation episodes`, episodes.length),
-    );
+    const progress = reporter.progress(`${name}: validation episodes`, episodes.length);
+    return scoreHeldOut(model, this.#blocks, progress);
   }
+}
+
+/** Episodes of the task's shape, or the nearest that `val` can give: first fewer queries, then a lower way. */
+export function validationFor(
+  val: Split | undefined,
+  task: TaskShape,
+  fitSeed: number,
+): Validation | undefined {
+  const sizes = (val ?? []).map(({ images }) => images.length).sort((a, b) => b - a);
+  const way = Math.min(task.way, sizes.filter((size) => size > task.shot).length);
+  if (!val || way < 2) return undefined;
+  // Frozen episodes may have a median of no queries.
+  const query = Math.min(Math.max(1, task.query), sizes[way - 1] - task.shot);
+  const shape = { ...task, way, query };
+  const split = val.filter(({ images }) => images.length >= shape.shot + shape.query);
+  const count =
+    task.validationEpisodes ?? Math.min(1000, Math.max(100, Math.ceil(QUERIES / (way * shape.query))));
+  const episodes = [...sampleEpisodes(split, shape, count, createRandom(fitSeed, 'validation'))];
+  return { split, shape, episodes: episodes.map((each) => apart(each)) };
 }

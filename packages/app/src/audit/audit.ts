@@ -1,27 +1,18 @@
-import {
-  createRandom,
-  type Episode,
-  type ImageRef,
-  InputError,
-  listSome,
-  writeAtomically,
-} from '@fewfold/core';
+import { createRandom, groupBy, type ImageRef, InputError, quantile, writeAtomically } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import { renderAudit } from '@fewfold/report';
-import { foldsOf, type Groups, type Neighbours, neighboursOf } from '@fewfold/select';
+import { foldsOf, type Groups, type Neighbours, neighboursOf, type Radii } from '@fewfold/select';
 import { autoTypes } from '../classifier/auto.js';
-import { fitClassifier } from '../classifier/fit.js';
-import { classesOf } from '../classifier/learner.js';
-import { afterScorer, firstEncoder, lookAlikesIn } from '../classifier/look-alikes.js';
-import { openSupport, taskFor } from '../classifier/support.js';
+import { fitClassifier, type Support } from '../classifier/fit.js';
+import { afterScorer, defaultEncoder, lookAlikesIn } from '../classifier/look-alikes.js';
+import { namesOf, openSupport, taskFor } from '../classifier/support.js';
 import { findingsOf } from '../evaluate/findings.js';
-import { type ScoredFold, scoreFold } from '../evaluate/scored-fold.js';
+import { scoreFolds } from '../evaluate/scored-fold.js';
 import { optionsChecker, text } from '../options/check-options.js';
 import { COMMON, type CommonOptions } from '../options/common.js';
 import { imagesIn } from '../workspace/data.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace } from '../workspace/workspace.js';
-import { duplicatesOf, mislabelledOf, outliersOf } from './suspects.js';
 
 export interface AuditOptions extends CommonOptions {
   /** A folder with a folder of images for each class. */
@@ -67,8 +58,7 @@ export async function audit(given: AuditOptions): Promise<Audit> {
   const { report } = options;
   checkOutputs({ '--report': report }, [...workspace.inputs, options.support]);
   const classes = await openSupport(options.support, workspace);
-  const [first] = Object.keys(workspace.config.encoders ?? {});
-  const name = options.encoder ?? (await firstEncoder(workspace.config, models))?.name ?? first;
+  const name = options.encoder ?? (await defaultEncoder(workspace));
   const encoder = name === undefined ? undefined : await models.encoder(name);
   if (!encoder || encoder.batchStatistics)
     throw new InputError(
@@ -93,35 +83,28 @@ export async function audit(given: AuditOptions): Promise<Audit> {
   }
   progress.finish();
 
-  const single = classes.filter((each) => each.images.length === 1).map((each) => each.name);
+  const single = classes.filter((each) => each.images.length === 1);
   if (single.length > 0)
-    reporter.warn(`these classes have one image, whose label nothing can check: ${listSome(single, 20)}.`);
-  const fitOn = (together?: Groups) => ({
-    name: scorer,
-    async scorerFor(support: Episode['support']) {
-      const options = { scorer, groups: async () => together };
-      return (await fitClassifier({ scorers, models }, classesOf(support), options)).scorer;
-    },
-  });
-  const crossValidate = async (count: number, together?: Groups): Promise<ScoredFold[]> => {
-    const folds: ScoredFold[] = [];
-    for (const fold of foldsOf(classes, count, createRandom(seed, 'folds'), together))
-      folds.push(await scoreFold(fitOn(together), fold, [], createRandom(seed, 'query order')));
-    return folds;
+    reporter.warn(`these classes have one image, whose label nothing can check: ${namesOf(single, 20)}.`);
+  const crossValidate = (count: number, together?: Groups) => {
+    const fitOn = (support: Support) =>
+      fitClassifier({ scorers, models }, support, { scorer, groups: async () => together });
+    return scoreFolds(foldsOf(classes, count, createRandom(seed, 'folds'), together), fitOn, { seed });
   };
 
   const classOf = new Map(classes.flatMap((each) => each.images.map((image) => [image, each.name])));
   const labelOf = (image: ImageRef) => classOf.get(image) as string;
   const fileOf = (image: ImageRef) => sourceOf(image).name;
   // Look-alikes are parted here: they are the best witnesses that a label is right.
-  const labels = mislabelledOf((await crossValidate(FOLDS)).flatMap(({ answers }) => answers));
+  const answers = (await crossValidate(FOLDS)).flatMap((fold) => fold.answers);
+  const labels = answers.filter(({ margin }) => margin > 0).sort((a, b) => b.margin - a.margin);
   const duplicates = duplicatesOf(images, neighbours)
     .map((set) => ({ images: set, classes: [...new Set(set.map(labelOf))] }))
     .sort((a, b) => b.classes.length - a.classes.length);
   const outliers = outliersOf(images, neighbours, radii);
   if (report !== undefined) {
     const folds = await crossValidate(5, groups);
-    const findings = await findingsOf(folds, { classes, groups, encoder, seed }, reporter);
+    const findings = await findingsOf(folds, { classes, groups, encoder, seed, reporter });
     const suspects = { labels, duplicates, outliers, warnings: reporter.warnings };
     writeAtomically(report, await renderAudit(suspects, findings, reporter));
   }
@@ -143,4 +126,24 @@ export async function audit(given: AuditOptions): Promise<Audit> {
     ...(report !== undefined && { report }),
     warnings: reporter.warnings,
   };
+}
+
+/** Each image with its near-copies, the largest sets first. */
+function duplicatesOf(images: readonly ImageRef[], neighbours: readonly Neighbours[]): ImageRef[][] {
+  const roots: number[] = [];
+  for (const [i, { copy }] of neighbours.entries()) roots.push(roots[copy] ?? i);
+  const sets = groupBy(images, (_, i) => roots[i]);
+  return [...sets.values()].filter(({ length }) => length > 1).sort((a, b) => b.length - a.length);
+}
+
+/** The images that are like no other, the farthest first. */
+function outliersOf(images: readonly ImageRef[], neighbours: readonly Neighbours[], { unrelated }: Radii) {
+  const distances = neighbours.map(({ distance }) => distance);
+  const [lower, upper] = [quantile(distances, 0.25), quantile(distances, 0.75)];
+  // Tukey's far fence, unless images vary so much that nothing could pass it: then halfway to an unrelated one.
+  const fence = upper + Math.max(upper - lower, Math.min(3 * (upper - lower), (unrelated - upper) / 2));
+  return images
+    .map((image, i) => ({ image, distance: distances[i] }))
+    .filter(({ distance }) => distance > fence)
+    .sort((a, b) => b.distance - a.distance);
 }

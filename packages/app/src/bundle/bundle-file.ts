@@ -1,7 +1,8 @@
 // A bundle is one file:  "FEWFOLD\n" | uint32 format version | SHA-256 of the rest, in hex | the contents, packed.
 // Nothing in it is ever run, imported or written to the disk.
-import { readFile } from 'node:fs/promises';
-import { fileFault, InputError, pack, sha256, unpack, writeAtomically } from '@fewfold/core';
+import { constants, statSync } from 'node:fs';
+import { copyFile, readFile } from 'node:fs/promises';
+import { fileFault, InputError, pack, type Reporter, sha256, unpack, writeAtomically } from '@fewfold/core';
 import type { BundleContents, Format2 } from './format.js';
 
 const MAGIC = 'FEWFOLD\n';
@@ -26,18 +27,21 @@ export function bundleBytes(contents: Format2): Uint8Array {
   return Buffer.concat([header, packed]);
 }
 
+export function readBundleFile(path: string | URL): Promise<Buffer> {
+  return readFile(path).catch((cause) => {
+    throw new InputError(`cannot read the bundle ${path}: ${fileFault(cause)}.`, { cause });
+  });
+}
+
 export async function readBundle(source: string | URL | Uint8Array): Promise<BundleContents> {
-  const name = source instanceof Uint8Array ? 'the bundle' : `the bundle ${source}`;
-  const file =
-    source instanceof Uint8Array
-      ? Buffer.from(source.buffer, source.byteOffset, source.byteLength)
-      : await readFile(source).catch((cause) => {
-          throw new InputError(`cannot read ${name}: ${fileFault(cause)}.`, { cause });
-        });
-  if (!MAGIC.startsWith(file.toString('latin1', 0, VERSION_AT))) {
+  const isBytes = source instanceof Uint8Array;
+  const name = isBytes ? 'the bundle' : `the bundle ${source}`;
+  const file = isBytes
+    ? Buffer.from(source.buffer, source.byteOffset, source.byteLength)
+    : await readBundleFile(source);
+  const version = versionOf(file);
+  if (version === undefined)
     throw new InputError(`${name} is not a fewfold bundle. Make one with "fewfold bundle".`);
-  }
-  const version = file.length >= CHECKSUM_AT ? file.readUInt32LE(VERSION_AT) : 0;
   if (version > FORMAT.version) {
     throw new InputError(
       `${name} has the newer format ${version}, and this release reads ${FORMAT.version}. Upgrade fewfold.`,
@@ -52,11 +56,26 @@ export async function readBundle(source: string | URL | Uint8Array): Promise<Bun
   return unpack(FORMAT, packed);
 }
 
-/** Whether a file is a bundle of format 1. */
-export function holdsPhotos(file: Buffer): boolean {
-  return (
-    file.length >= CHECKSUM_AT &&
-    file.toString('latin1', 0, VERSION_AT) === MAGIC &&
-    file.readUInt32LE(VERSION_AT) === 1
-  );
+/** It is 0 for a bundle that is cut short before its version. */
+function versionOf(file: Buffer): number | undefined {
+  if (!MAGIC.startsWith(file.toString('latin1', 0, VERSION_AT))) return undefined;
+  return file.length >= CHECKSUM_AT ? file.readUInt32LE(VERSION_AT) : 0;
+}
+
+/**
+ * A bundle of format 1 may be the only copy of its photos, and a later format has no place for them. If one is at
+ * `path`, this copies it to PATH.v1, with its permissions, and never over another file.
+ */
+export async function keepPhotos(path: string, { warn }: Reporter): Promise<void> {
+  const content = statSync(path, { throwIfNoEntry: false })?.isFile() && (await readFile(path));
+  if (!content || versionOf(content) !== 1) return;
+  for (let attempt = 1; ; attempt++) {
+    const copy = attempt === 1 ? `${path}.v1` : `${path}.v1-${attempt}`;
+    const other = await copyFile(path, copy, constants.COPYFILE_EXCL).catch((cause) => {
+      if (cause.code === 'EEXIST') return readFile(copy).catch(() => Buffer.of());
+      throw new InputError(`cannot write ${copy}: ${fileFault(cause)}.`, { cause });
+    });
+    if (!other || other.equals(content))
+      return warn(`the bundle of format 1, which holds photos, is kept as ${copy}.`);
+  }
 }

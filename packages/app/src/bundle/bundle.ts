@@ -1,7 +1,6 @@
 import type { Calibration } from '@fewfold/select';
-import { type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
-import { flag, number, optionsChecker, text } from '../options/check-options.js';
-import { COMMON } from '../options/common.js';
+import { CLASSIFIER, type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
+import { number, optionsChecker, text } from '../options/check-options.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace } from '../workspace/workspace.js';
 import { writeBundle } from './bundle-file.js';
@@ -16,16 +15,7 @@ export interface BundleOptions extends ClassifierOptions {
 
 const checkOptions = optionsChecker<BundleOptions>(
   'bundle',
-  {
-    ...COMMON,
-    seed: null,
-    scorer: text,
-    support: text,
-    unlabelled: text,
-    fast: flag,
-    out: text,
-    keep: number,
-  },
+  { ...CLASSIFIER, seed: null, out: text, keep: number },
   ['support', 'out'],
 );
 
@@ -50,7 +40,7 @@ export async function bundle(given: BundleOptions): Promise<BundleResult> {
   const options = checkOptions(given);
   const workspace = await openWorkspace(options);
   checkOutputs({ '--out': options.out }, [...workspace.inputs, options.support, options.unlabelled]);
-  const classifier = await classifierFromWorkspace(workspace, options, { reject: true, forBundle: true });
+  const classifier = await classifierFromWorkspace(workspace, { ...options, calibrate: 'threshold' }, true);
   const contents = await contentsOf(classifier);
   const { name, fusion, unguarded } = classifier.parts.scorer;
   return {
@@ -60,7 +50,7 @@ export async function bundle(given: BundleOptions): Promise<BundleResult> {
     scorer: name,
     ...(fusion && { fusion: fusion.name }),
     ...(unguarded.choices && { choices: unguarded.choices }),
-    classes: classifier.classes.map((each) => each.name),
+    classes: classifier.names,
     calibration: contents.calibration,
     plugins: contents.plugins.map((each) => each.name),
     warnings: workspace.reporter.warnings,

@@ -3,7 +3,7 @@
 
 export type BundleContents = Format1 | Format2;
 
-interface Format1 extends StoredScorer {
+export interface Format1 extends StoredScorer {
   readonly classes: readonly { readonly name: string; readonly images: readonly StoredPhoto[] }[];
   /** By encoder fingerprint, a row per support image. One that no longer matches is computed again. */
   readonly embeddings: Readonly<Record<string, StoredMatrix>>;

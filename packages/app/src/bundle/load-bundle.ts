@@ -2,14 +2,15 @@ import { inspect } from 'node:util';
 import { type ImageRef, InputError, type Reporter } from '@fewfold/core';
 import { imageFromBytes, imageFromFile, readSource, sourceOf } from '@fewfold/datasets';
 import type { Calibration } from '@fewfold/select';
+import pLimit from 'p-limit';
 import { classifyEach } from '../classifier/each.js';
-import { classifierFromBundle, recalibrated } from '../classifier/from-bundle.js';
+import { recalibrated } from '../classifier/recalibrate.js';
 import type { Classification, Rejection, SupportClassifier } from '../classifier/support-classifier.js';
 import { optionsChecker } from '../options/check-options.js';
 import { RUN, type RunOptions } from '../options/common.js';
-import { writeBundle } from './bundle-file.js';
+import { keepPhotos, writeBundle } from './bundle-file.js';
 import { contentsOf } from './contents.js';
-import { keepPhotos } from './keep-photos.js';
+import { classifierFromBundle } from './source.js';
 
 const checkOptions = optionsChecker<RunOptions>('loadBundle', RUN);
 
@@ -52,16 +53,15 @@ export async function loadBundle(
   return openClassifier(await classifierFromBundle(source, options), options.reporter).classifier;
 }
 
-/** Changes take turns, and one that fails leaves the classifier as it was. */
-type InTurn = (change: (current: SupportClassifier) => Promise<SupportClassifier>) => Promise<void>;
+export type Change = (current: SupportClassifier) => Promise<SupportClassifier>;
 
 /** The public face of a classifier, and the way to change what is behind it. */
 export function openClassifier(
-  first: SupportClassifier,
-  { warn }: Reporter,
-): { classifier: Classifier; inTurn: InTurn } {
-  let current = first;
-  let changes: Promise<unknown> = Promise.resolve();
+  current: SupportClassifier,
+  reporter: Reporter,
+): { classifier: Classifier; inTurn(change: Change): Promise<void> } {
+  const { warn } = reporter;
+  const oneAtATime = pLimit(1);
   let closing: Promise<void> | undefined;
   const underWay = new Set<Promise<unknown>>();
 
@@ -71,14 +71,11 @@ export function openClassifier(
     underWay.add(call);
     return call.finally(() => underWay.delete(call));
   };
-  const inTurn: InTurn = (change) =>
-    whileOpen(() => {
-      const done = changes.then(async () => {
-        current = await change(current);
-      });
-      changes = done.catch(() => {});
-      return done;
-    });
+  const apply = async (change: Change) => {
+    current = await change(current);
+  };
+  /** Changes take turns, and one that fails leaves the classifier as it was. */
+  const inTurn = (change: Change) => whileOpen(() => oneAtATime(apply, change));
   /** The options that a method takes. The first release let `classify` have anything, so the rest are only warned of. */
   const optionsOf = (method: string, given: unknown = {}, keys = ['reject', 'keep']): Rejection => {
     const isObject = typeof given === 'object' && given !== null;
@@ -98,7 +95,7 @@ export function openClassifier(
 
   const classifier: Classifier = {
     get classes() {
-      return current.classes.map(({ name }) => name);
+      return current.names;
     },
     get calibration() {
       return current.parts.calibration;
@@ -127,8 +124,7 @@ export function openClassifier(
     save: (path) =>
       inTurn(async () => {
         const contents = await contentsOf(current);
-        const copy = current.parts.hasPhotos && (await keepPhotos(path));
-        if (copy) warn(`the bundle of format 1, which holds photos, is kept as ${copy}.`);
+        if (current.parts.hasPhotos) await keepPhotos(path, reporter);
         writeBundle(path, contents);
         return current;
       }),

@@ -1,6 +1,6 @@
 // A bundle's support set, on its way in and out.
 import { isDeepStrictEqual } from 'node:util';
-import { entryOf, fingerprintOf, type Matrix, rowsOf, type Split } from '@fewfold/core';
+import { entryOf, fingerprintOf, type ImageClass, rowsOf, type Split } from '@fewfold/core';
 import { digestOf, imageFromSource, sourceOf } from '@fewfold/datasets';
 import {
   type EncoderRequest,
@@ -11,7 +11,7 @@ import {
   storedImage,
 } from '@fewfold/vision';
 import { imagesIn } from '../workspace/data.js';
-import type { BundleContents, Format2, StoredEmbeddings } from './format.js';
+import type { BundleContents, Format1, Format2, StoredEmbeddings } from './format.js';
 
 type Support = Format2['support'];
 
@@ -41,60 +41,37 @@ export async function storeSupport(
 }
 
 /** The classes, and the store in which encoders find their embeddings. */
-export function restoreSupport(contents: BundleContents): { classes: Split; stores: EncoderStores } {
-  if ('support' in contents) {
-    const { embeddings } = contents.support;
-    return withStores(
-      storedClasses(contents.support),
-      (_, request) => embeddings.find(({ of }) => isDeepStrictEqual(of, keyOf(request)))?.values,
-    );
-  }
-  const classes = contents.classes.map(({ name, images }) => ({
-    name,
-    images: images.map((image) => imageFromSource({ kind: 'bytes', ...image })),
-  }));
-  return withStores(classes, (fingerprint) => entryOf(contents.embeddings, fingerprint));
+export function restoreSupport(contents: BundleContents): { classes: Split } & EncoderStores {
+  const classes = 'support' in contents ? storedClasses(contents.support) : contents.classes.map(withPhotos);
+  const digests = imagesIn(classes).map(digestOf);
+  const embeddings: EncoderStores['embeddings'] = (fingerprint, request) => {
+    const stored =
+      'support' in contents
+        ? contents.support.embeddings.find(({ of }) => isDeepStrictEqual(of, keyOf(request)))?.values
+        : entryOf(contents.embeddings, fingerprint);
+    const byDigest = new Map(stored && rowsOf(stored).map((row, i) => [digests[i], row]));
+    const read = (wanted: readonly string[]) => wanted.map((digest) => byDigest.get(digest));
+    return { readOnly: true, read, add() {}, flush() {} };
+  };
+  return { classes, embeddings };
+}
+
+function withPhotos({ name, images }: Format1['classes'][number]): ImageClass {
+  return { name, images: images.map((image) => imageFromSource({ kind: 'bytes', ...image })) };
 }
 
 function storedClasses({ classes, pixels }: Support): Split {
-  let count = 0;
-  const next = (name: string) => {
-    const place = count++;
-    const shaped = pixels.map(({ steps, images, ...size }) => ({
-      steps,
-      raster: { ...size, data: images[place] },
-    }));
-    return storedImage(name, place, shaped);
-  };
+  const shapedAt = (place: number) =>
+    pixels.map(({ steps, images, ...size }) => ({ steps, raster: { ...size, data: images[place] } }));
+  let place = 0;
+  const next = (name: string) => storedImage(name, place, shapedAt(place++));
   return classes.map(({ name, size }) => ({
     name,
     images: Array.from({ length: size }, (_, i) => next(`${name} #${i + 1}`)),
   }));
 }
 
-function withStores(
-  classes: Split,
-  find: (fingerprint: string, request: EncoderRequest) => Matrix | undefined,
-) {
-  const digests = imagesIn(classes).map(digestOf);
-  const embeddings: EncoderStores['embeddings'] = (fingerprint, request) => {
-    const stored = find(fingerprint, request);
-    const byDigest = new Map(stored && rowsOf(stored).map((row, i) => [digests[i], row]));
-    return {
-      readOnly: true,
-      read: (wanted) => wanted.map((digest) => byDigest.get(digest)),
-      add() {},
-      flush() {},
-    };
-  };
-  return { classes, stores: { embeddings } };
-}
-
 function keyOf({ name, config, views, layers }: EncoderRequest): StoredEmbeddings['of'] {
-  return {
-    encoder: name,
-    pool: config.pool ?? null,
-    views,
-    layers: layers.map(({ name, pool }) => [name, pool]),
-  };
+  const readings = layers.map(({ name, pool }) => [name, pool] as const);
+  return { encoder: name, pool: config.pool ?? null, views, layers: readings };
 }

@@ -1,6 +1,7 @@
 // Answers for a list in which some images may be bad: each gets its own answer, or its own error.
 import { type ImageRef, InputError } from '@fewfold/core';
 import { findDamaged } from '@fewfold/vision';
+import pLimit from 'p-limit';
 import type { Classification, Rejection, SupportClassifier } from './support-classifier.js';
 
 export type Answer = Classification | { readonly error: Error };
@@ -9,7 +10,7 @@ export type Answer = Classification | { readonly error: Error };
 export class DamagedImageError extends InputError {}
 
 /** A worker that dies takes others' images with it. They are tried again one at a time, so that only its cause fails. */
-let retries: Promise<unknown> = Promise.resolve();
+const retryInTurn = pLimit(1);
 
 export async function classifyEach(
   classifier: SupportClassifier,
@@ -36,10 +37,7 @@ export async function classifyEach(
       const joint = answers.shift() as Answer;
       if (together || !('error' in joint)) return joint;
       const answer = sound.length > 1 && !isAccident(joint) ? await alone(image) : joint;
-      if (!isAccident(answer)) return answer;
-      const retried = retries.then(() => alone(image));
-      retries = retried;
-      return retried;
+      return isAccident(answer) ? retryInTurn(alone, image) : answer;
     }),
   );
 }

@@ -52,7 +52,10 @@ async function fit(scorer, names, more = {}) {
   };
   const { scorers, models } = await compose(source, { threads: 1, reporter: silentReporter, plugins: [] });
   const options = { scorer, groups: async () => undefined, ...more };
-  return fitClassifier({ scorers: scorers({ way: 2, shot: 10, query: 15 }), models }, classes, options);
+  const support = classes.map(({ images }) => images);
+  return (
+    await fitClassifier({ scorers: scorers({ way: 2, shot: 10, query: 15 }), models }, support, options)
+  ).parts;
 }
 
 it('judges each candidate only on images that it was not fitted on', async () => {

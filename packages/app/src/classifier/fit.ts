@@ -1,17 +1,37 @@
-import { embedAhead, once, recordedState, type Scorer, type Scorers, type Split } from '@fewfold/core';
-import { chooseByAnswers, fitCalibration, type Groups, SupportFolds, topOfRows } from '@fewfold/select';
+import {
+  type Episode,
+  embedAhead,
+  flatten,
+  once,
+  recordedState,
+  type Scorer,
+  type Scorers,
+  supportSet,
+} from '@fewfold/core';
+import {
+  chooseByAnswers,
+  fitCalibration,
+  type Groups,
+  type Learner,
+  SupportFolds,
+  topOfRows,
+} from '@fewfold/select';
 import type { ModelResources } from '@fewfold/vision';
-import type { Unlabelled } from '../label/unlabelled.js';
-import { imagesIn } from '../workspace/data.js';
 import { candidatesOf, isAuto } from './auto.js';
-import { NamedLearner } from './learner.js';
+import { classesOf, NamedLearner } from './learner.js';
 import { type Parts, thresholdToKeep } from './support-classifier.js';
+
+/** The images of each class. */
+export type Support = Episode['support'];
+
+/** Gives a support set, or a part of it, with the unlabelled photos that join each of its classes. */
+export type Enlarge = (support: Support) => Support;
 
 /** Where a classifier's scorer comes from: a configuration or a bundle. */
 export interface ScorerSource {
   readonly scorers: Scorers;
   readonly models: ModelResources;
-  /** The same with no model open yet, so that a bundle holds nothing of the candidates that `auto` passed over. */
+  /** For a bundle: the same with no model open yet, so that it holds nothing of the candidates that `auto` passed over. */
   anew?(): Promise<ScorerSource>;
   /** How it differs from what was configured. It joins the scorer's own choices. */
   readonly note?: string;
@@ -26,10 +46,19 @@ export interface FitOptions {
   readonly calibrate?: 'scale' | 'threshold';
   /** Sets the threshold to keep this share of known images. */
   readonly keep?: number;
-  /** Whether to keep the held-out scores from which the threshold for any other share follows. */
-  readonly knownScores?: boolean;
-  /** Photos that will join the support set. They join each fold that calibrates, and have no say in the choice. */
-  readonly unlabelled?: Unlabelled;
+  /** Its photos join each fold that calibrates too, and have no say in the choice. */
+  readonly enlarge?: Enlarge;
+}
+
+/** A scorer, as it was chosen and fitted from one support set and nothing else. */
+export interface Fit {
+  readonly parts: Parts;
+  /** With the unlabelled photos that join it. */
+  readonly support: Support;
+  /** The best score of each support image, from a fold that held it out. Thresholds come from these. */
+  heldOutScores(): Promise<Float32Array>;
+  /** The same choice, fitted for a part of the support set. */
+  refit(part: Support): Promise<Fit>;
 }
 
 /**
@@ -38,11 +67,12 @@ export interface FitOptions {
  */
 export async function fitClassifier(
   source: ScorerSource,
-  classes: Split,
+  support: Support,
   options: FitOptions,
-): Promise<Parts> {
-  const { scorer: asked, calibrate, keep } = options;
+): Promise<Fit> {
+  const { scorer: asked, calibrate, keep, enlarge } = options;
   const { fitSeed, fitted } = source.scorers.host;
+  const classes = classesOf(support);
   const groups = once(options.groups);
   const folds = once(async () => new SupportFolds(classes, fitSeed, await groups()));
   const candidates = (name: string) => new NamedLearner(name, source.scorers, groups);
@@ -54,35 +84,38 @@ export async function fitClassifier(
   const recorded = recordedState(fitted, record);
   const fresh = await source.anew?.();
   const { scorers, models } = fresh ?? source;
-  const learner = new NamedLearner(
-    name,
-    fresh ? scorers.derive({ fitted: recorded }) : scorers,
-    groups,
-    fitted,
-  );
-  const support = classes.map(({ images }) => images);
-  const { scorer, isTrainSet, scorers: own } = await learner.build(support, recorded);
-  await embedAhead([scorer], imagesIn(classes));
+  const recording = fresh ? scorers.derive({ fitted: recorded }) : scorers;
+  const chosen = new NamedLearner(name, recording, groups, fitted);
+  const { scorer, isTrainSet, scorers: own } = await chosen.build(support, recorded);
+  await embedAhead([scorer], flatten(support));
 
-  const joined = options.unlabelled?.joinedToLearner(learner) ?? learner;
-  const { scored } = keep !== undefined || options.knownScores ? await (await folds()).scores(joined) : {};
-  const knownScores =
-    scored && Float32Array.from(scored.flatMap(({ members }) => topOfRows(members[0].scores)));
+  const learner = enlarge ? enlarging(chosen, enlarge) : chosen;
+  const heldOutScores = async () => {
+    const { scored } = await (await folds()).scores(learner);
+    return Float32Array.from(scored.flatMap(({ members }) => topOfRows(members[0].scores)));
+  };
+  // A bundle keeps them, for any share that is asked for later.
+  const knownScores = keep !== undefined || fresh ? await heldOutScores() : undefined;
   const kept = keep === undefined ? undefined : { threshold: thresholdToKeep(keep, knownScores) };
-  const found = calibrate
-    ? await fitCalibration(own, scorer, classes, calibrate === 'threshold' && !kept, {
-        learner: joined,
-        folds,
-      })
-    : ({ source: 'none' } as const);
+  const withThreshold = calibrate === 'threshold' && !kept;
+  const found = calibrate && (await fitCalibration(own, scorer, classes, withThreshold, { learner, folds }));
+  const calibration = { source: 'none', ...found, ...kept } as const;
+  const noted = source.note ? withChoice(scorer, source.note) : scorer;
   return {
-    scorers,
-    scorer: source.note ? withChoice(scorer, source.note) : scorer,
-    models,
-    fitted: record,
-    calibration: { ...found, ...kept },
-    knownScores,
-    isTrainSet,
+    parts: { scorers, scorer: noted, models, fitted: record, calibration, knownScores, isTrainSet },
+    support: enlarge?.(support) ?? support,
+    heldOutScores,
+    refit: (part) => fitClassifier(source, part, { ...options, scorer: scorer.name }),
+  };
+}
+
+function enlarging(learner: Learner, enlarge: Enlarge): Learner {
+  return {
+    name: `${learner.name} with unlabelled photos`,
+    async modelFor(part) {
+      const model = await learner.modelFor(part);
+      return { scoreKind: model.scoreKind, adapt: () => model.adapt(supportSet(enlarge(part))) };
+    },
   };
 }
 

@@ -1,12 +1,13 @@
 import { entryOf, InputError, once, unknownName } from '@fewfold/core';
 import { openUnlabelled } from '../label/unlabelled.js';
-import type { CommonOptions } from '../options/common.js';
+import { flag, text } from '../options/check-options.js';
+import { COMMON, type CommonOptions } from '../options/common.js';
 import { imagesIn } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { AUTO } from './auto.js';
-import { fitClassifier } from './fit.js';
+import { type FitOptions, fitClassifier } from './fit.js';
 import { afterScorer, firstEncoder, lookAlikesIn } from './look-alikes.js';
-import { Sources } from './source.js';
+import { fastest, sourcesOf } from './source.js';
 import { openSupport, taskFor } from './support.js';
 import { checkRejection, SupportClassifier } from './support-classifier.js';
 
@@ -21,41 +22,31 @@ export interface ClassifierOptions extends CommonOptions {
   readonly fast?: boolean;
 }
 
+export const CLASSIFIER = { ...COMMON, scorer: text, support: text, unlabelled: text, fast: flag };
+
 /** The classifier that a configuration's scorer, or `auto`'s choice, makes of a support set. */
 export async function classifierFromWorkspace(
   workspace: Workspace,
-  {
-    scorer = defaultScorer(workspace),
-    support,
-    unlabelled: pile,
-    keep,
-    fast,
-  }: Pick<ClassifierOptions, 'scorer' | 'support' | 'unlabelled' | 'fast'> & { readonly keep?: number },
-  { reject, forBundle }: { readonly reject: boolean; readonly forBundle?: boolean },
+  options: ClassifierOptions & Pick<FitOptions, 'calibrate' | 'keep'>,
+  forBundle = false,
 ): Promise<SupportClassifier> {
+  const { scorer = defaultScorer(workspace), calibrate, keep } = options;
   checkRejection({ keep });
-  const { config, data, models } = workspace;
-  const classes = await openSupport(support, workspace);
-  data.leaveOut(imagesIn(classes));
-  const unlabelled = await openUnlabelled(workspace, { unlabelled: pile, support }, classes);
-  const sources = new Sources(workspace, taskFor(classes.map(({ images }) => images)), forBundle);
+  const classes = await openSupport(options.support, workspace);
+  const support = classes.map(({ images }) => images);
+  workspace.data.leaveOut(imagesIn(classes));
+  const enlarge = await openUnlabelled(workspace, options, support);
+  const sources = sourcesOf(workspace, taskFor(support), forBundle);
+  const plain = await sources();
   const groups = once(async () => {
-    const encoder = await firstEncoder(config, models);
-    return (
-      encoder && (await lookAlikesIn(afterScorer(encoder, sources.plain.scorers, scorer), classes)).groups
-    );
+    const encoder = await firstEncoder(workspace);
+    return encoder && (await lookAlikesIn(afterScorer(encoder, plain.scorers, scorer), classes)).groups;
   });
-  const source = fast ? await sources.fastest(classes, { scorer, groups }) : sources.plain;
-  const parts = await fitClassifier(source, classes, {
-    scorer,
-    groups,
-    calibrate: reject ? 'threshold' : 'scale',
-    keep,
-    knownScores: forBundle,
-    unlabelled,
-  });
-  const enlarged = unlabelled?.enlarged(classes.map(({ images }) => images));
-  return SupportClassifier.adapt(parts, enlarged?.map((images, i) => ({ ...classes[i], images })) ?? classes);
+  const fitting = { scorer, groups, calibrate, keep, enlarge };
+  const source = options.fast ? await fastest(workspace, sources, support, fitting) : plain;
+  const fit = await fitClassifier(source, support, fitting);
+  const enlarged = classes.map(({ name }, label) => ({ name, images: fit.support[label] }));
+  return SupportClassifier.adapt(fit.parts, enlarged);
 }
 
 export function defaultScorer({ config, path }: Workspace): string {

@@ -12,7 +12,7 @@ import {
 import { type Groups, type Learner, SupportFolds } from '@fewfold/select';
 import { contentOf } from '../workspace/data.js';
 
-export interface Built {
+interface Built {
   readonly scorers: Scorers;
   readonly scorer: Scorer;
   /** Whether the scorer learnt from the support set, for want of other classes. */

@@ -1,5 +1,4 @@
 import {
-  type Config,
   embedAhead,
   type ImageRef,
   InputError,
@@ -9,24 +8,28 @@ import {
   type Vector,
 } from '@fewfold/core';
 import { type Groups, groupsOf, type Radii, radiiOf } from '@fewfold/select';
-import type { ModelResources, OnnxEncoder } from '@fewfold/vision';
+import type { OnnxEncoder } from '@fewfold/vision';
 import { imagesIn } from '../workspace/data.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { preferredOf } from './auto.js';
 import type { Parts } from './support-classifier.js';
+
+/** Gives the embeddings by which photos are compared. */
+export type Embed = (images: readonly ImageRef[]) => Promise<Vector[]>;
 
 /** How alike the photos of a support set are, to one encoder. */
 export interface LookAlikes {
   readonly radii: Radii;
   readonly groups: Groups;
   /** Embeddings of unit length. */
-  vectorsOf(images: readonly ImageRef[]): Promise<Vector[]>;
+  readonly vectorsOf: Embed;
 }
 
 /**
  * The first encoder that opens and gives an image one embedding. It does not depend on who is scored, so every
  * scorer, in every command, gets the same folds.
  */
-export async function firstEncoder(config: Config, models: ModelResources): Promise<OnnxEncoder | undefined> {
+export async function firstEncoder({ config, models }: Workspace): Promise<OnnxEncoder | undefined> {
   for (const [name, { batchStatistics }] of Object.entries(config.encoders ?? {})) {
     try {
       if (!batchStatistics) return await models.encoder(name);
@@ -38,39 +41,36 @@ export async function firstEncoder(config: Config, models: ModelResources): Prom
   return undefined;
 }
 
-/**
- * The encoder, for images that this scorer will embed too. The scorer goes first, since one that reads inner layers
- * gives the plain embeddings with the same pass.
- */
-export function afterScorer(encoder: OnnxEncoder, scorers: Scorers, name: string): OnnxEncoder {
-  const first = preferredOf(name, scorers);
-  const borrow: OnnxEncoder['borrow'] = async (images) => {
+/** The name of `firstEncoder`. Where none is usable it is the very first, which will say why. */
+export async function defaultEncoder(workspace: Workspace): Promise<string | undefined> {
+  return (await firstEncoder(workspace))?.name ?? Object.keys(workspace.config.encoders ?? {})[0];
+}
+
+/** The scorer goes first, since one that reads inner layers gives the plain embeddings with the same pass. */
+export function afterScorer(encoder: OnnxEncoder, scorers: Scorers, name: string): Embed {
+  return async (images) => {
     // One that cannot be built says so when its turn comes.
-    const scorer = await scorers.get(first).catch(() => undefined);
+    const scorer = await scorers.get(preferredOf(name, scorers)).catch(() => undefined);
     if (scorer) await embedAhead([scorer], images);
     return encoder.borrow(images);
   };
-  return { ...encoder, borrow };
 }
 
 /** A bundle has embeddings only as its scorer asked for them, so it takes the first of those. */
-export async function ownEncoder({ scorer, scorers }: Parts): Promise<OnnxEncoder | undefined> {
+export async function ownEmbeddings({ scorer, scorers }: Parts): Promise<Embed | undefined> {
   const used = (await scorer.encoders()).filter(({ batchStatistics }) => !batchStatistics) as OnnxEncoder[];
-  return Object.keys(scorers.host.config.encoders ?? {}).flatMap((name) =>
-    used.filter((encoder) => encoder.name === name),
-  )[0];
+  const names = Object.keys(scorers.host.config.encoders ?? {});
+  const [encoder] = names.flatMap((name) => used.filter((each) => each.name === name));
+  return encoder?.borrow;
 }
 
-export async function lookAlikesIn(encoder: OnnxEncoder, classes: Split): Promise<LookAlikes> {
-  const vectorsOf = async (images: readonly ImageRef[]) =>
-    (await encoder.borrow(images)).map((each) => unit(each));
+export async function lookAlikesIn(embed: Embed, classes: Split): Promise<LookAlikes> {
+  const vectorsOf: Embed = async (images) => (await embed(images)).map((each) => unit(each));
   const all = await vectorsOf(imagesIn(classes));
   const byClass = classes.map(({ images }) => all.splice(0, images.length));
   const radii = radiiOf(byClass);
-  const groups = new Map<ImageRef, ImageRef>();
-  for (const [label, { images }] of classes.entries()) {
-    for (const [i, leader] of groupsOf(byClass[label], radii).entries())
-      if (leader !== i) groups.set(images[i], images[leader]);
-  }
-  return { radii, groups, vectorsOf };
+  const pairs = classes.flatMap(({ images }, label) =>
+    groupsOf(byClass[label], radii).map((leader, i) => [images[i], images[leader]] as const),
+  );
+  return { radii, groups: new Map(pairs.filter(([image, leader]) => image !== leader)), vectorsOf };
 }

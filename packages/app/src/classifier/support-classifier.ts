@@ -3,7 +3,6 @@ import {
   argmax,
   type GraphValue,
   type GraphWriter,
-  type ImageClass,
   type ImageRef,
   InputError,
   type Reporter,
@@ -97,6 +96,10 @@ export class SupportClassifier {
     private readonly task: TaskClassifier,
   ) {}
 
+  get names(): string[] {
+    return this.classes.map(({ name }) => name);
+  }
+
   static async adapt(parts: Parts, classes: Split): Promise<SupportClassifier> {
     if (parts.scorer.model.traits?.transductive) {
       parts.scorers.host.reporter.warn(
@@ -160,9 +163,8 @@ export class SupportClassifier {
 
   with(name: string, images: readonly ImageRef[]): Promise<SupportClassifier> {
     if (typeof name !== 'string' || name === '') throw new InputError('a class needs a name.');
-    if (this.classes.some((each) => each.name === name)) {
+    if (this.names.includes(name))
       throw new InputError(`there is a class "${name}" already. Remove it first to replace it.`);
-    }
     if (images.length === 0) throw new InputError(`the class "${name}" needs at least one image.`);
     const twin = this.classes.find((each) => classKey(each.name) === classKey(name));
     if (twin) this.parts.scorers.host.reporter.warn(`"${name}" is a new class, beside "${twin.name}".`);
@@ -170,22 +172,26 @@ export class SupportClassifier {
   }
 
   withExamples(name: string, images: readonly ImageRef[]): Promise<SupportClassifier> {
-    const own = this.#classNamed(name);
+    const own = this.imagesOf(name);
     if (images.length === 0) throw new InputError(`give at least one image to add to "${name}".`);
-    const grown = { name, images: [...own.images, ...images] };
-    return SupportClassifier.adapt(this.parts, this.classes.with(this.classes.indexOf(own), grown));
+    return this.replacing(name, [{ name, images: [...own, ...images] }]);
   }
 
   without(name: string): Promise<SupportClassifier> {
-    const rest = this.classes.toSpliced(this.classes.indexOf(this.#classNamed(name)), 1);
-    if (rest.length === 0)
+    this.imagesOf(name);
+    if (this.classes.length === 1)
       throw new InputError(`"${name}" is the last class. Add another before you remove it.`);
-    return SupportClassifier.adapt(this.parts, rest);
+    return this.replacing(name, []);
   }
 
-  #classNamed(name: string): ImageClass {
-    const names = this.classes.map((each) => each.name);
-    if (!names.includes(name)) throw new InputError(unknownName('class', String(name), names));
-    return this.classes[names.indexOf(name)];
+  replacing(name: string, others: Split): Promise<SupportClassifier> {
+    const classes = this.classes.flatMap((each) => (each.name === name ? others : each));
+    return SupportClassifier.adapt(this.parts, classes);
+  }
+
+  /** It refuses an unknown name. */
+  imagesOf(name: string): readonly ImageRef[] {
+    if (!this.names.includes(name)) throw new InputError(unknownName('class', String(name), this.names));
+    return this.classes[this.names.indexOf(name)].images;
   }
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { InputError, type Split, shapeOf, type TaskShape } from '@fewfold/core';
+import { InputError, listSome, type Split, shapeOf, type TaskShape } from '@fewfold/core';
 import type { Dataset } from '@fewfold/datasets';
 import { Data, type DataSettings } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -37,6 +37,11 @@ export function classKey(name: string): string {
     .replace(/[\s_]+/g, ' ')
     .trim()
     .replace(/[ -]+/g, ' ');
+}
+
+export function namesOf(classes: Split, most: number): string {
+  const names = classes.map(({ name }) => name);
+  return listSome(names, most);
 }
 
 /** The task that stands for a support set, wherever something is fitted on `val` for it. */

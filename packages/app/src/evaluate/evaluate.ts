@@ -5,7 +5,6 @@ import {
   groupSizes,
   type ImageRef,
   InputError,
-  type Progress,
   type Reporter,
   UnsupportedTaskError,
   writeAtomically,
@@ -14,6 +13,7 @@ import { listImages, sourceOf } from '@fewfold/datasets';
 import { renderEvaluation } from '@fewfold/report';
 import { foldsOf, type Groups, inGroups, scoresNeeded } from '@fewfold/select';
 import { findDamaged, type OnnxEncoder } from '@fewfold/vision';
+import type { Support } from '../classifier/fit.js';
 import { lookAlikesIn } from '../classifier/look-alikes.js';
 import { checkRejection } from '../classifier/support-classifier.js';
 import { warnOfIdle } from '../options/check-options.js';
@@ -26,8 +26,8 @@ import type { Evaluation, ScorerEvaluation } from './evaluation.js';
 import { findingsOf } from './findings.js';
 import { checkFolds, nearCopiesOf, warnOfSharedGroups } from './held-out.js';
 import { checkOptions, type EvaluateOptions, foldCountOf } from './options.js';
-import { type ScoredFold, scoreFold } from './scored-fold.js';
-import { type Subject, subjectOf } from './subject.js';
+import { type ScoredFold, scoreFolds } from './scored-fold.js';
+import { subjectOf } from './subject.js';
 import { tally, thresholdResults } from './tally.js';
 
 const SHARES = [0.8, 0.9, 0.95, 0.99];
@@ -43,18 +43,13 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const seed = wholeNumber('seed', options.seed ?? 0, 0);
   const job = withOneBar(reporter);
   const subject = await subjectOf({ ...options, reporter: job });
-  const { classes, heldOut, encoder } = subject;
-  checkOutputs({ '--report': report }, [
-    ...subject.inputs,
-    options.support,
-    options.test,
-    options.strangers,
-    options.unlabelled,
-  ]);
+  const { classes, heldOut, embed } = subject;
+  const photos = [options.support, options.test, options.strangers, options.unlabelled];
+  checkOutputs({ '--report': report }, [...subject.inputs, ...photos]);
   if (heldOut) warnOfIdle(options, ['folds'], 'with held-out images');
   const strangers = [...(heldOut?.strangers ?? []), ...(await strangersOf(options))];
 
-  const lookAlikes = encoder && (await lookAlikesIn(encoder, classes));
+  const lookAlikes = embed && (await lookAlikesIn(embed, classes));
   if (!lookAlikes && !options.bundle)
     reporter.warn(
       'no encoder here can tell which photos are near-copies, so any that there are will inflate the accuracy. ' +
@@ -74,8 +69,10 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const unit = heldOut ? 'held-out images' : `${episodes.length} folds`;
   const progress = job.progress(`${unit} for each scorer`, subject.names.length * episodes.length);
   const foldsFor = async (name: string): Promise<ScoredFold[]> => {
-    const run = (all: readonly Episode[], groups?: Groups) =>
-      scoreFolds(subject, name, all, { groups, strangers, seed, progress });
+    const run = (all: readonly Episode[], groups?: Groups) => {
+      const fitOn = (support: Support) => subject.fit(name, support, groups);
+      return scoreFolds(all, fitOn, { seed, strangers, progress });
+    };
     return run(episodes, lookAlikes?.groups).catch(async (error) => {
       if (heldOut || !lookAlikes?.groups.size || !(error instanceof UnsupportedTaskError)) throw error;
       const folds = await run(episodesWith());
@@ -95,7 +92,7 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
     for (const name of subject.names) {
       try {
         const folds = await foldsFor(name);
-        const chosen = folds.map(({ fit }) => fit.name);
+        const chosen = folds.map(({ scorer }) => scorer.name);
         const shown = await thresholdResults(folds, shares);
         const asked = keep ?? (strangers.length > 0 ? shares[0] : undefined);
         if (asked && !shown.some((each) => each.keep === asked))
@@ -104,15 +101,8 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
               `${scoresNeeded(asked)} support images that can be held out. Add images, or lower --keep.`,
           );
         const { choices } = folds[0].scorer.unguarded;
-        results.push([
-          name,
-          {
-            ...tally(folds, classes),
-            ...(chosen[0] !== name && { chosen }),
-            ...(choices && { choices }),
-            keep: shown,
-          },
-        ]);
+        const fitting = { ...(chosen[0] !== name && { chosen }), ...(choices && { choices }) };
+        results.push([name, { ...tally(folds, classes), ...fitting, keep: shown }]);
         first ??= folds;
       } catch (error) {
         if (options.scorer !== undefined) throw error;
@@ -146,31 +136,17 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
     warnings: reporter.warnings,
   };
   if (report !== undefined) {
-    const [own] = (await first[0].scorer.encoders()) as OnnxEncoder[];
-    const findings = await findingsOf(
-      first,
-      { classes, groups: lookAlikes?.groups, encoder: own, seed },
+    const [encoder] = (await first[0].scorer.encoders()) as OnnxEncoder[];
+    const findings = await findingsOf(first, {
+      classes,
+      groups: lookAlikes?.groups,
+      encoder,
+      seed,
       reporter,
-    );
+    });
     writeAtomically(report, await renderEvaluation({ ...evaluation, scorers: results }, findings, reporter));
   }
   return evaluation;
-}
-
-async function scoreFolds(
-  subject: Subject,
-  name: string,
-  episodes: readonly Episode[],
-  settings: { groups?: Groups; strangers: readonly ImageRef[]; seed: number; progress: Progress },
-): Promise<ScoredFold[]> {
-  const { groups, strangers, seed, progress } = settings;
-  const random = createRandom(seed, 'query order');
-  const folds: ScoredFold[] = [];
-  for (const episode of episodes) {
-    folds.push(await scoreFold(await subject.fit(name, episode.support, groups), episode, strangers, random));
-    progress.advance(1);
-  }
-  return folds;
 }
 
 async function strangersOf(options: EvaluateOptions & { readonly reporter: Reporter }): Promise<ImageRef[]> {

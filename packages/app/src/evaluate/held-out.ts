@@ -1,8 +1,8 @@
-import { type ImageRef, InputError, listSome, type Reporter, type Split } from '@fewfold/core';
+import { groupBy, type ImageRef, InputError, listSome, type Reporter, type Split } from '@fewfold/core';
 import { type Dataset, sourceOf } from '@fewfold/datasets';
 import { neighboursOf } from '@fewfold/select';
 import type { LookAlikes } from '../classifier/look-alikes.js';
-import { classKey } from '../classifier/support.js';
+import { classKey, namesOf } from '../classifier/support.js';
 import { imagesIn, sharedGroups } from '../workspace/data.js';
 import type { NearCopy } from './evaluation.js';
 
@@ -18,35 +18,28 @@ export function heldOutIn(photos: Dataset, path: string, classes: Split, { warn 
   const test = photos.unsplit ?? photos.test ?? photos.val;
   if (!test) throw new InputError(`${path} has no test or val split. Name a folder of held-out classes.`);
   if (photos.test && photos.val) warn(`${path} has a val split, which is not used. Its test split is.`);
-  const queries = classes.map((): ImageRef[] => []);
-  const keys = classes.map(({ name }) => classKey(name));
-  const unknown = test.filter(({ name, images }) => {
-    const exact = classes.findIndex((each) => each.name === name);
-    const label = exact >= 0 ? exact : keys.indexOf(classKey(name));
-    if (exact < 0 && label !== keys.lastIndexOf(classKey(name)))
-      throw new InputError(
-        `the class "${name}" of ${path} could be several classes of the support set. Spell it exactly as the right one is spelt.`,
-      );
-    if (label >= 0) queries[label] = queries[label].concat(images);
-    return label < 0;
-  });
-  const namesOf = (split: Split): string =>
-    listSome(
-      split.map(({ name }) => name),
-      5,
+  const byKey = groupBy(classes, ({ name }) => classKey(name));
+  const matches = groupBy(test, ({ name }) => {
+    const alike = byKey.get(classKey(name)) ?? [];
+    const exact = alike.find((each) => each.name === name);
+    if (exact || alike.length < 2) return exact ?? alike.at(0);
+    throw new InputError(
+      `the class "${name}" of ${path} could be several classes of the support set. Spell it exactly as the right one is spelt.`,
     );
+  });
+  const unknown = matches.get(undefined) ?? [];
   if (unknown.length === test.length) {
     throw new InputError(
-      `${path} has none of the support's classes: it has ${namesOf(test)}, and they are ${namesOf(classes)}. ` +
+      `${path} has none of the support's classes: it has ${namesOf(test, 5)}, and they are ${namesOf(classes, 5)}. ` +
         'Give the folders the same names. Images of no known class go to --strangers.',
     );
   }
   if (unknown.length > 0)
     warn(
-      `these classes of ${path} are not in the support set, so they count as strangers: ${namesOf(unknown)}. ` +
+      `these classes of ${path} are not in the support set, so they count as strangers: ${namesOf(unknown, 5)}. ` +
         'Their images are left out of the accuracy, and show how many "none of these" would turn away.',
     );
-  return { queries, strangers: imagesIn(unknown) };
+  return { queries: classes.map((each) => imagesIn(matches.get(each))), strangers: imagesIn(unknown) };
 }
 
 /** Says which classes the folds cannot test. `queries` has each class's held-out images. */
@@ -59,8 +52,8 @@ export function checkFolds(
   const untested = classes.filter((_, label) => queries[label].length === 0);
   if (untested.some(({ images }) => images.length === maxPerClass))
     warn(`--max-per-class ${maxPerClass} leaves too few images to hold any out. Raise it.`);
-  const single = untested.filter(({ images }) => images.length === 1).map(({ name }) => name);
-  const grouped = untested.filter(({ images }) => images.length > 1).map(({ name }) => name);
+  const single = untested.filter(({ images }) => images.length === 1);
+  const grouped = untested.filter(({ images }) => images.length > 1);
   if (untested.length === classes.length) {
     throw new InputError(
       grouped.length > 0
@@ -70,10 +63,10 @@ export function checkFolds(
     );
   }
   if (single.length > 0)
-    warn(`these classes have one image, which is never held out: ${listSome(single, 20)}.`);
+    warn(`these classes have one image, which is never held out: ${namesOf(single, 20)}.`);
   if (grouped.length > 0) {
     warn(
-      `these classes have too few groups to hold one out, so they are not tested: ${listSome(grouped, 20)}. ` +
+      `these classes have too few groups to hold one out, so they are not tested: ${namesOf(grouped, 20)}. ` +
         'A class needs images from two groups, and look-alikes count as one.',
     );
   }

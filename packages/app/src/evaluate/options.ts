@@ -1,5 +1,6 @@
-import { flag, names, number, optionsChecker, text, texts } from '../options/check-options.js';
-import { COMMON, type CommonOptions, type Names, wholeNumber } from '../options/common.js';
+import { CLASSIFIER } from '../classifier/from-workspace.js';
+import { names, number, optionsChecker, text, texts } from '../options/check-options.js';
+import { type CommonOptions, type Names, wholeNumber } from '../options/common.js';
 
 export interface EvaluateOptions extends CommonOptions {
   /** A folder with a folder of images for each class, or with `train` and `test` folders of the same classes. */
@@ -27,10 +28,7 @@ export interface EvaluateOptions extends CommonOptions {
 }
 
 export const checkOptions = optionsChecker<EvaluateOptions>('evaluate', {
-  ...COMMON,
-  support: text,
-  unlabelled: text,
-  fast: flag,
+  ...CLASSIFIER,
   scorer: names,
   folds: number,
   test: text,

@@ -1,23 +1,18 @@
 import {
   argmax,
   chunks,
+  createRandom,
   type Episode,
   embedAhead,
   flatten,
   type ImageRef,
   labelsOf,
+  type Progress,
   type Random,
   type Scorer,
   supportSet,
 } from '@fewfold/core';
-
-/** A scorer, as it was chosen and fitted from one support set and nothing else. */
-export interface Fit {
-  readonly name: string;
-  scorerFor(support: Episode['support']): Promise<Scorer>;
-  /** What its thresholds come from. */
-  knownScores?(): Promise<ArrayLike<number>>;
-}
+import type { Fit, Support } from '../classifier/fit.js';
 
 export interface Answer {
   readonly image: ImageRef;
@@ -41,16 +36,30 @@ export interface ScoredFold {
 
 const CHUNK = 1024;
 
+export async function scoreFolds(
+  episodes: readonly Episode[],
+  fitOn: (support: Support) => Promise<Fit>,
+  { seed, strangers = [], progress }: { seed: number; strangers?: readonly ImageRef[]; progress?: Progress },
+): Promise<ScoredFold[]> {
+  const random = createRandom(seed, 'query order');
+  const folds: ScoredFold[] = [];
+  for (const episode of episodes) {
+    folds.push(await scoreFold(await fitOn(episode.support), episode, strangers, random));
+    progress?.advance(1);
+  }
+  return folds;
+}
+
 export async function scoreFold(
   fit: Fit,
   episode: Episode,
   strangers: readonly ImageRef[],
   random: Random,
 ): Promise<ScoredFold> {
-  const scorer = await fit.scorerFor(episode.support);
+  const { scorer } = fit.parts;
   const queries = flatten(episode.queries);
-  await embedAhead([scorer], flatten([...episode.support, queries, strangers]));
-  const classifier = await scorer.model.adapt(supportSet(episode.support));
+  await embedAhead([scorer], flatten([...fit.support, queries, strangers]));
+  const classifier = await scorer.model.adapt(supportSet(fit.support));
   const { transductive, totalQueries } = scorer.model.traits ?? {};
   const ask = async (images: readonly ImageRef[], labels: readonly number[]): Promise<Answer[]> => {
     const answers = new Array<Answer>(images.length);
@@ -60,10 +69,9 @@ export async function scoreFold(
       const scores = await classifier.score(batch.map((i) => images[i]));
       for (const [row, i] of batch.entries()) {
         const [label, answer] = [labels[i] ?? -1, argmax(scores, row)];
-        const [score, own] = [answer, label < 0 ? answer : label].map(
-          (col) => scores.data[row * scores.cols + col],
-        );
-        answers[i] = { image: images[i], label, answer, score, margin: score - own };
+        const own = scores.data.subarray(row * scores.cols);
+        const margin = label < 0 ? 0 : own[answer] - own[label];
+        answers[i] = { image: images[i], label, answer, score: own[answer], margin };
       }
     }
     return answers;

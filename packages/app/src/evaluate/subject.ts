@@ -1,21 +1,13 @@
 // What is evaluated: the scorers of a configuration on a support set, or a bundle.
-import {
-  createRandom,
-  type Episode,
-  type ImageRef,
-  InputError,
-  type Reporter,
-  type Split,
-} from '@fewfold/core';
+import { createRandom, type ImageRef, InputError, type Reporter, type Split } from '@fewfold/core';
 import { foldsOf, type Groups } from '@fewfold/select';
-import { Cache, type OnnxEncoder } from '@fewfold/vision';
-import { AUTO, autoTypes, isAuto } from '../classifier/auto.js';
-import { fitClassifier } from '../classifier/fit.js';
-import { classifierFromBundle } from '../classifier/from-bundle.js';
+import { Cache } from '@fewfold/vision';
+import { checkOrigin, classifierFromBundle } from '../bundle/source.js';
+import { AUTO, autoTypes } from '../classifier/auto.js';
+import { type Fit, fitClassifier, type Support } from '../classifier/fit.js';
 import { defaultScorer } from '../classifier/from-workspace.js';
-import { classesOf } from '../classifier/learner.js';
-import { afterScorer, firstEncoder, ownEncoder } from '../classifier/look-alikes.js';
-import { Sources } from '../classifier/source.js';
+import { afterScorer, type Embed, firstEncoder, ownEmbeddings } from '../classifier/look-alikes.js';
+import { fastest, sourcesOf } from '../classifier/source.js';
 import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
 import { openUnlabelled } from '../label/unlabelled.js';
 import { warnOfIdle } from '../options/check-options.js';
@@ -25,7 +17,6 @@ import { imagesIn } from '../workspace/data.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type HeldOut, heldOutIn } from './held-out.js';
 import { type EvaluateOptions, foldCountOf } from './options.js';
-import type { Fit } from './scored-fold.js';
 
 export interface Subject {
   readonly classes: Split;
@@ -33,29 +24,21 @@ export interface Subject {
   /** The first is the one that `predict` would use, unless they were named. */
   readonly names: readonly string[];
   /** It finds the look-alikes. */
-  readonly encoder?: OnnxEncoder;
+  readonly embed?: Embed;
   /** The share that a bundle was made to keep. */
   readonly keep?: number;
   /** Files that no output may replace. */
   readonly inputs: readonly string[];
-  fit(name: string, support: Episode['support'], groups?: Groups): Promise<Fit>;
+  fit(name: string, support: Support, groups?: Groups): Promise<Fit>;
   warnOfCopies?(tested: readonly ImageRef[]): Promise<void>;
 }
 
 type Options = EvaluateOptions & { readonly reporter: Reporter };
 
 export async function subjectOf(options: Options): Promise<Subject> {
-  const { support, bundle, scorer, test } = options;
-  if (bundle === undefined) {
-    if (support !== undefined) return configured(options, support);
-    throw new InputError(
-      'give the classes with --support DIR, which may hold train/ and test/ folders of them, or a --bundle.',
-    );
-  }
-  if (support !== undefined || scorer !== undefined)
-    throw new InputError(
-      'a bundle has its own scorer and classes, so --scorer and --support cannot be given with it.',
-    );
+  checkOrigin(options);
+  const { support = '', bundle, test } = options;
+  if (bundle === undefined) return configured(options, support);
   if (test === undefined)
     throw new InputError(
       'a bundle has learnt all its images, so it needs others. Give them with --test DIR.',
@@ -65,7 +48,7 @@ export async function subjectOf(options: Options): Promise<Subject> {
 
 async function configured(options: Options, path: string): Promise<Subject> {
   const workspace = await openWorkspace(options);
-  const { config, data, reporter, models } = workspace;
+  const { data, reporter } = workspace;
   const photos = await openPhotos(path, data.settings);
   const classes = supportIn(photos, path);
   const hasOwn = photos.test ?? photos.val;
@@ -78,42 +61,27 @@ async function configured(options: Options, path: string): Promise<Subject> {
 
   const tested = heldOut?.queries.flat() ?? [];
   data.leaveOut([...imagesIn(classes), ...tested]);
-  const unlabelled = await openUnlabelled(workspace, { ...options, support: path }, classes, tested);
+  const whole = classes.map(({ images }) => images);
+  const enlarge = await openUnlabelled(workspace, options, whole, tested);
   if (options.data !== undefined) await pointToTest(workspace, classes, options.data);
 
   const [fold] = heldOut ? [] : foldsOf(classes, foldCountOf(options), createRandom(0, 'shape'));
-  const sources = new Sources(workspace, taskFor(fold?.support ?? classes.map(({ images }) => images)));
-  const { scorers } = sources.plain;
+  const task = taskFor(fold?.support ?? whole);
+  const sources = sourcesOf(workspace, task);
+  const plain = await sources();
   const names = options.scorer === undefined ? defaultNames(workspace) : listOf(options.scorer);
-  const encoder = await firstEncoder(config, models);
+  const encoder = await firstEncoder(workspace);
   return {
     classes,
     heldOut,
     names,
-    encoder: encoder && names.length > 0 ? afterScorer(encoder, scorers, names[0]) : encoder,
+    embed: encoder && afterScorer(encoder, plain.scorers, names[0] ?? AUTO),
     inputs: workspace.inputs,
-    warnOfCopies: (tested) => data.warnOfCopies(tested, scorers.host.task.way),
-    async fit(name, support, together) {
-      const groups = async () => together;
-      const source = options.fast
-        ? await sources.fastest(classesOf(support), { scorer: name, groups })
-        : sources.plain;
-      const fit = (scorer: string, images: Episode['support'], knownScores?: boolean) =>
-        fitClassifier(source, classesOf(images), { scorer, groups, knownScores, unlabelled });
-      // Folds take their thresholds from each other's answers, unless `auto` chooses differently in them.
-      const { scorer, knownScores } = await fit(
-        name,
-        support,
-        heldOut !== undefined || isAuto(name, scorers),
-      );
-      return {
-        name: scorer.name,
-        async scorerFor(images) {
-          const own = images === support ? scorer : (await fit(scorer.name, images)).scorer;
-          return unlabelled ? { ...own, model: unlabelled.joinedTo(own.model) } : own;
-        },
-        knownScores: async () => knownScores ?? (await fit(scorer.name, support, true)).knownScores ?? [],
-      };
+    warnOfCopies: (tested) => data.warnOfCopies(tested, task.way),
+    async fit(scorer, support, groups) {
+      const fitting = { scorer, groups: async () => groups, enlarge };
+      const source = options.fast ? await fastest(workspace, sources, support, fitting) : plain;
+      return fitClassifier(source, support, fitting);
     },
   };
 }
@@ -143,22 +111,18 @@ async function bundled(options: Options, path: string, test: string): Promise<Su
   const { reporter, maxPerClass, skipDamaged } = options;
   if (maxPerClass !== undefined) wholeNumber('max-per-class', maxPerClass, 1);
   const { classes, parts } = await classifierFromBundle(path, options);
-  const { scorer, knownScores, calibration } = parts;
   const cache = new Cache(undefined, reporter.warn);
   const [threads, patterns] = [threadsOf(options), await patternsOf({ pattern: options.pattern, test })];
   const settings = { fitSeed: 0, threads, reporter, cache, maxPerClass, skipDamaged, patterns };
-  const fit = {
-    name: scorer.name,
-    scorerFor: async () => scorer,
-    knownScores: async () => knownScores ?? [],
-  };
+  const heldOutScores = async () => parts.knownScores ?? new Float32Array();
+  const refit: Fit['refit'] = async (support) => ({ parts, support, heldOutScores, refit });
   return {
     classes,
     heldOut: heldOutIn(await openPhotos(test, settings), test, classes, reporter),
-    names: [scorer.name],
-    encoder: classes.length > 1 ? await ownEncoder(parts) : undefined,
-    keep: calibration.threshold?.keep,
+    names: [parts.scorer.name],
+    embed: classes.length > 1 ? await ownEmbeddings(parts) : undefined,
+    keep: parts.calibration.threshold?.keep,
     inputs: [path],
-    fit: async () => fit,
+    fit: (_, support) => refit(support),
   };
 }

@@ -6,16 +6,16 @@ import { type Answer, isRight, type ScoredFold } from './scored-fold.js';
 
 export function tally(folds: readonly ScoredFold[], classes: Split): ScorerEvaluation {
   const answers = folds.flatMap((fold) => fold.answers);
-  const byLabel = classes.map((): Answer[] => []);
-  for (const each of answers) byLabel[each.label].push(each);
-  const recalls = byLabel.flatMap((own) => accuracyOf(own) ?? []);
+  const byLabel = groupBy(answers, ({ label }) => label);
+  const recalls = classes.map((_, label) => accuracyOf(byLabel.get(label) ?? []));
+  const tested = recalls.filter((recall) => recall !== null);
   const interval = intervalOf(answers);
   return {
     accuracy: accuracyOf(answers) as number,
-    balancedAccuracy: recalls.reduce((sum, recall) => sum + recall, 0) / recalls.length,
+    balancedAccuracy: tested.reduce((sum, recall) => sum + recall, 0) / tested.length,
     interval,
     ci95: (interval[1] - interval[0]) / 2,
-    recall: Object.fromEntries(classes.map(({ name }, label) => [name, accuracyOf(byLabel[label])])),
+    recall: Object.fromEntries(classes.map(({ name }, label) => [name, recalls[label]])),
     confusions: mistakesOf(folds).map((mistakes) => ({
       actual: classes[mistakes[0].label].name,
       predicted: classes[mistakes[0].answer].name,
@@ -55,9 +55,9 @@ export async function thresholdResults(
   for (const fold of folds) {
     const others = folds.filter((other) => other !== fold);
     // The other folds have the scores already, unless `auto` chose a scorer there that has another scale.
-    const isShared = others.length > 0 && others.every(({ fit }) => fit.name === fold.fit.name);
+    const isShared = others.length > 0 && others.every(({ scorer }) => scorer.name === fold.scorer.name);
     const shared = () => others.flatMap(({ answers }) => answers.map(({ score }) => score));
-    known.push(isShared ? shared() : ((await fold.fit.knownScores?.()) ?? []));
+    known.push(isShared ? shared() : await fold.fit.heldOutScores());
   }
   return shares.flatMap((keep) => {
     const cuts = known.flatMap((scores) => keepThreshold(scores, keep)?.value ?? []);

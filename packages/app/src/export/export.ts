@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { InputError, writeAtomically } from '@fewfold/core';
 import { listImages, sourceOf } from '@fewfold/datasets';
 import { classifierGraph, findDamaged, openGraph } from '@fewfold/vision';
-import { classifierFromBundle } from '../classifier/from-bundle.js';
+import { classifierFromBundle } from '../bundle/source.js';
 import { warnOfThreshold } from '../classifier/support-classifier.js';
 import { optionsChecker, text, texts } from '../options/check-options.js';
 import { RUN, type RunOptions } from '../options/common.js';
@@ -51,7 +51,7 @@ export async function exportBundle(given: ExportOptions): Promise<ExportResult> 
   const classifier = await classifierFromBundle(bundle, options);
   const { scorer, scorers, calibration } = classifier.parts;
   const settings = { threads: scorers.host.threads, device: options.device ?? 'cpu' };
-  const classes = classifier.classes.map(({ name }) => name);
+  const classes = classifier.names;
   const graph = await classifierGraph(classes, (writer) => classifier.toGraph(writer));
   if (!calibration.threshold)
     reporter.warn('the bundle has no threshold, so "known" is always true. "bundle --keep 0.9" sets one.');

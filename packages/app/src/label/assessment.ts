@@ -1,6 +1,6 @@
 // What the answers so far say about the pile: a guess for each photo, and how far those can be trusted.
 import { groupBy, type ImageRef, once, stack, type Vector, wilsonInterval } from '@fewfold/core';
-import { fitLogitWeights } from '@fewfold/select';
+import { fitLogitWeights, foldsOf } from '@fewfold/select';
 import type { LabelState } from '@fewfold/serve';
 import { type Guess, marginOf, selfTrained } from './self-training.js';
 
@@ -15,6 +15,8 @@ export interface Photo {
   /** Its path from the table's folder. */
   readonly file: string;
   readonly point: Vector;
+  /** The table may name photos outside the pile. Those teach the classifier, and are never shown. */
+  readonly isInPile: boolean;
 }
 
 export interface Answer {
@@ -23,16 +25,13 @@ export interface Answer {
   readonly isRandom: boolean;
 }
 
-/** A named photo, as a classifier that was not shown it sees it. `label` is -1 where that lacks its class. */
-interface HeldOut {
-  readonly label: number;
-  readonly guess?: Guess;
+export function pointsIn(photos: readonly Photo[]): Vector[] {
+  return photos.map(({ point }) => point);
 }
 
 export class Assessment {
   /** In the order of their first answers. */
   readonly classes: ReadonlyMap<string, Answer[]>;
-  readonly #pool: readonly Vector[];
 
   /** `unnamed` is in random order. */
   constructor(
@@ -40,14 +39,13 @@ export class Assessment {
     readonly unnamed: readonly Photo[],
   ) {
     this.classes = groupBy(answers, ({ label }) => label);
-    this.#pool = unnamed.slice(0, MOST_UNNAMED).map(({ point }) => point);
   }
 
   readonly #guesser = once(() => this.#learn([...this.classes.values()]));
 
   /** For every unnamed photo, or for none while there are fewer than two classes. */
   readonly guesses = once(() => {
-    const guesses = this.#guesser()?.(this.unnamed.map(({ point }) => point)) ?? [];
+    const guesses = this.#guesser()?.(pointsIn(this.unnamed)) ?? [];
     return new Map(guesses.map((guess, i) => [this.unnamed[i], guess]));
   });
 
@@ -60,17 +58,18 @@ export class Assessment {
 
   /** Only photos that were drawn at random count, since the others were chosen for being easy or hard. */
   accuracy(): LabelState['accuracy'] {
-    const drawn = [...this.#heldOut()].filter(([{ isRandom }]) => isRandom);
-    if (drawn.length === 0) return null;
-    const right = drawn.filter(([, { label, guess }]) => guess?.label === label).length;
+    const drawn = this.answers.filter(({ isRandom }) => isRandom);
+    if (drawn.length === 0 || this.classes.size < 2) return null;
+    const right = drawn.filter((answer) => this.#heldOut().get(answer)?.isRight).length;
     return { value: right / drawn.length, interval: wilsonInterval(right, drawn.length), of: drawn.length };
   }
 
   /** How many unnamed photos the classifier is sure of. */
   sure(): number | null {
-    const scored = [...this.#heldOut().values()].flatMap(({ label, guess }) =>
-      guess && label >= 0 ? { logits: [stack([guess.scores])], labels: [label] } : [],
-    );
+    const scored = [...this.#heldOut().values()].map(({ scores, label }) => ({
+      logits: [stack([scores])],
+      labels: [label],
+    }));
     if (scored.length < LEAST_HELD_OUT) return null;
     const [scale] = fitLogitWeights(scored).weights;
     const isSure = ({ scores, label }: Guess) =>
@@ -80,32 +79,35 @@ export class Assessment {
 
   /** How far a named photo's own class is ahead when it is held out. A wrong answer is likely to be behind. */
   marginOf(answer: Answer): number {
-    const { label = -1, guess } = this.#heldOut().get(answer) ?? {};
-    return guess && label >= 0 ? marginOf(guess.scores, label) : 0;
+    const heldOut = this.#heldOut().get(answer);
+    return heldOut ? marginOf(heldOut.scores, heldOut.label) : 0;
   }
 
+  /** Each answer, as a classifier that was not shown it sees it, if that knows its class. */
   readonly #heldOut = once(() => {
-    const found = new Map<Answer, HeldOut>();
+    const found = new Map<Answer, { scores: Vector; label: number; isRight: boolean }>();
     const classes = [...this.classes.values()];
-    // Class by class, so that each fold takes as little of any one as it can.
-    const ordered = classes.flat();
-    for (let fold = 0; fold < FOLDS && classes.length > 1; fold++) {
-      const tested = new Set(ordered.filter((_, i) => i % FOLDS === fold));
+    // They are dealt as one class, so that the only photo of a class is held out too.
+    const images = classes.flat().map(({ photo }) => photo.image);
+    for (const { queries } of foldsOf([{ name: '', images }], FOLDS)) {
+      const held = new Set(queries[0]);
+      const isTested = ({ photo }: Answer) => held.has(photo.image);
       const rest = classes
-        .map((own) => own.filter((each) => !tested.has(each)))
+        .map((own) => own.filter((each) => !isTested(each)))
         .filter(({ length }) => length > 0);
-      const guesses = this.#learn(rest)?.([...tested].map(({ photo }) => photo.point));
-      for (const [i, answer] of [...tested].entries())
-        found.set(answer, {
-          label: rest.findIndex(([{ label }]) => label === answer.label),
-          guess: guesses?.[i],
-        });
+      const tested = classes.flat().filter(isTested);
+      const guesses = this.#learn(rest)?.(tested.map(({ photo }) => photo.point)) ?? [];
+      for (const [i, { scores, label: guessed }] of guesses.entries()) {
+        const label = rest.findIndex(([first]) => first.label === tested[i].label);
+        if (label >= 0) found.set(tested[i], { scores, label, isRight: guessed === label });
+      }
     }
     return found;
   });
 
   #learn(classes: readonly (readonly Answer[])[]) {
     const examples = classes.map((own) => own.map(({ photo }) => photo.point));
-    return classes.length > 1 ? selfTrained(examples, this.#pool) : undefined;
+    const pool = pointsIn(this.unnamed.slice(0, MOST_UNNAMED));
+    return classes.length > 1 ? selfTrained(examples, pool) : undefined;
   }
 }

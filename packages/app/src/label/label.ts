@@ -6,9 +6,8 @@ import { type Address, addressOf, listenWithToken } from '../serve/listen.js';
 import { faultReporter } from '../serve/settings.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace } from '../workspace/workspace.js';
-import { Coverage } from './coverage.js';
 import { openPile, type Pile } from './pile.js';
-import { type Asked, nextQuestion } from './questions.js';
+import type { Asked } from './questions.js';
 import { Session } from './session.js';
 import { type Row, readTable } from './table.js';
 
@@ -90,11 +89,9 @@ export async function label(given: LabelOptions): Promise<NextPhotos | LabelServ
 }
 
 function nextPhotos(pile: Pile, rows: readonly Row[], count: number): NextPhotos['next'] {
-  const { assessment, settled } = pile.assess(rows);
-  const coverage = new Coverage(pile.photos);
-  coverage.add(settled);
+  const assessment = pile.assess(rows);
   const asked: Asked[] = [];
   while (asked.length < Math.min(count, assessment.unnamed.length))
-    asked.push(nextQuestion(assessment, coverage, asked) as Asked);
+    asked.push(pile.questions.next(assessment, asked));
   return asked.map(({ photo }) => ({ file: photo.file, suggested: assessment.ranked(photo)[0] ?? null }));
 }

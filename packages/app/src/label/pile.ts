@@ -6,35 +6,33 @@ import { classKey } from '../classifier/support.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { type Answer, Assessment, type Photo } from './assessment.js';
 import { pointsOf } from './points.js';
+import { Questions } from './questions.js';
 import { cellFor, isSkipped, placeOf, type Row } from './table.js';
 
 /** The photos of a folder, as one label table knows them. */
 export class Pile {
-  /** In random order. */
-  readonly photos: readonly Photo[];
-  /** With the photos outside the pile that the table names. Those teach the classifier, and are never shown. */
+  readonly questions: Questions;
   readonly #byPlace: ReadonlyMap<string, Photo>;
-  readonly #own: ReadonlySet<Photo>;
 
+  /** `photos` is in random order. */
   constructor(
     readonly table: string,
-    photos: readonly Photo[],
+    readonly photos: readonly Photo[],
     outside: readonly Photo[],
     readonly damaged: readonly string[],
   ) {
-    this.photos = photos;
-    this.#own = new Set(photos);
+    this.questions = new Questions(photos);
     this.#byPlace = new Map([...outside, ...photos].map((photo) => [placeOf(table, photo.file), photo]));
   }
 
   /** The photo of the pile that a cell of the table names. */
   photoAt(file: string): Photo | undefined {
     const photo = this.#byPlace.get(placeOf(this.table, file));
-    return photo && this.#own.has(photo) ? photo : undefined;
+    return photo?.isInPile ? photo : undefined;
   }
 
-  /** What these rows say of the pile. `settled` has the photos that are named or skipped. */
-  assess(rows: readonly Row[]): { assessment: Assessment; settled: Photo[] } {
+  /** What these rows say of the pile. The photos that they name or skip count as asked from then on. */
+  assess(rows: readonly Row[]): Assessment {
     const answers = new Map<Photo, Answer>();
     const settled = new Set<Photo>();
     for (const row of rows) {
@@ -44,20 +42,15 @@ export class Pile {
         answers.set(photo, { photo, label: row.label, isRandom: row.how.toLowerCase() === 'random' });
     }
     const unnamed = this.photos.filter((photo) => !settled.has(photo));
-    return { assessment: new Assessment([...answers.values()], unnamed), settled: [...settled] };
+    this.questions.markAsked([...settled]);
+    return new Assessment([...answers.values()], unnamed);
   }
-}
-
-interface Sources {
-  readonly pile: string;
-  readonly labels: string;
-  readonly encoder?: string;
 }
 
 /** Embeds the folder's photos, and those elsewhere that the rows name. */
 export async function openPile(
   workspace: Workspace,
-  { pile, labels, encoder }: Sources,
+  { pile, labels, encoder }: { pile: string; labels: string; encoder?: string },
   rows: readonly Row[],
 ): Promise<Pile> {
   const { warn } = workspace.reporter;
@@ -82,20 +75,18 @@ export async function openPile(
     );
   }
   warnOfSpellings(rows, labels, warn);
-  const named = new Set(
-    others.filter(isThere).flatMap(({ file, label }) => (label ? placeOf(labels, file) : [])),
-  );
-  const outside = [...named].map(imageFromFile);
+  const named = others.filter((row) => row.label && isThere(row)).map(({ file }) => placeOf(labels, file));
+  const outside = [...new Set(named)].map(imageFromFile);
 
   const { points, damaged } = await pointsOf(workspace, [...own, ...outside], encoder);
-  const photosOf = (images: readonly ImageRef[]): Photo[] =>
+  const photosOf = (images: readonly ImageRef[], isInPile: boolean): Photo[] =>
     images.flatMap((image) => {
       const point = points.get(image);
-      return point ? { image, point, file: cellFor(labels, pathOf(image)) } : [];
+      return point ? { image, point, file: cellFor(labels, pathOf(image)), isInPile } : [];
     });
-  const photos = createRandom(workspace.fitSeed, 'pile/sample').shuffle(photosOf(own));
+  const photos = createRandom(workspace.fitSeed, 'pile/sample').shuffle(photosOf(own, true));
   if (photos.length === 0) throw new InputError(`no photo in ${pile} can be read.`);
-  return new Pile(labels, photos, photosOf(outside), [...damaged.values()]);
+  return new Pile(labels, photos, photosOf(outside, false), [...damaged.values()]);
 }
 
 function warnOfSpellings(rows: readonly Row[], table: string, warn: (message: string) => void): void {

@@ -16,7 +16,7 @@ import {
 import { adoptDigest, digestOf, hasDigest, imageFromSource, sourceOf } from '@fewfold/datasets';
 import { blendOf } from '@fewfold/methods';
 import { findDamaged } from '@fewfold/vision';
-import { firstEncoder } from '../classifier/look-alikes.js';
+import { defaultEncoder } from '../classifier/look-alikes.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { projectionOf } from './components.js';
 
@@ -39,25 +39,23 @@ export async function pointsOf(
   images: readonly ImageRef[],
   encoder?: string,
 ): Promise<Points> {
-  const { reporter, threads, data, cache, fitSeed, models } = workspace;
+  const { reporter, threads, data, cache, fitSeed, models, path } = workspace;
   const name = encoder ?? (await defaultEncoder(workspace));
+  if (name === undefined)
+    throw new InputError(
+      `${path} has no encoder to compare photos with. Add one with "fewfold init PHOTOS".`,
+    );
   data.recall([{ name: '', images }]);
   // A large pile takes many seconds even from cached embeddings, and a script asks again and again.
   if (images.length <= SAMPLED || !images.every(hasDigest)) return embedded(workspace, images, name);
-  const key = fingerprintOf([
-    POINTS,
-    (await models.encoder(name)).fingerprint,
-    fitSeed,
-    images.map(digestOf),
-  ]);
+  const { fingerprint } = await models.encoder(name);
+  const key = fingerprintOf([POINTS, fingerprint, fitSeed, images.map(digestOf)]);
   const stored = cache.bytes.get(key);
   if (stored) {
     const { places, points } = unpack<{ places: number[]; points: Matrix }>(POINTS, stored);
     const found = new Map(rowsOf(points).map((point, i) => [images[places[i]], point]));
-    const damaged = await findDamaged(
-      images.filter((image) => !found.has(image)),
-      threads,
-    );
+    const absent = images.filter((image) => !found.has(image));
+    const damaged = await findDamaged(absent, threads);
     for (const fault of damaged.values()) reporter.warn(SKIPPING + fault);
     if (found.size + damaged.size === images.length) return { points: found, damaged };
   }
@@ -91,10 +89,7 @@ async function embedded(workspace: Workspace, images: readonly ImageRef[], name:
       blendOf((changes) => models.encoder(name, changes), sound),
     );
     /** The vectors of the sound ones, each made shorter as soon as it is there. */
-    const embed = async (
-      some: readonly ImageRef[],
-      shorten = (vectors: Vector[]) => vectors,
-    ): Promise<Vector[]> => {
+    const embed = async (some: readonly ImageRef[], shorten = (vectors: Vector[]) => vectors) => {
       const all: Vector[] = [];
       for (const part of chunks(some, CHUNK_A_THREAD * threads)) {
         const vectors = await onSound(part, vectorsOf);
@@ -114,13 +109,6 @@ async function embedded(workspace: Workspace, images: readonly ImageRef[], name:
   } finally {
     progress.finish();
   }
-}
-
-async function defaultEncoder({ config, models, path }: Workspace): Promise<string> {
-  // Where none is usable, the first will say why.
-  const name = (await firstEncoder(config, models))?.name ?? Object.keys(config.encoders ?? {})[0];
-  if (name !== undefined) return name;
-  throw new InputError(`${path} has no encoder to compare photos with. Add one with "fewfold init PHOTOS".`);
 }
 
 /** An encoder keeps an embedding as long as its reference lives, and a large pile's would fill the memory. */

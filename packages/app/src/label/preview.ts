@@ -1,25 +1,20 @@
 import type { ImageRef } from '@fewfold/core';
 import { formatOf, type ImageSource, readSource, sourceOf } from '@fewfold/datasets';
 import { decodeImage } from '@fewfold/vision';
+import pLimit from 'p-limit';
 
 /** The longest side, in pixels. */
 const SIDE = 900;
 
-let previews: Promise<unknown> = Promise.resolve();
+const oneAtATime = pLimit(1);
 
 /** A JPEG that any browser can show, without the photo's metadata. They are made one at a time, to bound the memory. */
 export function previewOf(image: ImageRef): Promise<Uint8Array<ArrayBuffer>> {
-  const done = previews.then(() => shrunk(image));
-  previews = done.catch(() => {});
-  return done;
-}
-
-async function shrunk(image: ImageRef): Promise<Uint8Array<ArrayBuffer>> {
-  const small = (await opened(sourceOf(image))).resize(SIDE, SIDE, {
-    fit: 'inside',
-    withoutEnlargement: true,
+  return oneAtATime(async () => {
+    const whole = await opened(sourceOf(image));
+    const small = whole.resize(SIDE, SIDE, { fit: 'inside', withoutEnlargement: true });
+    return new Uint8Array(await small.jpeg({ quality: 90, chromaSubsampling: '4:4:4' }).toBuffer());
   });
-  return new Uint8Array(await small.jpeg({ quality: 90, chromaSubsampling: '4:4:4' }).toBuffer());
 }
 
 async function opened(source: ImageSource) {

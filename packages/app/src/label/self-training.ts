@@ -5,7 +5,7 @@ import { whitenedHead } from '@fewfold/methods';
 const JOINING_SHARE = 2 / 3;
 
 /** The points of each class's photos. */
-export type Examples = readonly (readonly Vector[])[];
+type Examples = readonly (readonly Vector[])[];
 
 export interface Guess {
   readonly label: number;
@@ -15,7 +15,7 @@ export interface Guess {
 }
 
 /** It needs two classes. */
-export function guesser(examples: Examples): (points: readonly Vector[]) => Guess[] {
+function guesser(examples: Examples): (points: readonly Vector[]) => Guess[] {
   const head = whitenedHead(examples.flat(), { labels: labelsOf(examples), way: examples.length });
   return (points) => chunks(points, 2048).flatMap((some) => guessesIn(head.score(some)));
 }

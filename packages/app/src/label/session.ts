@@ -1,11 +1,11 @@
 import { ConflictError, createRandom, EditedFile, InputError, unknownName } from '@fewfold/core';
 import type { Labelling, LabelState, Members, Question } from '@fewfold/serve';
+import pLimit from 'p-limit';
 import { classKey } from '../classifier/support.js';
 import type { Assessment, Photo } from './assessment.js';
-import { Coverage } from './coverage.js';
 import type { Pile } from './pile.js';
 import { previewOf } from './preview.js';
-import { type Asked, nextQuestion } from './questions.js';
+import type { Asked } from './questions.js';
 import { type How, type Row, readTable, type Table } from './table.js';
 
 /** So many questions wait, so that the page has their photos before they are needed. */
@@ -16,7 +16,7 @@ const MOST_UNDONE = 200;
 
 /** One person at work on a pile. Nothing counts as answered until it is in the table. */
 export class Session implements Labelling {
-  readonly #coverage: Coverage;
+  readonly #inTurn = pLimit(1);
   /** The order in which photos are drawn at random. It has nothing to do with the sample that the others come from. */
   readonly #drawn: readonly Photo[];
   #table!: Table;
@@ -26,13 +26,11 @@ export class Session implements Labelling {
   #waiting: Asked[] = [];
   /** The rows before each change, and the question that it answered. */
   #history: { rows: readonly Row[]; asked?: Asked }[] = [];
-  #changes: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly pile: Pile,
     fitSeed: number,
   ) {
-    this.#coverage = new Coverage(pile.photos);
     this.#drawn = createRandom(fitSeed, 'pile/random').shuffle([...pile.photos]);
     this.#load();
   }
@@ -42,7 +40,7 @@ export class Session implements Labelling {
     const assessment = this.#assessment;
     const predicted = [...assessment.classes].map(() => 0);
     for (const { label } of assessment.guesses().values()) predicted[label]++;
-    const named = assessment.answers.filter(({ photo }) => pile.photoAt(photo.file)).length;
+    const named = assessment.answers.filter(({ photo }) => photo.isInPile).length;
     return {
       table: pile.table,
       photos: pile.photos.length,
@@ -106,12 +104,10 @@ export class Session implements Labelling {
       photos
         .sort((a, b) => a.margin - b.margin)
         .map(({ photo }) => this.#questionOf({ photo, reason: 'review' }));
-    const named = (assessment.classes.get(name) ?? []).filter(({ photo }) => this.pile.photoAt(photo.file));
+    const named = (assessment.classes.get(name) ?? []).filter(({ photo }) => photo.isInPile);
     const predicted = [...assessment.guesses()].filter(([, guess]) => guess.label === label);
     return {
-      named: doubtfulFirst(
-        named.map((answer) => ({ photo: answer.photo, margin: assessment.marginOf(answer) })),
-      ),
+      named: doubtfulFirst(named.map((answer) => ({ ...answer, margin: assessment.marginOf(answer) }))),
       predicted: doubtfulFirst(predicted.map(([photo, { margin }]) => ({ photo, margin }))),
     };
   }
@@ -119,12 +115,6 @@ export class Session implements Labelling {
   async preview(file: string): Promise<Uint8Array<ArrayBuffer> | undefined> {
     const photo = this.pile.photoAt(file);
     return photo && previewOf(photo.image);
-  }
-
-  #inTurn(change: () => Promise<void>): Promise<void> {
-    const done = this.#changes.then(change);
-    this.#changes = done.catch(() => {});
-    return done;
   }
 
   async #change(rows: readonly Row[], asked?: Asked): Promise<void> {
@@ -157,9 +147,8 @@ export class Session implements Labelling {
 
   /** Takes these rows as the state, and fills the line of questions up again. */
   #assess(rows: readonly Row[]): void {
-    const { assessment, settled } = this.pile.assess(rows);
+    const assessment = this.pile.assess(rows);
     [this.#rows, this.#assessment] = [rows, assessment];
-    this.#coverage.add(settled);
     const open = new Set(assessment.unnamed);
     this.#waiting = this.#waiting.filter(({ photo }) => open.delete(photo));
     while (this.#waiting.length < AHEAD && open.size > 0) {
@@ -171,7 +160,7 @@ export class Session implements Labelling {
       const asked =
         isDue && this.#waiting.at(-1)?.reason !== 'random'
           ? ({ photo: this.#drawn.find((photo) => open.has(photo)) as Photo, reason: 'random' } as const)
-          : (nextQuestion(assessment, this.#coverage, this.#waiting) as Asked);
+          : this.pile.questions.next(assessment, this.#waiting);
       open.delete(asked.photo);
       this.#waiting.push(asked);
     }

@@ -1,17 +1,16 @@
 import { chunks, csvLine, InputError, type Reporter } from '@fewfold/core';
 import { type Box, fileAndBox, listImages, sourceOf } from '@fewfold/datasets';
-import type { Calibration, Threshold } from '@fewfold/select';
+import type { Calibration } from '@fewfold/select';
+import { checkOrigin, classifierFromBundle } from '../bundle/source.js';
 import { classifyEach, DamagedImageError } from '../classifier/each.js';
-import { classifierFromBundle } from '../classifier/from-bundle.js';
-import { type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
+import { CLASSIFIER, type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
 import {
   type Classification,
   checkRejection,
   type Rejection,
   type SupportClassifier,
 } from '../classifier/support-classifier.js';
-import { flag, number, optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
-import { COMMON } from '../options/common.js';
+import { number, optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
 import { openWorkspace } from '../workspace/workspace.js';
 
 export interface PredictOptions extends Partial<ClassifierOptions>, Rejection {
@@ -26,13 +25,9 @@ export interface PredictOptions extends Partial<ClassifierOptions>, Rejection {
 const checkOptions = optionsChecker<PredictOptions>(
   'predict',
   {
-    ...COMMON,
+    ...CLASSIFIER,
     seed: null,
     images: texts,
-    scorer: text,
-    support: text,
-    unlabelled: text,
-    fast: flag,
     bundle: text,
     pluginModules: texts,
     reject: { type: ['number', 'boolean'] },
@@ -78,7 +73,7 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
     throw new InputError('there are no images to name. Give image files, or folders of them.');
   const classifier = await openClassifier(options);
   const { scorer, calibration } = classifier.parts;
-  const threshold: Threshold | undefined = classifier.threshold({ reject, keep });
+  const threshold = classifier.threshold({ reject, keep });
   if (!threshold && reject === undefined && calibration.threshold?.keep)
     reporter.warn(
       `the bundle was made with --keep ${calibration.threshold.keep}. Add --reject to apply that.`,
@@ -122,7 +117,7 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
     version: 1,
     predictions,
     errors,
-    classes: classifier.classes.map((each) => each.name),
+    classes: classifier.names,
     scorer: scorer.name,
     ...(scorer.unguarded.choices && { choices: scorer.unguarded.choices }),
     calibration: { ...calibration, threshold },
@@ -134,19 +129,11 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
 async function openClassifier(
   options: PredictOptions & { readonly reporter: Reporter },
 ): Promise<SupportClassifier> {
-  const { bundle, support, unlabelled, fast, scorer, reject, keep } = options;
+  checkOrigin(options);
+  const { bundle, support = '', reject } = options;
   if (bundle === undefined) {
-    if (support === undefined) throw new InputError('give the classes with --support DIR, or a --bundle.');
-    return classifierFromWorkspace(
-      await openWorkspace(options),
-      { scorer, support, unlabelled, fast, keep },
-      { reject: reject === true },
-    );
-  }
-  if (support !== undefined || scorer !== undefined) {
-    throw new InputError(
-      'a bundle has its own scorer and classes, so --scorer and --support cannot be given with it.',
-    );
+    const calibrate = reject === true ? 'threshold' : 'scale';
+    return classifierFromWorkspace(await openWorkspace(options), { ...options, support, calibrate });
   }
   warnOfIdle(
     options,

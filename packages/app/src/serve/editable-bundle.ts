@@ -1,25 +1,13 @@
-import { readFile } from 'node:fs/promises';
-import {
-  ConflictError,
-  EditedFile,
-  fileFault,
-  type ImageRef,
-  InputError,
-  type Reporter,
-} from '@fewfold/core';
+import { ConflictError, EditedFile, type ImageRef, type Reporter } from '@fewfold/core';
 import { imageFromBytes } from '@fewfold/datasets';
 import type { Editor, Uploads } from '@fewfold/serve';
-import { bundleBytes, holdsPhotos } from '../bundle/bundle-file.js';
+import { bundleBytes, keepPhotos, readBundleFile } from '../bundle/bundle-file.js';
 import { contentsOf } from '../bundle/contents.js';
-import { keepPhotos } from '../bundle/keep-photos.js';
-import { type Classifier, openClassifier } from '../bundle/load-bundle.js';
-import { classifierFromBundle } from '../classifier/from-bundle.js';
-import type { SupportClassifier } from '../classifier/support-classifier.js';
+import { type Change, type Classifier, openClassifier } from '../bundle/load-bundle.js';
+import { classifierFromBundle } from '../bundle/source.js';
+import { recalibratedAfterEdit } from '../classifier/recalibrate.js';
 import type { RunOptions } from '../options/common.js';
 import { addClass, addExamples, removeExamples, renameClass } from './edits.js';
-import { recalibratedAfterEdit } from './recalibrate.js';
-
-type Change = (current: SupportClassifier) => Promise<SupportClassifier>;
 
 /** A classifier that is kept equal to its file: nobody sees a change before it is saved. */
 export async function openEditable(
@@ -27,24 +15,20 @@ export async function openEditable(
   options: RunOptions & { readonly reporter: Reporter },
 ): Promise<{ classifier: Classifier; editor: Editor }> {
   const { reporter } = options;
-  const content = await readFile(path).catch((cause) => {
-    throw new InputError(`cannot read the bundle ${path}: ${fileFault(cause)}.`, { cause });
-  });
+  const file = new EditedFile(path, await readBundleFile(path));
   const opened = await classifierFromBundle(path, options);
-  if (holdsPhotos(content)) {
+  if (opened.parts.hasPhotos) {
     reporter.warn(
       `${path} has format 1, and an edit saves it in a later one, without its original photos. ` +
         'A copy will be kept beside it first.',
     );
   }
-  const file = new EditedFile(path, content);
   await file.tidy();
   const { classifier, inTurn } = openClassifier(opened, reporter);
 
-  const save = async (next: SupportClassifier): Promise<SupportClassifier> => {
+  const save: Change = async (next) => {
     const bytes = bundleBytes(await contentsOf(next));
-    const copy = next.parts.hasPhotos && (await keepPhotos(path));
-    if (copy) reporter.warn(`the bundle of format 1, which holds photos, is kept as ${copy}.`);
+    if (next.parts.hasPhotos) await keepPhotos(path, reporter);
     await file.save(bytes).catch((error) => {
       if (error instanceof ConflictError) error.message += ' Start the server again to edit the new one.';
       throw error;

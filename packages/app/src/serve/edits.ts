@@ -1,81 +1,54 @@
 // The server's changes to a classifier's classes. A bundle keeps no photos, so an example is known by what it does keep.
-import { type ImageRef, InputError, rowsOf, unknownName } from '@fewfold/core';
+import { type ImageRef, InputError, rowsOf } from '@fewfold/core';
 import { contentsOf } from '../bundle/contents.js';
 import { classKey } from '../classifier/support.js';
-import { SupportClassifier } from '../classifier/support-classifier.js';
+import type { SupportClassifier } from '../classifier/support-classifier.js';
 import { imagesIn } from '../workspace/data.js';
 
 /** As a share of an embedding's length. It leaves room for another batch size or processor to round differently. */
 const ROUNDING = 1e-3;
 
-export async function addClass(
+type Edit<Given = readonly ImageRef[]> = (
   current: SupportClassifier,
   name: string,
-  images: readonly ImageRef[],
-): Promise<SupportClassifier> {
+  given: Given,
+) => Promise<SupportClassifier>;
+
+export const addClass: Edit = async (current, name, images) => {
   checkUnused(current, name);
   const grown = await current.with(name, images);
-  const isSame = await samenessIn(grown);
-  return withImages(grown, name, distinct(images, isSame));
-}
+  return grown.replacing(name, [{ name, images: distinct(images, await samenessIn(grown)) }]);
+};
 
 /** It gives `current` back where the class has them all. */
-export async function addExamples(
-  current: SupportClassifier,
-  name: string,
-  images: readonly ImageRef[],
-): Promise<SupportClassifier> {
-  const own = imagesOf(current, name);
+export const addExamples: Edit = async (current, name, images) => {
+  const own = current.imagesOf(name);
   const isSame = await samenessIn(await current.withExamples(name, images));
   const fresh = distinct(images, isSame).filter((image) => !own.some((other) => isSame(image, other)));
   return fresh.length > 0 ? current.withExamples(name, fresh) : current;
-}
+};
 
-export async function removeExamples(
-  current: SupportClassifier,
-  name: string,
-  images: readonly ImageRef[],
-): Promise<SupportClassifier> {
-  const own = imagesOf(current, name);
+export const removeExamples: Edit = async (current, name, images) => {
+  const own = current.imagesOf(name);
   const isSame = await samenessIn(await current.withExamples(name, images));
   if (!images.every((image) => own.some((other) => isSame(image, other))))
     throw new InputError(`nothing was changed: an image that was sent is not an example of "${name}".`);
   const rest = own.filter((other) => !images.some((image) => isSame(image, other)));
   if (rest.length === 0)
     throw new InputError(`"${name}" would have no example left. Remove the class instead.`);
-  return withImages(current, name, rest);
-}
+  return current.replacing(name, [{ name, images: rest }]);
+};
 
-export function renameClass(
-  current: SupportClassifier,
-  name: string,
-  to: string,
-): Promise<SupportClassifier> {
-  const images = imagesOf(current, name);
+export const renameClass: Edit<string> = (current, name, to) => {
+  const images = current.imagesOf(name);
   checkUnused(current, to, name);
-  const classes = current.classes.map((each) => (each.name === name ? { name: to, images } : each));
-  return SupportClassifier.adapt(current.parts, classes);
-}
+  return current.replacing(name, [{ name: to, images }]);
+};
 
-function checkUnused({ classes }: SupportClassifier, name: string, except?: string): void {
-  const twin = classes.find((each) => each.name !== except && classKey(each.name) === classKey(name));
+function checkUnused({ names }: SupportClassifier, name: string, except?: string): void {
+  const twin = names.find((each) => each !== except && classKey(each) === classKey(name));
   if (twin)
-    throw new InputError(
-      `there is a class "${twin.name}" already. Add examples to it, or choose another name.`,
-    );
-}
-
-function imagesOf({ classes }: SupportClassifier, name: string): readonly ImageRef[] {
-  const names = classes.map((each) => each.name);
-  if (!names.includes(name)) throw new InputError(unknownName('class', name, names));
-  return classes[names.indexOf(name)].images;
-}
-
-function withImages({ parts, classes }: SupportClassifier, name: string, images: readonly ImageRef[]) {
-  return SupportClassifier.adapt(
-    parts,
-    classes.map((each) => (each.name === name ? { name, images } : each)),
-  );
+    throw new InputError(`there is a class "${twin}" already. Add examples to it, or choose another name.`);
 }
 
 type Sameness = (a: ImageRef, b: ImageRef) => boolean;

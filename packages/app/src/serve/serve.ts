@@ -1,10 +1,10 @@
 import { once, silentReporter } from '@fewfold/core';
 import type { Limits } from '@fewfold/serve';
-import { loadBundle } from '../bundle/load-bundle.js';
+import { openClassifier } from '../bundle/load-bundle.js';
+import { classifierFromBundle } from '../bundle/source.js';
 import { warnOfThreshold } from '../classifier/support-classifier.js';
 import { flag, number, object, optionsChecker, text, texts } from '../options/check-options.js';
-import { RUN, type RunOptions } from '../options/common.js';
-import { settingsOf } from '../options/settings.js';
+import { RUN, type RunOptions, threadsOf } from '../options/common.js';
 import { openEditable } from './editable-bundle.js';
 import { type Address, addressOf, listenWithToken } from './listen.js';
 import { handlerSettings } from './settings.js';
@@ -42,21 +42,15 @@ export interface Server {
 /** Puts a bundle behind HTTP. It resolves once the server is listening. */
 export async function serve(given: ServeOptions): Promise<Server> {
   const options = checkOptions(given);
-  const { bundle } = options;
+  const { bundle, reporter } = options;
   const address = addressOf(options);
-  const { threads, device, plugins, reporter } = await settingsOf(options);
-  const settings = handlerSettings(threads, options.limits, given.reporter);
-  const run = {
-    threads,
-    device,
-    plugins: plugins.map(({ plugin }) => plugin),
-    // Requests overlap, and a bar of progress for each would tell nothing.
-    reporter: { ...silentReporter, warn: reporter.warn },
-  };
+  const settings = handlerSettings(threadsOf(options), options.limits, given.reporter);
+  // Requests overlap, and a bar of progress for each would tell nothing.
+  const run = { ...options, reporter: { ...silentReporter, warn: reporter.warn } };
   const { createHandler } = await import('@fewfold/serve');
   const { classifier, editor } = options.edit
     ? await openEditable(bundle, run)
-    : { classifier: await loadBundle(bundle, run), editor: undefined };
+    : { ...openClassifier(await classifierFromBundle(bundle, run), reporter), editor: undefined };
   warnOfThreshold(classifier.calibration, reporter);
 
   const { url, token, editUrl, close } = await listenWithToken(address, (access) => {
