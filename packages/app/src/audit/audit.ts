@@ -3,7 +3,7 @@ import { sourceOf } from '@fewfold/datasets';
 import { renderAudit } from '@fewfold/report';
 import { foldsOf, type Groups, type Neighbours, neighboursOf, type Radii } from '@fewfold/select';
 import { autoTypes } from '../classifier/auto.js';
-import { fitClassifier, type Support } from '../classifier/fit.js';
+import { fitClassifier } from '../classifier/fit.js';
 import { afterScorer, defaultEncoder, lookAlikesIn } from '../classifier/look-alikes.js';
 import { namesOf, openSupport, taskFor } from '../classifier/support.js';
 import { findingsOf } from '../evaluate/findings.js';
@@ -73,7 +73,7 @@ export async function audit(given: AuditOptions): Promise<Audit> {
   const scorer = `${autoTypes(scorers.registry)[0].type}:${name}`;
 
   const images = imagesIn(classes);
-  const { vectorsOf, radii, groups } = await lookAlikesIn(afterScorer(encoder, scorers, scorer), classes);
+  const { vectorsOf, radii, groups } = await lookAlikesIn(classes, afterScorer(encoder, scorers, scorer));
   const vectors = await vectorsOf(images);
   const neighbours: Neighbours[] = [];
   const progress = reporter.progress('comparing images', images.length);
@@ -86,11 +86,9 @@ export async function audit(given: AuditOptions): Promise<Audit> {
   const single = classes.filter((each) => each.images.length === 1);
   if (single.length > 0)
     reporter.warn(`these classes have one image, whose label nothing can check: ${namesOf(single, 20)}.`);
-  const crossValidate = (count: number, together?: Groups) => {
-    const fitOn = (support: Support) =>
-      fitClassifier({ scorers, models }, support, { scorer, groups: async () => together });
-    return scoreFolds(foldsOf(classes, count, createRandom(seed, 'folds'), together), fitOn, { seed });
-  };
+  const fit = fitClassifier.bind(null, { scorers, models });
+  const crossValidate = (count: number, groups?: Groups) =>
+    scoreFolds(fit, foldsOf(classes, count, createRandom(seed, 'folds'), groups), { scorer, groups, seed });
 
   const classOf = new Map(classes.flatMap((each) => each.images.map((image) => [image, each.name])));
   const labelOf = (image: ImageRef) => classOf.get(image) as string;

@@ -19,7 +19,6 @@ export async function contentsOf(classifier: SupportClassifier): Promise<Format2
   const encoders = (await models.openedEncoders()).filter(({ runs }) =>
     runs.every((run) => used.includes(run)),
   );
-  const entries = Object.entries(scorers.host.config.encoders ?? {});
   const inputs = family.flatMap(({ trace }) => trace.inputs);
   const graphs = inputs.filter(({ kind }) => kind === 'graph').map(({ name }) => name);
   const providers = new Set(family.flatMap(({ providers }) => providers).filter(({ builtIn }) => !builtIn));
@@ -33,7 +32,11 @@ export async function contentsOf(classifier: SupportClassifier): Promise<Format2
       flip: modifiers.includes('flip'),
       ...(modifiers.some((each) => each !== 'flip') && { modifiers }),
     })),
-    encoders: Object.fromEntries(entries.filter(([name]) => encoders.some((each) => each.name === name))),
+    encoders: Object.fromEntries(
+      Object.entries(scorers.host.config.encoders ?? {}).filter(([name]) =>
+        encoders.some((each) => each.name === name),
+      ),
+    ),
     plugins: [...providers].map(({ plugin: { name, version } }) => ({ name, version })),
     models: (await models.openedFiles()).map(({ file, ...asked }) => ({
       ...asked,

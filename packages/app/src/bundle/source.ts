@@ -1,13 +1,23 @@
 // A bundle as a source of scorers, with its support set. It reads no other file and fits nothing.
-import { frozenState, InputError, type Recipe, type Registry, validateOptions } from '@fewfold/core';
+import {
+  frozenState,
+  InputError,
+  type Recipe,
+  type Registry,
+  type Reporter,
+  validateOptions,
+} from '@fewfold/core';
 import { modelFromBytes } from '@fewfold/vision';
 import { SupportClassifier } from '../classifier/support-classifier.js';
 import { compose, type Source } from '../compose.js';
+import { warnOfIdle } from '../options/check-options.js';
 import type { RunOptions } from '../options/common.js';
 import { type Settings, settingsOf } from '../options/settings.js';
 import { readBundle } from './bundle-file.js';
 import type { BundleContents, StoredRecipe } from './format.js';
 import { restoreSupport } from './support.js';
+
+const IDLE = ['config', 'data', 'fitSeed', 'cacheDir', 'fast', 'unlabelled'];
 
 /** The classifier in a bundle's file or bytes. */
 export async function classifierFromBundle(
@@ -41,15 +51,20 @@ export async function classifierFromBundle(
   return SupportClassifier.adapt(parts, classes);
 }
 
-/** For a command that takes its classifier from either a bundle or a support set. */
-export function checkOrigin(options: { bundle?: string; support?: string; scorer?: unknown }): void {
+/** For a command that takes either a bundle or a support set. `idle` has its own options that a bundle ignores. */
+export function checkOrigin(
+  options: { bundle?: string; support?: string; scorer?: unknown; reporter: Reporter },
+  idle: readonly string[] = [],
+): void {
   const { bundle, support, scorer } = options;
   if (bundle === undefined && support === undefined)
     throw new InputError('give the classes with --support DIR, or a --bundle.');
-  if (bundle !== undefined && (support ?? scorer) !== undefined)
+  if (bundle === undefined) return;
+  if (support !== undefined || scorer !== undefined)
     throw new InputError(
       'a bundle has its own scorer and classes, so --scorer and --support cannot be given with it.',
     );
+  warnOfIdle(options, [...IDLE, ...idle], 'on a bundle');
 }
 
 function requirePlugins(contents: BundleContents, { plugins, reporter }: Settings): void {

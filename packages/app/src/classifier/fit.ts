@@ -99,10 +99,16 @@ export async function fitClassifier(
   const kept = keep === undefined ? undefined : { threshold: thresholdToKeep(keep, knownScores) };
   const withThreshold = calibrate === 'threshold' && !kept;
   const found = calibrate && (await fitCalibration(own, scorer, classes, withThreshold, { learner, folds }));
-  const calibration = { source: 'none', ...found, ...kept } as const;
-  const noted = source.note ? withChoice(scorer, source.note) : scorer;
   return {
-    parts: { scorers, scorer: noted, models, fitted: record, calibration, knownScores, isTrainSet },
+    parts: {
+      scorers,
+      scorer: source.note ? withChoice(scorer, source.note) : scorer,
+      models,
+      fitted: record,
+      calibration: { source: 'none', ...found, ...kept },
+      knownScores,
+      isTrainSet,
+    },
     support: enlarge?.(support) ?? support,
     heldOutScores,
     refit: (part) => fitClassifier(source, part, { ...options, scorer: scorer.name }),

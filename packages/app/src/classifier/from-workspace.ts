@@ -1,13 +1,22 @@
-import { entryOf, InputError, once, unknownName } from '@fewfold/core';
+import {
+  type Config,
+  entryOf,
+  type ImageRef,
+  InputError,
+  memo,
+  once,
+  type Scorers,
+  type TaskShape,
+  unknownName,
+} from '@fewfold/core';
 import { openUnlabelled } from '../label/unlabelled.js';
 import { flag, text } from '../options/check-options.js';
 import { COMMON, type CommonOptions } from '../options/common.js';
-import { imagesIn } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { AUTO } from './auto.js';
-import { type FitOptions, fitClassifier } from './fit.js';
-import { afterScorer, firstEncoder, lookAlikesIn } from './look-alikes.js';
-import { fastest, sourcesOf } from './source.js';
+import { fastest } from './fast.js';
+import { type Fit, type FitOptions, fitClassifier, type ScorerSource, type Support } from './fit.js';
+import { lookAlikesFor } from './look-alikes.js';
 import { openSupport, taskFor } from './support.js';
 import { checkRejection, SupportClassifier } from './support-classifier.js';
 
@@ -34,19 +43,37 @@ export async function classifierFromWorkspace(
   checkRejection({ keep });
   const classes = await openSupport(options.support, workspace);
   const support = classes.map(({ images }) => images);
-  workspace.data.leaveOut(imagesIn(classes));
-  const enlarge = await openUnlabelled(workspace, options, support);
-  const sources = sourcesOf(workspace, taskFor(support), forBundle);
-  const plain = await sources();
-  const groups = once(async () => {
-    const encoder = await firstEncoder(workspace);
-    return encoder && (await lookAlikesIn(afterScorer(encoder, plain.scorers, scorer), classes)).groups;
-  });
-  const fitting = { scorer, groups, calibrate, keep, enlarge };
-  const source = options.fast ? await fastest(workspace, sources, support, fitting) : plain;
-  const fit = await fitClassifier(source, support, fitting);
+  const trainer = await openTrainer(workspace, options, support, { task: taskFor(support), forBundle });
+  const groups = once(async () => (await lookAlikesFor(workspace, trainer.scorers, scorer, classes))?.groups);
+  const fit = await trainer.fit(support, { scorer, groups, calibrate, keep });
   const enlarged = classes.map(({ name }, label) => ({ name, images: fit.support[label] }));
   return SupportClassifier.adapt(fit.parts, enlarged);
+}
+
+/** Fits a configuration's scorers for the user's photos, or for a part of them. No `tested` photo is learnt from. */
+export async function openTrainer(
+  workspace: Workspace,
+  options: Omit<Partial<ClassifierOptions>, 'scorer'>,
+  whole: Support,
+  { task, tested = [], forBundle }: { task: TaskShape; tested?: ImageRef[]; forBundle?: boolean },
+): Promise<{ scorers: Scorers; fit(support: Support, fitting: FitOptions): Promise<Fit> }> {
+  workspace.data.leaveOut([...whole.flat(), ...tested]);
+  const enlarge = await openUnlabelled(workspace, options, whole, tested);
+  const open = async (config?: Config): Promise<ScorerSource> => {
+    const { scorers, models } = config ? await workspace.composeAnew(config) : workspace;
+    const anew = () => open(config ?? workspace.config);
+    return { scorers: scorers(task), models, ...(forBundle && { anew }) };
+  };
+  const plain = await open();
+  const opened = new Map<string, Promise<ScorerSource>>();
+  const openOnce = (config: Config) => memo(opened, JSON.stringify(config), () => open(config));
+  return {
+    scorers: plain.scorers,
+    async fit(support, fitting) {
+      const source = options.fast ? await fastest(plain, openOnce, support, fitting) : plain;
+      return fitClassifier(source, support, { ...fitting, enlarge });
+    },
+  };
 }
 
 export function defaultScorer({ config, path }: Workspace): string {

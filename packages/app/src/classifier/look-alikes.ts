@@ -12,24 +12,21 @@ import type { OnnxEncoder } from '@fewfold/vision';
 import { imagesIn } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { preferredOf } from './auto.js';
-import type { Parts } from './support-classifier.js';
-
-/** Gives the embeddings by which photos are compared. */
-export type Embed = (images: readonly ImageRef[]) => Promise<Vector[]>;
+import type { SupportClassifier } from './support-classifier.js';
 
 /** How alike the photos of a support set are, to one encoder. */
 export interface LookAlikes {
   readonly radii: Radii;
   readonly groups: Groups;
   /** Embeddings of unit length. */
-  readonly vectorsOf: Embed;
+  vectorsOf(images: readonly ImageRef[]): Promise<Vector[]>;
 }
 
 /**
  * The first encoder that opens and gives an image one embedding. It does not depend on who is scored, so every
  * scorer, in every command, gets the same folds.
  */
-export async function firstEncoder({ config, models }: Workspace): Promise<OnnxEncoder | undefined> {
+async function firstEncoder({ config, models }: Workspace): Promise<OnnxEncoder | undefined> {
   for (const [name, { batchStatistics }] of Object.entries(config.encoders ?? {})) {
     try {
       if (!batchStatistics) return await models.encoder(name);
@@ -46,8 +43,19 @@ export async function defaultEncoder(workspace: Workspace): Promise<string | und
   return (await firstEncoder(workspace))?.name ?? Object.keys(workspace.config.encoders ?? {})[0];
 }
 
+/** By `firstEncoder`, in images that the scorer of this name will embed too. */
+export async function lookAlikesFor(
+  workspace: Workspace,
+  scorers: Scorers,
+  name: string,
+  classes: Split,
+): Promise<LookAlikes | undefined> {
+  const encoder = await firstEncoder(workspace);
+  return encoder && lookAlikesIn(classes, afterScorer(encoder, scorers, name));
+}
+
 /** The scorer goes first, since one that reads inner layers gives the plain embeddings with the same pass. */
-export function afterScorer(encoder: OnnxEncoder, scorers: Scorers, name: string): Embed {
+export function afterScorer(encoder: OnnxEncoder, scorers: Scorers, name: string): OnnxEncoder['borrow'] {
   return async (images) => {
     // One that cannot be built says so when its turn comes.
     const scorer = await scorers.get(preferredOf(name, scorers)).catch(() => undefined);
@@ -57,15 +65,17 @@ export function afterScorer(encoder: OnnxEncoder, scorers: Scorers, name: string
 }
 
 /** A bundle has embeddings only as its scorer asked for them, so it takes the first of those. */
-export async function ownEmbeddings({ scorer, scorers }: Parts): Promise<Embed | undefined> {
-  const used = (await scorer.encoders()).filter(({ batchStatistics }) => !batchStatistics) as OnnxEncoder[];
-  const names = Object.keys(scorers.host.config.encoders ?? {});
-  const [encoder] = names.flatMap((name) => used.filter((each) => each.name === name));
-  return encoder?.borrow;
+export async function ownLookAlikes({ parts, classes }: SupportClassifier): Promise<LookAlikes | undefined> {
+  const used = (await parts.scorer.encoders()) as OnnxEncoder[];
+  const [encoder] = Object.keys(parts.scorers.host.config.encoders ?? {}).flatMap((name) =>
+    used.filter((each) => each.name === name && !each.batchStatistics),
+  );
+  if (!encoder || classes.length < 2) return undefined;
+  return lookAlikesIn(classes, encoder.borrow);
 }
 
-export async function lookAlikesIn(embed: Embed, classes: Split): Promise<LookAlikes> {
-  const vectorsOf: Embed = async (images) => (await embed(images)).map((each) => unit(each));
+export async function lookAlikesIn(classes: Split, embed: OnnxEncoder['borrow']): Promise<LookAlikes> {
+  const vectorsOf: typeof embed = async (images) => (await embed(images)).map((each) => unit(each));
   const all = await vectorsOf(imagesIn(classes));
   const byClass = classes.map(({ images }) => all.splice(0, images.length));
   const radii = radiiOf(byClass);

@@ -1,6 +1,6 @@
 import { type FittedState, frozenState, InputError, type Reporter } from '@fewfold/core';
 import { fitClassifier, type ScorerSource } from './fit.js';
-import { lookAlikesIn, ownEmbeddings } from './look-alikes.js';
+import { ownLookAlikes } from './look-alikes.js';
 import { checkRejection, SupportClassifier } from './support-classifier.js';
 
 /** One held-out score is enough to keep this share. */
@@ -8,17 +8,15 @@ const LEAST_KEEP = 0.5;
 
 /** A bundle's classifier, calibrated on folds of its present classes. What it learnt from a support set, it learns anew. */
 export async function recalibrated(
-  { parts, classes }: SupportClassifier,
-  keep = parts.calibration.threshold?.keep,
+  classifier: SupportClassifier,
+  keep = classifier.parts.calibration.threshold?.keep,
 ): Promise<SupportClassifier> {
   checkRejection({ keep });
+  const { parts, classes } = classifier;
   const { scorer, scorers, models, hasPhotos } = parts;
   const fitted: FittedState = parts.isTrainSet ? ({ fit }) => fit() : frozenState(parts.fitted);
   const source: ScorerSource = { scorers: scorers.derive({ fitted }), models, anew: async () => source };
-  const groups = async () => {
-    const embed = await ownEmbeddings(parts);
-    return embed && (await lookAlikesIn(embed, classes)).groups;
-  };
+  const groups = async () => (await ownLookAlikes(classifier))?.groups;
   const support = classes.map(({ images }) => images);
   const options = { scorer: scorer.name, groups, calibrate: 'threshold', keep } as const;
   const refitted = classes.length > 1 && (await fitClassifier(source, support, options)).parts;

@@ -13,8 +13,6 @@ import { listImages, sourceOf } from '@fewfold/datasets';
 import { renderEvaluation } from '@fewfold/report';
 import { foldsOf, type Groups, inGroups, scoresNeeded } from '@fewfold/select';
 import { findDamaged, type OnnxEncoder } from '@fewfold/vision';
-import type { Support } from '../classifier/fit.js';
-import { lookAlikesIn } from '../classifier/look-alikes.js';
 import { checkRejection } from '../classifier/support-classifier.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { threadsOf, wholeNumber } from '../options/common.js';
@@ -43,13 +41,13 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const seed = wholeNumber('seed', options.seed ?? 0, 0);
   const job = withOneBar(reporter);
   const subject = await subjectOf({ ...options, reporter: job });
-  const { classes, heldOut, embed } = subject;
+  const { classes, heldOut } = subject;
   const photos = [options.support, options.test, options.strangers, options.unlabelled];
   checkOutputs({ '--report': report }, [...subject.inputs, ...photos]);
   if (heldOut) warnOfIdle(options, ['folds'], 'with held-out images');
   const strangers = [...(heldOut?.strangers ?? []), ...(await strangersOf(options))];
 
-  const lookAlikes = embed && (await lookAlikesIn(embed, classes));
+  const lookAlikes = await subject.lookAlikes();
   if (!lookAlikes && !options.bundle)
     reporter.warn(
       'no encoder here can tell which photos are near-copies, so any that there are will inflate the accuracy. ' +
@@ -69,10 +67,8 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const unit = heldOut ? 'held-out images' : `${episodes.length} folds`;
   const progress = job.progress(`${unit} for each scorer`, subject.names.length * episodes.length);
   const foldsFor = async (name: string): Promise<ScoredFold[]> => {
-    const run = (all: readonly Episode[], groups?: Groups) => {
-      const fitOn = (support: Support) => subject.fit(name, support, groups);
-      return scoreFolds(all, fitOn, { seed, strangers, progress });
-    };
+    const run = (all: readonly Episode[], groups?: Groups) =>
+      scoreFolds(subject.fit, all, { scorer: name, groups, seed, strangers, progress });
     return run(episodes, lookAlikes?.groups).catch(async (error) => {
       if (heldOut || !lookAlikes?.groups.size || !(error instanceof UnsupportedTaskError)) throw error;
       const folds = await run(episodesWith());
@@ -101,8 +97,15 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
               `${scoresNeeded(asked)} support images that can be held out. Add images, or lower --keep.`,
           );
         const { choices } = folds[0].scorer.unguarded;
-        const fitting = { ...(chosen[0] !== name && { chosen }), ...(choices && { choices }) };
-        results.push([name, { ...tally(folds, classes), ...fitting, keep: shown }]);
+        results.push([
+          name,
+          {
+            ...tally(folds, classes),
+            ...(chosen[0] !== name && { chosen }),
+            ...(choices && { choices }),
+            keep: shown,
+          },
+        ]);
         first ??= folds;
       } catch (error) {
         if (options.scorer !== undefined) throw error;

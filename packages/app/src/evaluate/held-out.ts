@@ -6,6 +6,8 @@ import { classKey, namesOf } from '../classifier/support.js';
 import { imagesIn, sharedGroups } from '../workspace/data.js';
 import type { NearCopy } from './evaluation.js';
 
+const TWO_GROUPS = 'A class needs images from two groups, and look-alikes count as one.';
+
 export interface HeldOut {
   /** By the support's classes. */
   readonly queries: readonly (readonly ImageRef[])[];
@@ -52,24 +54,17 @@ export function checkFolds(
   const untested = classes.filter((_, label) => queries[label].length === 0);
   if (untested.some(({ images }) => images.length === maxPerClass))
     warn(`--max-per-class ${maxPerClass} leaves too few images to hold any out. Raise it.`);
-  const single = untested.filter(({ images }) => images.length === 1);
-  const grouped = untested.filter(({ images }) => images.length > 1);
+  const areSingle = untested.every(({ images }) => images.length === 1);
   if (untested.length === classes.length) {
     throw new InputError(
-      grouped.length > 0
-        ? 'there are too few groups to hold any out: a class needs images from two groups, and look-alikes count ' +
-            'as one. Add images from more groups, or give --test DIR.'
-        : 'every class has one image, so none can be held out. Add more images, or give --test DIR.',
+      areSingle
+        ? 'every class has one image, so none can be held out. Add more images, or give --test DIR.'
+        : `there are too few groups to hold any out. ${TWO_GROUPS} Add images from more groups, or give --test DIR.`,
     );
   }
-  if (single.length > 0)
-    warn(`these classes have one image, which is never held out: ${namesOf(single, 20)}.`);
-  if (grouped.length > 0) {
-    warn(
-      `these classes have too few groups to hold one out, so they are not tested: ${namesOf(grouped, 20)}. ` +
-        'A class needs images from two groups, and look-alikes count as one.',
-    );
-  }
+  if (untested.length === 0) return;
+  const reason = areSingle ? 'Each has one image.' : TWO_GROUPS;
+  warn(`these classes are never held out, so they are not tested: ${namesOf(untested, 20)}. ${reason}`);
 }
 
 export function warnOfSharedGroups(classes: Split, tested: readonly ImageRef[], { warn }: Reporter): void {

@@ -12,7 +12,8 @@ import {
   type Scorer,
   supportSet,
 } from '@fewfold/core';
-import type { Fit, Support } from '../classifier/fit.js';
+import type { Groups } from '@fewfold/select';
+import type { Fit, FitOptions, Support } from '../classifier/fit.js';
 
 export interface Answer {
   readonly image: ImageRef;
@@ -37,14 +38,16 @@ export interface ScoredFold {
 const CHUNK = 1024;
 
 export async function scoreFolds(
+  fitOn: (support: Support, options: FitOptions) => Promise<Fit>,
   episodes: readonly Episode[],
-  fitOn: (support: Support) => Promise<Fit>,
-  { seed, strangers = [], progress }: { seed: number; strangers?: readonly ImageRef[]; progress?: Progress },
+  run: { scorer: string; groups?: Groups; seed: number; strangers?: ImageRef[]; progress?: Progress },
 ): Promise<ScoredFold[]> {
+  const { scorer, groups, seed, strangers = [], progress } = run;
   const random = createRandom(seed, 'query order');
   const folds: ScoredFold[] = [];
   for (const episode of episodes) {
-    folds.push(await scoreFold(await fitOn(episode.support), episode, strangers, random));
+    const fit = await fitOn(episode.support, { scorer, groups: async () => groups });
+    folds.push(await scoreFold(fit, episode, strangers, random));
     progress?.advance(1);
   }
   return folds;

@@ -1,19 +1,15 @@
 // What is evaluated: the scorers of a configuration on a support set, or a bundle.
 import { createRandom, type ImageRef, InputError, type Reporter, type Split } from '@fewfold/core';
-import { foldsOf, type Groups } from '@fewfold/select';
+import { foldsOf } from '@fewfold/select';
 import { Cache } from '@fewfold/vision';
 import { checkOrigin, classifierFromBundle } from '../bundle/source.js';
 import { AUTO, autoTypes } from '../classifier/auto.js';
-import { type Fit, fitClassifier, type Support } from '../classifier/fit.js';
-import { defaultScorer } from '../classifier/from-workspace.js';
-import { afterScorer, type Embed, firstEncoder, ownEmbeddings } from '../classifier/look-alikes.js';
-import { fastest, sourcesOf } from '../classifier/source.js';
+import type { Fit, FitOptions, Support } from '../classifier/fit.js';
+import { defaultScorer, openTrainer } from '../classifier/from-workspace.js';
+import { type LookAlikes, lookAlikesFor, ownLookAlikes } from '../classifier/look-alikes.js';
 import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
-import { openUnlabelled } from '../label/unlabelled.js';
-import { warnOfIdle } from '../options/check-options.js';
 import { listOf, threadsOf, wholeNumber } from '../options/common.js';
 import { patternsOf } from '../options/pattern.js';
-import { imagesIn } from '../workspace/data.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type HeldOut, heldOutIn } from './held-out.js';
 import { type EvaluateOptions, foldCountOf } from './options.js';
@@ -23,13 +19,12 @@ export interface Subject {
   readonly heldOut?: HeldOut;
   /** The first is the one that `predict` would use, unless they were named. */
   readonly names: readonly string[];
-  /** It finds the look-alikes. */
-  readonly embed?: Embed;
   /** The share that a bundle was made to keep. */
   readonly keep?: number;
   /** Files that no output may replace. */
   readonly inputs: readonly string[];
-  fit(name: string, support: Support, groups?: Groups): Promise<Fit>;
+  lookAlikes(): Promise<LookAlikes | undefined>;
+  fit(support: Support, options: FitOptions): Promise<Fit>;
   warnOfCopies?(tested: readonly ImageRef[]): Promise<void>;
 }
 
@@ -59,30 +54,21 @@ async function configured(options: Options, path: string): Promise<Subject> {
       ? hasOwn && heldOutIn(photos, path, classes, reporter)
       : heldOutIn(await openPhotos(options.test, data.settings), options.test, classes, reporter);
 
-  const tested = heldOut?.queries.flat() ?? [];
-  data.leaveOut([...imagesIn(classes), ...tested]);
   const whole = classes.map(({ images }) => images);
-  const enlarge = await openUnlabelled(workspace, options, whole, tested);
-  if (options.data !== undefined) await pointToTest(workspace, classes, options.data);
-
   const [fold] = heldOut ? [] : foldsOf(classes, foldCountOf(options), createRandom(0, 'shape'));
   const task = taskFor(fold?.support ?? whole);
-  const sources = sourcesOf(workspace, task);
-  const plain = await sources();
+  const tested = heldOut?.queries.flat();
+  const { scorers, fit } = await openTrainer(workspace, options, whole, { task, tested });
+  if (options.data !== undefined) await pointToTest(workspace, classes, options.data);
   const names = options.scorer === undefined ? defaultNames(workspace) : listOf(options.scorer);
-  const encoder = await firstEncoder(workspace);
   return {
     classes,
     heldOut,
     names,
-    embed: encoder && afterScorer(encoder, plain.scorers, names[0] ?? AUTO),
     inputs: workspace.inputs,
+    lookAlikes: () => lookAlikesFor(workspace, scorers, names[0] ?? AUTO, classes),
+    fit,
     warnOfCopies: (tested) => data.warnOfCopies(tested, task.way),
-    async fit(scorer, support, groups) {
-      const fitting = { scorer, groups: async () => groups, enlarge };
-      const source = options.fast ? await fastest(workspace, sources, support, fitting) : plain;
-      return fitClassifier(source, support, fitting);
-    },
   };
 }
 
@@ -107,10 +93,10 @@ async function pointToTest({ data, reporter }: Workspace, classes: Split, path: 
 }
 
 async function bundled(options: Options, path: string, test: string): Promise<Subject> {
-  warnOfIdle(options, ['config', 'data', 'fitSeed', 'cacheDir', 'fast', 'unlabelled'], 'on a bundle');
   const { reporter, maxPerClass, skipDamaged } = options;
   if (maxPerClass !== undefined) wholeNumber('max-per-class', maxPerClass, 1);
-  const { classes, parts } = await classifierFromBundle(path, options);
+  const classifier = await classifierFromBundle(path, options);
+  const { classes, parts } = classifier;
   const cache = new Cache(undefined, reporter.warn);
   const [threads, patterns] = [threadsOf(options), await patternsOf({ pattern: options.pattern, test })];
   const settings = { fitSeed: 0, threads, reporter, cache, maxPerClass, skipDamaged, patterns };
@@ -120,9 +106,9 @@ async function bundled(options: Options, path: string, test: string): Promise<Su
     classes,
     heldOut: heldOutIn(await openPhotos(test, settings), test, classes, reporter),
     names: [parts.scorer.name],
-    embed: classes.length > 1 ? await ownEmbeddings(parts) : undefined,
     keep: parts.calibration.threshold?.keep,
     inputs: [path],
-    fit: (_, support) => refit(support),
+    lookAlikes: () => ownLookAlikes(classifier),
+    fit: refit,
   };
 }

@@ -10,7 +10,7 @@ import {
   type Rejection,
   type SupportClassifier,
 } from '../classifier/support-classifier.js';
-import { number, optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
+import { number, optionsChecker, text, texts } from '../options/check-options.js';
 import { openWorkspace } from '../workspace/workspace.js';
 
 export interface PredictOptions extends Partial<ClassifierOptions>, Rejection {
@@ -129,18 +129,11 @@ export async function predict(given: PredictOptions): Promise<Predictions> {
 async function openClassifier(
   options: PredictOptions & { readonly reporter: Reporter },
 ): Promise<SupportClassifier> {
-  checkOrigin(options);
+  checkOrigin(options, ['pattern', 'maxPerClass', 'skipDamaged']);
   const { bundle, support = '', reject } = options;
-  if (bundle === undefined) {
-    const calibrate = reject === true ? 'threshold' : 'scale';
-    return classifierFromWorkspace(await openWorkspace(options), { ...options, support, calibrate });
-  }
-  warnOfIdle(
-    options,
-    ['config', 'data', 'fitSeed', 'cacheDir', 'pattern', 'maxPerClass', 'skipDamaged', 'unlabelled', 'fast'],
-    'on a bundle',
-  );
-  return classifierFromBundle(bundle, options);
+  if (bundle !== undefined) return classifierFromBundle(bundle, options);
+  const calibrate = reject === true ? 'threshold' : 'scale';
+  return classifierFromWorkspace(await openWorkspace(options), { ...options, support, calibrate });
 }
 
 /** A row per image: its file, its box if any have one, its label (empty for "none of these"), and each class's probability. */

@@ -1,11 +1,12 @@
-import { once, silentReporter } from '@fewfold/core';
+import { EditedFile, once, silentReporter } from '@fewfold/core';
 import type { Limits } from '@fewfold/serve';
+import { readBundleFile } from '../bundle/bundle-file.js';
 import { openClassifier } from '../bundle/load-bundle.js';
 import { classifierFromBundle } from '../bundle/source.js';
 import { warnOfThreshold } from '../classifier/support-classifier.js';
 import { flag, number, object, optionsChecker, text, texts } from '../options/check-options.js';
 import { RUN, type RunOptions, threadsOf } from '../options/common.js';
-import { openEditable } from './editable-bundle.js';
+import { openEditor } from './editor.js';
 import { type Address, addressOf, listenWithToken } from './listen.js';
 import { handlerSettings } from './settings.js';
 
@@ -48,9 +49,10 @@ export async function serve(given: ServeOptions): Promise<Server> {
   // Requests overlap, and a bar of progress for each would tell nothing.
   const run = { ...options, reporter: { ...silentReporter, warn: reporter.warn } };
   const { createHandler } = await import('@fewfold/serve');
-  const { classifier, editor } = options.edit
-    ? await openEditable(bundle, run)
-    : { ...openClassifier(await classifierFromBundle(bundle, run), reporter), editor: undefined };
+  const file = options.edit && new EditedFile(bundle, await readBundleFile(bundle));
+  const first = await classifierFromBundle(bundle, run);
+  const { classifier, inTurn } = openClassifier(first, reporter);
+  const editor = file ? await openEditor(file, first.parts, inTurn, reporter) : undefined;
   warnOfThreshold(classifier.calibration, reporter);
 
   const { url, token, editUrl, close } = await listenWithToken(address, (access) => {
