@@ -4,6 +4,7 @@ import {
   InputError,
   type Scorers,
   type Split,
+  sizeOfShape,
   unit,
   type Vector,
 } from '@fewfold/core';
@@ -71,7 +72,10 @@ export async function ownLookAlikes({ parts, classes }: SupportClassifier): Prom
     used.filter((each) => each.name === name && !each.batchStatistics),
   );
   if (!encoder || classes.length < 2) return undefined;
-  return lookAlikesIn(classes, encoder.borrow);
+  // Inner layers follow the encoder's own output, and that alone gave the groups when the bundle was made.
+  const width = sizeOfShape(encoder.inspection.shape);
+  const outputOf = (vector: Vector) => vector.subarray(0, width);
+  return lookAlikesIn(classes, async (images) => (await encoder.borrow(images)).map(outputOf));
 }
 
 export async function lookAlikesIn(classes: Split, embed: OnnxEncoder['borrow']): Promise<LookAlikes> {
