@@ -8,7 +8,7 @@ import {
   validateOptions,
 } from '@fewfold/core';
 import { modelFromBytes } from '@fewfold/vision';
-import { SupportClassifier } from '../classifier/support-classifier.js';
+import { type Parts, SupportClassifier } from '../classifier/support-classifier.js';
 import { compose, type Source } from '../compose.js';
 import { warnOfIdle } from '../options/check-options.js';
 import type { RunOptions } from '../options/common.js';
@@ -44,10 +44,17 @@ export async function classifierFromBundle(
   const { models, scorers: scorersFor } = await compose(source, settings);
   const scorers = scorersFor(contents.task);
   const scorer = await scorers.get(contents.recipes[0].name);
-  const hasPhotos = !('support' in contents);
-  const { knownScores, isTrainSet = false } = hasPhotos ? {} : contents.support;
-  const { calibration } = contents;
-  const parts = { scorers, scorer, models, fitted, calibration, knownScores, isTrainSet, hasPhotos };
+  const support = 'support' in contents ? contents.support : undefined;
+  const parts: Parts = {
+    scorers,
+    scorer,
+    models,
+    fitted,
+    calibration: contents.calibration,
+    knownScores: support?.knownScores,
+    isTrainSet: support?.isTrainSet ?? false,
+    hasPhotos: !support,
+  };
   return SupportClassifier.adapt(parts, classes);
 }
 
@@ -82,8 +89,10 @@ function requirePlugins(contents: BundleContents, { plugins, reporter }: Setting
 }
 
 /** An option that a later release adds gets its default here. */
-function recipeFrom(stored: StoredRecipe, { types }: Registry): Recipe {
-  const { name, type, role, options, flip, modifiers } = stored;
+function recipeFrom(
+  { name, type, role, options, flip, modifiers }: StoredRecipe,
+  { types }: Registry,
+): Recipe {
   const schema = types.get(type)?.options;
   if (!schema)
     throw new InputError(`the bundle needs the scorer type "${type}". Upgrade fewfold or the plug-in.`);

@@ -50,8 +50,12 @@ export function restoreSupport(contents: BundleContents): { classes: Split } & E
         ? contents.support.embeddings.find(({ of }) => isDeepStrictEqual(of, keyOf(request)))?.values
         : entryOf(contents.embeddings, fingerprint);
     const byDigest = new Map(stored && rowsOf(stored).map((row, i) => [digests[i], row]));
-    const read = (wanted: readonly string[]) => wanted.map((digest) => byDigest.get(digest));
-    return { readOnly: true, read, add() {}, flush() {} };
+    return {
+      readOnly: true,
+      read: (wanted) => wanted.map((digest) => byDigest.get(digest)),
+      add() {},
+      flush() {},
+    };
   };
   return { classes, embeddings };
 }
@@ -61,10 +65,15 @@ function withPhotos({ name, images }: Format1['classes'][number]): ImageClass {
 }
 
 function storedClasses({ classes, pixels }: Support): Split {
-  const shapedAt = (place: number) =>
-    pixels.map(({ steps, images, ...size }) => ({ steps, raster: { ...size, data: images[place] } }));
-  let place = 0;
-  const next = (name: string) => storedImage(name, place, shapedAt(place++));
+  let count = 0;
+  const next = (name: string) => {
+    const place = count++;
+    const shaped = pixels.map(({ steps, images, ...size }) => ({
+      steps,
+      raster: { ...size, data: images[place] },
+    }));
+    return storedImage(name, place, shaped);
+  };
   return classes.map(({ name, size }) => ({
     name,
     images: Array.from({ length: size }, (_, i) => next(`${name} #${i + 1}`)),
@@ -72,6 +81,10 @@ function storedClasses({ classes, pixels }: Support): Split {
 }
 
 function keyOf({ name, config, views, layers }: EncoderRequest): StoredEmbeddings['of'] {
-  const readings = layers.map(({ name, pool }) => [name, pool] as const);
-  return { encoder: name, pool: config.pool ?? null, views, layers: readings };
+  return {
+    encoder: name,
+    pool: config.pool ?? null,
+    views,
+    layers: layers.map(({ name, pool }) => [name, pool]),
+  };
 }

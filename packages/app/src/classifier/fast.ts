@@ -96,10 +96,13 @@ async function canRun(
 }
 
 function noteOn({ changes, cost }: Form, loss?: number): string {
-  const form = `--fast runs the encoder with ${new Intl.ListFormat('en-GB').format(changes)}, which counts as ${(1 / cost).toFixed(1)} times as fast.`;
+  const listed = new Intl.ListFormat('en-GB').format(changes);
+  const speed = (1 / cost).toFixed(1);
+  const form = `--fast runs the encoder with ${listed}, which counts as ${speed} times as fast.`;
   if (loss === undefined)
     return `${form} There are too few photos to measure the cost, so that is the safe choice.`;
-  return `${form} On folds of your photos, that cost ${loss >= 0.001 ? `about ${(100 * loss).toFixed(1)} points` : 'nothing'}.`;
+  const price = loss >= 0.001 ? `about ${(100 * loss).toFixed(1)} points` : 'nothing';
+  return `${form} On folds of your photos, that cost ${price}.`;
 }
 
 /** The safe form first, and then the rest, the dearest first. A graph may still refuse another size. */

@@ -50,13 +50,25 @@ export async function classifierFromWorkspace(
   return SupportClassifier.adapt(fit.parts, enlarged);
 }
 
-/** Fits a configuration's scorers for the user's photos, or for a part of them. No `tested` photo is learnt from. */
+/** Fits a configuration's scorers for the user's photos, or for a part of them. */
+export interface Trainer {
+  readonly scorers: Scorers;
+  fit(support: Support, options: FitOptions): Promise<Fit>;
+}
+
+interface Purpose {
+  readonly task: TaskShape;
+  /** Held-out photos, from which nothing may learn. */
+  readonly tested?: readonly ImageRef[];
+  readonly forBundle?: boolean;
+}
+
 export async function openTrainer(
   workspace: Workspace,
   options: Omit<Partial<ClassifierOptions>, 'scorer'>,
   whole: Support,
-  { task, tested = [], forBundle }: { task: TaskShape; tested?: ImageRef[]; forBundle?: boolean },
-): Promise<{ scorers: Scorers; fit(support: Support, fitting: FitOptions): Promise<Fit> }> {
+  { task, tested = [], forBundle }: Purpose,
+): Promise<Trainer> {
   workspace.data.leaveOut([...whole.flat(), ...tested]);
   const enlarge = await openUnlabelled(workspace, options, whole, tested);
   const open = async (config?: Config): Promise<ScorerSource> => {

@@ -15,7 +15,11 @@ export async function recalibrated(
   const { parts, classes } = classifier;
   const { scorer, scorers, models, hasPhotos } = parts;
   const fitted: FittedState = parts.isTrainSet ? ({ fit }) => fit() : frozenState(parts.fitted);
-  const source: ScorerSource = { scorers: scorers.derive({ fitted }), models, anew: async () => source };
+  const source: ScorerSource = {
+    scorers: scorers.derive({ fitted }),
+    models,
+    anew: async () => source,
+  };
   const groups = async () => (await ownLookAlikes(classifier))?.groups;
   const support = classes.map(({ images }) => images);
   const options = { scorer: scorer.name, groups, calibrate: 'threshold', keep } as const;

@@ -156,18 +156,21 @@ export class SupportClassifier {
       source === 'none'
         ? 'there is no val split, and no support image can be held out'
         : 'this scorer could not tell known classes from unknown ones';
+    const remedy = source === 'none' ? 'Give' : 'Try --keep 0.9, or give';
     throw new InputError(
-      `no threshold for "none of these" could be fitted: ${reason}. ${source === 'none' ? 'Give' : 'Try --keep 0.9, or give'} one, as in --reject 0.6 or { reject: 0.6 }.`,
+      `no threshold for "none of these" could be fitted: ${reason}. ` +
+        `${remedy} one, as in --reject 0.6 or { reject: 0.6 }.`,
     );
   }
 
   with(name: string, images: readonly ImageRef[]): Promise<SupportClassifier> {
     if (typeof name !== 'string' || name === '') throw new InputError('a class needs a name.');
-    if (this.names.includes(name))
+    if (this.names.includes(name)) {
       throw new InputError(`there is a class "${name}" already. Remove it first to replace it.`);
+    }
     if (images.length === 0) throw new InputError(`the class "${name}" needs at least one image.`);
-    const twin = this.classes.find((each) => classKey(each.name) === classKey(name));
-    if (twin) this.parts.scorers.host.reporter.warn(`"${name}" is a new class, beside "${twin.name}".`);
+    const twin = this.names.find((each) => classKey(each) === classKey(name));
+    if (twin) this.parts.scorers.host.reporter.warn(`"${name}" is a new class, beside "${twin}".`);
     return SupportClassifier.adapt(this.parts, [...this.classes, { name, images }]);
   }
 
@@ -191,7 +194,8 @@ export class SupportClassifier {
 
   /** It refuses an unknown name. */
   imagesOf(name: string): readonly ImageRef[] {
-    if (!this.names.includes(name)) throw new InputError(unknownName('class', String(name), this.names));
-    return this.classes[this.names.indexOf(name)].images;
+    const found = this.classes.find((each) => each.name === name);
+    if (found) return found.images;
+    throw new InputError(unknownName('class', String(name), this.names));
   }
 }

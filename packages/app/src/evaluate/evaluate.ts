@@ -42,8 +42,13 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const job = withOneBar(reporter);
   const subject = await subjectOf({ ...options, reporter: job });
   const { classes, heldOut } = subject;
-  const photos = [options.support, options.test, options.strangers, options.unlabelled];
-  checkOutputs({ '--report': report }, [...subject.inputs, ...photos]);
+  checkOutputs({ '--report': report }, [
+    ...subject.inputs,
+    options.support,
+    options.test,
+    options.strangers,
+    options.unlabelled,
+  ]);
   if (heldOut) warnOfIdle(options, ['folds'], 'with held-out images');
   const strangers = [...(heldOut?.strangers ?? []), ...(await strangersOf(options))];
 

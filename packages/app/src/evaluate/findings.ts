@@ -1,4 +1,4 @@
-import { createRandom, flatten, inLanes, quantile, type Reporter, type Split } from '@fewfold/core';
+import { createRandom, flatten, quantile, type Reporter, type Split } from '@fewfold/core';
 import type { Findings } from '@fewfold/report';
 import { type Groups, inGroups, unlessUnsupported } from '@fewfold/select';
 import type { OnnxEncoder } from '@fewfold/vision';
@@ -46,21 +46,24 @@ async function learningCurve(folds: readonly ScoredFold[], { seed, reporter }: S
   const shots = Array.from({ length: Math.ceil(Math.log2(all)) }, (_, power) => 2 ** power);
   const draws = Array.from({ length: Math.ceil(DRAWS / folds.length) }, () => folds).flat();
   const progress = reporter.progress('accuracy with fewer images', shots.length * draws.length);
-  const pointOf = (shot: number, scored: readonly ScoredFold[]) => ({
-    shot,
-    accuracy: accuracyOf(scored.flatMap(({ answers }) => answers)) as number,
-  });
-  const drawnAt = async (shot: number) => {
+  const points: { shot: number; scored: readonly ScoredFold[] }[] = [];
+  const drawAt = async (shot: number) => {
     const scored: ScoredFold[] = [];
     for (const { fit, episode } of draws) {
       const part = episode.support.map((images) => random.shuffle([...images]).slice(0, shot));
       scored.push(await scoreFold(await fit.refit(part), episode, [], random));
       progress.advance(1);
     }
-    return [pointOf(shot, scored)];
+    points.push({ shot, scored });
   };
-  const points = await inLanes(shots, 1, (shot) => drawnAt(shot).catch(unlessUnsupported)).finally(() =>
-    progress.finish(),
-  );
-  return [...points.flat(), pointOf(all, folds)];
+  try {
+    for (const shot of shots) await drawAt(shot).catch(unlessUnsupported);
+  } finally {
+    progress.finish();
+  }
+  points.push({ shot: all, scored: folds });
+  return points.map(({ shot, scored }) => ({
+    shot,
+    accuracy: accuracyOf(scored.flatMap(({ answers }) => answers)) as number,
+  }));
 }

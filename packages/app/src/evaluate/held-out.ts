@@ -26,7 +26,8 @@ export function heldOutIn(photos: Dataset, path: string, classes: Split, { warn 
     const exact = alike.find((each) => each.name === name);
     if (exact || alike.length < 2) return exact ?? alike.at(0);
     throw new InputError(
-      `the class "${name}" of ${path} could be several classes of the support set. Spell it exactly as the right one is spelt.`,
+      `the class "${name}" of ${path} could be several classes of the support set. ` +
+        'Spell it exactly as the right one is spelt.',
     );
   });
   const unknown = matches.get(undefined) ?? [];

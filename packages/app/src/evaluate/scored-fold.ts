@@ -13,7 +13,8 @@ import {
   supportSet,
 } from '@fewfold/core';
 import type { Groups } from '@fewfold/select';
-import type { Fit, FitOptions, Support } from '../classifier/fit.js';
+import type { Fit } from '../classifier/fit.js';
+import type { Trainer } from '../classifier/from-workspace.js';
 
 export interface Answer {
   readonly image: ImageRef;
@@ -35,14 +36,21 @@ export interface ScoredFold {
   readonly strangers: readonly Answer[];
 }
 
+interface Run {
+  readonly scorer: string;
+  readonly groups?: Groups;
+  readonly seed: number;
+  readonly strangers?: readonly ImageRef[];
+  readonly progress?: Progress;
+}
+
 const CHUNK = 1024;
 
 export async function scoreFolds(
-  fitOn: (support: Support, options: FitOptions) => Promise<Fit>,
+  fitOn: Trainer['fit'],
   episodes: readonly Episode[],
-  run: { scorer: string; groups?: Groups; seed: number; strangers?: ImageRef[]; progress?: Progress },
+  { scorer, groups, seed, strangers = [], progress }: Run,
 ): Promise<ScoredFold[]> {
-  const { scorer, groups, seed, strangers = [], progress } = run;
   const random = createRandom(seed, 'query order');
   const folds: ScoredFold[] = [];
   for (const episode of episodes) {

@@ -4,8 +4,8 @@ import { foldsOf } from '@fewfold/select';
 import { Cache } from '@fewfold/vision';
 import { checkOrigin, classifierFromBundle } from '../bundle/source.js';
 import { AUTO, autoTypes } from '../classifier/auto.js';
-import type { Fit, FitOptions, Support } from '../classifier/fit.js';
-import { defaultScorer, openTrainer } from '../classifier/from-workspace.js';
+import type { Fit } from '../classifier/fit.js';
+import { defaultScorer, openTrainer, type Trainer } from '../classifier/from-workspace.js';
 import { type LookAlikes, lookAlikesFor, ownLookAlikes } from '../classifier/look-alikes.js';
 import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
 import { listOf, threadsOf, wholeNumber } from '../options/common.js';
@@ -14,7 +14,7 @@ import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type HeldOut, heldOutIn } from './held-out.js';
 import { type EvaluateOptions, foldCountOf } from './options.js';
 
-export interface Subject {
+export interface Subject extends Pick<Trainer, 'fit'> {
   readonly classes: Split;
   readonly heldOut?: HeldOut;
   /** The first is the one that `predict` would use, unless they were named. */
@@ -24,7 +24,6 @@ export interface Subject {
   /** Files that no output may replace. */
   readonly inputs: readonly string[];
   lookAlikes(): Promise<LookAlikes | undefined>;
-  fit(support: Support, options: FitOptions): Promise<Fit>;
   warnOfCopies?(tested: readonly ImageRef[]): Promise<void>;
 }
 

@@ -1,5 +1,5 @@
 // An exported graph and its bundle, on the same images.
-import { argmax, chunks, createRandom, type Graph, type ImageRef, inLanes } from '@fewfold/core';
+import { argmax, chunks, createRandom, type Graph, type ImageRef, inLanes, rowsOf } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import { decodeImage, type OnnxEncoder } from '@fewfold/vision';
 import type { SupportClassifier } from '../classifier/support-classifier.js';
@@ -36,6 +36,7 @@ export async function agreementOf(
   const { scorer, scorers, calibration } = classifier.parts;
   const { threads, reporter } = scorers.host;
   const plans = ((await scorer.encoders()) as OnnxEncoder[]).map(({ inspection }) => inspection.feed.plan);
+  const { names } = classifier;
   const { orient, background, range } = plans[0] ?? {};
 
   /** The images must be of one size. */
@@ -45,15 +46,14 @@ export async function agreementOf(
       images.map((each) => decodeImage(sourceOf(each), { orient, background, range })),
     );
     const { probabilities, known } = await graph.run({ images: batchOf(rasters) });
-    const found = { rows: images.length, cols: classifier.classes.length, data: probabilities.data };
-    return answers.map(({ label, probabilities: expected }, row) => ({
-      isSame: label === (known.data[row] ? classifier.classes[argmax(found, row)].name : null),
-      difference: Math.max(
-        ...classifier.classes.map(({ name }, col) =>
-          Math.abs(expected[name] - found.data[row * found.cols + col]),
-        ),
-      ),
-    }));
+    const found = { rows: images.length, cols: names.length, data: probabilities.data };
+    return rowsOf(found).map((values, row) => {
+      const { label, probabilities: expected } = answers[row];
+      return {
+        isSame: label === (known.data[row] ? names[argmax(found, row)] : null),
+        difference: Math.max(...names.map((name, col) => Math.abs(expected[name] - values[col]))),
+      };
+    });
   };
   const row = async (images: Agreement['images'], batches: readonly (readonly ImageRef[])[]) => {
     const progress = reporter.progress(`comparing on ${images} images`, batches.flat().length);

@@ -87,7 +87,8 @@ export class Assessment {
   readonly #heldOut = once(() => {
     const found = new Map<Answer, { scores: Vector; label: number; isRight: boolean }>();
     const classes = [...this.classes.values()];
-    // They are dealt as one class, so that the only photo of a class is held out too.
+    // Class by class, so that each fold takes as little of any one as it can, but as one list, so that a class's only
+    // photo is held out too.
     const images = classes.flat().map(({ photo }) => photo.image);
     for (const { queries } of foldsOf([{ name: '', images }], FOLDS)) {
       const held = new Set(queries[0]);

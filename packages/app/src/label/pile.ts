@@ -47,10 +47,16 @@ export class Pile {
   }
 }
 
+interface Sources {
+  readonly pile: string;
+  readonly labels: string;
+  readonly encoder?: string;
+}
+
 /** Embeds the folder's photos, and those elsewhere that the rows name. */
 export async function openPile(
   workspace: Workspace,
-  { pile, labels, encoder }: { pile: string; labels: string; encoder?: string },
+  { pile, labels, encoder }: Sources,
   rows: readonly Row[],
 ): Promise<Pile> {
   const { warn } = workspace.reporter;

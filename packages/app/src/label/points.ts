@@ -89,7 +89,10 @@ async function embedded(workspace: Workspace, images: readonly ImageRef[], name:
       blendOf((changes) => models.encoder(name, changes), sound),
     );
     /** The vectors of the sound ones, each made shorter as soon as it is there. */
-    const embed = async (some: readonly ImageRef[], shorten = (vectors: Vector[]) => vectors) => {
+    const embed = async (
+      some: readonly ImageRef[],
+      shorten = (vectors: Vector[]) => vectors,
+    ): Promise<Vector[]> => {
       const all: Vector[] = [];
       for (const part of chunks(some, CHUNK_A_THREAD * threads)) {
         const vectors = await onSound(part, vectorsOf);

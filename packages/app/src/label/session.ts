@@ -1,4 +1,4 @@
-import { ConflictError, createRandom, EditedFile, InputError, unknownName } from '@fewfold/core';
+import { ConflictError, createRandom, InputError, unknownName } from '@fewfold/core';
 import type { Labelling, LabelState, Members, Question } from '@fewfold/serve';
 import pLimit from 'p-limit';
 import { classKey } from '../classifier/support.js';
@@ -14,18 +14,19 @@ const AHEAD = 5;
 const RANDOM_EVERY = 4;
 const MOST_UNDONE = 200;
 
+/** The rows before a change, and the question that it answered. */
+type Change = { rows: readonly Row[]; asked?: Asked };
+
 /** One person at work on a pile. Nothing counts as answered until it is in the table. */
 export class Session implements Labelling {
   readonly #inTurn = pLimit(1);
   /** The order in which photos are drawn at random. It has nothing to do with the sample that the others come from. */
   readonly #drawn: readonly Photo[];
   #table!: Table;
-  #file!: EditedFile;
   #rows: readonly Row[] = [];
   #assessment!: Assessment;
   #waiting: Asked[] = [];
-  /** The rows before each change, and the question that it answered. */
-  #history: { rows: readonly Row[]; asked?: Asked }[] = [];
+  #history: Change[] = [];
 
   constructor(
     private readonly pile: Pile,
@@ -126,7 +127,7 @@ export class Session implements Labelling {
   }
 
   async #save(rows: readonly Row[]): Promise<void> {
-    await this.#file.save(this.#table.bytesOf(rows)).catch((error) => {
+    await this.#table.save(rows).catch((error) => {
       if (!(error instanceof ConflictError)) throw error;
       try {
         this.#load();
@@ -140,7 +141,6 @@ export class Session implements Labelling {
 
   #load(): void {
     this.#table = readTable(this.pile.table);
-    this.#file = new EditedFile(this.pile.table, this.#table.content);
     this.#history = [];
     this.#assess(this.#table.rows);
   }
@@ -167,7 +167,7 @@ export class Session implements Labelling {
   }
 
   /** From before this run, the last row can be undone if the page wrote it and nobody has added to it. */
-  #lastChange(): { rows: readonly Row[]; asked?: Asked } | undefined {
+  #lastChange(): Change | undefined {
     const [change, row] = [this.#history.at(-1), this.#rows.at(-1)];
     if (change || !row?.how) return change;
     const photo = this.pile.photoAt(row.file);

@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import { csvHeaders, csvLine, decodeText, fileFault, InputError, messageOf } from '@fewfold/core';
+import { csvHeaders, csvLine, decodeText, EditedFile, fileFault, InputError, messageOf } from '@fewfold/core';
 
 const MOST_BYTES = 2 ** 28;
 const COLUMNS = {
@@ -24,11 +24,9 @@ export interface Row {
 }
 
 export interface Table {
-  /** As it is on the disk. */
-  readonly content?: Uint8Array;
   readonly rows: readonly Row[];
-  /** The file with these rows, and with the title, the separator and the columns that it had. */
-  bytesOf(rows: readonly Row[]): Uint8Array;
+  /** Replaces the rows, and keeps the title, the separator and the columns. It refuses if the file has changed. */
+  save(rows: readonly Row[]): Promise<void>;
 }
 
 export function isSkipped({ label, how }: Row): boolean {
@@ -49,21 +47,19 @@ export function cellFor(table: string, photo: string): string {
 /** A file that is missing or empty is a table with no rows. */
 export function readTable(path: string): Table {
   try {
-    if (!existsSync(path)) return tableOf(path, 'file,label');
+    if (!existsSync(path)) return tableOf(path);
     if (statSync(path).size > MOST_BYTES)
       throw new Error(`it is larger than the limit of ${MOST_BYTES / 2 ** 20} MB`);
-    const content = readFileSync(path);
-    const text = decodeText(content);
-    const isMarked = content[0] > 0x7f || !isUtf8(content);
-    return { ...tableOf(path, text.trim() ? text : 'file,label', isMarked), content };
+    return tableOf(path, readFileSync(path));
   } catch (cause) {
     const reason = cause instanceof InputError ? messageOf(cause) : `${fileFault(cause)}.`;
     throw new InputError(`cannot read the table ${path}: ${reason}`, { cause });
   }
 }
 
-/** `isMarked` asks for a byte-order mark, without which Excel misreads UTF-8. */
-function tableOf(path: string, text: string, isMarked = false): Table {
+function tableOf(path: string, content?: Uint8Array): Table {
+  const given = content && decodeText(content);
+  const text = given?.trim() ? given : 'file,label';
   const has = (cells: readonly string[], column: RegExp) => cells.some((cell) => column.test(cell));
   const found = csvHeaders(text).find(({ cells }) => has(cells, COLUMNS.file) && has(cells, COLUMNS.label));
   if (!found)
@@ -102,12 +98,15 @@ function tableOf(path: string, text: string, isMarked = false): Table {
     header.map(
       (_, i) => ({ [file]: row.file, [label]: row.label, [how]: row.how })[i] ?? row.cells?.[i] ?? '',
     );
+  // Without a byte-order mark, Excel misreads UTF-8.
+  const mark = content && (content[0] > 0x7f || !isUtf8(content)) ? '\ufeff' : '';
+  const edited = new EditedFile(path, content);
   return {
     rows,
-    bytesOf: (all) =>
-      Buffer.from(
-        `${isMarked ? '\ufeff' : ''}${[...title, ...[header, ...all.map(cellsOf)].map(lineOf)].join('\n')}\n`,
-      ),
+    save(all) {
+      const lines = [header, ...all.map(cellsOf)].map(lineOf);
+      return edited.save(Buffer.from(`${mark}${[...title, ...lines].join('\n')}\n`));
+    },
   };
 }
 
