@@ -14,7 +14,6 @@ import {
   Scorers,
   type Split,
   type TaskShape,
-  type Validator,
 } from '@fewfold/core';
 import { ValSplit } from '@fewfold/select';
 import { type EncoderStores, type ModelFile, ModelResources } from '@fewfold/vision';
@@ -45,19 +44,13 @@ export interface Source {
 export interface Composition {
   readonly registry: Registry;
   readonly models: ModelResources;
-  /** The scorers for tasks of one shape. With `changes` they still share the models and the classes. */
-  scorers(
-    task: TaskShape,
-    fitted?: FittedState,
-    changes?: Partial<Pick<Host, 'recipes' | 'fitSeed'>>,
-  ): Scorers;
+  /** The scorers for tasks of one shape. */
+  scorers(task: TaskShape): Scorers;
 }
-
-const [HOST, DERIVE] = [Symbol('host'), Symbol('derive')];
 
 export async function compose(source: Source, settings: Settings): Promise<Composition> {
   const { Container } = await import('inversify');
-  const { config, fitSeed, stores, locate } = source;
+  const { config, fitSeed, fitted, stores, locate } = source;
   const { threads, device, reporter } = settings;
   const registry = registryWith(settings.plugins, source.plugins);
   const recipes = source.recipes?.(registry);
@@ -66,29 +59,21 @@ export async function compose(source: Source, settings: Settings): Promise<Compo
   root.bind(Registry).toConstantValue(registry);
 
   const scopeOf = (base: Host, pinned?: PinnedFit): Scorers => {
+    const host = pinned ? pinnedHost(base, pinned, source) : base;
+    const derive: Scorers['derive'] = (changes, fit) => scopeOf({ ...base, ...changes }, fit);
     const scope = new Container({ parent: root, defaultScope: 'Singleton' });
-    scope.bind<Host>(HOST).toConstantValue(pinned ? pinnedHost(base, pinned, source) : base);
-    scope
-      .bind(DERIVE)
-      .toConstantValue((changes: Partial<Host>, fit?: PinnedFit) => scopeOf({ ...base, ...changes }, fit));
-    scope.bind(ValSplit).toResolvedValue((host: Host) => new ValSplit(host), [HOST]);
+    scope.bind(ValSplit).toDynamicValue(() => new ValSplit(host));
     scope
       .bind(Ensembler)
-      .toResolvedValue(
-        (registry: Registry, validator: Validator) => new Ensembler(registry, validator, 'calibrated'),
-        [Registry, ValSplit],
-      );
+      .toDynamicValue(({ get }) => new Ensembler(get(Registry), get(ValSplit), 'calibrated'));
     scope
       .bind(Scorers)
-      .toResolvedValue(
-        (...parts: ConstructorParameters<typeof Scorers>) => new Scorers(...parts),
-        [HOST, Registry, ValSplit, Ensembler, DERIVE],
-      );
+      .toDynamicValue(({ get }) => new Scorers(host, get(Registry), get(ValSplit), get(Ensembler), derive));
     return scope.get(Scorers);
   };
-  const scorers: Composition['scorers'] = (task, fitted = source.fitted, changes = {}) => {
+  const scorers: Composition['scorers'] = (task) => {
     const resources = resourcesOf(source, models, task);
-    return scopeOf({ config, recipes, task, resources, fitted, reporter, fitSeed, threads, ...changes });
+    return scopeOf({ config, recipes, task, resources, fitted, reporter, fitSeed, threads });
   };
   return { registry, models, scorers };
 }
@@ -100,14 +85,13 @@ function resourcesOf({ data, resources }: Source, models: ModelResources, { way 
     return (await data?.splitsIfAny(way))?.[name];
   };
   const { encoder, graph, pixels, nameOf } = models;
+  return { encoder, graph, pixels, nameOf, ...resources, ...fingerprinted(split, data) };
+}
+
+function fingerprinted(split: Resources['split'], data: Source['data']) {
   return {
-    encoder,
-    graph,
-    pixels,
-    nameOf,
-    ...resources,
     split,
-    splitFingerprint: async (name) => data?.fingerprint(await split(name)) ?? '',
+    splitFingerprint: async (name: 'train' | 'val') => data?.fingerprint(await split(name)) ?? '',
   };
 }
 
@@ -125,8 +109,6 @@ function pinnedHost(host: Host, pinned: PinnedFit, { data }: Source): Host {
         images: each.images.slice(0, maxPerClass),
       })),
     );
-  const splitFingerprint: Resources['splitFingerprint'] = async (name) =>
-    data?.fingerprint(await split(name)) ?? '';
   // A bundle finds fitted state by its label, and may hold the same scorer fitted for two tasks.
   const prefix = [task.way, task.shot, task.query, fitSeed, maxPerClass, task.dirichlet]
     .concat(task.validationEpisodes ?? [])
@@ -136,7 +118,7 @@ function pinnedHost(host: Host, pinned: PinnedFit, { data }: Source): Host {
     pinned,
     fitSeed,
     task,
-    resources: { ...host.resources, split, splitFingerprint },
+    resources: { ...host.resources, ...fingerprinted(split, data) },
     fitted: (request) => host.fitted({ ...request, label: `${prefix}/${request.label}` }),
   };
 }

@@ -51,13 +51,7 @@ export {
   predict,
   predictionsCsv,
 } from './predict/predict.js';
-export {
-  type PretrainEpoch,
-  type Pretrained,
-  type PretrainOptions,
-  type PretrainPlan,
-  pretrain,
-} from './pretrain/pretrain.js';
+export * from './pretrain/pretrain.js';
 export { type ScoreOptions, type Scores, score } from './score/score.js';
 export { createHandler, type HandlerOptions } from './serve/create-handler.js';
 export { type ServeOptions, type Server, serve } from './serve/serve.js';

@@ -2,74 +2,65 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Distance, entryOf, InputError, type ScoreKind, type ScorerConfig } from '@fewfold/core';
 import { takesPixels } from '../check/preview.js';
-import { flagOf, number, object, optionsChecker, text, warnOfIdle } from '../options/check-options.js';
-import { COMMON, type CommonOptions } from '../options/common.js';
-import { DEFAULT_CONFIG } from '../workspace/configuration.js';
+import {
+  flagOf,
+  number,
+  type OptionsOf,
+  object,
+  optionsChecker,
+  type Rule,
+  text,
+  warnOfIdle,
+} from '../options/check-options.js';
+import { COMMON, type CommandResult, type CommonOptions, count } from '../options/common.js';
 import {
   type Additions,
+  DEFAULT_CONFIG,
   editConfig,
   encoderName,
   pathFrom,
   withAdditions,
-} from '../workspace/edit-config.js';
+} from '../workspace/configuration.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
-import { ENCODER, type EncoderOptions, inferEncoder, inferScorer, preprocessOf, stemOf } from './infer.js';
+import { ENCODER, inferEncoder, inferScorer, preprocessOf, stemOf } from './infer.js';
 
-/** Options of the scorer that have a flag of their own. FEAT and DeepSet need the first two. */
-interface ScorerFlags {
-  readonly distance?: Distance;
-  readonly temperature?: number;
-  readonly variant?: string;
-  readonly scoreKind?: ScoreKind;
-  readonly order?: string;
-  readonly way?: number;
-  readonly shot?: number;
-  readonly totalQueries?: number;
-}
+/** Options of the scorer that have a flag of their own. FEAT and DeepSet need `distance` and `temperature`. */
+const SCORER = {
+  head: text,
+  distance: text as Rule<Distance>,
+  temperature: number,
+  variant: text,
+  scoreKind: text as Rule<ScoreKind>,
+  order: text,
+  way: count(1, 100_000),
+  shot: count(1, 100_000),
+  totalQueries: number,
+};
 
-export interface AddOptions extends CommonOptions, EncoderOptions, ScorerFlags {
+const ADD = {
+  ...ENCODER,
+  ...SCORER,
   /** The encoder, or for the type `episode` the whole graph. */
-  readonly model: string;
-  readonly type: string;
+  model: text,
+  type: text,
   /** Default: the type, or where that is taken, the type and the file's name. */
-  readonly name?: string;
-  readonly head?: string;
+  name: text,
   /** Any other options of the type, as `--set` gives them. */
-  readonly options?: Readonly<Record<string, unknown>>;
-}
+  options: object as Rule<Readonly<Record<string, unknown>>>,
+};
+
+export interface AddOptions extends CommonOptions, OptionsOf<typeof ADD, 'model' | 'type'> {}
 
 const checkOptions = optionsChecker<AddOptions>(
   'add',
-  {
-    ...COMMON,
-    ...ENCODER,
-    seed: null,
-    fitSeed: null,
-    maxPerClass: null,
-    skipDamaged: null,
-    model: text,
-    type: text,
-    name: text,
-    head: text,
-    options: object,
-    distance: text,
-    temperature: number,
-    variant: text,
-    scoreKind: text,
-    order: text,
-    way: number,
-    shot: number,
-    totalQueries: number,
-  },
+  { ...COMMON, ...ADD, seed: null, fitSeed: null, maxPerClass: null, skipDamaged: null },
   ['model', 'type'],
 );
 
-export interface AddResult extends Additions {
-  readonly version: 1;
+export interface AddResult extends Additions, CommandResult {
   readonly config: string;
   /** What was read from the graphs, or found by running them. */
   readonly inferred: readonly string[];
-  readonly warnings: readonly string[];
 }
 
 /** Reads a model, tries it, and writes it into the configuration. If it does not run, nothing is written. */
@@ -118,11 +109,7 @@ export async function add(given: AddOptions): Promise<AddResult> {
 }
 
 function scorerOptionsOf(given: AddOptions, config: string): Record<string, unknown> {
-  const { distance, temperature, variant, scoreKind, order, way, shot, totalQueries } = given;
-  const head = given.head === undefined ? undefined : pathFrom(config, given.head);
-  const flags = { head, distance, temperature, variant, scoreKind, order, way, shot, totalQueries };
-  return {
-    ...Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)),
-    ...given.options,
-  };
+  const flags = { ...given, head: given.head && pathFrom(config, given.head) };
+  const keys = (Object.keys(SCORER) as (keyof typeof SCORER)[]).filter((key) => flags[key] !== undefined);
+  return { ...Object.fromEntries(keys.map((key) => [key, flags[key]])), ...given.options };
 }

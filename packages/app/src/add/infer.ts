@@ -10,25 +10,18 @@ import {
 } from '@fewfold/core';
 import { PRESETS, type Signature, shapeText } from '@fewfold/vision';
 import { episodesToCheck, shapeToCheck } from '../check/episodes.js';
-import { flag, object, text } from '../options/check-options.js';
-import type { CommonOptions } from '../options/common.js';
-import { openWorkspace, type Workspace } from '../workspace/workspace.js';
+import { flag, type OptionsOf, object, type Rule, text } from '../options/check-options.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 /** What the user says of an encoder. */
-export interface EncoderOptions extends Pick<EncoderConfig, 'output' | 'pool' | 'revision'> {
-  /** This or `preprocess` is needed. With both, `preprocess` amends the preset. */
-  readonly preset?: string;
-  readonly preprocess?: PreprocessSteps;
-  /** Replaces entries of the same name. */
-  readonly force?: boolean;
-}
-
 export const ENCODER = {
+  /** This or `preprocess` is needed. With both, `preprocess` amends the preset. */
   preset: text,
-  preprocess: object,
+  preprocess: object as Rule<PreprocessSteps>,
   output: text,
-  pool: text,
+  pool: text as Rule<NonNullable<EncoderConfig['pool']>>,
   revision: text,
+  /** Replaces entries of the same name. */
   force: flag,
 };
 
@@ -39,7 +32,7 @@ export function stemOf(path: string): string {
     .replace(/[:,]/g, '-');
 }
 
-export function preprocessOf({ preset, preprocess }: EncoderOptions): Preprocess {
+export function preprocessOf({ preset, preprocess }: OptionsOf<typeof ENCODER>): Preprocess {
   if (preprocess) return preset === undefined ? preprocess : { preset, ...preprocess };
   if (preset !== undefined) return preset;
   throw new InputError(
@@ -51,7 +44,7 @@ export function preprocessOf({ preset, preprocess }: EncoderOptions): Preprocess
 /** The entry for an encoder, with all that its graph shows. `notes` hears what that was. */
 export async function inferEncoder(
   workspace: Workspace,
-  { path, revision, preprocess, type, ...given }: EncoderConfig & CommonOptions & { readonly type?: string },
+  { path, revision, preprocess, type, ...given }: EncoderConfig & { readonly type?: string },
   notes: string[],
 ): Promise<EncoderConfig> {
   const signature = await (await workspace.models.model(path, revision)).signature();
@@ -63,7 +56,7 @@ export async function inferEncoder(
   const entry = { path, revision, preprocess, output, pool };
   const name = stemOf(path);
   const encoders = { [name]: { ...entry, batchStatistics: true } };
-  const trial = await openWorkspace({ ...given, config: workspace.path }, { version: 1, encoders });
+  const trial = await workspace.composeAnew({ version: 1, encoders });
   const encoder = await trial.models.encoder(name);
   const { feed, readout, shape, batchSize, fixedBatch, dependsOnBatch } = encoder.inspection;
   const layers = await encoder.layers();

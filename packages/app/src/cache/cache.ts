@@ -1,29 +1,26 @@
-import type { Reporter } from '@fewfold/core';
 import { Cache, type CacheUsage } from '@fewfold/vision';
-import { flag, object, optionsChecker, text } from '../options/check-options.js';
+import { flag, type OptionsOf, optionsChecker } from '../options/check-options.js';
+import { COMMON, type CommandResult } from '../options/common.js';
 
-export interface CacheOptions {
-  readonly cacheDir?: string;
+const CACHE = {
+  cacheDir: COMMON.cacheDir,
   /** Removes embeddings and fitted state. Downloaded models stay, so that a configuration still works offline. */
-  readonly clear?: boolean;
-  readonly reporter?: Reporter;
-}
+  clear: flag,
+  reporter: COMMON.reporter,
+};
 
-const checkOptions = optionsChecker<CacheOptions>('cache', { cacheDir: text, clear: flag, reporter: object });
+export interface CacheOptions extends OptionsOf<typeof CACHE> {}
 
 /** What the cache holds or, with `clear`, what it held. */
-export interface CacheResult extends CacheUsage {
-  readonly version: 1;
+export interface CacheResult extends CacheUsage, CommandResult {
   readonly folder: string;
   readonly cleared: boolean;
-  readonly warnings: readonly string[];
 }
 
 export async function cache(given: CacheOptions = {}): Promise<CacheResult> {
-  const options = checkOptions(given);
-  const { cacheDir, clear = false } = options;
+  const { cacheDir, clear = false, reporter } = optionsChecker<CacheOptions>('cache', CACHE)(given);
   const store = new Cache(cacheDir, () => {});
   const usage = store.usage();
   if (clear) store.clear();
-  return { version: 1, folder: store.folder, cleared: clear, ...usage, warnings: options.reporter.warnings };
+  return { version: 1, folder: store.folder, cleared: clear, ...usage, warnings: reporter.warnings };
 }

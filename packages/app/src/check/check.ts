@@ -9,31 +9,27 @@ import {
   supportSet,
   UnsupportedTaskError,
 } from '@fewfold/core';
-import { names, number, optionsChecker, text } from '../options/check-options.js';
-import { COMMON, type CommonOptions, listOf, type Names, wholeNumber } from '../options/common.js';
+import { names, type OptionsOf, optionsChecker, text } from '../options/check-options.js';
+import { COMMON, type CommandResult, type CommonOptions, count, listOf } from '../options/common.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { episodesToCheck, shapeToCheck } from './episodes.js';
 import { checkGraph } from './graph.js';
 import { plansOf, type View, writePreviews } from './preview.js';
 import { checkProbes } from './probe.js';
 
-export interface CheckOptions extends CommonOptions {
+const CHECK = {
   /** Default: every scorer of the configuration. */
-  readonly scorer?: Names;
-  /** The task to check on. Default: 4-way 2-shot, or what the scorer has baked in. */
-  readonly way?: number;
-  readonly shot?: number;
-  /** Saves an image as the model sees it, to this PNG file. Several models get a file each. */
-  readonly preview?: string;
-}
-
-const checkOptions = optionsChecker<CheckOptions>('check', {
-  ...COMMON,
   scorer: names,
-  way: number,
-  shot: number,
+  /** The task to check on. Default: 4-way 2-shot, or what the scorer has baked in. */
+  way: count(2, 100_000),
+  shot: count(1, 100_000),
+  /** Saves an image as the model sees it, to this PNG file. Several models get a file each. */
   preview: text,
-});
+};
+
+export interface CheckOptions extends CommonOptions, OptionsOf<typeof CHECK> {}
+
+const checkOptions = optionsChecker<CheckOptions>('check', { ...COMMON, ...CHECK });
 
 export interface ScorerChecks {
   readonly name: string;
@@ -44,15 +40,13 @@ export interface ScorerChecks {
   readonly error?: string;
 }
 
-export interface CheckReport {
-  readonly version: 1;
+export interface CheckReport extends CommandResult {
   readonly passed: boolean;
   readonly scorers: readonly ScorerChecks[];
   /** By encoder, the inner layers that its `output` may name. */
   readonly layers: Readonly<Record<string, readonly Pick<Layer, 'name' | 'shape'>[]>>;
   /** The files that `preview` wrote. */
   readonly previews: readonly string[];
-  readonly warnings: readonly string[];
 }
 
 /** Holds one scorer to the named checks that its traits call for. Pass a plug-in under test in `plugins`. */
@@ -66,8 +60,6 @@ export async function checkScorer(
 /** `checkScorer` for several. Where more than one is checked, one that cannot be built does not stop the others. */
 export async function check(given: CheckOptions = {}): Promise<CheckReport> {
   const options = checkOptions(given);
-  if (options.way !== undefined) wholeNumber('way', options.way, 2);
-  if (options.shot !== undefined) wholeNumber('shot', options.shot, 1);
   const workspace = await openWorkspace(options);
   const names =
     options.scorer === undefined ? Object.keys(workspace.config.scorers ?? {}) : listOf(options.scorer);
@@ -92,14 +84,8 @@ export async function check(given: CheckOptions = {}): Promise<CheckReport> {
     layers.push([name, found.map(({ name, shape }) => ({ name, shape }))]);
   }
   const passed = scorers.every((each) => each.passed);
-  return {
-    version: 1,
-    passed,
-    scorers,
-    layers: Object.fromEntries(layers),
-    previews,
-    warnings: workspace.reporter.warnings,
-  };
+  const { warnings } = workspace.reporter;
+  return { version: 1, passed, scorers, layers: Object.fromEntries(layers), previews, warnings };
 }
 
 /** Also adds to `views` what each of the scorer's models sees. */

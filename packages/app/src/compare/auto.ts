@@ -17,8 +17,7 @@ export async function autoCandidates(
   plugins: readonly Scorer[],
   transductive = false,
 ): Promise<Scorer[]> {
-  const { registry, host } = scorers;
-  const variantsOf = (type: string) => Object.keys(registry.types.get(type)?.variants ?? {});
+  const variantsOf = (type: string) => Object.keys(scorers.registry.types.get(type)?.variants ?? {});
   const names = new Set<string>();
   for (const plugin of plugins) {
     const controls = await controlsOf(scorers, [plugin]);
@@ -28,7 +27,7 @@ export async function autoCandidates(
     for (const name of [plugin.name, ...variants.map((variant) => `${plugin.name}:${variant}`)])
       names.add(name + suffix);
     for (const { name } of controls) names.add(name + suffix);
-    for (const type of transductive ? offeredTypes(registry, host.config) : []) {
+    for (const type of transductive ? offeredTypes(scorers) : []) {
       if (!variantsOf(type).includes('transductive')) continue;
       for (const { type: control, options } of controls)
         names.add(`${type}:${control}:${options.encoder}:transductive`);

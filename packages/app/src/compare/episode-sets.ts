@@ -4,10 +4,10 @@ import {
   type Episode,
   flatten,
   groupBy,
+  type ImageClass,
   type ImageRef,
   imagesOf,
   listSome,
-  memo,
   once,
   quantile,
   type Split,
@@ -30,33 +30,25 @@ export interface EpisodeSet extends Iterable<Episode> {
   readonly ranges?: Ranges;
   readonly count: number;
   images(): ImageRef[];
-  /** The classes that they come from. */
-  classes(): Split;
+  /** The classes that they are drawn from. A file does not say. */
+  readonly classes?: Split;
 }
 
-export function drawnSet(
-  classes: Split,
-  shape: TaskShape,
-  count: number,
-  { seed, reporter }: Workspace,
-): EpisodeSet {
-  const room = classes.reduce(
-    (least, { images }) => Math.min(least, images.length - shape.shot),
-    Number.POSITIVE_INFINITY,
-  );
+function setOf(episodes: Iterable<Episode>, shape: TaskShape, count: number, classes?: Split): EpisodeSet {
+  const images = once(() => imagesOf(episodes, classes && imagesIn(classes).length));
+  return { shape, count, classes, images, [Symbol.iterator]: () => episodes[Symbol.iterator]() };
+}
+
+export function drawnSet(classes: Split, shape: TaskShape, count: number, workspace: Workspace): EpisodeSet {
+  const { seed, reporter } = workspace;
+  const room = classes.reduce((least, { images }) => Math.min(least, images.length), Infinity) - shape.shot;
   if (shape.dirichlet && room < Math.min(3, shape.way) * shape.query) {
     reporter.warn(
       `a test class has room for only ${room} queries, so episodes are more balanced than Dirichlet(${shape.dirichlet}) would make them. Lower --query.`,
     );
   }
   const draw = () => sampleEpisodes(classes, shape, count, createRandom(seed, 'test episodes'));
-  return {
-    shape,
-    count,
-    [Symbol.iterator]: draw,
-    images: once(() => imagesOf(draw(), imagesIn(classes).length)),
-    classes: () => classes,
-  };
+  return setOf({ [Symbol.iterator]: draw }, shape, count, classes);
 }
 
 /** The episodes of a file. Where the dataset has no splits, nothing will be fitted on their classes. */
@@ -76,34 +68,20 @@ export async function frozenEpisodes({ data, reporter }: Workspace, path: string
   return episodes;
 }
 
+/** Episodes of one way and shot make a run. */
+export function runKeyOf(episode: Episode): string {
+  const { way, shot } = shapeOf(episode);
+  return `${way}/${shot}`;
+}
+
 export function groupByShape(episodes: readonly Episode[]): EpisodeSet[] {
-  const groups = groupBy(episodes, (episode) => {
-    const { way, shot } = shapeOf(episode);
-    return `${way}/${shot}`;
-  });
-  return [...groups.values()].map((group) => ({
-    shape: shapeOf(group[0]),
-    count: group.length,
-    [Symbol.iterator]: () => group.values(),
-    images: once(() => imagesOf(group)),
-    classes: () => classesOf(group),
-  }));
+  const groups = [...groupBy(episodes, runKeyOf).values()];
+  return groups.map((group) => setOf(group, shapeOf(group[0]), group.length));
 }
 
 /** Tasks of unequal shape as one run. The fit is the same whichever are drawn, so that `--seed` cannot change it. */
-export function pooledSet(episodes: Iterable<Episode>, way: number): EpisodeSet {
-  return {
-    shape: { way, shot: 5, query: 15 },
-    ranges: rangesOf(episodes),
-    count: Array.from(episodes, () => null).length,
-    [Symbol.iterator]: () => episodes[Symbol.iterator](),
-    images: once(() => imagesOf(episodes)),
-    classes: () => classesOf(episodes),
-  };
-}
-
-export function episodesIn(sets: readonly EpisodeSet[]): Episode[] {
-  return sets.flatMap((set) => [...set]);
+export function pooledSet(episodes: Iterable<Episode>, way: number, count: number): EpisodeSet {
+  return { ...setOf(episodes, { way, shot: 5, query: 15 }, count), ranges: rangesOf(episodes) };
 }
 
 export function rangesOf(episodes: Iterable<Episode>): Ranges {
@@ -113,26 +91,25 @@ export function rangesOf(episodes: Iterable<Episode>): Ranges {
     shapes.push(shapeOf(episode));
     for (const { length } of episode.support) shots.add(length);
   }
-  const at = (share: number, key: 'way' | 'shot' | 'query') =>
-    quantile(
-      shapes.map((shape) => shape[key]),
-      share,
-    );
+  const [ways, medianShots, queries] = (['way', 'shot', 'query'] as const).map((key) =>
+    shapes.map((shape) => shape[key]),
+  );
   return {
-    way: at(0.5, 'way'),
-    shot: at(0.5, 'shot'),
-    query: at(0.5, 'query'),
-    shapes: { way: [at(0, 'way'), at(1, 'way')], shot: [Math.min(...shots), Math.max(...shots)] },
+    way: quantile(ways, 0.5),
+    shot: quantile(medianShots, 0.5),
+    query: quantile(queries, 0.5),
+    shapes: { way: [quantile(ways, 0), quantile(ways, 1)], shot: [Math.min(...shots), Math.max(...shots)] },
   };
 }
 
-function classesOf(episodes: Iterable<Episode>): Split {
-  const found = new Map<string, Set<ImageRef>>();
-  for (const { classes, support, queries } of episodes) {
-    for (const [label, name] of classes.entries()) {
-      for (const image of [...support[label], ...queries[label]])
-        memo(found, name, () => new Set()).add(image);
-    }
-  }
-  return [...found].map(([name, images]) => ({ name, images: [...images] }));
+export function classesOf(set: EpisodeSet): Split {
+  const within = ({ classes, support, queries }: Episode): Split =>
+    classes.map((name, label) => ({ name, images: [...support[label], ...queries[label]] }));
+  return set.classes ?? joinedByName([...set].flatMap(within));
+}
+
+/** Classes of one name become one, with the images of them all. */
+export function joinedByName(classes: Split): ImageClass[] {
+  const groups = groupBy(classes, ({ name }) => name);
+  return [...groups].map(([name, same]) => ({ name, images: [...new Set(imagesIn(same))] }));
 }

@@ -1,7 +1,9 @@
+// Builds and fits all that the runs of a comparison compare.
 import {
   type ComparedScorer,
   type ComparisonRun,
   type Episode,
+  type EpisodeObserver,
   InputError,
   type Lineup,
   memo,
@@ -9,74 +11,102 @@ import {
   passesOf,
   type Scorer,
   type Scorers,
+  type TaskShape,
   UnsupportedTaskError,
 } from '@fewfold/core';
 import { autoCandidates, chooseMembers } from './auto.js';
 import { controlsOf, fairTemperature, withTemperature } from './controls.js';
+import type { EpisodeSet } from './episode-sets.js';
 import { contestantsOf, type Selection } from './selection.js';
 
 export interface Plan extends Lineup, Pick<ComparisonRun, 'skipped'> {
-  /** The scorers of the lineup, in its order. */
+  /** The scorers of the lineup, in its order, and what built them. */
   readonly built: readonly Scorer[];
+  readonly scope: Scorers;
 }
 
-/** A baseline, what it is fused with, and the controls on their encoders and on its own. */
-interface Combination {
-  readonly baseline: Scorer;
-  readonly members: readonly Scorer[];
-  readonly controls: readonly Scorer[];
-  readonly ownControls: readonly Scorer[];
-  readonly part?: true;
+/** One run of a comparison, with everything fitted and no test episode scored yet. */
+export interface PlannedRun {
+  readonly set: EpisodeSet;
+  readonly plan: Plan;
+  /** Whoever wants to see each scored episode adds itself here. */
+  readonly observers: EpisodeObserver[];
 }
 
-/** Builds and fits all that a run compares. `trial` is an episode of the run, to see who can take it. */
-export async function planRun(scorers: Scorers, selection: Selection, trial: Episode): Promise<Plan> {
-  const { baselines, plugins, own, others, skipped } = await contestantsOf(scorers, selection, trial);
-  const auto = selection.plugins === 'auto';
-  if (plugins.length > 0) scorers.validator.expect([...baselines, ...plugins]);
-  const shared = auto ? await autoCandidates(scorers, plugins, selection.transductive) : plugins;
-  const combinations: Combination[] = [];
-  for (const baseline of baselines) {
-    const candidates = [...new Set([...(own.get(baseline) ?? []), ...shared])];
-    if (candidates.length === 0) continue;
-    const members = auto ? await chooseMembers(scorers, baseline, candidates) : candidates;
-    await warnOfSharedEncoders(scorers, baseline, members);
-    const ownControls = await ownControlsOf(scorers, baseline);
-    const controls = await controlsOf(scorers, members, ownControls);
-    combinations.push({ baseline, members, controls, ownControls });
-    for (const member of selection.each && members.length > 1 ? members : []) {
-      const controls = await controlsOf(scorers, [member], ownControls);
-      combinations.push({ baseline, members: [member], controls, ownControls, part: true });
-    }
+/** Fits once for each shape of task, however many targets share it. */
+export async function planRuns(
+  sets: readonly EpisodeSet[],
+  selection: Selection,
+  scorersFor: (task: TaskShape) => Scorers,
+): Promise<PlannedRun[]> {
+  const plans = new Map<string, Promise<Plan>>();
+  const runs: PlannedRun[] = [];
+  for (const set of sets) {
+    const fit = () => planOf(scorersFor(set.shape), selection, sampleOf(set));
+    runs.push({ set, plan: await memo(plans, JSON.stringify(set.shape), fit), observers: [] });
   }
-  const ensembles: PlannedEnsemble[] = [];
-  const rivals = new Map<string, Promise<PlannedEnsemble>>();
-  for (const combination of combinations)
-    ensembles.push(...(await ensemblesOf(scorers, combination, selection, rivals)));
+  return runs;
+}
 
-  const fused = [...(auto ? [] : plugins), ...combinations.flatMap(({ members }) => members)];
-  const controls = await controlsOf(scorers, fused);
-  const groups: [ComparedScorer['role'], readonly Scorer[]][] = [
-    ['baseline', baselines],
+/** These scorers, and all that they use. */
+export async function familyOf(scorers: readonly Scorer[]): Promise<Scorer[]> {
+  return (await Promise.all(scorers.map((scorer) => scorer.family()))).flat();
+}
+
+/** The splits that its scorers read, and `episodes` of val where they or a fusion rule were fitted on those. */
+export async function fittingInputsOf({ built, ensembles }: Plan) {
+  const family = await familyOf(built);
+  const fusions = [...family, ...ensembles.map(({ model }) => model)].map(({ fusion }) => fusion);
+  const inputs = family.flatMap(({ trace }) => trace.inputs);
+  if (fusions.some((fusion) => fusion?.parameters.length)) inputs.push({ kind: 'episodes', name: 'val' });
+  return inputs.filter((input) => input.kind === 'split' || input.kind === 'episodes');
+}
+
+/** An episode that shows which scorers can run the set. Of unequal tasks, that is one with a way and shots of its own. */
+function sampleOf(set: EpisodeSet): Episode {
+  for (const episode of set.ranges ? set : []) {
+    const shots = episode.support.map(({ length }) => length);
+    if (shots.length !== set.shape.way && new Set(shots).size > 1) return episode;
+  }
+  const [first] = set;
+  return first;
+}
+
+async function planOf(scope: Scorers, selection: Selection, trial: Episode): Promise<Plan> {
+  const { baselines, plugins, others, skipped } = await contestantsOf(scope, selection, trial);
+  const { auto, transductive } = selection;
+  if (plugins.length > 0) scope.validator.expect([...baselines.keys(), ...plugins]);
+  const shared = auto ? await autoCandidates(scope, plugins, transductive) : plugins;
+  const fused = auto ? [] : [...plugins];
+  const centrings: Scorer[] = [];
+  const ensembles: PlannedEnsemble[] = [];
+  for (const [baseline, own] of baselines) {
+    const candidates = [...new Set([...own, ...shared])];
+    if (candidates.length === 0) continue;
+    const members = auto ? await chooseMembers(scope, baseline, candidates) : candidates;
+    await warnOfSharedEncoders(scope, baseline, members);
+    const ownControls = await ownControlsOf(scope, baseline);
+    ensembles.push(...(await ensemblesOf(scope, selection, baseline, members, ownControls)));
+    fused.push(...members);
+    centrings.push(...ownControls);
+  }
+
+  const controls = await controlsOf(scope, fused);
+  const groups: [ComparedScorer['role'], Iterable<Scorer>][] = [
+    ['baseline', baselines.keys()],
     ['plugin', fused.filter((member) => !auto || !controls.includes(member))],
-    ['control', [...controls, ...combinations.flatMap(({ ownControls }) => ownControls)]],
+    ['control', [...controls, ...centrings]],
     ['ensemble', others],
   ];
   const compared = new Map<Scorer, ComparedScorer>();
   for (const [role, group] of groups) {
-    for (const each of group) {
-      if (compared.has(each)) continue;
+    for (const each of [...group].filter((scorer) => !compared.has(scorer))) {
       const { name, model, fusion, unguarded } = each;
       const passes = await passesOf([each]);
       compared.set(each, { name, model, role, fusion: fusion?.name, passes, choices: unguarded.choices });
     }
   }
-  return {
-    scorers: [...compared.values()],
-    built: [...compared.keys()],
-    ensembles: [...new Set(ensembles)],
-    skipped,
-  };
+  return { scorers: [...compared.values()], built: [...compared.keys()], scope, ensembles, skipped };
 }
 
 /** Nobody asked for these, so one that cannot be built stops nothing. */
@@ -91,46 +121,49 @@ async function ownControlsOf(scorers: Scorers, baseline: Scorer): Promise<Scorer
 /** Under each rule: the baseline with the members, with their controls unless they are such, and with its own. */
 async function ensemblesOf(
   scorers: Scorers,
-  combination: Combination,
   selection: Selection,
-  known: Map<string, Promise<PlannedEnsemble>>,
-): Promise<PlannedEnsemble[]> {
-  const { baseline, members, ownControls, part } = combination;
-  const auto = selection.plugins === 'auto';
-  const controls = members.every(({ type }) => scorers.registry.types.get(type)?.control)
-    ? []
-    : combination.controls;
-  const planned: PlannedEnsemble[] = [];
-  for (const rule of selection.fusions ?? (await defaultFusions(scorers, auto))) {
-    try {
-      const ensemble = await plan(scorers, [baseline, ...members], rule, false);
-      const rival = (others: readonly Scorer[]) =>
-        others.length === 0
-          ? undefined
-          : memo(known, JSON.stringify([rule, baseline.name, ...others.map(({ name }) => name).sort()]), () =>
-              plan(scorers, [baseline, ...others], rule, true),
-            );
-      planned.push({
-        ...ensemble,
-        ...(auto && { auto }),
-        part,
-        control: await rival(controls),
-        centring: await rival(ownControls),
-      });
-    } catch (error) {
-      if (selection.fusions || auto || !(error instanceof UnsupportedTaskError)) throw error;
-      scorers.host.reporter.warn(`${error.message} Leaving that rule out.`);
+  baseline: Scorer,
+  members: readonly Scorer[],
+  ownControls: readonly Scorer[],
+): Promise<Set<PlannedEnsemble>> {
+  const { auto, fusions, each } = selection;
+  const rivals = new Map<string, Promise<PlannedEnsemble>>();
+  const rival = async (controls: readonly Scorer[], rule: string) => {
+    const key = JSON.stringify([rule, ...controls.map(({ name }) => name).sort()]);
+    return controls.length > 0
+      ? memo(rivals, key, () => fuse(scorers, baseline, controls, rule, true))
+      : undefined;
+  };
+  const parts = each && members.length > 1 ? members.map((member) => [member]) : [];
+  const all: PlannedEnsemble[] = [];
+  for (const team of [members, ...parts]) {
+    const areControls = team.every(({ type }) => scorers.registry.types.get(type)?.control);
+    const controls = areControls ? [] : await controlsOf(scorers, team, ownControls);
+    const planned: PlannedEnsemble[] = [];
+    for (const rule of fusions ?? (await defaultFusions(scorers, auto))) {
+      try {
+        planned.push({
+          ...(await fuse(scorers, baseline, team, rule, false)),
+          ...(auto && { auto }),
+          ...(team !== members && { part: true }),
+          control: await rival(controls, rule),
+          centring: await rival(ownControls, rule),
+        });
+      } catch (error) {
+        if (fusions || auto || !(error instanceof UnsupportedTaskError)) throw error;
+        scorers.host.reporter.warn(`${error.message} Leaving that rule out.`);
+      }
     }
+    all.push(...planned, ...planned.flatMap(({ control }) => control ?? []));
+    all.push(...planned.flatMap(({ centring }) => centring ?? []));
   }
-  const rivals = (['control', 'centring'] as const).flatMap((key) =>
-    planned.flatMap((each) => each[key] ?? []),
-  );
-  return [...planned, ...rivals];
+  return new Set(all);
 }
 
-async function plan(
+async function fuse(
   scorers: Scorers,
-  [baseline, ...others]: readonly Scorer[],
+  baseline: Scorer,
+  others: readonly Scorer[],
   rule: string,
   isControl: boolean,
 ): Promise<PlannedEnsemble> {

@@ -1,114 +1,143 @@
 import { InputError } from '@fewfold/core';
-import { flag, names, number, optionsChecker, text } from '../options/check-options.js';
-import { COMMON, type CommonOptions, type Names, wholeNumber } from '../options/common.js';
+import {
+  flag,
+  flagOf,
+  names,
+  number,
+  type OptionsOf,
+  oneOf,
+  optionsChecker,
+  type Rule,
+  text,
+  warnOfIdle,
+} from '../options/check-options.js';
+import { COMMON, type CommonOptions, count } from '../options/common.js';
+import type { Workspace } from '../workspace/workspace.js';
 
-export interface EpisodeOptions {
+const size = count(1, 100_000);
+const textByName: Rule<Readonly<Record<string, string>>> = { type: 'object', additionalProperties: text };
+
+const COMPARE = {
   /** Datasets to test on, by name, in place of the test split. Everything is still fitted on the configuration's data. */
-  readonly target?: Readonly<Record<string, string>>;
+  target: textByName,
   /** Tasks of unequal way and shot, pooled into one run, in place of `way`, `shot` and `query`. */
-  readonly protocol?: 'meta-dataset';
+  protocol: oneOf('meta-dataset'),
   /** Classes per episode, or `all` for every test class. Default 5. */
-  readonly way?: number | 'all';
+  way: { if: { const: 'all' }, else: number, check: count(2, 100_000).check } as Rule<number | 'all'>,
   /** One run per shot. Default 1. */
-  readonly shot?: number | readonly number[];
+  shot: { ...size, type: ['number', 'array'], items: number } as Rule<number | readonly number[]>,
   /** Queries per class. Default 15. */
-  readonly query?: number;
+  query: size,
   /** Default 1000. */
-  readonly episodes?: number;
+  episodes: count(1, 1_000_000),
   /** Unbalanced queries: way × query of them, in shares drawn from Dirichlet(this). Validation episodes get them too. */
-  readonly dirichlet?: number;
+  dirichlet: number,
   /** Frozen episodes to use in place of drawn ones. They give a run for each way and shot, and a pooled one. */
-  readonly episodesFile?: string;
-}
+  episodesFile: text,
 
-/** Files to write. None of them changes the result. */
-interface OutputOptions {
-  /** One self-contained HTML page. */
-  readonly report?: string;
-  /** What `markdownTable` gives. */
-  readonly markdown?: string;
-  /** What `latexTable` gives. */
-  readonly latex?: string;
-  /** For `\ref`. Default `tab:fewfold`. */
-  readonly latexLabel?: string;
-  /** A CSV with every scorer's answer to every query. */
-  readonly perQuery?: string;
-  /** The episodes, for `episodesFile`. */
-  readonly saveEpisodes?: string;
-}
-
-export interface CompareOptions extends CommonOptions, EpisodeOptions, OutputOptions {
   /** Stored embeddings, as a file or a folder, in place of images and a graph. Their encoder is called `features`,
    * the default baseline is `protonet:features`, and a configuration is read only where `config` names one.
    */
-  readonly features?: string;
+  features: text,
   /** Default: every baseline that can run the task. */
-  readonly baseline?: Names;
+  baseline: names,
   /** Fused together with each baseline. `self` is a plug-in from the baseline's own encoder, and `auto` chooses on `val`.
    * Default: every plug-in that can run the task, or `self` where the configuration has none.
    */
-  readonly with?: Names;
-  /** Default: `mean`, and `calibrated` where there is a `val`. */
-  readonly fusion?: Names;
-  /** A fraction. `gate.passed` says whether every ensemble's interval starts at or above it. */
-  readonly minGain?: number;
-  /** Lets `self` refine its scores over the batch of queries, and `auto` choose transductive members. */
-  readonly transductive?: boolean;
-  /** How many episodes of `val` weights and choices are fitted on. Default: enough for 40,000 queries, from 100 to 1,000. */
-  readonly validationEpisodes?: number;
-  /** Only the command has tables to print. The result always holds every figure. */
-  readonly details?: boolean;
-  /** Also fuses each baseline with each plug-in alone. */
-  readonly each?: boolean;
-  /** Values to try for scorers' options, by `SCORER.OPTION`. Every combination is measured, on the same episodes. */
-  readonly sweep?: Readonly<Record<string, readonly unknown[]>>;
-  /** Several fit seeds, for a mean and a spread on the same episodes. */
-  readonly fitSeeds?: readonly number[];
-  /** What tables call scorers, by their names. */
-  readonly displayNames?: Readonly<Record<string, string>>;
-  /** Writes the ensemble that the verdict is about into the configuration, under this name. */
-  readonly saveAs?: string;
-  /** Lets `saveAs` replace an entry. */
-  readonly force?: boolean;
-}
-
-export const checkOptions = optionsChecker<CompareOptions>('compare', {
-  ...COMMON,
-  features: text,
-  baseline: names,
   with: names,
+  /** Default: `mean`, and `calibrated` where there is a `val`. */
   fusion: names,
+  /** A fraction. `gate.passed` says whether every ensemble's interval starts at or above it. */
   minGain: number,
-  dirichlet: number,
+  /** Lets `self` refine its scores over the batch of queries, and `auto` choose transductive members. */
   transductive: flag,
-  each: flag,
+  /** How many episodes of `val` weights and choices are fitted on. Default: enough for 40,000 queries, from 100 to 1,000. */
+  validationEpisodes: count(1, 1_000_000),
+  /** Only the command has tables to print. The result always holds every figure. */
   details: flag,
-  validationEpisodes: number,
-  sweep: { type: 'object', additionalProperties: { type: 'array' } },
-  fitSeeds: { type: 'array', items: number },
-  displayNames: { type: 'object', additionalProperties: text },
-  latexLabel: text,
+  /** Also fuses each baseline with each plug-in alone. */
+  each: flag,
+  /** Values to try for scorers' options, by `SCORER.OPTION`. Every combination is measured, on the same episodes. */
+  sweep: { type: 'object', additionalProperties: { type: 'array' } } as Rule<
+    Readonly<Record<string, readonly unknown[]>>
+  >,
+  /** Several fit seeds, for a mean and a spread on the same episodes. */
+  fitSeeds: { ...count(0), type: 'array', items: number } as Rule<unknown> as Rule<readonly number[]>,
+  /** What tables call scorers, by their names. */
+  displayNames: textByName,
+  /** Writes the ensemble that the verdict is about into the configuration, under this name. */
   saveAs: text,
+  /** Lets `saveAs` replace an entry. */
   force: flag,
-  target: { type: 'object', additionalProperties: text },
-  protocol: text,
-  way: { if: { const: 'all' }, else: number },
-  shot: { type: ['number', 'array'], items: number },
-  query: number,
-  episodes: number,
-  episodesFile: text,
+
+  // Files to write. None of them changes the result.
+  /** One self-contained HTML page. */
   report: text,
+  /** What `markdownTable` gives. */
   markdown: text,
+  /** What `latexTable` gives. */
   latex: text,
+  /** For `\ref`. Default `tab:fewfold`. */
+  latexLabel: text,
+  /** A CSV with every scorer's answer to every query. */
   perQuery: text,
+  /** The episodes, for `episodesFile`. */
   saveEpisodes: text,
-});
+};
+
+export interface CompareOptions extends CommonOptions, OptionsOf<typeof COMPARE> {}
+
+const checkEach = optionsChecker<CompareOptions>('compare', { ...COMMON, ...COMPARE });
 
 /** With the reporter that collects warnings. */
-export type CheckedOptions = ReturnType<typeof checkOptions>;
+export type CheckedOptions = ReturnType<typeof checkEach>;
 
-export function checkRanges({ minGain = 0, validationEpisodes = 1 }: CompareOptions): void {
+/** A workspace, and the comparison that is asked of it. */
+export interface Experiment extends Workspace {
+  readonly options: CheckedOptions;
+}
+
+type Keys = readonly (keyof CompareOptions)[];
+
+/** Some options, what each of them does, and the options which that rules out. */
+const CLASHES: readonly [Keys, string, Keys][] = [
+  [['episodesFile'], 'fixes the task', ['way', 'shot', 'query', 'episodes', 'dirichlet', 'protocol']],
+  [['protocol'], 'fixes the task', ['way', 'shot', 'query', 'dirichlet']],
+  [['features'], 'takes the place of --data', ['data']],
+  [['features'], 'has no encoder for new images', ['saveAs']],
+  [['saveAs', 'minGain', 'report', 'perQuery'], 'is about one comparison', ['sweep', 'fitSeeds']],
+];
+
+/** Finds all that is wrong with the options by themselves, before any file is opened. */
+export function checkOptions(given: CompareOptions): CheckedOptions {
+  const options = checkEach(given);
+  const { minGain = 0, dirichlet = 1, sweep = {} } = options;
+  const isGiven = (key: Keys[0]) => (key === 'sweep' ? Object.keys(sweep)[0] : options[key]) !== undefined;
+  for (const [keys, reason, others] of CLASHES) {
+    const [key, other] = [keys.find(isGiven), others.find(isGiven)];
+    if (key && other)
+      throw new InputError(`--${flagOf(key)} ${reason}, so --${flagOf(other)} cannot be given with it.`);
+  }
   if (!(Math.abs(minGain) < 1))
     throw new InputError(`--min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);
-  wholeNumber('validation-episodes', validationEpisodes, 1);
+  if (!(dirichlet >= 0.01 && dirichlet <= 1e6))
+    throw new InputError(`--dirichlet is a concentration from 0.01 to 1000000, such as 2, not ${dirichlet}.`);
+  if ([options.shot].flat().length === 0) throw new InputError('give at least one shot.');
+  if (options.target) checkTargets(Object.entries(options.target), options);
+  warnOfIdle(options, ['details'], 'on a sweep, on JSON or on a Markdown or LaTeX table');
+  if (!isGiven('latex')) warnOfIdle(options, ['latexLabel'], 'without --latex');
+  if (!isGiven('saveAs')) warnOfIdle(options, ['force'], 'without --save-as');
+  if (isGiven('features')) warnOfIdle(options, ['device', 'pattern', 'skipDamaged'], 'with --features');
+  return options;
+}
+
+function checkTargets(targets: [string, string][], { saveEpisodes, episodesFile }: CompareOptions): void {
+  if (targets.length === 0) throw new InputError('give at least one target, or leave it out.');
+  if (targets.some(([name, path]) => name.trim() === '' || path === ''))
+    throw new InputError('a target needs a name and a path, as in --target blood=data/blood.');
+  if (targets.length === 1 || (saveEpisodes ?? episodesFile) === undefined) return;
+  const flag = saveEpisodes === undefined ? '--episodes-file' : '--save-episodes';
+  throw new InputError(
+    `an episode file holds the episodes of one dataset, so give one --target with ${flag}.`,
+  );
 }

@@ -1,81 +1,60 @@
-import { type Comparison, type EpisodeObserver, InputError, memo, writeAtomically } from '@fewfold/core';
-import {
-  checkLatexLabel,
-  latexTable,
-  markdownTable,
-  renderReport,
-  studiesOf,
-  type UsedEncoder,
-} from '@fewfold/report';
-import { warnOfIdle } from '../options/check-options.js';
+import { type Comparison, type Encoder, memo, writeAtomically } from '@fewfold/core';
+import { checkLatexLabel, latexTable, markdownTable, renderReport, studiesOf } from '@fewfold/report';
 import { checkOutputs } from '../workspace/output-paths.js';
-import type { Workspace } from '../workspace/workspace.js';
-import type { CheckedOptions, CompareOptions } from './options.js';
-import { perQueryObservers } from './per-query.js';
-import type { PlannedRun } from './planned-run.js';
+import type { PlannedRun } from './lineup.js';
+import type { Experiment } from './options.js';
 import { hashesOfFiles, provenanceOf } from './provenance.js';
-import { writeStreamed } from './streamed-file.js';
 
-export function checkOutputsOf({ inputs }: Workspace, options: CheckedOptions): void {
-  const { report, markdown, latex, perQuery, saveEpisodes, episodesFile } = options;
-  const targets = Object.values(options.target ?? {});
-  if (targets.length > 1 && (saveEpisodes ?? episodesFile) !== undefined) {
-    throw new InputError(
-      `an episode file holds the episodes of one dataset, so give one --target with --${saveEpisodes === undefined ? 'episodes-file' : 'save-episodes'}.`,
-    );
-  }
-  if (latex === undefined) warnOfIdle(options, ['latexLabel'], 'without --latex');
+export function checkOutputsOf({ inputs, options }: Experiment): void {
   if (options.latexLabel !== undefined) checkLatexLabel(options.latexLabel);
   const outputs = {
-    '--report': report,
-    '--markdown': markdown,
-    '--latex': latex,
-    '--per-query': perQuery,
-    '--save-episodes': saveEpisodes,
+    '--report': options.report,
+    '--markdown': options.markdown,
+    '--latex': options.latex,
+    '--per-query': options.perQuery,
+    '--save-episodes': options.saveEpisodes,
   };
-  checkOutputs(outputs, [...inputs, ...targets, episodesFile]);
+  checkOutputs(outputs, [...inputs, ...Object.values(options.target ?? {}), options.episodesFile]);
 }
 
-/** Calls `measure` with each run's observers, and writes the files that were asked for. */
-export async function withOutputs<Result extends Comparison>(
-  workspace: Workspace,
-  options: CompareOptions,
-  runs: readonly PlannedRun[],
-  measure: (observers: readonly EpisodeObserver[][]) => Promise<Result>,
-): Promise<Result> {
-  const { report, markdown, latex, perQuery } = options;
-  const files = report ? await hashesOfFiles(workspace, options, runs) : new Map();
-  const studies = runs.map(({ plan }) => (report ? studiesOf(plan, workspace.seed) : []));
-  const observers = studies.map((all) => all.map((study): EpisodeObserver => study.add.bind(study)));
-  const comparison = await (perQuery
-    ? writeStreamed(perQuery, (append) =>
-        measure(perQueryObservers(runs, append).map((observer, run) => [observer, ...observers[run]])),
-      )
-    : measure(observers));
+export function writeTables({ options }: Experiment, comparison: Comparison): void {
+  const { markdown, latex, latexLabel: label } = options;
   if (markdown) writeAtomically(markdown, markdownTable(comparison));
-  if (latex) writeAtomically(latex, latexTable(comparison, { label: options.latexLabel }));
-  if (report) {
-    const { pooled } = comparison;
-    const contents = {
-      // Of a file of many shapes, the page shows the pooled run alone.
-      comparison: pooled?.fittedFor ? { ...comparison, runs: [pooled], pooled: undefined } : comparison,
-      runs: runs.map(({ set }, run) => ({ episodes: set, studies: studies[run] })),
-      encoders: await encodersOf(runs),
-      provenance: await provenanceOf(workspace, options, runs, files),
-    };
-    writeAtomically(report, await renderReport(contents, workspace.reporter));
-  }
-  return comparison;
+  if (latex) writeAtomically(latex, latexTable(comparison, { label }));
+}
+
+/** Observes the runs, and gives the function that writes the page once they are measured. */
+export async function prepareReport(
+  experiment: Experiment,
+  path: string,
+  planned: readonly PlannedRun[],
+): Promise<(comparison: Comparison) => Promise<void>> {
+  const files = await hashesOfFiles(experiment, planned);
+  const runs = planned.map(({ set, plan, observers }) => {
+    const studies = studiesOf(plan, experiment.seed);
+    observers.push(...studies.map((study) => study.add.bind(study)));
+    return { episodes: set, studies };
+  });
+  return async (whole) => {
+    // Of a file of many shapes, the page shows the pooled run alone.
+    const comparison = whole.pooled?.fittedFor
+      ? { ...whole, runs: [whole.pooled], pooled: undefined }
+      : whole;
+    const encoders = await encodersOf(planned);
+    const provenance = await provenanceOf(experiment, planned, files);
+    writeAtomically(
+      path,
+      await renderReport({ comparison, runs, encoders, provenance }, experiment.reporter),
+    );
+  };
 }
 
 /** Each encoder once, by its name. */
-async function encodersOf(runs: readonly PlannedRun[]): Promise<UsedEncoder[]> {
-  const used = new Map<string, UsedEncoder & { users: string[] }>();
-  for (const { plan } of runs) {
-    for (const scorer of plan.built) {
-      for (const encoder of await scorer.encoders())
-        memo(used, encoder.name, () => ({ encoder, users: [] })).users.push(scorer.name);
-    }
+async function encodersOf(runs: readonly PlannedRun[]) {
+  const used = new Map<string, { encoder: Encoder; users: string[] }>();
+  for (const scorer of runs.flatMap(({ plan }) => plan.built)) {
+    for (const encoder of await scorer.encoders())
+      memo(used, encoder.name, () => ({ encoder, users: [] })).users.push(scorer.name);
   }
   return [...used.values()];
 }

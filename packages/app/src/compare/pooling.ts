@@ -2,56 +2,50 @@
 import {
   type Comparison,
   type ComparisonRun,
-  type EpisodeObserver,
   type Lineup,
   listSome,
   memo,
   type PlannedEnsemble,
+  pick,
   type Reporter,
   RunTally,
   shapeOf,
   type TaskShape,
 } from '@fewfold/core';
-import { episodesIn, rangesOf } from './episode-sets.js';
-import type { PlannedRun } from './planned-run.js';
+import { rangesOf, runKeyOf } from './episode-sets.js';
+import type { PlannedRun } from './lineup.js';
 
-interface Regrouping {
-  /** One for each planned run. */
-  readonly observers: readonly EpisodeObserver[];
-  regroup(measured: readonly ComparisonRun[]): Pick<Comparison, 'runs' | 'pooled'>;
-}
+type Regroup = (measured: readonly ComparisonRun[]) => Pick<Comparison, 'runs' | 'pooled'>;
 
-/** Nothing where the file has one shape. */
-export function regroupingOf(planned: readonly PlannedRun[], reporter: Reporter): Regrouping | undefined {
+/** Observes the runs, and gives the function to call once they are measured. Nothing where the file has one shape. */
+export function regroupingOf(planned: readonly PlannedRun[], reporter: Reporter): Regroup | undefined {
   if (planned[0].set.ranges) return splitByShape(planned[0]);
   return planned.length > 1 ? pool(planned, reporter) : undefined;
 }
 
 /** For many shapes, which are fitted for once and scored as one run. */
-function splitByShape({ set, plan }: PlannedRun): Regrouping {
+function splitByShape({ set, plan, observers }: PlannedRun): Regroup {
   const groups = new Map<string, { shape: TaskShape; tally: RunTally }>();
-  const observer: EpisodeObserver = ({ fused, ...scored }) => {
-    const shape = shapeOf(scored.episode);
-    const key = `${shape.way}/${shape.shot}`;
-    const { tally } = memo(groups, key, () => ({ shape, tally: new RunTally(plan) }));
-    tally.add({ ...scored, scores: [...scored.scores, ...fused] });
-  };
-  return {
-    observers: [observer],
-    regroup: ([pooled]) => ({
-      runs: [...groups.values()].map(({ shape, tally }) => ({
-        ...shape,
-        fittedFor: pooled.fittedFor,
-        skipped: plan.skipped,
-        ...tally.result(set.target),
-      })),
-      pooled,
-    }),
+  observers.push(({ episode, labels, scores, fused }) => {
+    const { tally } = memo(groups, runKeyOf(episode), () => ({
+      shape: shapeOf(episode),
+      tally: new RunTally(plan),
+    }));
+    tally.add({ episode, labels, scores: [...scores, ...fused] });
+  });
+  return ([pooled]) => {
+    const fit = { fittedFor: pooled.fittedFor, skipped: plan.skipped };
+    const runs = [...groups.values()].map(({ shape, tally }) => ({
+      ...shape,
+      ...fit,
+      ...tally.result(set.target),
+    }));
+    return { runs, pooled };
   };
 }
 
 /** For a few shapes, each with a fit of its own. Only what ran on all of them can be pooled. */
-function pool(planned: readonly PlannedRun[], reporter: Reporter): Regrouping | undefined {
+function pool(planned: readonly PlannedRun[], reporter: Reporter): Regroup | undefined {
   const names = planned.map(({ plan }) => namesOf(plan));
   const isShared = (name: string) => names.every((own) => own.includes(name));
   const [{ plan, set }] = planned;
@@ -71,31 +65,25 @@ function pool(planned: readonly PlannedRun[], reporter: Reporter): Regrouping | 
   if (shared.scorers.length === 0) return undefined;
 
   const tally = new RunTally(shared);
-  const observers = names.map((own): EpisodeObserver => {
-    const places = namesOf(shared).map((name) => own.indexOf(name));
-    return ({ fused, ...scored }) => {
-      const all = [...scored.scores, ...fused];
-      tally.add({ ...scored, scores: places.map((place) => all[place]) });
+  for (const [i, { observers }] of planned.entries()) {
+    const places = namesOf(shared).map((name) => names[i].indexOf(name));
+    observers.push((seen) => tally.add({ ...seen, scores: pick([...seen.scores, ...seen.fused], places) }));
+  }
+  return (runs) => {
+    const { scorers, ensembles, controlEnsembles, ...rest } = tally.result(set.target);
+    // What was fitted differs from shape to shape, and stands in each shape's own run.
+    const unfitted = { parameters: [], temperatures: undefined };
+    const pooled = {
+      ...rangesOf(planned.flatMap(({ set }) => [...set])),
+      ...rest,
+      skipped: [],
+      scorers: Object.fromEntries(
+        Object.entries(scorers).map(([name, { choices: _, ...own }]) => [name, own]),
+      ),
+      ensembles: ensembles.map((each) => ({ ...each, ...unfitted })),
+      controlEnsembles: controlEnsembles.map((each) => ({ ...each, ...unfitted })),
     };
-  });
-  return {
-    observers,
-    regroup(runs) {
-      const { scorers, ensembles, controlEnsembles, ...rest } = tally.result(set.target);
-      // What was fitted differs from shape to shape, and stands in each shape's own run.
-      const unfitted = { parameters: [], temperatures: undefined };
-      const pooled = {
-        ...rangesOf(episodesIn(planned.map(({ set }) => set))),
-        ...rest,
-        skipped: [],
-        scorers: Object.fromEntries(
-          Object.entries(scorers).map(([name, { choices: _, ...own }]) => [name, own]),
-        ),
-        ensembles: ensembles.map((each) => ({ ...each, ...unfitted })),
-        controlEnsembles: controlEnsembles.map((each) => ({ ...each, ...unfitted })),
-      };
-      return { runs, pooled };
-    },
+    return { runs, pooled };
   };
 }
 

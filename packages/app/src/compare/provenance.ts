@@ -5,24 +5,31 @@ import { type DataSource, sha256 } from '@fewfold/core';
 import { digestOf } from '@fewfold/datasets';
 import type { Provenance } from '@fewfold/report';
 import { bytesOfModel } from '@fewfold/vision';
+import { flagOf } from '../options/check-options.js';
 import { VERSION } from '../workspace/version.js';
-import type { Workspace } from '../workspace/workspace.js';
-import type { CompareOptions } from './options.js';
-import { everyScorer, type PlannedRun } from './planned-run.js';
+import { familyOf, fittingInputsOf, type PlannedRun } from './lineup.js';
+import type { Experiment } from './options.js';
 
 type Hashes = Provenance['hashes'];
 
+/** The options that decide the figures, in the order in which a command gives them. */
+const DECISIVE =
+  `target config data pattern features baseline with fusion protocol way shot query dirichlet episodes
+  episodesFile seed fitSeed maxPerClass validationEpisodes minGain device skipDamaged transductive each`.split(
+    /\s+/,
+  );
+const PATHS = ['config', 'data', 'features', 'episodesFile'];
+
 export async function provenanceOf(
-  workspace: Workspace,
-  options: CompareOptions,
+  experiment: Experiment,
   runs: readonly PlannedRun[],
   files: Hashes,
 ): Promise<Provenance> {
-  const { config, data, device } = workspace;
+  const { config, data, device, options } = experiment;
   const { env } = await import('onnxruntime-common');
   const hasImages = options.features === undefined;
   return {
-    command: commandOf(workspace, options, runs),
+    command: commandOf(experiment, runs),
     dataset: nameOfData(data.source),
     config,
     hashes: new Map([...files, ...(await hashesOfImages(runs, hasImages ? 'images' : 'rows'))]),
@@ -41,51 +48,25 @@ export function nameOfData(source: DataSource = ''): string {
     .join(', ');
 }
 
-/** The flags that decide the figures, with the task and the seeds spelt out. A library call gets one too. */
-function commandOf(
-  { seed, fitSeed }: Workspace,
-  options: CompareOptions,
-  runs: readonly PlannedRun[],
-): string {
-  const [{ shape, count }] = runs.map(({ set }) => set);
-  const { protocol, way = shape.way, target = {} } = options;
+/** With the task and the seeds spelt out. A library call gets one too. */
+function commandOf({ options, seed, fitSeed }: Experiment, runs: readonly PlannedRun[]): string {
+  const { shape, count: episodes } = runs[0].set;
   const shot = [...new Set(runs.map(({ set }) => set.shape.shot))];
-  const task = { ...(protocol ? { protocol } : { ...shape, way, shot }), episodes: count };
-  const flags = {
-    config: nearby(options.config),
-    data: nearby(options.data),
-    pattern: options.pattern,
-    features: nearby(options.features),
-    baseline: options.baseline,
-    with: options.with,
-    fusion: options.fusion,
-    ...(options.episodesFile === undefined ? task : { 'episodes-file': nearby(options.episodesFile) }),
-    seed,
-    'fit-seed': fitSeed,
-    'max-per-class': options.maxPerClass,
-    'validation-episodes': options.validationEpisodes,
-    'min-gain': options.minGain,
-    device: options.device,
-  };
-  const words = Object.entries(flags).flatMap(([flag, value]) =>
-    value === undefined ? [] : [`--${flag}`, quoted(String(value))],
-  );
-  const switches = {
-    'skip-damaged': options.skipDamaged,
-    transductive: options.transductive,
-    each: options.each,
-  };
-  const given = Object.entries(switches).flatMap(([flag, isOn]) => (isOn ? `--${flag}` : []));
-  const targets = Object.entries(target).flatMap(([name, path]) => [
-    '--target',
-    quoted(`${name}=${nearby(path)}`),
-  ]);
-  return ['fewfold', 'compare', ...targets, ...words, ...given].join(' ');
+  const task = options.protocol ? { episodes } : { ...shape, way: options.way ?? shape.way, shot, episodes };
+  const spelt: Record<string, unknown> = { ...options, ...(!options.episodesFile && task), seed, fitSeed };
+  const targets = Object.entries(options.target ?? {}).map(([name, path]) => `${name}=${nearby(path)}`);
+  const words = DECISIVE.flatMap((key) => {
+    const [flag, value] = [`--${flagOf(key)}`, spelt[key]];
+    if (key === 'target') return targets.flatMap((target) => [flag, target]);
+    if (value === undefined || typeof value === 'boolean') return value ? flag : [];
+    return [flag, PATHS.includes(key) ? nearby(`${value}`) : `${value}`];
+  });
+  return ['fewfold', 'compare', ...words].map(quoted).join(' ');
 }
 
 /** A path within the working directory is given from there, so that it holds on a colleague's machine. */
-function nearby(path?: string): string | undefined {
-  const short = path && relative('.', path);
+function nearby(path: string): string {
+  const short = relative('.', path);
   return short && !short.startsWith('..') && !isAbsolute(short) ? short : path;
 }
 
@@ -94,30 +75,24 @@ function quoted(word: string): string {
 }
 
 /** As `sha256sum` prints them. Take them before the long work, during which a file may be edited. */
-export async function hashesOfFiles(
-  workspace: Workspace,
-  { config, features }: CompareOptions,
-  runs: readonly PlannedRun[],
-): Promise<Hashes> {
+export async function hashesOfFiles(experiment: Experiment, runs: readonly PlannedRun[]): Promise<Hashes> {
+  const { path, config, models, options } = experiment;
   const hashes = new Map<string, string>();
-  if (features === undefined || config !== undefined)
-    hashes.set(basename(workspace.path), sha256(readFileSync(workspace.path)));
+  if (!options.features || options.config) hashes.set(basename(path), sha256(readFileSync(path)));
   const addModel = async (path: string, revision?: string): Promise<void> => {
     if (hashes.has(path)) return;
-    const { graph, weights } = bytesOfModel((await workspace.models.model(path, revision)).file);
+    const { graph, weights } = bytesOfModel((await models.model(path, revision)).file);
     hashes.set(path, sha256(graph));
     for (const each of weights) hashes.set(join(dirname(path), each.path), sha256(each.data));
   };
-  for (const run of runs) {
-    for (const { trace, providers } of await everyScorer(run.plan)) {
-      for (const { kind, name } of trace.inputs) {
-        const encoder = kind === 'encoder' && features === undefined && workspace.config.encoders?.[name];
-        if (encoder) await addModel(encoder.path, encoder.revision);
-        if (kind === 'graph') await addModel(name);
-      }
-      for (const { builtIn, plugin, fingerprint } of providers)
-        if (!builtIn) hashes.set(`The plug-in ${plugin.name}`, fingerprint);
+  for (const { trace, providers } of await familyOf(runs.flatMap(({ plan }) => plan.built))) {
+    for (const { kind, name } of trace.inputs) {
+      const encoder = kind === 'encoder' && !options.features && config.encoders?.[name];
+      if (encoder) await addModel(encoder.path, encoder.revision);
+      if (kind === 'graph') await addModel(name);
     }
+    for (const { builtIn, plugin, fingerprint } of providers)
+      if (!builtIn) hashes.set(`The plug-in ${plugin.name}`, fingerprint);
   }
   return hashes;
 }
@@ -126,19 +101,12 @@ export async function hashesOfFiles(
 async function hashesOfImages(runs: readonly PlannedRun[], noun: string): Promise<Hashes> {
   const hashes = new Map<string, string>();
   const episodes = createHash('sha256');
-  for (const run of runs) {
-    const { resources } = run.scorers.host;
-    const scorers = await everyScorer(run.plan);
-    const inputs = scorers.flatMap(({ trace }) => trace.inputs);
-    const splits = inputs.flatMap((input) =>
-      input.kind === 'split' || input.kind === 'episodes' ? input.name : [],
-    );
-    const fusions = [...scorers, ...run.plan.ensembles.map(({ model }) => model)].map(({ fusion }) => fusion);
-    if (fusions.some((fusion) => fusion?.parameters.length)) splits.push('val');
-    for (const name of new Set(splits))
+  for (const { set, plan } of runs) {
+    const { resources } = plan.scope.host;
+    for (const { name } of await fittingInputsOf(plan))
       if (await resources.split(name))
         hashes.set(`The ${name} ${noun}`, await resources.splitFingerprint(name));
-    for (const { support, queries } of run.set)
+    for (const { support, queries } of set)
       episodes.update(JSON.stringify([...support, ...queries].map((images) => images.map(digestOf))));
   }
   return hashes.set('The test episodes', episodes.digest('hex'));

@@ -1,56 +1,34 @@
 import { decisive, ENSEMBLE, InputError, listSome, type ScorerConfig } from '@fewfold/core';
-import { warnOfIdle } from '../options/check-options.js';
-import { editConfig, pathFrom, withAdditions } from '../workspace/edit-config.js';
+import { editConfig, pathFrom, withAdditions } from '../workspace/configuration.js';
 import { checkOutputs } from '../workspace/output-paths.js';
-import type { Workspace } from '../workspace/workspace.js';
-import type { CheckedOptions } from './options.js';
-import type { PlannedRun } from './planned-run.js';
-import type { Selection } from './selection.js';
+import type { PlannedRun } from './lineup.js';
+import type { Experiment } from './options.js';
 
 /** Finds what would stop `--save-as`, as far as that shows before anything is fitted. */
-export function checkSaveAs(
-  { path }: Workspace,
-  options: CheckedOptions,
-  { baselines = [] }: Selection,
-): void {
-  const { saveAs } = options;
-  if (saveAs === undefined) {
-    warnOfIdle(options, ['force'], 'without --save-as');
-    return;
-  }
+export function checkSaveAs({ path }: Experiment, name: string, baselines: readonly string[] = []): void {
   requireOne(baselines);
-  withAdditions(path, { scorers: { [saveAs]: { type: ENSEMBLE } } }, true);
+  withAdditions(path, { scorers: { [name]: { type: ENSEMBLE } } }, true);
   checkOutputs({ '--config': path }, []);
 }
 
 /** Checks that the runs have one ensemble to save, and returns the function that writes it. */
 export function saveEnsemble(
-  workspace: Workspace,
-  options: CheckedOptions,
+  experiment: Experiment,
+  name: string,
   runs: readonly PlannedRun[],
 ): () => Promise<void> {
-  const { path, config, fitSeed, reporter } = workspace;
-  const { saveAs: name = '', force, maxPerClass, validationEpisodes } = options;
-  const byShot = runs
-    .map(({ set, plan }) => {
-      const judged = decisive(
-        plan.ensembles
-          .filter(({ isControl }) => !isControl)
-          .map((each) => ({ ...each, fusion: each.model.fusion.name })),
-      );
-      if (judged.length === 0)
-        throw new InputError('--save-as has nothing to save: no plug-in was fused with a baseline.');
-      requireOne(judged.map(({ baseline }) => baseline));
-      const [{ baseline, with: plugins, fusion }] = judged;
-      const fit = {
-        ...set.shape,
-        ...(validationEpisodes && { validationEpisodes }),
-        fitSeed,
-        ...(maxPerClass && { maxPerClass }),
-      };
-      return { members: [baseline, ...plugins], fusion, fit };
-    })
-    .sort((a, b) => b.fit.shot - a.fit.shot);
+  const { path, config, fitSeed, reporter, options } = experiment;
+  const { force, maxPerClass } = options;
+  const byShot = [...new Set(runs.map(({ plan }) => plan))].map(({ ensembles, scope }) => {
+    const measured = ensembles.filter(({ isControl }) => !isControl);
+    const judged = decisive(measured.map((each) => ({ ...each, fusion: each.model.fusion.name })));
+    if (judged.length === 0)
+      throw new InputError('--save-as has nothing to save: no plug-in was fused with a baseline.');
+    requireOne(judged.map(({ baseline }) => baseline));
+    const [{ baseline, with: plugins, fusion }] = judged;
+    const fit = { ...scope.host.task, fitSeed, ...(maxPerClass && { maxPerClass }) };
+    return { members: [baseline, ...plugins], fusion, fit };
+  });
   if (new Set(byShot.map(({ fit }) => fit.shot)).size < byShot.length) {
     throw new InputError(
       '--save-as keeps one ensemble for each shot, and these episodes have several ways at one shot.',
@@ -61,7 +39,7 @@ export function saveEnsemble(
       `--save-as cannot take the name "${name}", which the ensemble's members use. Choose another.`,
     );
   }
-  const [most, ...fewer] = byShot;
+  const [most, ...fewer] = byShot.sort((a, b) => b.fit.shot - a.fit.shot);
   const entry: ScorerConfig = {
     type: ENSEMBLE,
     ...most,

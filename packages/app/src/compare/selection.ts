@@ -1,86 +1,81 @@
 import {
   type ComparedScorer,
-  type Config,
   ENSEMBLE,
   type Episode,
   entryOf,
   InputError,
-  type Registry,
   type Scorer,
   type Scorers,
   scoreTask,
   taskOf,
   UnsupportedTaskError,
 } from '@fewfold/core';
+import { baselineForFeatures } from '../features/workspace.js';
 import { warnOfIdle } from '../options/check-options.js';
 import { listOf } from '../options/common.js';
 import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
-import type { Workspace } from '../workspace/workspace.js';
-import type { CheckedOptions } from './options.js';
+import type { CompareOptions, Experiment } from './options.js';
 
 type Role = ComparedScorer['role'];
 
+/** Enough to read recipes, though nothing can be fitted for it. */
+export const NO_TASK = { way: 0, shot: 0, query: 0 };
+
 /** The names that the user gave. Where a list is missing, all that can run is taken. */
-export interface Selection {
+export interface Selection extends Pick<CompareOptions, 'transductive' | 'each'> {
   readonly baselines?: readonly string[];
-  readonly plugins?: readonly string[] | 'auto';
+  readonly plugins?: readonly string[];
   readonly fusions?: readonly string[];
+  readonly auto: boolean;
   /** The types of plug-in that are made for each baseline. Only those that were asked for can be an error. */
-  readonly perBaseline: { readonly types: readonly string[]; readonly isAsked: boolean };
-  readonly transductive?: boolean;
-  readonly each?: boolean;
+  readonly asked: readonly string[];
+  readonly offered: readonly string[];
 }
 
 /** Checks every name before any work is done. */
-export function selectionOf(workspace: Workspace, options: CheckedOptions): Selection {
-  const [baselines, named, fusions] = [options.baseline, options.with, options.fusion].map((names) =>
+export function selectionOf({ options, scorers: scorersFor }: Experiment): Selection {
+  const scorers = scorersFor(NO_TASK);
+  const baseline = options.baseline ?? (options.features && baselineForFeatures(scorers));
+  const [baselines, named, fusions] = [baseline, options.with, options.fusion].map((names) =>
     names === undefined ? undefined : listOf(names),
   );
-  const auto = named?.includes('auto');
+  const auto = named?.includes('auto') ?? false;
   if (auto && named?.length !== 1)
     throw new InputError('"auto" chooses the plug-ins itself, so name no others with it.');
   if (fusions?.length === 0) throw new InputError('name at least one fusion rule.');
-  const { config, registry } = workspace;
-  const asked = perBaselineTypes(registry, config).filter((type) => named?.includes(type));
+  const asked = perBaselineTypes(scorers).filter((type) => named?.includes(type));
   const plugins = auto ? undefined : named?.filter((name) => !asked.includes(name));
-  const scorers = workspace.scorers({ way: 0, shot: 0, query: 0 });
   for (const name of [...(baselines ?? []), ...(plugins ?? [])]) scorers.recipe(name);
-  for (const name of fusions ?? []) registry.fusionRule(name);
+  for (const name of fusions ?? []) scorers.registry.fusionRule(name);
 
-  const selection: Selection = {
-    baselines,
-    plugins: auto ? 'auto' : plugins,
-    fusions,
-    perBaseline: { types: asked, isAsked: true },
-    transductive: options.transductive,
-    each: options.each,
-  };
-  if (asked.length > 0) return selection;
-  const isOffered = auto || (!named && configured(scorers, selection, 'plugin').length === 0);
-  const types = isOffered ? offeredTypes(registry, config) : [];
-  if (types.length === 0 && !auto) warnOfIdle(options, ['transductive'], 'without self or auto');
-  return { ...selection, perBaseline: { types, isAsked: false } };
+  const isOffered = auto || (!named && configured(scorers, 'plugin', { baselines }).length === 0);
+  const offered = isOffered ? offeredTypes(scorers) : [];
+  if (asked.length + offered.length === 0 && !auto)
+    warnOfIdle(options, ['transductive'], 'without self or auto');
+  const { transductive, each } = options;
+  return { baselines, plugins, fusions, auto, asked, offered, transductive, each };
 }
 
 /** A user's own entry of the same name comes first. */
-function perBaselineTypes(registry: Registry, config: Config): string[] {
-  return registry.typesWith('followsScorer').filter((type) => !entryOf(config.scorers, type));
+function perBaselineTypes({ registry, host }: Scorers): string[] {
+  return registry.typesWith('followsScorer').filter((type) => !entryOf(host.config.scorers, type));
 }
 
 /** Those that run unasked: with `auto`, and where the configuration has no plug-in. */
-export function offeredTypes(registry: Registry, config: Config): string[] {
-  return perBaselineTypes(registry, config).filter((type) => registry.types.get(type)?.auto);
+export function offeredTypes(scorers: Scorers): string[] {
+  return perBaselineTypes(scorers).filter((type) => scorers.registry.types.get(type)?.auto);
 }
 
 interface Contestants {
-  readonly baselines: readonly Scorer[];
+  /** Each baseline, and the plug-ins that were made for it. */
+  readonly baselines: ReadonlyMap<Scorer, readonly Scorer[]>;
   readonly plugins: readonly Scorer[];
-  /** The plug-ins that were made for each baseline. */
-  readonly own: ReadonlyMap<Scorer, readonly Scorer[]>;
   /** The configuration's own ensembles, which are scored as they are. */
   readonly others: readonly Scorer[];
   readonly skipped: readonly Skipped[];
 }
+
+const BARRED = 'it is transductive, and auto takes such a member only with --transductive.';
 
 /** Builds the scorers of each side. `trial` is an episode of the run, to see who can take it. */
 export async function contestantsOf(
@@ -88,14 +83,17 @@ export async function contestantsOf(
   selection: Selection,
   trial: Episode,
 ): Promise<Contestants> {
+  const { auto, asked, offered, transductive } = selection;
   const skipped: Skipped[] = [];
-  const take = async (named: readonly string[] | undefined, role: Role): Promise<Scorer[]> => {
+  const take = async (role: Role, named?: readonly string[]): Promise<Scorer[]> => {
     const taken: Scorer[] = [];
-    for (const name of named ?? configured(scorers, selection, role)) {
+    for (const name of named ?? configured(scorers, role, selection)) {
       try {
         const scorer = await scorers.runnable(name);
         if (!named) await scoreTask(scorer.model, taskOf(trial));
-        taken.push(scorer);
+        const isBarred = role === 'plugin' && auto && !transductive && scorer.model.traits?.transductive;
+        if (isBarred) skipped.push({ name, reason: BARRED });
+        else taken.push(scorer);
       } catch (error) {
         if (named) throw error;
         skipped.push(skip(name, error));
@@ -103,52 +101,41 @@ export async function contestantsOf(
     }
     return taken;
   };
-  const baselines = await take(selection.baselines, 'baseline');
-  const auto = selection.plugins === 'auto';
-  const plugins = await take(auto ? undefined : selection.plugins, 'plugin');
-  const others = selection.baselines || selection.plugins ? [] : await take(undefined, 'ensemble');
-  const { types, isAsked } = selection.perBaseline;
-  const wantsPlugins = selection.plugins?.length || (isAsked && types.length > 0);
-  if (baselines.length === 0 && (wantsPlugins || plugins.length + others.length === 0)) {
-    throw new InputError(
-      `no baseline can run this task. ${reasonsOf(skipped) || 'Add one with "fewfold add".'}`,
-    );
+  const baselines = new Map<Scorer, Scorer[]>();
+  for (const baseline of await take('baseline', selection.baselines)) baselines.set(baseline, []);
+  const plugins = await take('plugin', selection.plugins);
+  const others = selection.baselines || selection.plugins || auto ? [] : await take('ensemble');
+  const wantsPlugins = auto || selection.plugins?.length || asked.length > 0;
+  if (baselines.size === 0 && (wantsPlugins || plugins.length + others.length === 0)) {
+    const advice = reasonsOf(skipped) || 'Add one with "fewfold add".';
+    throw new InputError(`no baseline can run this task. ${advice}`);
   }
 
-  const own = new Map(baselines.map((baseline): [Scorer, Scorer[]] => [baseline, []]));
-  for (const type of types) {
-    const isRefined = selection.transductive && scorers.registry.types.get(type)?.variants?.transductive;
+  for (const type of [...asked, ...offered]) {
+    const isRefined = transductive && scorers.registry.types.get(type)?.variants?.transductive;
     const before = skipped.length;
-    for (const [baseline, made] of own) {
+    for (const [baseline, made] of baselines) {
       const name = `${type}:${baseline.name}${isRefined ? ':transductive' : ''}`;
       try {
         made.push(await scorers.runnable(name));
       } catch (error) {
         // Unasked, it must not stop a run by reading what the run does not need, such as a damaged train image.
-        const isExcused = !isAsked && error instanceof InputError;
+        const isExcused = offered.includes(type) && error instanceof InputError;
         skipped.push(skip(name, isExcused ? new UnsupportedTaskError(error.message) : error));
       }
     }
-    if (isAsked && skipped.length - before === own.size)
+    if (asked.includes(type) && skipped.length - before === baselines.size)
       throw new InputError(`"${type}" cannot run. ${reasonsOf(skipped)}`);
   }
-  const isBarred = ({ model }: Scorer) => auto && !selection.transductive && model.traits?.transductive;
-  for (const { name } of plugins.filter(isBarred))
-    skipped.push({
-      name,
-      reason: 'it is transductive, and auto takes such a member only with --transductive.',
-    });
-  const allowed = plugins.filter((plugin) => !isBarred(plugin));
-  if (auto && allowed.length + [...own.values()].flat().length === 0) {
+  if (auto && [plugins, ...baselines.values()].flat().length === 0)
     throw new InputError(`"auto" has no plug-in to choose from. ${reasonsOf(skipped)}`);
-  }
-  return { baselines, plugins: allowed, own, others, skipped };
+  return { baselines, plugins, others, skipped };
 }
 
 /** The configuration's scorers of one role. One that is named for a side is not also taken for the other. */
-function configured(scorers: Scorers, { baselines, plugins }: Selection, wanted: Role): string[] {
+function configured(scorers: Scorers, wanted: Role, { baselines, plugins }: Partial<Selection>): string[] {
   return Object.entries(scorers.host.config.scorers ?? {}).flatMap(([name, entry]) => {
-    if (baselines?.includes(name) || (plugins !== 'auto' && plugins?.includes(name))) return [];
+    if (baselines?.includes(name) || plugins?.includes(name)) return [];
     const role = entry.type === ENSEMBLE && !entry.role ? 'ensemble' : scorers.recipe(name).role;
     return role === wanted ? name : [];
   });

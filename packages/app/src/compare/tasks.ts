@@ -1,90 +1,97 @@
 // From the options that describe the task to the episodes of each run.
-import {
-  createRandom,
-  InputError,
-  listSome,
-  type Reporter,
-  type Split,
-  unknownName,
-  usableClasses,
-} from '@fewfold/core';
-import { wholeNumber } from '../options/common.js';
-import { imagesIn } from '../workspace/data.js';
+import { resolve } from 'node:path';
+import { createRandom, InputError, listSome, type Split, usableClasses } from '@fewfold/core';
+import { Data, imagesIn } from '../workspace/data.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { drawnSet, type EpisodeSet, frozenEpisodes, groupByShape, pooledSet } from './episode-sets.js';
+import {
+  drawnSet,
+  type EpisodeSet,
+  frozenEpisodes,
+  groupByShape,
+  joinedByName,
+  pooledSet,
+} from './episode-sets.js';
 import { LEAST_WAY, metaDatasetEpisodes } from './meta-dataset.js';
-import type { EpisodeOptions } from './options.js';
-import { type TestData, testDataOf } from './test-data.js';
+import type { CompareOptions } from './options.js';
 
 /** An episode file with more shapes than this is fitted for once, and not once for each. */
 const FEW_SHAPES = 8;
 
 /** A set for each target and shot. */
-export async function episodeSets(workspace: Workspace, options: EpisodeOptions): Promise<EpisodeSet[]> {
-  const setsOf = samplerOf(workspace, options);
+export async function episodeSets(workspace: Workspace, options: CompareOptions): Promise<EpisodeSet[]> {
+  if (options.target === undefined) return setsOf(workspace, options);
+  workspace.data.testElsewhere();
+  const settings = { ...workspace.data.settings, maxPerClass: undefined, sharesClasses: true };
   const sets: EpisodeSet[] = [];
-  for (const tested of testDataOf(workspace, options.target)) {
-    const { target } = tested;
-    const about = (message: string) => (target === undefined ? message : `target "${target}": ${message}`);
+  for (const [target, path] of Object.entries(options.target)) {
+    const about = (message: string) => `target "${target}": ${message}`;
+    const reporter = { ...workspace.reporter, warn: (text: string) => workspace.reporter.warn(about(text)) };
+    const data = new Data(resolve(path), settings);
     try {
-      const own = await setsOf(tested, (message) => workspace.reporter.warn(about(message)));
+      if (settings.holdsFeatures) await checkWidths(data, workspace.data);
+      const own = await setsOf({ ...workspace, data, reporter }, options);
       sets.push(...own.map((set) => ({ ...set, target })));
     } catch (cause) {
-      throw cause instanceof InputError && target ? new InputError(about(cause.message), { cause }) : cause;
+      throw cause instanceof InputError ? new InputError(about(cause.message), { cause }) : cause;
     }
   }
   return sets;
 }
 
-type Sampler = (tested: TestData, warn: Reporter['warn']) => Promise<EpisodeSet[]>;
-
-/** Checks the options, before any dataset is opened. */
-function samplerOf(workspace: Workspace, options: EpisodeOptions): Sampler {
-  const refuse = (cause: string, keys: readonly (keyof EpisodeOptions)[]): void => {
-    const clash = keys.find((key) => options[key] !== undefined);
-    if (clash) throw new InputError(`${cause} fixes the task, so --${clash} cannot be given with it.`);
-  };
-  const { episodesFile, protocol } = options;
-  if (episodesFile !== undefined) {
-    refuse('an episode file', ['way', 'shot', 'query', 'episodes', 'dirichlet', 'protocol']);
-    return ({ data }) => fileSets({ ...workspace, data }, episodesFile);
-  }
-  const count = wholeNumber('episodes', options.episodes ?? 1000, 1);
-  if (protocol === undefined) return fixedShapes(workspace, options, count);
-  if (protocol !== 'meta-dataset') throw new InputError(unknownName('protocol', protocol, ['meta-dataset']));
-  refuse('--protocol', ['way', 'shot', 'query', 'dirichlet']);
-  return async (tested, warn) => {
-    const classes = withTwoImages(await tested.classes(LEAST_WAY), tested, warn);
-    const draw = () => metaDatasetEpisodes(classes, count, createRandom(workspace.seed, 'test episodes'));
-    return [pooledSet({ [Symbol.iterator]: draw }, LEAST_WAY)];
-  };
+async function checkWidths(target: Data, source: Data): Promise<void> {
+  const [found, wanted] = [(await target.dataset()).shape, (await source.dataset()).shape];
+  if (`${found}` === `${wanted}`) return;
+  throw new InputError(
+    `its embeddings have the shape [${found}], and those of --features have [${wanted}]. Embed both with one encoder.`,
+  );
 }
 
-function fixedShapes(workspace: Workspace, options: EpisodeOptions, count: number): Sampler {
-  const asked = options.way === 'all' ? undefined : wholeNumber('way', options.way ?? 5, 2);
-  const query = wholeNumber('query', options.query ?? 15, 1);
-  const shots = [...new Set([options.shot ?? 1].flat())].map((shot) => wholeNumber('shot', shot, 1));
-  if (shots.length === 0) throw new InputError('give at least one shot.');
-  const { dirichlet } = options;
-  if (dirichlet !== undefined && !(dirichlet >= 0.01 && dirichlet <= 1e6)) {
-    throw new InputError(`--dirichlet is a concentration from 0.01 to 1000000, such as 2, not ${dirichlet}.`);
+async function setsOf(workspace: Workspace, options: CompareOptions): Promise<EpisodeSet[]> {
+  const { episodesFile, protocol, way: asked = 5, query = 15, episodes: count = 1000, dirichlet } = options;
+  const { data, reporter } = workspace;
+  if (episodesFile !== undefined) return fileSets(workspace, episodesFile);
+  const shots = [...new Set([options.shot ?? 1].flat())];
+  const leastWay = protocol ? LEAST_WAY : asked;
+  const test = options.target ? await allClassesOf(data) : await testSplitOf(data, leastWay);
+  if (protocol) {
+    checkCap(test, data, 1, 1);
+    return [metaDatasetSet(test, count, workspace)];
   }
-  return async (tested, warn) => {
-    const test = await tested.classes(asked ?? 2);
-    const way = asked ?? Math.max(2, test.length);
-    const perClass = Math.max(...shots) + query;
-    checkCap(test, tested, perClass, `${Math.max(...shots)} shot + ${query} query`);
-    // A few episodes of a large dataset should not read the whole of it.
-    if (count * way * perClass >= imagesIn(test).length) tested.data.recall(test);
-    return shots.map((shot) => {
-      const shape = { way, shot, query, ...(dirichlet && { dirichlet }) };
-      return drawnSet(usableClasses(test, 'test', shape, warn), shape, count, workspace);
-    });
-  };
+  checkCap(test, data, Math.max(...shots), query);
+  const way = asked === 'all' ? Math.max(2, test.length) : asked;
+  // A few episodes of a large dataset should not read the whole of it.
+  if (count * way * (Math.max(...shots) + query) >= imagesIn(test).length) data.recall(test);
+  return shots.map((shot) => {
+    const shape = { way, shot, query, ...(dirichlet && { dirichlet }) };
+    return drawnSet(usableClasses(test, 'test', shape, reporter.warn), shape, count, workspace);
+  });
 }
 
-function withTwoImages(classes: Split, tested: TestData, warn: Reporter['warn']): Split {
-  checkCap(classes, tested, 2, '1 shot + 1 query');
+/** `way` matters only to a dataset with no splits, which is divided to leave that many classes for testing. */
+async function testSplitOf(data: Data, way: number | 'all'): Promise<Split> {
+  const { test } = await data.splits(way === 'all' ? 2 : way);
+  if (test) return test;
+  throw new InputError(
+    'the dataset has no "test" split. Add one, give class folders with no splits, or name a --target to test on.',
+  );
+}
+
+async function allClassesOf(data: Data): Promise<Split> {
+  const { train = [], val = [], test = [], unsplit = [] } = await data.dataset();
+  return joinedByName([...test, ...train, ...val, ...unsplit]).sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** Names `--max-per-class` where it is the reason that classes have too few images. */
+function checkCap(classes: Split, data: Data, shot: number, query: number): void {
+  const needed = shot + query;
+  const { maxPerClass = needed } = data.settings;
+  if (maxPerClass >= needed || classes.every(({ images }) => images.length < maxPerClass)) return;
+  throw new InputError(
+    `--max-per-class ${maxPerClass} leaves too few images: an episode takes ${needed} of each class (${shot} shot + ${query} query). Raise it to ${needed} or more.`,
+  );
+}
+
+function metaDatasetSet(classes: Split, count: number, { seed, reporter }: Workspace): EpisodeSet {
   const usable = classes.filter(({ images }) => images.length >= 2);
   if (usable.length < LEAST_WAY) {
     throw new InputError(
@@ -92,17 +99,10 @@ function withTwoImages(classes: Split, tested: TestData, warn: Reporter['warn'])
     );
   }
   const lone = classes.flatMap(({ name, images }) => (images.length < 2 ? name : []));
-  if (lone.length > 0) warn(`leaving out the test classes that have only one image: ${listSome(lone, 30)}.`);
-  return usable;
-}
-
-/** Names `--max-per-class` where it is the reason that classes have too few images. */
-function checkCap(classes: Split, { data }: TestData, needed: number, sum: string): void {
-  const { maxPerClass = needed } = data.settings;
-  if (maxPerClass >= needed || classes.every(({ images }) => images.length < maxPerClass)) return;
-  throw new InputError(
-    `--max-per-class ${maxPerClass} leaves too few images: an episode takes ${needed} of each class (${sum}). Raise it to ${needed} or more.`,
-  );
+  if (lone.length > 0)
+    reporter.warn(`leaving out the test classes that have only one image: ${listSome(lone, 30)}.`);
+  const draw = () => metaDatasetEpisodes(usable, count, createRandom(seed, 'test episodes'));
+  return pooledSet({ [Symbol.iterator]: draw }, LEAST_WAY, count);
 }
 
 async function fileSets(workspace: Workspace, path: string): Promise<EpisodeSet[]> {
@@ -117,5 +117,6 @@ async function fileSets(workspace: Workspace, path: string): Promise<EpisodeSet[
   // What --shot and --save-episodes wrote must give the figures of the run that wrote it, however many the shots.
   const isShotList = ways.size === 1 && sets.every(({ count }) => count > 1 && count === sets[0].count);
   if (sets.length <= FEW_SHAPES || isShotList) return sets;
-  return [pooledSet(episodes, ways.size === 1 ? sets[0].shape.way : Math.min(LEAST_WAY, ...ways))];
+  const way = ways.size === 1 ? sets[0].shape.way : Math.min(LEAST_WAY, ...ways);
+  return [pooledSet(episodes, way, episodes.length)];
 }

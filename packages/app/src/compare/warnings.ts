@@ -1,74 +1,52 @@
 // What the user should know about the planned runs, before any test episode is scored.
+import { groupBy } from '@fewfold/core';
 import { warnOfIdle } from '../options/check-options.js';
-import type { Workspace } from '../workspace/workspace.js';
 import type { EpisodeSet } from './episode-sets.js';
-import type { CheckedOptions } from './options.js';
-import { everyScorer, type PlannedRun } from './planned-run.js';
+import { fittingInputsOf, type Plan, type PlannedRun } from './lineup.js';
+import type { Experiment } from './options.js';
 
-export async function warnOfFaults(
-  { reporter, data }: Workspace,
-  options: CheckedOptions,
-  planned: readonly PlannedRun[],
-): Promise<void> {
-  if (planned.every(({ plan }) => plan.ensembles.length === 0))
+export async function warnOfFaults(experiment: Experiment, planned: readonly PlannedRun[]): Promise<void> {
+  const { options, config, reporter, data } = experiment;
+  const plans = planned.map(({ plan }) => plan);
+  if (plans.every(({ ensembles }) => ensembles.length === 0))
     warnOfIdle(options, ['fusion', 'each'], 'with no plug-in to fuse');
-  if (!(await Promise.all(planned.map(usesValidation))).includes(true))
+  if (!(await Promise.all(plans.map(usesValidation))).includes(true))
     warnOfIdle(options, ['validationEpisodes'], 'here, since nothing is fitted on val episodes');
-  const names = planned.flatMap(({ plan }) => plan.scorers.map(({ name }) => name));
-  for (const name of Object.keys(options.displayNames ?? {}).filter((name) => !names.includes(name)))
-    reporter.warn(`--display-name ${name} has no effect: no scorer of that name was run.`);
+  const runs = ({ scorers }: Plan, name: string) => scorers.some((each) => each.name === name);
+  for (const name of Object.keys(options.displayNames ?? {})) {
+    if (!plans.some((plan) => runs(plan, name)))
+      reporter.warn(`--display-name ${name} has no effect: no scorer of that name was run.`);
+  }
 
-  for (const run of planned) {
-    await warnOfSmallVal(run);
-    if (run.set.ranges) warnOfByShot(run);
+  for (const { set, plan } of planned) {
+    const { way, shot } = set.shape;
+    const isWeighed = plan.ensembles.some(({ model }) => model.fusion.parameters.length > 0);
+    const valWay = isWeighed && (await plan.scope.validator.validation())?.shape.way;
+    if (valWay && valWay < way)
+      reporter.warn(`val has only ${valWay} usable classes, so fusion is fitted on ${valWay}-way episodes.`);
+    for (const [name, { byShot }] of Object.entries(config.scorers ?? {})) {
+      if (set.ranges && byShot && runs(plan, name))
+        reporter.warn(`"${name}" has "byShot", and uses its ${shot}-shot settings for tasks of every shot.`);
+    }
   }
-  const sets = planned.map(({ set }) => set);
-  for (const target of new Set(sets.map(({ target }) => target))) {
-    const own = sets.filter((set) => set.target === target);
-    await data.warnOfCopies([...new Set(own.flatMap((set) => set.images()))], own[0].shape.way);
-  }
+  for (const own of groupBy(planned, ({ set }) => set.target).values())
+    await data.warnOfCopies([...new Set(own.flatMap(({ set }) => set.images()))], own[0].set.shape.way);
 }
 
-async function usesValidation({ plan, scorers }: PlannedRun): Promise<boolean> {
-  const family = await everyScorer(plan);
+async function usesValidation(plan: Plan): Promise<boolean> {
   const isFitted =
-    plan.ensembles.some(({ model, temperatures }) => model.fusion.parameters.length > 0 || temperatures) ||
-    family.some(
-      ({ fusion, trace }) =>
-        fusion?.parameters.length || trace.inputs.some(({ kind }) => kind === 'episodes'),
-    );
-  return isFitted && (await scorers.validator.validation()) !== undefined;
+    plan.ensembles.some(({ temperatures }) => temperatures) ||
+    (await fittingInputsOf(plan)).some(({ kind }) => kind === 'episodes');
+  return isFitted && (await plan.scope.validator.validation()) !== undefined;
 }
 
 /** It comes before the planning, which fails where a fusion rule that was asked for cannot be fitted. */
-export async function warnOfCappedVal(
-  { reporter, scorers }: Workspace,
-  { maxPerClass = Number.POSITIVE_INFINITY }: CheckedOptions,
-  sets: readonly EpisodeSet[],
-): Promise<void> {
-  for (const { shape } of sets) {
-    const { shot, query } = shape;
-    if (maxPerClass > shot || !(await scorers(shape).host.resources.split('val'))) continue;
-    reporter.warn(
+export async function warnOfCappedVal(experiment: Experiment, sets: readonly EpisodeSet[]): Promise<void> {
+  const { maxPerClass = Number.POSITIVE_INFINITY } = experiment.options;
+  for (const { way, shot, query } of sets.map(({ shape }) => shape)) {
+    if (maxPerClass > shot || !(await experiment.data.splitsIfAny(way)).val) continue;
+    experiment.reporter.warn(
       `--max-per-class ${maxPerClass} leaves too few val images to fit anything for ${shot}-shot tasks. Raise it to ${shot + query}.`,
     );
-  }
-}
-
-async function warnOfSmallVal({ plan, scorers: { validator, host } }: PlannedRun): Promise<void> {
-  const { task, reporter } = host;
-  if (!plan.ensembles.some(({ model }) => model.fusion.parameters.length > 0)) return;
-  const way = (await validator.validation())?.shape.way ?? task.way;
-  if (way < task.way)
-    reporter.warn(`val has only ${way} usable classes, so fusion is fitted on ${way}-way episodes.`);
-}
-
-function warnOfByShot({ plan, scorers }: PlannedRun): void {
-  const { config, reporter, task } = scorers.host;
-  for (const [name, { byShot }] of Object.entries(config.scorers ?? {})) {
-    if (byShot && plan.scorers.some((each) => each.name === name))
-      reporter.warn(
-        `"${name}" has "byShot", and uses its ${task.shot}-shot settings for tasks of every shot.`,
-      );
   }
 }

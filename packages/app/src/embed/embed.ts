@@ -1,36 +1,34 @@
-import { InputError, writeAtomically } from '@fewfold/core';
+import { groupBy, InputError, writeAtomically } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import { Cache, type OnnxEncoder } from '@fewfold/vision';
-import { compose } from '../compose.js';
-import { flag, names, optionsChecker, text } from '../options/check-options.js';
-import { COMMON, type CommonOptions, listOf, type Names } from '../options/common.js';
+import { flag, names, type OptionsOf, optionsChecker, text } from '../options/check-options.js';
+import { COMMON, type CommandResult, type CommonOptions, listOf } from '../options/common.js';
+import { PARTS } from '../workspace/data.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace } from '../workspace/workspace.js';
 import { npyOf } from './npy.js';
 
-export interface EmbedOptions extends CommonOptions {
+const EMBED = {
   /** Default: every encoder that can be cached. */
-  readonly encoder?: Names;
+  encoder: names,
   /** `i/n`: the i-th of n equal shares. Counting from 0 or from 1 covers them all. */
-  readonly shard?: string;
+  shard: text,
   /** Embeds the mirror images too, for `:flip` and `--with auto`. `out` then holds the means of the two. */
-  readonly flip?: boolean;
+  flip: flag,
   /** Writes one encoder's embeddings as `.npy`, and beside it `.index.json`, which says what each row is. */
-  readonly out?: string;
-}
+  out: text,
+};
+
+export interface EmbedOptions extends CommonOptions, OptionsOf<typeof EMBED> {}
 
 const checkOptions = optionsChecker<EmbedOptions>('embed', {
   ...COMMON,
+  ...EMBED,
   seed: null,
   fitSeed: null,
-  encoder: names,
-  shard: text,
-  flip: flag,
-  out: text,
 });
 
-export interface EmbedResult {
-  readonly version: 1;
+export interface EmbedResult extends CommandResult {
   readonly images: number;
   /** How many embeddings each encoder had to compute. The rest were in the cache. */
   readonly encoders: Readonly<
@@ -38,7 +36,6 @@ export interface EmbedResult {
   >;
   readonly out?: string;
   readonly index?: string;
-  readonly warnings: readonly string[];
 }
 
 /** Fills the cache for a dataset. It keeps what an interrupted run had done, and many runs may share one cache. */
@@ -48,52 +45,44 @@ export async function embed(given: EmbedOptions = {}): Promise<EmbedResult> {
   const inShard = shardOf(options.shard);
   if (out !== undefined && options.shard !== undefined)
     throw new InputError('--out would hold one shard only. Run it without --shard once the shards are done.');
-  const workspace = await openWorkspace(options);
-  const { config } = workspace;
+  // Filling the cache is the whole job, unless there is a file to write.
+  const strict = () => (out === undefined ? { stores: new Cache(options.cacheDir, refuse) } : {});
+  const { config, data, models, registry, inputs, reporter } = await openWorkspace(
+    options,
+    undefined,
+    strict,
+  );
   const index = out?.replace(/(\.npy)?$/i, '.index.json');
-  checkOutputs({ '--out': out, 'the index of --out': index }, workspace.inputs);
+  checkOutputs({ '--out': out, 'the index of --out': index }, inputs);
   const cacheable = Object.entries(config.encoders ?? {}).filter(([, entry]) => !entry.batchStatistics);
   const names = options.encoder === undefined ? cacheable.map(([name]) => name) : listOf(options.encoder);
   if (names.length === 0) throw new InputError('the configuration has no encoder that can be cached.');
   if (out !== undefined && names.length > 1)
     throw new InputError(`--out takes one --encoder, of ${names.join(', ')}.`);
 
-  const dataset = await workspace.data.dataset();
-  const rows = (['train', 'val', 'test', 'unsplit'] as const)
-    .flatMap((split) =>
-      (dataset[split] ?? []).flatMap(({ name, images }) => images.map((image) => ({ image, name, split }))),
-    )
-    .filter((_, row) => inShard(row));
+  const dataset = await data.dataset();
+  const rows = PARTS.flatMap((split) =>
+    (dataset[split] ?? []).flatMap(({ name, images }) => images.map((image) => ({ image, name, split }))),
+  ).filter((_, row) => inShard(row));
   const images = rows.map(({ image }) => image);
 
-  // Filling the cache is the whole job, unless there is a file to write.
-  const cache = out === undefined ? new Cache(options.cacheDir, refuse) : workspace.cache;
-  const { models } = await compose(
-    { ...workspace, stores: cache, plugins: [] },
-    { ...workspace, plugins: [] },
-  );
   // Some types keep the mean of each map, which is another entry of the cache.
   const pooled = Object.values(config.scorers ?? {}).map(
-    ({ type, encoder }) => workspace.registry.types.get(type)?.averagesMaps && encoder,
+    ({ type, encoder }) => registry.types.get(type)?.averagesMaps && encoder,
   );
-  const opened: OnnxEncoder[] = [];
+  const opened = new Set<OnnxEncoder>();
   for (const name of names) {
-    opened.push(await models.encoder(name, { flip }));
-    if (opened.at(-1)?.batchStatistics)
+    const encoder = await models.encoder(name, { flip });
+    if (encoder.batchStatistics)
       throw new InputError(
         `encoder "${name}" uses batch statistics, so an image has no embedding of its own.`,
       );
-    if (out === undefined && pooled.includes(name))
-      opened.push(await models.encoder(name, { flip, pool: 'mean' }));
+    opened.add(encoder);
+    if (!out && pooled.includes(name)) opened.add(await models.encoder(name, { flip, pool: 'mean' }));
   }
-  await Promise.all(opened.map((encoder) => encoder.borrow(images)));
-  if (out !== undefined) writeAtomically(out, await npyOf(opened[0], images));
-  const encoders = names.map((name) => {
-    const own = [...new Set(opened)].filter((encoder) => encoder.name === name);
-    return [name, { computed: own.reduce((sum, each) => sum + each.computed(), 0), shape: own[0].shape }];
-  });
-
-  if (index !== undefined) {
+  await Promise.all([...opened].map((encoder) => encoder.borrow(images)));
+  if (out && index) {
+    writeAtomically(out, await npyOf([...opened][0], images));
     const entries = rows.map(({ image, name, split }) => ({
       file: sourceOf(image).name,
       class: name,
@@ -102,14 +91,13 @@ export async function embed(given: EmbedOptions = {}): Promise<EmbedResult> {
     const isFlipped = !!(flip || config.encoders?.[names[0]].flip);
     writeAtomically(index, JSON.stringify({ version: 1, encoder: names[0], flip: isFlipped, rows: entries }));
   }
-  return {
-    version: 1,
-    images: images.length,
-    encoders: Object.fromEntries(encoders),
-    out,
-    index,
-    warnings: workspace.reporter.warnings,
-  };
+  const encoders = Object.fromEntries(
+    [...groupBy([...opened], ({ name }) => name)].map(([name, own]) => [
+      name,
+      { computed: own.reduce((sum, each) => sum + each.computed(), 0), shape: own[0].shape },
+    ]),
+  );
+  return { version: 1, images: images.length, encoders, out, index, warnings: reporter.warnings };
 }
 
 function shardOf(shard = '0/1'): (row: number) => boolean {

@@ -8,7 +8,6 @@ import {
   type Scorer,
   type Scorers,
   silentReporter,
-  unknownName,
   writeAtomically,
 } from '@fewfold/core';
 import { imageFromFile, imageFromRaster, openDataset, type Raster, sourceOf } from '@fewfold/datasets';
@@ -24,37 +23,45 @@ import {
 } from '@fewfold/report';
 import { type DecodeOptions, decodeImage, type PixelPlan } from '@fewfold/vision';
 import { plansOf } from '../check/preview.js';
-import { names, number, optionsChecker, text, texts, warnOfIdle } from '../options/check-options.js';
-import { COMMON, type CommonOptions, listOf, type Names, wholeNumber } from '../options/common.js';
+import {
+  names,
+  type OptionsOf,
+  oneOf,
+  optionsChecker,
+  type Rule,
+  text,
+  texts,
+  warnOfIdle,
+} from '../options/check-options.js';
+import { COMMON, type CommandResult, type CommonOptions, count, listOf } from '../options/common.js';
 import { imagesIn } from '../workspace/data.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { PAIR_TASK, type Pair, pairScorer, requireResponse, scorePairs } from './pair-score.js';
 
-export interface ExplainOptions extends CommonOptions {
+const EXPLAIN = {
   /** Two image files. The first is the support image, and the second the query. */
-  readonly images: readonly [string, string];
-  readonly scorer: Names;
+  images: texts as Rule<readonly [string, string]>,
+  scorer: names,
   /** Default `attention`. */
-  readonly method?: 'attention' | 'lime';
-  /** Variants of each image that LIME scores. Default 1000. */
-  readonly samples?: number;
+  method: oneOf('attention', 'lime'),
+  /** Variants of each image that LIME scores. Default 1000. Its regression needs more than it has superpixels. */
+  samples: count(200, 1_000_000),
   /** Draws the explanation in this file, a .png or an .svg. */
-  readonly out?: string;
-}
+  out: text,
+};
 
-const checkOptions = optionsChecker<ExplainOptions>(
-  'explain',
-  { ...COMMON, images: texts, scorer: names, method: text, samples: number, out: text },
-  ['images', 'scorer'],
-);
+export interface ExplainOptions extends CommonOptions, OptionsOf<typeof EXPLAIN, 'images' | 'scorer'> {}
 
-export interface Explanation {
-  readonly version: 1;
+const checkOptions = optionsChecker<ExplainOptions>('explain', { ...COMMON, ...EXPLAIN }, [
+  'images',
+  'scorer',
+]);
+
+export interface Explanation extends CommandResult {
   readonly method: 'attention' | 'lime';
   readonly images: readonly [string, string];
   readonly scorers: Readonly<Record<string, ExplainedScore>>;
-  readonly warnings: readonly string[];
 }
 
 export interface ExplainedScore {
@@ -63,9 +70,6 @@ export interface ExplainedScore {
   /** One for each image, in the units of the score. */
   readonly maps: readonly (AttentionMap | LimeMap)[];
 }
-
-/** A regression needs more variants than it has superpixels. */
-const LEAST_SAMPLES = 200;
 
 type Method = (image: Raster, variantScorer: VariantScorer) => Promise<AttentionMap | LimeMap>;
 
@@ -113,12 +117,9 @@ export async function explain(given: ExplainOptions): Promise<Explanation> {
   };
 }
 
-function methodOf({ method = 'attention', samples }: ExplainOptions, seed: number): Method {
-  if (method === 'lime') {
-    const count = wholeNumber('samples', samples ?? 1000, LEAST_SAMPLES);
-    return (image, variantScorer) => lime(image, variantScorer, count, createRandom(seed, 'lime'));
-  }
-  if (method !== 'attention') throw new InputError(unknownName('method', method, ['attention', 'lime']));
+function methodOf({ method, samples }: ExplainOptions, seed: number): Method {
+  if (method === 'lime')
+    return (image, scorer) => lime(image, scorer, samples ?? 1000, createRandom(seed, 'lime'));
   if (samples !== undefined)
     throw new InputError('--samples is for --method lime. Add that, or leave it out.');
   return attention;

@@ -1,43 +1,55 @@
-import { InputError } from '@fewfold/core';
-import type { CheckedOptions } from '../compare/options.js';
-import { warnOfIdle } from '../options/check-options.js';
+// Stored embeddings in place of a dataset and its encoders. A configuration adds only its scorers and plug-ins.
+import { basename, resolve } from 'node:path';
+import { InputError, once, type Scorers, UnsupportedTaskError } from '@fewfold/core';
+import { featureFiles } from '@fewfold/datasets';
+import type { CompareOptions } from '../compare/options.js';
 import { listOf } from '../options/common.js';
-import { settingsOf } from '../options/settings.js';
-import { type Workspace, workspaceOf } from '../workspace/workspace.js';
-import { FEATURES } from './encoder.js';
-import { featureSource } from './source.js';
+import { Data } from '../workspace/data.js';
+import { type ConfigurationSource, openWorkspace, type Workspace } from '../workspace/workspace.js';
+import { FEATURES, pooledEncoder, storedEncoder } from './encoder.js';
 
-export async function openFeatureWorkspace(features: string, options: CheckedOptions): Promise<Workspace> {
-  if (options.data !== undefined)
-    throw new InputError('--features takes the place of --data. Give one of them.');
-  if (options.saveAs !== undefined)
-    throw new InputError(
-      '--save-as keeps an ensemble for new images, and --features has no encoder for them. Leave it out.',
-    );
-  const settings = await settingsOf(options);
-  warnOfIdle(options, ['device', 'pattern', 'skipDamaged'], 'with --features');
-  const workspace = await workspaceOf(
-    await featureSource(features, options, settings),
-    settings,
-    options.seed,
-  );
+export async function openFeatureWorkspace(options: CompareOptions): Promise<Workspace> {
+  const { features, baseline = [], with: plugins = [] } = options;
+  if (!features) throw new InputError('--features needs the name of a file or a folder.');
+  const empty = options.config === undefined ? ({ version: 1 } as const) : undefined;
+  const workspace = await openWorkspace(options, empty, (own) => featureParts(resolve(features), own));
   // The encoder cannot refuse it, because `auto` asks for mirror images to learn whether they help.
   const members = Object.values(workspace.config.scorers ?? {}).flatMap(
     (entry) => (entry.members ?? []) as string[],
   );
-  const flipped = listOf([options.baseline ?? [], options.with ?? [], members].flat()).find((name) =>
-    /:flip(:|$)/.test(name),
-  );
+  const flipped = listOf([baseline, plugins, members].flat()).find((name) => /:flip(:|$)/.test(name));
   if (flipped)
     throw new InputError(`"${flipped}" needs mirror images, and --features has none. Leave out ":flip".`);
   return workspace;
 }
 
-/** ProtoNet, unless the user or the configuration has a baseline for the features. */
-export function withDefaultBaseline({ config, scorers }: Workspace, options: CheckedOptions): CheckedOptions {
-  const known = scorers({ way: 0, shot: 0, query: 0 });
-  const hasOwn = Object.entries(config.scorers ?? {}).some(
-    ([name, { encoder }]) => encoder === FEATURES && known.recipe(name).role === 'baseline',
+function featureParts(path: string, own: ConfigurationSource): Partial<ConfigurationSource> {
+  const data = new Data(path, { ...own.data.settings, holdsFeatures: true });
+  const encoders = once(async () => {
+    const { shape = [] } = await data.dataset();
+    const whole = storedEncoder(shape);
+    return { whole, pooled: shape.length === 3 ? pooledEncoder(shape) : whole };
+  });
+  return {
+    config: { ...own.config, data: undefined, encoders: { [FEATURES]: { path: basename(path) } } },
+    data,
+    inputs: [...own.inputs, ...featureFiles(path)],
+    resources: {
+      async encoder(name, { pool }) {
+        if (name === FEATURES) return (await encoders())[pool ? 'pooled' : 'whole'];
+        throw new UnsupportedTaskError(`with --features the only encoder is "${FEATURES}", not "${name}".`);
+      },
+      async pixels() {
+        throw new UnsupportedTaskError('it takes pixels, and --features has none.');
+      },
+    },
+  };
+}
+
+/** ProtoNet, unless the configuration has a baseline for the features. */
+export function baselineForFeatures(scorers: Scorers): string | undefined {
+  const hasOwn = Object.entries(scorers.host.config.scorers ?? {}).some(
+    ([name, { encoder }]) => encoder === FEATURES && scorers.recipe(name).role === 'baseline',
   );
-  return hasOwn ? options : { ...options, baseline: options.baseline ?? known.registry.standInFor(FEATURES) };
+  return hasOwn ? undefined : scorers.registry.standInFor(FEATURES);
 }

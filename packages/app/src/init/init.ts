@@ -3,32 +3,36 @@ import { resolve } from 'node:path';
 import { type EncoderConfig, entryOf, InputError, type Preprocess } from '@fewfold/core';
 import { listImages } from '@fewfold/datasets';
 import { isHubRepository, PRESETS } from '@fewfold/vision';
-import { ENCODER, type EncoderOptions, inferEncoder, preprocessOf } from '../add/infer.js';
+import { ENCODER, inferEncoder, preprocessOf } from '../add/infer.js';
 import { openSupport } from '../classifier/support.js';
-import { flag, optionsChecker, text } from '../options/check-options.js';
-import { COMMON, type CommonOptions } from '../options/common.js';
-import { DEFAULT_CONFIG } from '../workspace/configuration.js';
+import { flag, type OptionsOf, optionsChecker, text } from '../options/check-options.js';
+import { COMMON, type CommandResult, type CommonOptions } from '../options/common.js';
+import {
+  DEFAULT_CONFIG,
+  editConfig,
+  encoderName,
+  pathFrom,
+  withAdditions,
+} from '../workspace/configuration.js';
 import { Data } from '../workspace/data.js';
-import { editConfig, encoderName, pathFrom, withAdditions } from '../workspace/edit-config.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 
-export interface InitOptions extends CommonOptions, EncoderOptions {
+const INIT = {
+  ...ENCODER,
   /** A folder with a folder of images for each class, or a pile of unsorted ones. */
-  readonly support: string;
+  support: text,
   /** An ONNX file, or `hf:OWNER/REPO`, to use in place of DINOv2-small. It needs `preset` or `preprocess`. */
-  readonly encoder?: string;
+  encoder: text,
   /** Builds an `hf:OWNER/REPO` encoder with 8-bit weights, which is faster on a CPU and less exact. */
-  readonly int8?: boolean;
-}
+  int8: flag,
+};
 
-const checkOptions = optionsChecker<InitOptions>(
-  'init',
-  { ...COMMON, ...ENCODER, seed: null, fitSeed: null, data: null, support: text, encoder: text, int8: flag },
-  ['support'],
-);
+export interface InitOptions extends CommonOptions, OptionsOf<typeof INIT, 'support'> {}
 
-export interface InitResult {
-  readonly version: 1;
+const RULES = { ...COMMON, ...INIT, seed: null, fitSeed: null, data: null };
+const checkOptions = optionsChecker<InitOptions>('init', RULES, ['support']);
+
+export interface InitResult extends CommandResult {
   readonly config: string;
   /** How many images each class has. A pile has no classes. */
   readonly classes: Readonly<Record<string, number>>;
@@ -36,7 +40,6 @@ export interface InitResult {
   readonly unlabelled?: number;
   readonly encoder: EncoderConfig;
   readonly scorers: readonly string[];
-  readonly warnings: readonly string[];
 }
 
 /** DINOv2-small (Oquab et al., 2023; Apache-2.0), from Meta's own weights. */

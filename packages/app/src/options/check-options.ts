@@ -2,13 +2,30 @@
 import { faultIn, InputError, type Reporter, unknownName } from '@fewfold/core';
 import { collecting, type Warnings } from './reporter.js';
 
-export const text = { type: 'string' };
-export const number = { type: 'number' };
-export const flag = { type: 'boolean' };
-export const object = { type: 'object' };
-export const callback = { isFunction: true };
-export const texts = { type: 'array', items: text };
-export const names = { type: ['string', 'array'], items: text };
+/** The JSON Schema of an option. It carries the option's type too, so that one declaration gives both. */
+export interface Rule<Value> {
+  readonly [keyword: string]: unknown;
+  /** Refuses a value of the right type. `flag` is the option's name on the command line. */
+  check?(value: Value, flag: string): void;
+}
+
+type Values<Rules> = { readonly [Key in keyof Rules]: Rules[Key] extends Rule<infer Value> ? Value : never };
+
+/** The options that a table of rules declares. Each keeps the comment of its rule. */
+export type OptionsOf<Rules, Needed extends keyof Rules = never> = Partial<Values<Rules>> &
+  Pick<Values<Rules>, Needed>;
+
+export const text: Rule<string> = { type: 'string' };
+export const number: Rule<number> = { type: 'number' };
+export const flag: Rule<boolean> = { type: 'boolean' };
+export const object: Rule<object> = { type: 'object' };
+export const callback: Rule<object> = { isFunction: true };
+export const texts: Rule<readonly string[]> = { type: 'array', items: text };
+export const names: Rule<string | readonly string[]> = { type: ['string', 'array'], items: text };
+
+export function oneOf<Value extends string>(...values: Value[]): Rule<Value> {
+  return { ...text, enum: values };
+}
 
 /** The first release let every function take all of these, so that one object could serve several. */
 const TAKEN_BY_ALL =
@@ -19,23 +36,11 @@ const TAKEN_BY_ALL =
   seed shard shot size skipDamaged splits support temperature threads totalQueries tune tuneRows type variant way
   with`.split(/\s+/);
 
-/** The most that each count may be. These are far above real use, so a number beyond one is a slip. */
-const MOST: Readonly<Record<string, number>> = {
-  episodes: 1_000_000,
-  validationEpisodes: 1_000_000,
-  samples: 1_000_000,
-  rounds: 1_000_000,
-  frequencies: 1_000_000,
-  epochs: 100_000,
-  way: 100_000,
-  shot: 100_000,
-  query: 100_000,
-  folds: 10_000,
-  splits: 10_000,
-};
+/** The most that a count may be, where its rule does not say. */
+const MOST: Readonly<Record<string, number>> = { folds: 10_000 };
 
 /**
- * Makes a command's first step. `schemas` has the JSON Schema of each option, or null for one that its type allows
+ * Makes a command's first step. `schemas` has the rule of each option, or null for one that its type allows
  * and that has no effect. The step returns the options with a reporter that collects warnings.
  */
 export function optionsChecker<Options extends { readonly reporter?: Reporter }>(
@@ -51,7 +56,10 @@ export function optionsChecker<Options extends { readonly reporter?: Reporter }>
   return (given) => {
     const fault = faultIn(schema, given);
     if (fault) throw new InputError(describe(fault, known));
-    refuseSlips(given);
+    for (const [key, value] of Object.entries<unknown>(given)) {
+      if (key in MOST) refuseSlip(flagOf(key), value as number, MOST[key]);
+      if (value !== undefined) properties[key].check?.(value, flagOf(key));
+    }
     const options = { ...given, reporter: collecting(given.reporter) };
     warnOfIdle(options, idle, `on ${command}`);
     return options;
@@ -71,12 +79,9 @@ export function warnOfIdle(
   }
 }
 
-function refuseSlips(options: object): void {
-  for (const [key, values] of Object.entries(options)) {
-    const value = key in MOST ? [values].flat().find((each) => each > MOST[key]) : undefined;
-    if (value !== undefined)
-      throw new InputError(`--${flagOf(key)} is ${value}, and the limit is ${MOST[key]}. Lower it.`);
-  }
+/** `most` is far above real use, so a number beyond it is a slip. */
+export function refuseSlip(flag: string, value: number, most: number): void {
+  if (value > most) throw new InputError(`--${flag} is ${value}, and the limit is ${most}. Lower it.`);
 }
 
 /** Without its dashes in front. */
@@ -90,6 +95,7 @@ function describe(fault: NonNullable<ReturnType<typeof faultIn>>, known: readonl
   if (keyword === 'required') return `the option "${params.missingProperty}" is missing.`;
   const [, key, item] = instancePath.split('/');
   if (key === undefined) return 'give the options as one object.';
+  if (keyword === 'enum') return unknownName(key, String(data), params.allowedValues);
   const wanted = [params.type ?? 'function'].flat().join(' or ').replace('array', 'list');
   const found = data === null ? 'null' : Array.isArray(data) ? 'list' : typeof data;
   return `${item ? 'each item of ' : ''}the option "${key}" must be of type ${wanted}, not ${found}.`;

@@ -2,60 +2,59 @@ import { existsSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type Config, entryOf, InputError, type Preprocess, writeAtomically } from '@fewfold/core';
 import type { Epoch, TrainingPlan } from '@fewfold/pretrain';
-import { callback, flag, number, optionsChecker, text } from '../options/check-options.js';
-import { COMMON, type CommonOptions, wholeNumber } from '../options/common.js';
-import { DEFAULT_CONFIG } from '../workspace/configuration.js';
-import { type Additions, editConfig, pathFrom, withAdditions } from '../workspace/edit-config.js';
+import {
+  callback,
+  flag,
+  number,
+  type OptionsOf,
+  optionsChecker,
+  type Rule,
+  text,
+} from '../options/check-options.js';
+import { COMMON, type CommandResult, type CommonOptions, count } from '../options/common.js';
+import {
+  type Additions,
+  DEFAULT_CONFIG,
+  editConfig,
+  pathFrom,
+  withAdditions,
+} from '../workspace/configuration.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace } from '../workspace/workspace.js';
 
 export type { Epoch as PretrainEpoch, TrainingPlan as PretrainPlan };
 
-export interface PretrainOptions extends CommonOptions {
+const PRETRAIN = {
   /** The ONNX file to write. Until it is written, the checkpoint is this path plus `.checkpoint`. */
-  readonly out: string;
+  out: text,
   /** The encoder's name in the configuration; its scorer is `simforest-NAME`. Default: the name of `out`. */
-  readonly name?: string;
+  name: text,
   /** Default `small`. It gives the defaults of `epochs` and `size`. */
-  readonly recipe?: 'small' | 'paper';
-  readonly epochs?: number;
+  recipe: text as Rule<'small' | 'paper'>,
+  epochs: count(1, 100_000),
   /** The side of the encoder's square input. */
-  readonly size?: number;
+  size: number,
   /** Black and white, in images of more than 8 bits. Default: the first range among the configuration's encoders. */
-  readonly range?: readonly [number, number];
+  range: { type: 'array', items: number } as Rule<readonly [number, number]>,
   /** For validation, and for dividing a dataset that has no splits as `compare` will. Default 5. */
-  readonly way?: number;
+  way: count(2, 100_000),
   /** Replaces the file and the two entries where they exist. */
-  readonly force?: boolean;
+  force: flag,
   /** Called before the first step. */
-  onPlan?(plan: TrainingPlan): void;
+  onPlan: callback as Rule<(plan: TrainingPlan) => void>,
   /** Called after each epoch, once it is in the checkpoint. */
-  onEpoch?(epoch: Epoch): void;
-}
+  onEpoch: callback as Rule<(epoch: Epoch) => void>,
+};
+
+export interface PretrainOptions extends CommonOptions, OptionsOf<typeof PRETRAIN, 'out'> {}
 
 const checkOptions = optionsChecker<PretrainOptions>(
   'pretrain',
-  {
-    ...COMMON,
-    seed: null,
-    device: null,
-    cacheDir: null,
-    out: text,
-    name: text,
-    recipe: text,
-    epochs: number,
-    size: number,
-    range: { type: 'array', items: number },
-    way: number,
-    force: flag,
-    onPlan: callback,
-    onEpoch: callback,
-  },
+  { ...COMMON, ...PRETRAIN, seed: null, device: null, cacheDir: null },
   ['out'],
 );
 
-export interface Pretrained extends TrainingPlan {
-  readonly version: 1;
+export interface Pretrained extends TrainingPlan, CommandResult {
   readonly out: string;
   /** The configuration, and the names of the two entries in it. */
   readonly config: string;
@@ -64,7 +63,6 @@ export interface Pretrained extends TrainingPlan {
   readonly preprocess: Preprocess;
   /** Every epoch, those before a resumption too. */
   readonly history: readonly Epoch[];
-  readonly warnings: readonly string[];
 }
 
 type Destination = Pick<Pretrained, 'out' | 'config' | 'encoder' | 'scorer'>;
@@ -72,8 +70,8 @@ type Destination = Pick<Pretrained, 'out' | 'config' | 'encoder' | 'scorer'>;
 /** Trains an encoder on the train classes, writes it as ONNX, and adds it to the configuration. */
 export async function pretrain(given: PretrainOptions): Promise<Pretrained> {
   const options = checkOptions(given);
-  const { out, config = DEFAULT_CONFIG, force = false, recipe, epochs, size, onPlan, onEpoch } = options;
-  const way = wholeNumber('way', options.way ?? 5, 2);
+  const { out, config = DEFAULT_CONFIG, force = false, way = 5 } = options;
+  const { recipe, epochs, size, onPlan, onEpoch } = options;
   const encoder = options.name ?? basename(out).replace(/\.onnx$/i, '');
   const destination = { out, config, encoder, scorer: `simforest-${encoder}` };
   const range = options.range ?? rangeIn(withAdditions(config, {}));

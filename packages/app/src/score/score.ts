@@ -8,7 +8,7 @@ import {
 } from '@fewfold/core';
 import { frozenEpisodes, groupByShape } from '../compare/episode-sets.js';
 import { optionsChecker, text } from '../options/check-options.js';
-import { COMMON, type CommonOptions } from '../options/common.js';
+import { COMMON, type CommandResult, type CommonOptions } from '../options/common.js';
 import { openWorkspace } from '../workspace/workspace.js';
 
 export interface ScoreOptions extends CommonOptions {
@@ -21,14 +21,12 @@ const checkOptions = optionsChecker<ScoreOptions>('score', { ...COMMON, scorer: 
   'episodesFile',
 ]);
 
-export interface Scores {
-  readonly version: 1;
+export interface Scores extends CommandResult {
   readonly scoreKind: ScoreKind;
   /** The rule that an ensemble used. */
   readonly fusion?: string;
   /** [episode][query, class by class in the file's order][class] */
   readonly scores: readonly number[][][];
-  readonly warnings: readonly string[];
 }
 
 /** One scorer's raw scores on frozen episodes. */

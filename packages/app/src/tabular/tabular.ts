@@ -1,58 +1,60 @@
 import { InputError, unknownName } from '@fewfold/core';
 import { GBRFF_VARIANTS, type GbrffOptions, type GbrffVariant, idleParameters } from '@fewfold/gbrff';
 import { loadExamples, runProtocol, type TableLayout, type TabularMethod } from '@fewfold/tabular';
-import { flag, names, number, object, optionsChecker, text, warnOfIdle } from '../options/check-options.js';
-import { listOf, type Names, type RunOptions, threadsOf, wholeNumber } from '../options/common.js';
+import {
+  flag,
+  names,
+  number,
+  type OptionsOf,
+  optionsChecker,
+  text,
+  warnOfIdle,
+} from '../options/check-options.js';
+import { type CommandResult, count, listOf, type Names, RUN, threadsOf } from '../options/common.js';
+
+const TABULAR = {
+  threads: RUN.threads,
+  reporter: RUN.reporter,
+  /** A CSV file with a header row. */
+  data: text,
+  /** Columns that are not features, such as ids. */
+  ignore: names,
+  /** Any of `pbrff`, `gbrff0.5`, `gbrff1`, `gbrff1.5` and `gbrff2`. Default `gbrff2`. */
+  method: names,
+  /** Stratified 70/30 splits. Default 20. */
+  splits: count(1, 10_000),
+  /** Chooses each method's parameters by 5-fold grid search on each split's training rows. Given ones stay. */
+  tune: flag,
+  /** Tunes on a sample of about this many training rows. Implies `tune`. */
+  tuneRows: count(1),
+  /** Draws the splits and folds. Default 0. */
+  seed: count(0),
+  /** Draws the frequencies and landmarks. Default 0. */
+  fitSeed: number,
+};
 
 export interface TabularOptions
-  extends Omit<TableLayout, 'ignore'>,
-    Pick<RunOptions, 'threads' | 'reporter'>,
-    Omit<GbrffOptions, 'variant' | 'seed'> {
-  /** A CSV file with a header row. */
-  readonly data: string;
-  /** Columns that are not features, such as ids. */
-  readonly ignore?: Names;
-  /** Any of `pbrff`, `gbrff0.5`, `gbrff1`, `gbrff1.5` and `gbrff2`. Default `gbrff2`. */
-  readonly method?: Names;
-  /** Stratified 70/30 splits. Default 20. */
-  readonly splits?: number;
-  /** Chooses each method's parameters by 5-fold grid search on each split's training rows. Given ones stay. */
-  readonly tune?: boolean;
-  /** Tunes on a sample of about this many training rows. Implies `tune`. */
-  readonly tuneRows?: number;
-  /** Draws the splits and folds. Default 0. */
-  readonly seed?: number;
-  /** Draws the frequencies and landmarks. Default 0. */
-  readonly fitSeed?: number;
-}
+  extends OptionsOf<typeof TABULAR, 'data'>,
+    Omit<TableLayout, 'ignore'>,
+    Omit<GbrffOptions, 'variant' | 'seed'> {}
+
+const many = count(1, 1_000_000);
+const PARAMETERS = {
+  rounds: many,
+  frequencies: many,
+  gamma: number,
+  lambda: number,
+  beta: number,
+  cost: number,
+};
 
 const checkOptions = optionsChecker<TabularOptions>(
   'tabular',
-  {
-    threads: number,
-    reporter: object,
-    data: text,
-    label: text,
-    ignore: names,
-    decimal: text,
-    method: names,
-    splits: number,
-    tune: flag,
-    tuneRows: number,
-    seed: number,
-    fitSeed: number,
-    rounds: number,
-    frequencies: number,
-    gamma: number,
-    lambda: number,
-    beta: number,
-    cost: number,
-  },
+  { ...TABULAR, ...PARAMETERS, label: text, decimal: text },
   ['data', 'label'],
 );
 
-export interface TabularResult {
-  readonly version: 1;
+export interface TabularResult extends CommandResult {
   readonly rows: number;
   readonly features: number;
   /** The number of rows of each class. */
@@ -60,17 +62,14 @@ export interface TabularResult {
   readonly splits: number;
   readonly tuned: boolean;
   readonly methods: Readonly<Partial<Record<GbrffVariant, TabularMethod>>>;
-  readonly warnings: readonly string[];
 }
 
 /** Measures PBRFF and the GBRFF variants on a table, by the protocol of their paper. All meet the same splits. */
 export async function tabular(given: TabularOptions): Promise<TabularResult> {
   const options = checkOptions(given);
   const methods = methodsOf(options.method ?? 'gbrff2');
-  const splits = wholeNumber('splits', options.splits ?? 20, 1);
-  const splitSeed = wholeNumber('seed', options.seed ?? 0, 0);
+  const { splits = 20, seed: splitSeed = 0, tune, tuneRows = tune ? Number.POSITIVE_INFINITY : 0 } = options;
   const threads = threadsOf(options);
-  const tuneRows = tuneRowsOf(options);
   warnOfIdle(options, idleParameters(methods), `on ${methods.join(' or ')}`);
   const { reporter, rounds, frequencies, gamma, lambda, beta, cost, fitSeed } = options;
   const parameters = { rounds, frequencies, gamma, lambda, beta, cost, seed: fitSeed };
@@ -96,9 +95,4 @@ function methodsOf(names: Names): GbrffVariant[] {
     if (!variant) throw new InputError(unknownName('method', name, GBRFF_VARIANTS));
     return variant;
   });
-}
-
-function tuneRowsOf({ tune, tuneRows }: TabularOptions): number {
-  if (tuneRows !== undefined) return wholeNumber('tuneRows', tuneRows, 1);
-  return tune ? Number.POSITIVE_INFINITY : 0;
 }

@@ -15,8 +15,17 @@ import {
   type Split,
   sha256,
 } from '@fewfold/core';
-import { type Dataset, digestOf, openDataset, sourceOf } from '@fewfold/datasets';
+import {
+  type Dataset,
+  digestOf,
+  type Features,
+  openDataset,
+  openFeatures,
+  sourceOf,
+} from '@fewfold/datasets';
 import { type Cache, findDamaged, recallDigests } from '@fewfold/vision';
+
+export const PARTS = ['train', 'val', 'test', 'unsplit'] as const;
 
 type Splits = Pick<Dataset, 'train' | 'val' | 'test'>;
 
@@ -31,6 +40,8 @@ export interface DataSettings {
   readonly skipDamaged?: boolean;
   /** Its splits are meant to hold other images of the same classes, so that is not warned of. */
   readonly sharesClasses?: boolean;
+  /** It has stored embeddings in place of images. */
+  readonly holdsFeatures?: boolean;
 }
 
 export function imagesIn(split: Split = []): ImageRef[] {
@@ -67,11 +78,12 @@ export class Data {
     readonly settings: DataSettings,
   ) {}
 
-  readonly dataset: () => Promise<Dataset> = once(async () => {
+  readonly dataset: () => Promise<Dataset & Partial<Features>> = once(async () => {
     if (this.source === undefined) {
       throw new InputError('there is no dataset. Name one as "data" in the configuration, or with --data.');
     }
-    const { reporter, maxPerClass, skipDamaged, sharesClasses, patterns } = this.settings;
+    const { reporter, maxPerClass, skipDamaged, sharesClasses, patterns, holdsFeatures } = this.settings;
+    if (holdsFeatures) return openFeatures(this.source as string, { warn: reporter.warn, maxPerClass });
     const pattern = typeof this.source === 'string' ? patterns?.get(this.source) : undefined;
     const options = { warn: reporter.warn, maxPerClass, sharesClasses, pattern };
     const dataset = await openDataset(this.source, options);
@@ -181,7 +193,7 @@ export class Data {
 
   async #withoutDamaged(dataset: Dataset): Promise<Dataset> {
     const { reporter, threads } = this.settings;
-    const parts = (['train', 'val', 'test', 'unsplit'] as const).filter((part) => dataset[part]);
+    const parts = PARTS.filter((part) => dataset[part]);
     const images = parts.flatMap((part) => imagesIn(dataset[part]));
     const progress = reporter.progress('looking for damaged images', images.length);
     const damaged = await findDamaged(images, threads, progress.advance).finally(() => progress.finish());

@@ -10,7 +10,7 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { fileFault, InputError } from '@fewfold/core';
+import { attempt, fileFault, InputError } from '@fewfold/core';
 
 /** How a bundle, a NumPy array, a per-query table, and an episode file or index of ours begin. */
 const RESULT_START =
@@ -77,22 +77,15 @@ export function isStream(path: string): boolean {
 
 /** Where a path leads, through any links. */
 export function placeOf(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return resolve(path);
-  }
+  return attempt(() => realpathSync(path)) ?? resolve(path);
 }
 
 /** The same for every name of one file: through links, and in any letter case where the system ignores that. */
 function identityOf(path: string): string {
   const place = placeOf(path);
-  try {
-    const { dev, ino } = statSync(place, { bigint: true });
-    if (ino !== 0n) return `${dev}:${ino}`; // some network drives number no files
-  } catch {
-    // It is yet to be written, and is known by its folder and its name.
-  }
+  const stats = attempt(() => statSync(place, { bigint: true }));
+  if (stats?.ino) return `${stats.dev}:${stats.ino}`;
+  // It is yet to be written, or on a network drive that numbers no files. It is known by its folder and its name.
   if (dirname(place) === place) return place;
   const ignoresCase = process.platform === 'darwin' || process.platform === 'win32';
   const name = ignoresCase ? basename(place).normalize().toLowerCase() : basename(place);
