@@ -85,14 +85,9 @@ function resourcesOf({ data, resources }: Source, models: ModelResources, { way 
     return (await data?.splitsIfAny(way))?.[name];
   };
   const { encoder, graph, pixels, nameOf } = models;
-  return { encoder, graph, pixels, nameOf, ...resources, ...fingerprinted(split, data) };
-}
-
-function fingerprinted(split: Resources['split'], data: Source['data']) {
-  return {
-    split,
-    splitFingerprint: async (name: 'train' | 'val') => data?.fingerprint(await split(name)) ?? '',
-  };
+  const splitFingerprint: Resources['splitFingerprint'] = async (name) =>
+    data?.fingerprint(await split(name)) ?? '';
+  return { encoder, graph, pixels, nameOf, ...resources, split, splitFingerprint };
 }
 
 /** The classes stay those of the task at hand, whose test classes another division might learn from. */
@@ -109,6 +104,8 @@ function pinnedHost(host: Host, pinned: PinnedFit, { data }: Source): Host {
         images: each.images.slice(0, maxPerClass),
       })),
     );
+  const splitFingerprint: Resources['splitFingerprint'] = async (name) =>
+    data?.fingerprint(await split(name)) ?? '';
   // A bundle finds fitted state by its label, and may hold the same scorer fitted for two tasks.
   const prefix = [task.way, task.shot, task.query, fitSeed, maxPerClass, task.dirichlet]
     .concat(task.validationEpisodes ?? [])
@@ -118,7 +115,7 @@ function pinnedHost(host: Host, pinned: PinnedFit, { data }: Source): Host {
     pinned,
     fitSeed,
     task,
-    resources: { ...host.resources, ...fingerprinted(split, data) },
+    resources: { ...host.resources, split, splitFingerprint },
     fitted: (request) => host.fitted({ ...request, label: `${prefix}/${request.label}` }),
   };
 }

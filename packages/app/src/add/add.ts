@@ -2,17 +2,9 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Distance, entryOf, InputError, type ScoreKind, type ScorerConfig } from '@fewfold/core';
 import { takesPixels } from '../check/preview.js';
-import {
-  flagOf,
-  number,
-  type OptionsOf,
-  object,
-  optionsChecker,
-  type Rule,
-  text,
-  warnOfIdle,
-} from '../options/check-options.js';
-import { COMMON, type CommandResult, type CommonOptions, count } from '../options/common.js';
+import { flagOf, optionsChecker, warnOfIdle } from '../options/check-options.js';
+import { COMMON, type CommandResult, type CommonOptions } from '../options/common.js';
+import { count, number, type OptionsOf, object, type Rule, text } from '../options/rules.js';
 import {
   type Additions,
   DEFAULT_CONFIG,

@@ -10,7 +10,7 @@ import {
 } from '@fewfold/core';
 import { PRESETS, type Signature, shapeText } from '@fewfold/vision';
 import { episodesToCheck, shapeToCheck } from '../check/episodes.js';
-import { flag, type OptionsOf, object, type Rule, text } from '../options/check-options.js';
+import { flag, type OptionsOf, object, type Rule, text } from '../options/rules.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 /** What the user says of an encoder. */

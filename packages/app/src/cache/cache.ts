@@ -1,6 +1,7 @@
 import { Cache, type CacheUsage } from '@fewfold/vision';
-import { flag, type OptionsOf, optionsChecker } from '../options/check-options.js';
+import { optionsChecker } from '../options/check-options.js';
 import { COMMON, type CommandResult } from '../options/common.js';
+import { flag, type OptionsOf } from '../options/rules.js';
 
 const CACHE = {
   cacheDir: COMMON.cacheDir,

@@ -9,8 +9,9 @@ import {
   supportSet,
   UnsupportedTaskError,
 } from '@fewfold/core';
-import { names, type OptionsOf, optionsChecker, text } from '../options/check-options.js';
-import { COMMON, type CommandResult, type CommonOptions, count, listOf } from '../options/common.js';
+import { optionsChecker } from '../options/check-options.js';
+import { COMMON, type CommandResult, type CommonOptions, listOf } from '../options/common.js';
+import { count, names, type OptionsOf, text } from '../options/rules.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { episodesToCheck, shapeToCheck } from './episodes.js';
 import { checkGraph } from './graph.js';

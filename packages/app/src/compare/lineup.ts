@@ -4,6 +4,7 @@ import {
   type ComparisonRun,
   type Episode,
   type EpisodeObserver,
+  type Input,
   InputError,
   type Lineup,
   memo,
@@ -54,7 +55,10 @@ export async function familyOf(scorers: readonly Scorer[]): Promise<Scorer[]> {
 }
 
 /** The splits that its scorers read, and `episodes` of val where they or a fusion rule were fitted on those. */
-export async function fittingInputsOf({ built, ensembles }: Plan) {
+export async function fittingInputsOf({
+  built,
+  ensembles,
+}: Plan): Promise<Extract<Input, { kind: 'split' | 'episodes' }>[]> {
   const family = await familyOf(built);
   const fusions = [...family, ...ensembles.map(({ model }) => model)].map(({ fusion }) => fusion);
   const inputs = family.flatMap(({ trace }) => trace.inputs);
@@ -129,23 +133,22 @@ async function ensemblesOf(
   const { auto, fusions, each } = selection;
   const rivals = new Map<string, Promise<PlannedEnsemble>>();
   const rival = async (controls: readonly Scorer[], rule: string) => {
+    if (controls.length === 0) return undefined;
     const key = JSON.stringify([rule, ...controls.map(({ name }) => name).sort()]);
-    return controls.length > 0
-      ? memo(rivals, key, () => fuse(scorers, baseline, controls, rule, true))
-      : undefined;
+    return memo(rivals, key, () => fuse(scorers, baseline, controls, rule, true));
   };
   const parts = each && members.length > 1 ? members.map((member) => [member]) : [];
   const all: PlannedEnsemble[] = [];
-  for (const team of [members, ...parts]) {
-    const areControls = team.every(({ type }) => scorers.registry.types.get(type)?.control);
-    const controls = areControls ? [] : await controlsOf(scorers, team, ownControls);
+  for (const group of [members, ...parts]) {
+    const areControls = group.every(({ type }) => scorers.registry.types.get(type)?.control);
+    const controls = areControls ? [] : await controlsOf(scorers, group, ownControls);
     const planned: PlannedEnsemble[] = [];
     for (const rule of fusions ?? (await defaultFusions(scorers, auto))) {
       try {
         planned.push({
-          ...(await fuse(scorers, baseline, team, rule, false)),
+          ...(await fuse(scorers, baseline, group, rule, false)),
           ...(auto && { auto }),
-          ...(team !== members && { part: true }),
+          ...(group !== members && { part: true }),
           control: await rival(controls, rule),
           centring: await rival(ownControls, rule),
         });

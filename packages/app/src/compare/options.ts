@@ -1,31 +1,30 @@
 import { InputError } from '@fewfold/core';
+import { flagOf, optionsChecker, warnOfIdle } from '../options/check-options.js';
+import { COMMON, type CommonOptions } from '../options/common.js';
 import {
+  byName,
+  count,
   flag,
-  flagOf,
   names,
   number,
   type OptionsOf,
   oneOf,
-  optionsChecker,
   type Rule,
   text,
-  warnOfIdle,
-} from '../options/check-options.js';
-import { COMMON, type CommonOptions, count } from '../options/common.js';
+} from '../options/rules.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 const size = count(1, 100_000);
-const textByName: Rule<Readonly<Record<string, string>>> = { type: 'object', additionalProperties: text };
 
 const COMPARE = {
   /** Datasets to test on, by name, in place of the test split. Everything is still fitted on the configuration's data. */
-  target: textByName,
+  target: byName(text),
   /** Tasks of unequal way and shot, pooled into one run, in place of `way`, `shot` and `query`. */
   protocol: oneOf('meta-dataset'),
   /** Classes per episode, or `all` for every test class. Default 5. */
-  way: { if: { const: 'all' }, else: number, check: count(2, 100_000).check } as Rule<number | 'all'>,
+  way: { if: { const: 'all' }, else: count(2, 100_000) } as Rule<number | 'all'>,
   /** One run per shot. Default 1. */
-  shot: { ...size, type: ['number', 'array'], items: number } as Rule<number | readonly number[]>,
+  shot: { ...size, type: ['number', 'array'], items: size } as Rule<number | readonly number[]>,
   /** Queries per class. Default 15. */
   query: size,
   /** Default 1000. */
@@ -58,13 +57,11 @@ const COMPARE = {
   /** Also fuses each baseline with each plug-in alone. */
   each: flag,
   /** Values to try for scorers' options, by `SCORER.OPTION`. Every combination is measured, on the same episodes. */
-  sweep: { type: 'object', additionalProperties: { type: 'array' } } as Rule<
-    Readonly<Record<string, readonly unknown[]>>
-  >,
+  sweep: byName<readonly unknown[]>({ type: 'array' }),
   /** Several fit seeds, for a mean and a spread on the same episodes. */
-  fitSeeds: { ...count(0), type: 'array', items: number } as Rule<unknown> as Rule<readonly number[]>,
+  fitSeeds: { type: 'array', items: count(0) } as Rule<readonly number[]>,
   /** What tables call scorers, by their names. */
-  displayNames: textByName,
+  displayNames: byName(text),
   /** Writes the ensemble that the verdict is about into the configuration, under this name. */
   saveAs: text,
   /** Lets `saveAs` replace an entry. */
@@ -89,12 +86,9 @@ export interface CompareOptions extends CommonOptions, OptionsOf<typeof COMPARE>
 
 const checkEach = optionsChecker<CompareOptions>('compare', { ...COMMON, ...COMPARE });
 
-/** With the reporter that collects warnings. */
-export type CheckedOptions = ReturnType<typeof checkEach>;
-
 /** A workspace, and the comparison that is asked of it. */
 export interface Experiment extends Workspace {
-  readonly options: CheckedOptions;
+  readonly options: ReturnType<typeof checkEach>;
 }
 
 type Keys = readonly (keyof CompareOptions)[];
@@ -109,7 +103,7 @@ const CLASHES: readonly [Keys, string, Keys][] = [
 ];
 
 /** Finds all that is wrong with the options by themselves, before any file is opened. */
-export function checkOptions(given: CompareOptions): CheckedOptions {
+export function checkOptions(given: CompareOptions): Experiment['options'] {
   const options = checkEach(given);
   const { minGain = 0, dirichlet = 1, sweep = {} } = options;
   const isGiven = (key: Keys[0]) => (key === 'sweep' ? Object.keys(sweep)[0] : options[key]) !== undefined;

@@ -60,9 +60,8 @@ export function gridOf({ options, fitSeed, scorers, reporter }: Experiment): Gri
 export function scorersAt({ scorers, options }: Experiment, task: TaskShape, point?: GridPoint): Scorers {
   const { validationEpisodes } = options;
   const plain = scorers({ ...task, ...(validationEpisodes && { validationEpisodes }) });
-  return point
-    ? plain.derive({ fitSeed: point.fitSeed, recipes: recipesWith(plain, point.settings) })
-    : plain;
+  if (!point) return plain;
+  return plain.derive({ fitSeed: point.fitSeed, recipes: recipesWith(plain, point.settings) });
 }
 
 function recipesWith(scorers: Scorers, settings: GridPoint['settings']): Recipe[] {
@@ -71,10 +70,8 @@ function recipesWith(scorers: Scorers, settings: GridPoint['settings']): Recipe[
     const [name, option] = partsOf(key);
     const recipe = recipes.get(name) ?? scorers.recipe(name);
     const schema = scorers.registry.scorerType(recipe.type).value.options;
-    recipes.set(name, {
-      ...recipe,
-      options: validateOptions(schema, { ...recipe.options, [option]: value }, `--sweep ${key}`),
-    });
+    const options = validateOptions(schema, { ...recipe.options, [option]: value }, `--sweep ${key}`);
+    recipes.set(name, { ...recipe, options });
   }
   return [...recipes.values()];
 }
@@ -116,12 +113,14 @@ export function summarise(grid: readonly GridPoint[], entries: readonly Entry[],
       warn(`--sweep ${key} has no effect: no scorer of exactly that name was run.`);
   }
   const fitSeeds = [...new Set(grid.map(({ fitSeed }) => fitSeed))];
-  const rows = [...groupBy(entries, ({ head }) => JSON.stringify(head)).values()].flatMap((same) => {
+  const rows: SweepRow[] = [];
+  for (const same of groupBy(entries, ({ head }) => JSON.stringify(head)).values()) {
     const bySeed = new Map(same.map(({ fitSeed, figures }) => [fitSeed, figures]));
-    return bySeed.size === fitSeeds.length ? rowOf(same[0].head, [...bySeed.values()]) : [];
-  });
-  const byMethod = [...groupBy(rows, ({ members, fusion }) => JSON.stringify([members, fusion])).values()];
-  return { fitSeeds, rows: byMethod.flat().sort((a, b) => Number(!b.fusion) - Number(!a.fusion)) };
+    if (bySeed.size === fitSeeds.length) rows.push(rowOf(same[0].head, [...bySeed.values()]));
+  }
+  const loneFirst = [...rows.filter(({ fusion }) => !fusion), ...rows.filter(({ fusion }) => fusion)];
+  const byMethod = groupBy(loneFirst, ({ members, fusion }) => JSON.stringify([members, fusion]));
+  return { fitSeeds, rows: [...byMethod.values()].flat() };
 }
 
 function rowOf(head: Entry['head'], all: readonly Entry['figures'][]): SweepRow {

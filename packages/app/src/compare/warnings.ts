@@ -6,28 +6,19 @@ import { fittingInputsOf, type Plan, type PlannedRun } from './lineup.js';
 import type { Experiment } from './options.js';
 
 export async function warnOfFaults(experiment: Experiment, planned: readonly PlannedRun[]): Promise<void> {
-  const { options, config, reporter, data } = experiment;
+  const { options, reporter, data } = experiment;
   const plans = planned.map(({ plan }) => plan);
   if (plans.every(({ ensembles }) => ensembles.length === 0))
     warnOfIdle(options, ['fusion', 'each'], 'with no plug-in to fuse');
   if (!(await Promise.all(plans.map(usesValidation))).includes(true))
     warnOfIdle(options, ['validationEpisodes'], 'here, since nothing is fitted on val episodes');
-  const runs = ({ scorers }: Plan, name: string) => scorers.some((each) => each.name === name);
-  for (const name of Object.keys(options.displayNames ?? {})) {
-    if (!plans.some((plan) => runs(plan, name)))
-      reporter.warn(`--display-name ${name} has no effect: no scorer of that name was run.`);
-  }
+  const names = plans.flatMap(({ scorers }) => scorers.map(({ name }) => name));
+  for (const name of Object.keys(options.displayNames ?? {}).filter((name) => !names.includes(name)))
+    reporter.warn(`--display-name ${name} has no effect: no scorer of that name was run.`);
 
   for (const { set, plan } of planned) {
-    const { way, shot } = set.shape;
-    const isWeighed = plan.ensembles.some(({ model }) => model.fusion.parameters.length > 0);
-    const valWay = isWeighed && (await plan.scope.validator.validation())?.shape.way;
-    if (valWay && valWay < way)
-      reporter.warn(`val has only ${valWay} usable classes, so fusion is fitted on ${valWay}-way episodes.`);
-    for (const [name, { byShot }] of Object.entries(config.scorers ?? {})) {
-      if (set.ranges && byShot && runs(plan, name))
-        reporter.warn(`"${name}" has "byShot", and uses its ${shot}-shot settings for tasks of every shot.`);
-    }
+    await warnOfSmallVal(plan);
+    if (set.ranges) warnOfByShot(plan);
   }
   for (const own of groupBy(planned, ({ set }) => set.target).values())
     await data.warnOfCopies([...new Set(own.flatMap(({ set }) => set.images()))], own[0].set.shape.way);
@@ -48,5 +39,21 @@ export async function warnOfCappedVal(experiment: Experiment, sets: readonly Epi
     experiment.reporter.warn(
       `--max-per-class ${maxPerClass} leaves too few val images to fit anything for ${shot}-shot tasks. Raise it to ${shot + query}.`,
     );
+  }
+}
+
+async function warnOfSmallVal({ ensembles, scope }: Plan): Promise<void> {
+  const { task, reporter } = scope.host;
+  if (!ensembles.some(({ model }) => model.fusion.parameters.length > 0)) return;
+  const way = (await scope.validator.validation())?.shape.way ?? task.way;
+  if (way < task.way)
+    reporter.warn(`val has only ${way} usable classes, so fusion is fitted on ${way}-way episodes.`);
+}
+
+function warnOfByShot({ scorers, scope }: Plan): void {
+  const { config, reporter, task } = scope.host;
+  for (const { name } of scorers) {
+    if (!config.scorers?.[name]?.byShot) continue;
+    reporter.warn(`"${name}" has "byShot", and uses its ${task.shot}-shot settings for tasks of every shot.`);
   }
 }

@@ -1,8 +1,9 @@
 import { groupBy, InputError, writeAtomically } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import { Cache, type OnnxEncoder } from '@fewfold/vision';
-import { flag, names, type OptionsOf, optionsChecker, text } from '../options/check-options.js';
+import { optionsChecker } from '../options/check-options.js';
 import { COMMON, type CommandResult, type CommonOptions, listOf } from '../options/common.js';
+import { flag, names, type OptionsOf, text } from '../options/rules.js';
 import { PARTS } from '../workspace/data.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace } from '../workspace/workspace.js';

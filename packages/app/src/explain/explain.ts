@@ -23,17 +23,9 @@ import {
 } from '@fewfold/report';
 import { type DecodeOptions, decodeImage, type PixelPlan } from '@fewfold/vision';
 import { plansOf } from '../check/preview.js';
-import {
-  names,
-  type OptionsOf,
-  oneOf,
-  optionsChecker,
-  type Rule,
-  text,
-  texts,
-  warnOfIdle,
-} from '../options/check-options.js';
-import { COMMON, type CommandResult, type CommonOptions, count, listOf } from '../options/common.js';
+import { optionsChecker, warnOfIdle } from '../options/check-options.js';
+import { COMMON, type CommandResult, type CommonOptions, listOf } from '../options/common.js';
+import { count, names, type OptionsOf, oneOf, type Rule, text, texts } from '../options/rules.js';
 import { imagesIn } from '../workspace/data.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';

@@ -1,11 +1,18 @@
-import { fingerprintOf, type HostedEncoder, type ImageRef, stack, type Vector } from '@fewfold/core';
+import {
+  fingerprintOf,
+  type HostedEncoder,
+  type ImageRef,
+  sizeOfShape,
+  stack,
+  type Vector,
+} from '@fewfold/core';
 import { featuresOf } from '@fewfold/datasets';
 
 export const FEATURES = 'features';
 
 /** Looks embeddings up. A row is its own content, so the shape alone tells one such encoder from another. */
 export function storedEncoder(shape: readonly number[], vectorOf = featuresOf): HostedEncoder {
-  const width = shape.reduce((product, size) => product * size, 1);
+  const width = sizeOfShape(shape);
   const borrow = async (images: readonly ImageRef[]) => images.map(vectorOf) as Vector[];
   return {
     name: FEATURES,

@@ -5,8 +5,9 @@ import { listImages } from '@fewfold/datasets';
 import { isHubRepository, PRESETS } from '@fewfold/vision';
 import { ENCODER, inferEncoder, preprocessOf } from '../add/infer.js';
 import { openSupport } from '../classifier/support.js';
-import { flag, type OptionsOf, optionsChecker, text } from '../options/check-options.js';
+import { optionsChecker } from '../options/check-options.js';
 import { COMMON, type CommandResult, type CommonOptions } from '../options/common.js';
+import { flag, type OptionsOf, text } from '../options/rules.js';
 import {
   DEFAULT_CONFIG,
   editConfig,

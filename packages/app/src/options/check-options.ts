@@ -2,30 +2,7 @@
 import { faultIn, InputError, type Reporter, unknownName } from '@fewfold/core';
 import { collecting, type Warnings } from './reporter.js';
 
-/** The JSON Schema of an option. It carries the option's type too, so that one declaration gives both. */
-export interface Rule<Value> {
-  readonly [keyword: string]: unknown;
-  /** Refuses a value of the right type. `flag` is the option's name on the command line. */
-  check?(value: Value, flag: string): void;
-}
-
-type Values<Rules> = { readonly [Key in keyof Rules]: Rules[Key] extends Rule<infer Value> ? Value : never };
-
-/** The options that a table of rules declares. Each keeps the comment of its rule. */
-export type OptionsOf<Rules, Needed extends keyof Rules = never> = Partial<Values<Rules>> &
-  Pick<Values<Rules>, Needed>;
-
-export const text: Rule<string> = { type: 'string' };
-export const number: Rule<number> = { type: 'number' };
-export const flag: Rule<boolean> = { type: 'boolean' };
-export const object: Rule<object> = { type: 'object' };
-export const callback: Rule<object> = { isFunction: true };
-export const texts: Rule<readonly string[]> = { type: 'array', items: text };
-export const names: Rule<string | readonly string[]> = { type: ['string', 'array'], items: text };
-
-export function oneOf<Value extends string>(...values: Value[]): Rule<Value> {
-  return { ...text, enum: values };
-}
+export * from './rules.js';
 
 /** The first release let every function take all of these, so that one object could serve several. */
 const TAKEN_BY_ALL =
@@ -35,9 +12,6 @@ const TAKEN_BY_ALL =
   preprocess preset preview query recipe reject report reporter revision rounds samples saveEpisodes scoreKind scorer
   seed shard shot size skipDamaged splits support temperature threads totalQueries tune tuneRows type variant way
   with`.split(/\s+/);
-
-/** The most that a count may be, where its rule does not say. */
-const MOST: Readonly<Record<string, number>> = { folds: 10_000 };
 
 /**
  * Makes a command's first step. `schemas` has the rule of each option, or null for one that its type allows
@@ -52,14 +26,11 @@ export function optionsChecker<Options extends { readonly reporter?: Reporter }>
   const known = own.map(([name]) => name);
   const idle = TAKEN_BY_ALL.filter((key) => !known.includes(key));
   const properties = Object.fromEntries([...own, ...idle.map((key) => [key, true])]);
+  if (known.includes('folds')) properties.folds = { ...properties.folds, maximum: 10_000 };
   const schema = { type: 'object', properties, required, additionalProperties: false };
   return (given) => {
     const fault = faultIn(schema, given);
     if (fault) throw new InputError(describe(fault, known));
-    for (const [key, value] of Object.entries<unknown>(given)) {
-      if (key in MOST) refuseSlip(flagOf(key), value as number, MOST[key]);
-      if (value !== undefined) properties[key].check?.(value, flagOf(key));
-    }
     const options = { ...given, reporter: collecting(given.reporter) };
     warnOfIdle(options, idle, `on ${command}`);
     return options;
@@ -79,23 +50,22 @@ export function warnOfIdle(
   }
 }
 
-/** `most` is far above real use, so a number beyond it is a slip. */
-export function refuseSlip(flag: string, value: number, most: number): void {
-  if (value > most) throw new InputError(`--${flag} is ${value}, and the limit is ${most}. Lower it.`);
-}
-
 /** Without its dashes in front. */
 export function flagOf(key: string): string {
   return key.replace(/[A-Z]/g, '-$&').toLowerCase();
 }
 
 function describe(fault: NonNullable<ReturnType<typeof faultIn>>, known: readonly string[]): string {
-  const { keyword, params, instancePath, data } = fault;
+  const { keyword, params, instancePath, data, parentSchema } = fault;
   if (keyword === 'additionalProperties') return unknownName('option', params.additionalProperty, known);
   if (keyword === 'required') return `the option "${params.missingProperty}" is missing.`;
   const [, key, item] = instancePath.split('/');
   if (key === undefined) return 'give the options as one object.';
   if (keyword === 'enum') return unknownName(key, String(data), params.allowedValues);
+  if (keyword === 'maximum')
+    return `--${flagOf(key)} is ${data}, and the limit is ${params.limit}. Lower it.`;
+  if (keyword === 'minimum' || keyword === 'multipleOf')
+    return `${flagOf(key)} must be a whole number of at least ${parentSchema?.minimum}, not ${data}.`;
   const wanted = [params.type ?? 'function'].flat().join(' or ').replace('array', 'list');
   const found = data === null ? 'null' : Array.isArray(data) ? 'list' : typeof data;
   return `${item ? 'each item of ' : ''}the option "${key}" must be of type ${wanted}, not ${found}.`;

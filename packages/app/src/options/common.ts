@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { InputError, type Plugin, type Reporter } from '@fewfold/core';
-import { flag, number, type OptionsOf, object, type Rule, refuseSlip, text } from './check-options.js';
+import { count, flag, type OptionsOf, object, type Rule, text } from './rules.js';
 
 export const RUN = {
   /** Default: the number of cores, 8 at most. More than the machine can use is cut down, with a warning. */
@@ -56,17 +56,6 @@ export function listOf(names: Names): string[] {
 export function wholeNumber(name: string, value: number, least: number): number {
   if (Number.isSafeInteger(value) && value >= least) return value;
   throw new InputError(`${name} must be a whole number of at least ${least}, not ${value}.`);
-}
-
-/** The rule of a whole number. A schema that lets a list through has each of its numbers checked. */
-export function count(least: number, most = Number.POSITIVE_INFINITY): Rule<number> {
-  return {
-    ...number,
-    check(value, flag) {
-      for (const each of [value].flat().filter((each) => typeof each === 'number'))
-        refuseSlip(flag, wholeNumber(flag, each, least), most);
-    },
-  };
 }
 
 /** Each thread holds its own copy of a model, so a large machine is not filled unasked, nor any overfilled. */

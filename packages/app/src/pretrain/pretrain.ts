@@ -2,16 +2,9 @@ import { existsSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type Config, entryOf, InputError, type Preprocess, writeAtomically } from '@fewfold/core';
 import type { Epoch, TrainingPlan } from '@fewfold/pretrain';
-import {
-  callback,
-  flag,
-  number,
-  type OptionsOf,
-  optionsChecker,
-  type Rule,
-  text,
-} from '../options/check-options.js';
-import { COMMON, type CommandResult, type CommonOptions, count } from '../options/common.js';
+import { optionsChecker } from '../options/check-options.js';
+import { COMMON, type CommandResult, type CommonOptions } from '../options/common.js';
+import { callback, count, flag, number, type OptionsOf, type Rule, text } from '../options/rules.js';
 import {
   type Additions,
   DEFAULT_CONFIG,

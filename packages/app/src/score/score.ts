@@ -7,8 +7,9 @@ import {
   toArrays,
 } from '@fewfold/core';
 import { frozenEpisodes, groupByShape } from '../compare/episode-sets.js';
-import { optionsChecker, text } from '../options/check-options.js';
+import { optionsChecker } from '../options/check-options.js';
 import { COMMON, type CommandResult, type CommonOptions } from '../options/common.js';
+import { text } from '../options/rules.js';
 import { openWorkspace } from '../workspace/workspace.js';
 
 export interface ScoreOptions extends CommonOptions {

@@ -1,16 +1,9 @@
 import { InputError, unknownName } from '@fewfold/core';
 import { GBRFF_VARIANTS, type GbrffOptions, type GbrffVariant, idleParameters } from '@fewfold/gbrff';
 import { loadExamples, runProtocol, type TableLayout, type TabularMethod } from '@fewfold/tabular';
-import {
-  flag,
-  names,
-  number,
-  type OptionsOf,
-  optionsChecker,
-  text,
-  warnOfIdle,
-} from '../options/check-options.js';
-import { type CommandResult, count, listOf, type Names, RUN, threadsOf } from '../options/common.js';
+import { optionsChecker, warnOfIdle } from '../options/check-options.js';
+import { type CommandResult, listOf, type Names, RUN, threadsOf } from '../options/common.js';
+import { count, flag, names, number, type OptionsOf, text } from '../options/rules.js';
 
 const TABULAR = {
   threads: RUN.threads,

@@ -15,14 +15,7 @@ import {
   type Split,
   sha256,
 } from '@fewfold/core';
-import {
-  type Dataset,
-  digestOf,
-  type Features,
-  openDataset,
-  openFeatures,
-  sourceOf,
-} from '@fewfold/datasets';
+import { type Dataset, digestOf, openDataset, openFeatures, sourceOf } from '@fewfold/datasets';
 import { type Cache, findDamaged, recallDigests } from '@fewfold/vision';
 
 export const PARTS = ['train', 'val', 'test', 'unsplit'] as const;
@@ -78,7 +71,7 @@ export class Data {
     readonly settings: DataSettings,
   ) {}
 
-  readonly dataset: () => Promise<Dataset & Partial<Features>> = once(async () => {
+  readonly dataset: () => Promise<Dataset & { shape?: readonly number[] }> = once(async () => {
     if (this.source === undefined) {
       throw new InputError('there is no dataset. Name one as "data" in the configuration, or with --data.');
     }
