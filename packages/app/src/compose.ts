@@ -18,6 +18,7 @@ import {
 import { ValSplit } from '@fewfold/select';
 import { type EncoderStores, type ModelFile, ModelResources } from '@fewfold/vision';
 import type { Settings } from './options/settings.js';
+import type { Data } from './workspace/data.js';
 import { registryWith } from './workspace/plugins.js';
 
 /** Where scorers come from. */
@@ -31,10 +32,7 @@ export interface Source {
   readonly fitted: FittedState;
   readonly stores: EncoderStores;
   /** Classes to learn from. A bundle has none. */
-  readonly data?: {
-    splitsIfAny(way: number): Promise<{ readonly train?: Split; readonly val?: Split }>;
-    fingerprint(split?: Split): string;
-  };
+  readonly data?: Pick<Data, 'splitsIfAny' | 'fingerprint'>;
   /** What stands in for the models, where the embeddings are stored already. */
   readonly resources?: Pick<Resources, 'encoder' | 'pixels'>;
   /** Finds the model that the configuration calls `path`. */

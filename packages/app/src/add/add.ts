@@ -101,7 +101,10 @@ export async function add(given: AddOptions): Promise<AddResult> {
 }
 
 function scorerOptionsOf(given: AddOptions, config: string): Record<string, unknown> {
-  const flags = { ...given, head: given.head && pathFrom(config, given.head) };
-  const keys = (Object.keys(SCORER) as (keyof typeof SCORER)[]).filter((key) => flags[key] !== undefined);
-  return { ...Object.fromEntries(keys.map((key) => [key, flags[key]])), ...given.options };
+  const flags: Record<string, unknown> = {};
+  for (const key of Object.keys(SCORER) as (keyof typeof SCORER)[]) {
+    if (given[key] !== undefined) flags[key] = given[key];
+  }
+  if (given.head) flags.head = pathFrom(config, given.head);
+  return { ...flags, ...given.options };
 }

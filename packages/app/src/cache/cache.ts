@@ -12,6 +12,8 @@ const CACHE = {
 
 export interface CacheOptions extends OptionsOf<typeof CACHE> {}
 
+const checkOptions = optionsChecker<CacheOptions>('cache', CACHE);
+
 /** What the cache holds or, with `clear`, what it held. */
 export interface CacheResult extends CacheUsage, CommandResult {
   readonly folder: string;
@@ -19,7 +21,7 @@ export interface CacheResult extends CacheUsage, CommandResult {
 }
 
 export async function cache(given: CacheOptions = {}): Promise<CacheResult> {
-  const { cacheDir, clear = false, reporter } = optionsChecker<CacheOptions>('cache', CACHE)(given);
+  const { cacheDir, clear = false, reporter } = checkOptions(given);
   const store = new Cache(cacheDir, () => {});
   const usage = store.usage();
   if (clear) store.clear();

@@ -85,8 +85,14 @@ export async function check(given: CheckOptions = {}): Promise<CheckReport> {
     layers.push([name, found.map(({ name, shape }) => ({ name, shape }))]);
   }
   const passed = scorers.every((each) => each.passed);
-  const { warnings } = workspace.reporter;
-  return { version: 1, passed, scorers, layers: Object.fromEntries(layers), previews, warnings };
+  return {
+    version: 1,
+    passed,
+    scorers,
+    layers: Object.fromEntries(layers),
+    previews,
+    warnings: workspace.reporter.warnings,
+  };
 }
 
 /** Also adds to `views` what each of the scorer's models sees. */

@@ -9,6 +9,7 @@ import {
 import { writeEpisodes } from '@fewfold/datasets';
 import { openFeatureWorkspace } from '../features/workspace.js';
 import { openWorkspace } from '../workspace/workspace.js';
+import { episodesIn } from './episode-sets.js';
 import { planRuns } from './lineup.js';
 import { measure } from './measure.js';
 import { type CompareOptions, checkOptions } from './options.js';
@@ -18,7 +19,7 @@ import { regroupingOf } from './pooling.js';
 import { nameOfData } from './provenance.js';
 import { checkSaveAs, saveEnsemble } from './save-as.js';
 import { selectionOf } from './selection.js';
-import { entriesOf, gridOf, scorersAt, summarise } from './sweep.js';
+import { entriesOf, type GridPoint, gridOf, scorersAt, summarise } from './sweep.js';
 import { episodeSets } from './tasks.js';
 import { warnOfCappedVal, warnOfFaults } from './warnings.js';
 
@@ -36,15 +37,12 @@ export async function compare(
   if (saveAs !== undefined) checkSaveAs(experiment, saveAs, selection.baselines);
   const grid = gridOf(experiment);
   const sets = await episodeSets(experiment, options);
-  if (saveEpisodes)
-    writeEpisodes(
-      saveEpisodes,
-      sets.flatMap((set) => [...set]),
-    );
+  if (saveEpisodes) writeEpisodes(saveEpisodes, episodesIn(sets));
 
   await warnOfCappedVal(experiment, sets);
-  const planAt = (point = grid[0]) => planRuns(sets, selection, (task) => scorersAt(experiment, task, point));
-  const planned = await planAt();
+  const planAt = (point?: GridPoint) =>
+    planRuns(sets, selection, (task) => scorersAt(experiment, task, point));
+  const planned = await planAt(grid[0]);
   await warnOfFaults(experiment, planned);
   const save = saveAs ? saveEnsemble(experiment, saveAs, planned) : undefined;
   const regroup = options.episodesFile === undefined ? undefined : regroupingOf(planned, reporter);
@@ -55,7 +53,8 @@ export async function compare(
   const entries = grid.length > 0 ? await entriesOf(grid[0], planned, measured) : [];
   for (const point of grid.slice(1)) {
     const own = await planAt(point);
-    entries.push(...(await entriesOf(point, own, await measure(experiment, own))));
+    const results = await measure(experiment, own);
+    entries.push(...(await entriesOf(point, own, results)));
   }
   await save?.();
   const { runs, pooled } = regroup?.(measured) ?? { runs: measured };

@@ -35,13 +35,26 @@ export interface EpisodeSet extends Iterable<Episode> {
 }
 
 function setOf(episodes: Iterable<Episode>, shape: TaskShape, count: number, classes?: Split): EpisodeSet {
-  const images = once(() => imagesOf(episodes, classes && imagesIn(classes).length));
-  return { shape, count, classes, images, [Symbol.iterator]: () => episodes[Symbol.iterator]() };
+  const most = classes && imagesIn(classes).length;
+  return {
+    shape,
+    count,
+    classes,
+    images: once(() => imagesOf(episodes, most)),
+    [Symbol.iterator]: () => episodes[Symbol.iterator](),
+  };
 }
 
-export function drawnSet(classes: Split, shape: TaskShape, count: number, workspace: Workspace): EpisodeSet {
-  const { seed, reporter } = workspace;
-  const room = classes.reduce((least, { images }) => Math.min(least, images.length), Infinity) - shape.shot;
+export function drawnSet(
+  classes: Split,
+  shape: TaskShape,
+  count: number,
+  { seed, reporter }: Workspace,
+): EpisodeSet {
+  const room = classes.reduce(
+    (least, { images }) => Math.min(least, images.length - shape.shot),
+    Number.POSITIVE_INFINITY,
+  );
   if (shape.dirichlet && room < Math.min(3, shape.way) * shape.query) {
     reporter.warn(
       `a test class has room for only ${room} queries, so episodes are more balanced than Dirichlet(${shape.dirichlet}) would make them. Lower --query.`,
@@ -81,7 +94,12 @@ export function groupByShape(episodes: readonly Episode[]): EpisodeSet[] {
 
 /** Tasks of unequal shape as one run. The fit is the same whichever are drawn, so that `--seed` cannot change it. */
 export function pooledSet(episodes: Iterable<Episode>, way: number, count: number): EpisodeSet {
-  return { ...setOf(episodes, { way, shot: 5, query: 15 }, count), ranges: rangesOf(episodes) };
+  const fittedFor = { way, shot: 5, query: 15 };
+  return { ...setOf(episodes, fittedFor, count), ranges: rangesOf(episodes) };
+}
+
+export function episodesIn(sets: readonly EpisodeSet[]): Episode[] {
+  return sets.flatMap((set) => [...set]);
 }
 
 export function rangesOf(episodes: Iterable<Episode>): Ranges {
@@ -91,25 +109,35 @@ export function rangesOf(episodes: Iterable<Episode>): Ranges {
     shapes.push(shapeOf(episode));
     for (const { length } of episode.support) shots.add(length);
   }
-  const [ways, medianShots, queries] = (['way', 'shot', 'query'] as const).map((key) =>
-    shapes.map((shape) => shape[key]),
-  );
+  const at = (share: number, key: 'way' | 'shot' | 'query') =>
+    quantile(
+      shapes.map((shape) => shape[key]),
+      share,
+    );
   return {
-    way: quantile(ways, 0.5),
-    shot: quantile(medianShots, 0.5),
-    query: quantile(queries, 0.5),
-    shapes: { way: [quantile(ways, 0), quantile(ways, 1)], shot: [Math.min(...shots), Math.max(...shots)] },
+    way: at(0.5, 'way'),
+    shot: at(0.5, 'shot'),
+    query: at(0.5, 'query'),
+    shapes: { way: [at(0, 'way'), at(1, 'way')], shot: [Math.min(...shots), Math.max(...shots)] },
   };
 }
 
 export function classesOf(set: EpisodeSet): Split {
-  const within = ({ classes, support, queries }: Episode): Split =>
-    classes.map((name, label) => ({ name, images: [...support[label], ...queries[label]] }));
-  return set.classes ?? joinedByName([...set].flatMap(within));
+  if (set.classes) return set.classes;
+  const parts = [...set].flatMap(({ classes, support, queries }) =>
+    classes.map((name, label) => ({
+      name,
+      images: [...support[label], ...queries[label]],
+    })),
+  );
+  return joinedByName(parts);
 }
 
 /** Classes of one name become one, with the images of them all. */
 export function joinedByName(classes: Split): ImageClass[] {
   const groups = groupBy(classes, ({ name }) => name);
-  return [...groups].map(([name, same]) => ({ name, images: [...new Set(imagesIn(same))] }));
+  return [...groups].map(([name, same]) => ({
+    name,
+    images: [...new Set(imagesIn(same))],
+  }));
 }

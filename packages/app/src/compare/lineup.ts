@@ -43,8 +43,10 @@ export async function planRuns(
   const plans = new Map<string, Promise<Plan>>();
   const runs: PlannedRun[] = [];
   for (const set of sets) {
-    const fit = () => planOf(scorersFor(set.shape), selection, sampleOf(set));
-    runs.push({ set, plan: await memo(plans, JSON.stringify(set.shape), fit), observers: [] });
+    const plan = await memo(plans, JSON.stringify(set.shape), () =>
+      planOf(scorersFor(set.shape), selection, sampleOf(set)),
+    );
+    runs.push({ set, plan, observers: [] });
   }
   return runs;
 }
@@ -60,9 +62,10 @@ export async function fittingInputsOf({
   ensembles,
 }: Plan): Promise<Extract<Input, { kind: 'split' | 'episodes' }>[]> {
   const family = await familyOf(built);
-  const fusions = [...family, ...ensembles.map(({ model }) => model)].map(({ fusion }) => fusion);
   const inputs = family.flatMap(({ trace }) => trace.inputs);
-  if (fusions.some((fusion) => fusion?.parameters.length)) inputs.push({ kind: 'episodes', name: 'val' });
+  const models = [...family, ...ensembles.map(({ model }) => model)];
+  const isWeighed = models.some(({ fusion }) => fusion?.parameters.length);
+  if (isWeighed) inputs.push({ kind: 'episodes', name: 'val' });
   return inputs.filter((input) => input.kind === 'split' || input.kind === 'episodes');
 }
 
@@ -104,13 +107,20 @@ async function planOf(scope: Scorers, selection: Selection, trial: Episode): Pro
   ];
   const compared = new Map<Scorer, ComparedScorer>();
   for (const [role, group] of groups) {
-    for (const each of [...group].filter((scorer) => !compared.has(scorer))) {
+    for (const each of group) {
+      if (compared.has(each)) continue;
       const { name, model, fusion, unguarded } = each;
       const passes = await passesOf([each]);
       compared.set(each, { name, model, role, fusion: fusion?.name, passes, choices: unguarded.choices });
     }
   }
-  return { scorers: [...compared.values()], built: [...compared.keys()], scope, ensembles, skipped };
+  return {
+    scorers: [...compared.values()],
+    built: [...compared.keys()],
+    scope,
+    ensembles,
+    skipped,
+  };
 }
 
 /** Nobody asked for these, so one that cannot be built stops nothing. */
@@ -157,8 +167,11 @@ async function ensemblesOf(
         scorers.host.reporter.warn(`${error.message} Leaving that rule out.`);
       }
     }
-    all.push(...planned, ...planned.flatMap(({ control }) => control ?? []));
-    all.push(...planned.flatMap(({ centring }) => centring ?? []));
+    all.push(
+      ...planned,
+      ...planned.flatMap(({ control }) => control ?? []),
+      ...planned.flatMap(({ centring }) => centring ?? []),
+    );
   }
   return new Set(all);
 }

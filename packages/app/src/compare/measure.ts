@@ -24,10 +24,11 @@ export async function measure(workspace: Workspace, runs: readonly PlannedRun[])
     const { shape, ranges, count, target } = set;
     await embedAhead(plan.built, set.images());
     const random = createRandom(workspace.seed, 'query order');
+    const settings = { ...workspace.reporter, count, random, target, observers };
     const result = {
       ...(ranges ? { ...ranges, fittedFor: shape } : shape),
       skipped: plan.skipped,
-      ...(await runComparison(plan, set, { ...workspace.reporter, count, random, target, observers })),
+      ...(await runComparison(plan, set, settings)),
     };
     results.push(await withUnbalanced(workspace, run, result));
   }
@@ -55,10 +56,10 @@ async function withUnbalanced(
     return accuracy ? { unbalanced: { dirichlet: DIRICHLET, ...accuracy } } : {};
   };
   // A result has the very list of members that was planned, and no two ensembles share one.
-  const amend = (each: EnsembleResult) => ({
-    ...each,
-    ...figureOf(plan.ensembles.find((planned) => planned.with === each.with)?.model),
-  });
+  const amend = (each: EnsembleResult) => {
+    const planned = plan.ensembles.find((other) => other.with === each.with);
+    return { ...each, ...figureOf(planned?.model) };
+  };
   return {
     ...result,
     scorers: Object.fromEntries(
@@ -72,8 +73,7 @@ async function withUnbalanced(
 /** Nothing where the set is unbalanced already, or cannot be made so. */
 function unbalancedLike(set: EpisodeSet, workspace: Workspace): EpisodeSet | undefined {
   const { shape, count, ranges } = set;
-  if (shape.dirichlet) return;
-  for (const { queries } of set) if (queries.some(({ length }) => length !== queries[0].length)) return;
+  if (!isBalanced(set)) return;
   if (ranges) {
     workspace.reporter.warn(
       'these tasks have as many queries in every class, which makes a transductive scorer look better than it is. To see by how much, run a fixed --way and --shot.',
@@ -83,6 +83,14 @@ function unbalancedLike(set: EpisodeSet, workspace: Workspace): EpisodeSet | und
   const needed = shape.shot + shape.query;
   const classes = classesOf(set).filter(({ images }) => images.length >= needed);
   // With no image to spare, as in Lake's runs, there is only one way to share the queries out.
-  if (classes.length < shape.way || classes.every(({ images }) => images.length === needed)) return;
+  const hasSpare = classes.some(({ images }) => images.length > needed);
+  if (classes.length < shape.way || !hasSpare) return;
   return drawnSet(classes, { ...shape, dirichlet: DIRICHLET }, count, workspace);
+}
+
+function isBalanced(set: EpisodeSet): boolean {
+  for (const { queries } of set) {
+    if (queries.some(({ length }) => length !== queries[0].length)) return false;
+  }
+  return set.shape.dirichlet === undefined;
 }

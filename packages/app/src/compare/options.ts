@@ -91,38 +91,54 @@ export interface Experiment extends Workspace {
   readonly options: ReturnType<typeof checkEach>;
 }
 
-type Keys = readonly (keyof CompareOptions)[];
+type Key = keyof CompareOptions;
 
-/** Some options, what each of them does, and the options which that rules out. */
-const CLASHES: readonly [Keys, string, Keys][] = [
-  [['episodesFile'], 'fixes the task', ['way', 'shot', 'query', 'episodes', 'dirichlet', 'protocol']],
-  [['protocol'], 'fixes the task', ['way', 'shot', 'query', 'dirichlet']],
-  [['features'], 'takes the place of --data', ['data']],
-  [['features'], 'has no encoder for new images', ['saveAs']],
-  [['saveAs', 'minGain', 'report', 'perQuery'], 'is about one comparison', ['sweep', 'fitSeeds']],
+/** Any one of `keys` rules out all of `others`. */
+const CLASHES: readonly { keys: Key[]; reason: string; others: Key[] }[] = [
+  {
+    keys: ['episodesFile', 'protocol'],
+    reason: 'fixes the task',
+    others: ['way', 'shot', 'query', 'dirichlet'],
+  },
+  { keys: ['episodesFile'], reason: 'fixes the task', others: ['episodes', 'protocol'] },
+  { keys: ['features'], reason: 'takes the place of --data', others: ['data'] },
+  { keys: ['features'], reason: 'has no encoder for new images', others: ['saveAs'] },
+  {
+    keys: ['saveAs', 'minGain', 'report', 'perQuery'],
+    reason: 'is about one comparison',
+    others: ['sweep', 'fitSeeds'],
+  },
 ];
 
 /** Finds all that is wrong with the options by themselves, before any file is opened. */
 export function checkOptions(given: CompareOptions): Experiment['options'] {
   const options = checkEach(given);
-  const { minGain = 0, dirichlet = 1, sweep = {} } = options;
-  const isGiven = (key: Keys[0]) => (key === 'sweep' ? Object.keys(sweep)[0] : options[key]) !== undefined;
-  for (const [keys, reason, others] of CLASHES) {
-    const [key, other] = [keys.find(isGiven), others.find(isGiven)];
-    if (key && other)
-      throw new InputError(`--${flagOf(key)} ${reason}, so --${flagOf(other)} cannot be given with it.`);
-  }
+  const { minGain = 0, dirichlet = 1, shot, target, latex, saveAs, features } = options;
+  refuseClashes(options);
   if (!(Math.abs(minGain) < 1))
     throw new InputError(`--min-gain is a fraction, so 0.02 means two points. ${minGain} is out of range.`);
-  if (!(dirichlet >= 0.01 && dirichlet <= 1e6))
+  if (!(dirichlet >= 0.01 && dirichlet <= 1e6)) {
     throw new InputError(`--dirichlet is a concentration from 0.01 to 1000000, such as 2, not ${dirichlet}.`);
-  if ([options.shot].flat().length === 0) throw new InputError('give at least one shot.');
-  if (options.target) checkTargets(Object.entries(options.target), options);
+  }
+  if ([shot].flat().length === 0) throw new InputError('give at least one shot.');
+  if (target) checkTargets(Object.entries(target), options);
   warnOfIdle(options, ['details'], 'on a sweep, on JSON or on a Markdown or LaTeX table');
-  if (!isGiven('latex')) warnOfIdle(options, ['latexLabel'], 'without --latex');
-  if (!isGiven('saveAs')) warnOfIdle(options, ['force'], 'without --save-as');
-  if (isGiven('features')) warnOfIdle(options, ['device', 'pattern', 'skipDamaged'], 'with --features');
+  if (!latex) warnOfIdle(options, ['latexLabel'], 'without --latex');
+  if (!saveAs) warnOfIdle(options, ['force'], 'without --save-as');
+  if (features) warnOfIdle(options, ['device', 'pattern', 'skipDamaged'], 'with --features');
   return options;
+}
+
+function refuseClashes(options: CompareOptions): void {
+  const isGiven = (key: Key) => {
+    if (key === 'sweep') return Object.keys(options.sweep ?? {}).length > 0;
+    return options[key] !== undefined;
+  };
+  for (const { keys, reason, others } of CLASHES) {
+    const [key, other] = [keys.find(isGiven), others.find(isGiven)];
+    if (!key || !other) continue;
+    throw new InputError(`--${flagOf(key)} ${reason}, so --${flagOf(other)} cannot be given with it.`);
+  }
 }
 
 function checkTargets(targets: [string, string][], { saveEpisodes, episodesFile }: CompareOptions): void {

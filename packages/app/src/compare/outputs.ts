@@ -14,7 +14,8 @@ export function checkOutputsOf({ inputs, options }: Experiment): void {
     '--per-query': options.perQuery,
     '--save-episodes': options.saveEpisodes,
   };
-  checkOutputs(outputs, [...inputs, ...Object.values(options.target ?? {}), options.episodesFile]);
+  const targets = Object.values(options.target ?? {});
+  checkOutputs(outputs, [...inputs, ...targets, options.episodesFile]);
 }
 
 export function writeTables({ options }: Experiment, comparison: Comparison): void {
@@ -35,17 +36,16 @@ export async function prepareReport(
     observers.push(...studies.map((study) => study.add.bind(study)));
     return { episodes: set, studies };
   });
-  return async (whole) => {
-    // Of a file of many shapes, the page shows the pooled run alone.
-    const comparison = whole.pooled?.fittedFor
-      ? { ...whole, runs: [whole.pooled], pooled: undefined }
-      : whole;
-    const encoders = await encodersOf(planned);
-    const provenance = await provenanceOf(experiment, planned, files);
-    writeAtomically(
-      path,
-      await renderReport({ comparison, runs, encoders, provenance }, experiment.reporter),
-    );
+  return async (comparison) => {
+    const { pooled } = comparison;
+    const contents = {
+      // Of a file of many shapes, the page shows the pooled run alone.
+      comparison: pooled?.fittedFor ? { ...comparison, runs: [pooled], pooled: undefined } : comparison,
+      runs,
+      encoders: await encodersOf(planned),
+      provenance: await provenanceOf(experiment, planned, files),
+    };
+    writeAtomically(path, await renderReport(contents, experiment.reporter));
   };
 }
 

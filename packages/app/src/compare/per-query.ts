@@ -25,13 +25,16 @@ export async function withPerQuery<Result>(
   };
   const target = placeOf(path);
   const partial = isStream(path) ? undefined : `${target}.partial`;
-  if (partial) attempt(() => mkdirSync(dirname(partial), { recursive: true }));
-  const file = attempt(() => openSync(partial ?? path, 'w'));
+  const file = attempt(() => {
+    if (partial) mkdirSync(dirname(partial), { recursive: true });
+    return openSync(partial ?? path, 'w');
+  });
+  const fill = async () => {
+    observe(runs, (text) => attempt(() => writeFileSync(file, text)));
+    return measure();
+  };
   try {
-    const fill = async () => observe(runs, (text) => attempt(() => writeFileSync(file, text)));
-    const result = await fill()
-      .then(measure)
-      .finally(() => closeSync(file));
+    const result = await fill().finally(() => closeSync(file));
     if (partial) attempt(() => moveIntoPlace(partial, target));
     return result;
   } finally {

@@ -12,7 +12,7 @@ import {
   shapeOf,
   type TaskShape,
 } from '@fewfold/core';
-import { rangesOf, runKeyOf } from './episode-sets.js';
+import { episodesIn, rangesOf, runKeyOf } from './episode-sets.js';
 import type { PlannedRun } from './lineup.js';
 
 type Regroup = (measured: readonly ComparisonRun[]) => Pick<Comparison, 'runs' | 'pooled'>;
@@ -34,10 +34,10 @@ function splitByShape({ set, plan, observers }: PlannedRun): Regroup {
     tally.add({ episode, labels, scores: [...scores, ...fused] });
   });
   return ([pooled]) => {
-    const fit = { fittedFor: pooled.fittedFor, skipped: plan.skipped };
     const runs = [...groups.values()].map(({ shape, tally }) => ({
       ...shape,
-      ...fit,
+      fittedFor: pooled.fittedFor,
+      skipped: plan.skipped,
       ...tally.result(set.target),
     }));
     return { runs, pooled };
@@ -67,14 +67,17 @@ function pool(planned: readonly PlannedRun[], reporter: Reporter): Regroup | und
   const tally = new RunTally(shared);
   for (const [i, { observers }] of planned.entries()) {
     const places = namesOf(shared).map((name) => names[i].indexOf(name));
-    observers.push((seen) => tally.add({ ...seen, scores: pick([...seen.scores, ...seen.fused], places) }));
+    observers.push(({ episode, labels, scores, fused }) => {
+      const all = [...scores, ...fused];
+      tally.add({ episode, labels, scores: pick(all, places) });
+    });
   }
   return (runs) => {
     const { scorers, ensembles, controlEnsembles, ...rest } = tally.result(set.target);
     // What was fitted differs from shape to shape, and stands in each shape's own run.
     const unfitted = { parameters: [], temperatures: undefined };
     const pooled = {
-      ...rangesOf(planned.flatMap(({ set }) => [...set])),
+      ...rangesOf(episodesIn(planned.map(({ set }) => set))),
       ...rest,
       skipped: [],
       scorers: Object.fromEntries(

@@ -5,20 +5,11 @@ import { type DataSource, sha256 } from '@fewfold/core';
 import { digestOf } from '@fewfold/datasets';
 import type { Provenance } from '@fewfold/report';
 import { bytesOfModel } from '@fewfold/vision';
-import { flagOf } from '../options/check-options.js';
 import { VERSION } from '../workspace/version.js';
 import { familyOf, fittingInputsOf, type PlannedRun } from './lineup.js';
 import type { Experiment } from './options.js';
 
 type Hashes = Provenance['hashes'];
-
-/** The options that decide the figures, in the order in which a command gives them. */
-const DECISIVE =
-  `target config data pattern features baseline with fusion protocol way shot query dirichlet episodes
-  episodesFile seed fitSeed maxPerClass validationEpisodes minGain device skipDamaged transductive each`.split(
-    /\s+/,
-  );
-const PATHS = ['config', 'data', 'features', 'episodesFile'];
 
 export async function provenanceOf(
   experiment: Experiment,
@@ -48,25 +39,44 @@ export function nameOfData(source: DataSource = ''): string {
     .join(', ');
 }
 
-/** With the task and the seeds spelt out. A library call gets one too. */
+/** The flags that decide the figures, with the task and the seeds spelt out. A library call gets one too. */
 function commandOf({ options, seed, fitSeed }: Experiment, runs: readonly PlannedRun[]): string {
-  const { shape, count: episodes } = runs[0].set;
+  const [{ shape, count }] = runs.map(({ set }) => set);
+  const { protocol, way = shape.way, target = {} } = options;
   const shot = [...new Set(runs.map(({ set }) => set.shape.shot))];
-  const task = options.protocol ? { episodes } : { ...shape, way: options.way ?? shape.way, shot, episodes };
-  const spelt: Record<string, unknown> = { ...options, ...(!options.episodesFile && task), seed, fitSeed };
-  const targets = Object.entries(options.target ?? {}).map(([name, path]) => `${name}=${nearby(path)}`);
-  const words = DECISIVE.flatMap((key) => {
-    const [flag, value] = [`--${flagOf(key)}`, spelt[key]];
-    if (key === 'target') return targets.flatMap((target) => [flag, target]);
-    if (value === undefined || typeof value === 'boolean') return value ? flag : [];
-    return [flag, PATHS.includes(key) ? nearby(`${value}`) : `${value}`];
-  });
-  return ['fewfold', 'compare', ...words].map(quoted).join(' ');
+  const task = { ...(protocol ? { protocol } : { ...shape, way, shot }), episodes: count };
+  const flags = {
+    config: nearby(options.config),
+    data: nearby(options.data),
+    pattern: options.pattern,
+    features: nearby(options.features),
+    baseline: options.baseline,
+    with: options.with,
+    fusion: options.fusion,
+    ...(options.episodesFile === undefined ? task : { 'episodes-file': nearby(options.episodesFile) }),
+    seed,
+    'fit-seed': fitSeed,
+    'max-per-class': options.maxPerClass,
+    'validation-episodes': options.validationEpisodes,
+    'min-gain': options.minGain,
+    device: options.device,
+    'skip-damaged': options.skipDamaged,
+    transductive: options.transductive,
+    each: options.each,
+  };
+  const words = ['fewfold', 'compare'];
+  for (const [name, path] of Object.entries(target)) words.push('--target', `${name}=${nearby(path)}`);
+  for (const [flag, value] of Object.entries(flags)) {
+    if (value === undefined || value === false) continue;
+    words.push(`--${flag}`);
+    if (value !== true) words.push(String(value));
+  }
+  return words.map(quoted).join(' ');
 }
 
 /** A path within the working directory is given from there, so that it holds on a colleague's machine. */
-function nearby(path: string): string {
-  const short = relative('.', path);
+function nearby(path?: string): string | undefined {
+  const short = path && relative('.', path);
   return short && !short.startsWith('..') && !isAbsolute(short) ? short : path;
 }
 
@@ -85,7 +95,8 @@ export async function hashesOfFiles(experiment: Experiment, runs: readonly Plann
     hashes.set(path, sha256(graph));
     for (const each of weights) hashes.set(join(dirname(path), each.path), sha256(each.data));
   };
-  for (const { trace, providers } of await familyOf(runs.flatMap(({ plan }) => plan.built))) {
+  const built = runs.flatMap(({ plan }) => plan.built);
+  for (const { trace, providers } of await familyOf(built)) {
     for (const { kind, name } of trace.inputs) {
       const encoder = kind === 'encoder' && !options.features && config.encoders?.[name];
       if (encoder) await addModel(encoder.path, encoder.revision);
@@ -103,9 +114,10 @@ async function hashesOfImages(runs: readonly PlannedRun[], noun: string): Promis
   const episodes = createHash('sha256');
   for (const { set, plan } of runs) {
     const { resources } = plan.scope.host;
-    for (const { name } of await fittingInputsOf(plan))
-      if (await resources.split(name))
-        hashes.set(`The ${name} ${noun}`, await resources.splitFingerprint(name));
+    for (const { name } of await fittingInputsOf(plan)) {
+      if (!(await resources.split(name))) continue;
+      hashes.set(`The ${name} ${noun}`, await resources.splitFingerprint(name));
+    }
     for (const { support, queries } of set)
       episodes.update(JSON.stringify([...support, ...queries].map((images) => images.map(digestOf))));
   }

@@ -1,7 +1,7 @@
 import { decisive, ENSEMBLE, InputError, listSome, type ScorerConfig } from '@fewfold/core';
 import { editConfig, pathFrom, withAdditions } from '../workspace/configuration.js';
 import { checkOutputs } from '../workspace/output-paths.js';
-import type { PlannedRun } from './lineup.js';
+import type { Plan, PlannedRun } from './lineup.js';
 import type { Experiment } from './options.js';
 
 /** Finds what would stop `--save-as`, as far as that shows before anything is fitted. */
@@ -19,16 +19,11 @@ export function saveEnsemble(
 ): () => Promise<void> {
   const { path, config, fitSeed, reporter, options } = experiment;
   const { force, maxPerClass } = options;
-  const byShot = [...new Set(runs.map(({ plan }) => plan))].map(({ ensembles, scope }) => {
-    const measured = ensembles.filter(({ isControl }) => !isControl);
-    const judged = decisive(measured.map((each) => ({ ...each, fusion: each.model.fusion.name })));
-    if (judged.length === 0)
-      throw new InputError('--save-as has nothing to save: no plug-in was fused with a baseline.');
-    requireOne(judged.map(({ baseline }) => baseline));
-    const [{ baseline, with: plugins, fusion }] = judged;
-    const fit = { ...scope.host.task, fitSeed, ...(maxPerClass && { maxPerClass }) };
-    return { members: [baseline, ...plugins], fusion, fit };
-  });
+  const plans = new Set(runs.map(({ plan }) => plan));
+  const byShot = [...plans].map((plan) => ({
+    ...judgedIn(plan),
+    fit: { ...plan.scope.host.task, fitSeed, ...(maxPerClass && { maxPerClass }) },
+  }));
   if (new Set(byShot.map(({ fit }) => fit.shot)).size < byShot.length) {
     throw new InputError(
       '--save-as keeps one ensemble for each shot, and these episodes have several ways at one shot.',
@@ -54,6 +49,20 @@ export function saveEnsemble(
   const additions = { data, scorers: { [name]: entry }, default: name };
   withAdditions(path, additions, force);
   return () => editConfig(path, additions, force);
+}
+
+/** The ensemble that the verdict is about. */
+function judgedIn({ ensembles }: Plan): { members: string[]; fusion: string } {
+  const judged = decisive(
+    ensembles
+      .filter(({ isControl }) => !isControl)
+      .map((each) => ({ ...each, fusion: each.model.fusion.name })),
+  );
+  if (judged.length === 0)
+    throw new InputError('--save-as has nothing to save: no plug-in was fused with a baseline.');
+  requireOne(judged.map(({ baseline }) => baseline));
+  const [{ baseline, with: plugins, fusion }] = judged;
+  return { members: [baseline, ...plugins], fusion };
 }
 
 function requireOne(baselines: readonly string[]): void {

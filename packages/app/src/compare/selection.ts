@@ -75,8 +75,6 @@ interface Contestants {
   readonly skipped: readonly Skipped[];
 }
 
-const BARRED = 'it is transductive, and auto takes such a member only with --transductive.';
-
 /** Builds the scorers of each side. `trial` is an episode of the run, to see who can take it. */
 export async function contestantsOf(
   scorers: Scorers,
@@ -84,6 +82,7 @@ export async function contestantsOf(
   trial: Episode,
 ): Promise<Contestants> {
   const { auto, asked, offered, transductive } = selection;
+  const barsTransductive = auto && !transductive;
   const skipped: Skipped[] = [];
   const take = async (role: Role, named?: readonly string[]): Promise<Scorer[]> => {
     const taken: Scorer[] = [];
@@ -91,9 +90,12 @@ export async function contestantsOf(
       try {
         const scorer = await scorers.runnable(name);
         if (!named) await scoreTask(scorer.model, taskOf(trial));
-        const isBarred = role === 'plugin' && auto && !transductive && scorer.model.traits?.transductive;
-        if (isBarred) skipped.push({ name, reason: BARRED });
-        else taken.push(scorer);
+        if (role === 'plugin' && barsTransductive && scorer.model.traits?.transductive) {
+          throw new UnsupportedTaskError(
+            'it is transductive, and auto takes such a member only with --transductive.',
+          );
+        }
+        taken.push(scorer);
       } catch (error) {
         if (named) throw error;
         skipped.push(skip(name, error));
@@ -104,7 +106,8 @@ export async function contestantsOf(
   const baselines = new Map<Scorer, Scorer[]>();
   for (const baseline of await take('baseline', selection.baselines)) baselines.set(baseline, []);
   const plugins = await take('plugin', selection.plugins);
-  const others = selection.baselines || selection.plugins || auto ? [] : await take('ensemble');
+  const isNamed = auto || selection.baselines || selection.plugins;
+  const others = isNamed ? [] : await take('ensemble');
   const wantsPlugins = auto || selection.plugins?.length || asked.length > 0;
   if (baselines.size === 0 && (wantsPlugins || plugins.length + others.length === 0)) {
     const advice = reasonsOf(skipped) || 'Add one with "fewfold add".';
@@ -127,8 +130,9 @@ export async function contestantsOf(
     if (asked.includes(type) && skipped.length - before === baselines.size)
       throw new InputError(`"${type}" cannot run. ${reasonsOf(skipped)}`);
   }
-  if (auto && [plugins, ...baselines.values()].flat().length === 0)
+  if (auto && [plugins, ...baselines.values()].flat().length === 0) {
     throw new InputError(`"auto" has no plug-in to choose from. ${reasonsOf(skipped)}`);
+  }
   return { baselines, plugins, others, skipped };
 }
 

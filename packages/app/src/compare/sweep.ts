@@ -15,12 +15,12 @@ import {
   type TaskShape,
   validateOptions,
 } from '@fewfold/core';
-import { familyOf, type PlannedRun } from './lineup.js';
+import { familyOf, type Plan, type PlannedRun } from './lineup.js';
 import type { Experiment } from './options.js';
 import { NO_TASK } from './selection.js';
 
 /** One combination of the swept options, with one fit seed. */
-interface GridPoint extends Pick<SweepRow, 'settings'> {
+export interface GridPoint extends Pick<SweepRow, 'settings'> {
   readonly fitSeed: number;
 }
 
@@ -44,9 +44,10 @@ export function gridOf({ options, fitSeed, scorers, reporter }: Experiment): Gri
     throw new InputError(
       `the sweep has ${count} combinations of values and fit seeds, and the limit is ${MOST_POINTS}. Try fewer.`,
     );
-  let combinations: GridPoint['settings'][] = [{}];
-  for (const [key, values] of Object.entries(sweep))
-    combinations = combinations.flatMap((settings) => values.map((value) => ({ ...settings, [key]: value })));
+  const combinations = Object.entries(sweep).reduce<GridPoint['settings'][]>(
+    (all, [key, values]) => all.flatMap((settings) => values.map((value) => ({ ...settings, [key]: value }))),
+    [{}],
+  );
   for (const settings of combinations) recipesWith(scorers(NO_TASK), settings);
   if (combinations.length > 1) {
     reporter.warn(
@@ -61,7 +62,10 @@ export function scorersAt({ scorers, options }: Experiment, task: TaskShape, poi
   const { validationEpisodes } = options;
   const plain = scorers({ ...task, ...(validationEpisodes && { validationEpisodes }) });
   if (!point) return plain;
-  return plain.derive({ fitSeed: point.fitSeed, recipes: recipesWith(plain, point.settings) });
+  return plain.derive({
+    fitSeed: point.fitSeed,
+    recipes: recipesWith(plain, point.settings),
+  });
 }
 
 function recipesWith(scorers: Scorers, settings: GridPoint['settings']): Recipe[] {
@@ -70,8 +74,10 @@ function recipesWith(scorers: Scorers, settings: GridPoint['settings']): Recipe[
     const [name, option] = partsOf(key);
     const recipe = recipes.get(name) ?? scorers.recipe(name);
     const schema = scorers.registry.scorerType(recipe.type).value.options;
-    const options = validateOptions(schema, { ...recipe.options, [option]: value }, `--sweep ${key}`);
-    recipes.set(name, { ...recipe, options });
+    recipes.set(name, {
+      ...recipe,
+      options: validateOptions(schema, { ...recipe.options, [option]: value }, `--sweep ${key}`),
+    });
   }
   return [...recipes.values()];
 }
@@ -82,28 +88,37 @@ function partsOf(key: string): [scorer: string, option: string] {
   return [key.slice(0, dot), key.slice(dot + 1)];
 }
 
-/** An entry has only those settings that reach a scorer which it uses. */
 export async function entriesOf(
   point: GridPoint,
   planned: readonly PlannedRun[],
   results: readonly ComparisonRun[],
 ): Promise<Entry[]> {
   const entries: Entry[] = [];
-  for (const [i, { target, way, shot, shapes, scorers, ensembles }] of results.entries()) {
+  for (const [i, run] of results.entries()) {
+    const { target, way, shot, shapes } = run;
     const task = { ...(target && { target }), way, shot, ...(shapes && { shapes }) };
     const enter = async (members: readonly string[], figures: Entry['figures'], fusion?: string) => {
-      const family = await familyOf(planned[i].plan.built.filter(({ name }) => members.includes(name)));
-      const isReached = ([key]: [string, unknown]) => family.some(({ name }) => name === partsOf(key)[0]);
-      const settings = Object.fromEntries(Object.entries(point.settings).filter(isReached));
-      const head = { settings, ...task, members, ...(fusion && { fusion }) };
-      entries.push({ head, fitSeed: point.fitSeed, figures });
+      const settings = await settingsReaching(members, planned[i].plan, point);
+      entries.push({
+        head: { settings, ...task, members, ...(fusion && { fusion }) },
+        fitSeed: point.fitSeed,
+        figures,
+      });
     };
-    for (const [name, result] of Object.entries(scorers)) await enter([name], result);
-    // What auto chooses may differ from seed to seed.
-    for (const each of ensembles.filter(({ auto, part }) => !(auto && part)))
+    for (const [name, result] of Object.entries(run.scorers)) await enter([name], result);
+    for (const each of run.ensembles) {
+      // What auto chooses may differ from seed to seed.
+      if (each.auto && each.part) continue;
       await enter([each.baseline, ...(each.auto ? ['auto'] : each.with)], each, each.fusion);
+    }
   }
   return entries;
+}
+
+async function settingsReaching(members: readonly string[], { built }: Plan, { settings }: GridPoint) {
+  const own = built.filter(({ name }) => members.includes(name));
+  const reached = (await familyOf(own)).map(({ name }) => name);
+  return Object.fromEntries(Object.entries(settings).filter(([key]) => reached.includes(partsOf(key)[0])));
 }
 
 /** A row for all that ran with every fit seed. Each method's rows stand together, and lone scorers come first. */
@@ -118,9 +133,11 @@ export function summarise(grid: readonly GridPoint[], entries: readonly Entry[],
     const bySeed = new Map(same.map(({ fitSeed, figures }) => [fitSeed, figures]));
     if (bySeed.size === fitSeeds.length) rows.push(rowOf(same[0].head, [...bySeed.values()]));
   }
-  const loneFirst = [...rows.filter(({ fusion }) => !fusion), ...rows.filter(({ fusion }) => fusion)];
-  const byMethod = groupBy(loneFirst, ({ members, fusion }) => JSON.stringify([members, fusion]));
-  return { fitSeeds, rows: [...byMethod.values()].flat() };
+  const byMethod = groupBy(rows, ({ members, fusion }) => JSON.stringify([members, fusion]));
+  const ordered = [...byMethod.values()].flat();
+  const lone = ordered.filter(({ fusion }) => !fusion);
+  const fused = ordered.filter(({ fusion }) => fusion);
+  return { fitSeeds, rows: [...lone, ...fused] };
 }
 
 function rowOf(head: Entry['head'], all: readonly Entry['figures'][]): SweepRow {

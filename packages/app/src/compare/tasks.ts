@@ -25,14 +25,16 @@ export async function episodeSets(workspace: Workspace, options: CompareOptions)
   const sets: EpisodeSet[] = [];
   for (const [target, path] of Object.entries(options.target)) {
     const about = (message: string) => `target "${target}": ${message}`;
-    const reporter = { ...workspace.reporter, warn: (text: string) => workspace.reporter.warn(about(text)) };
+    const warn = (message: string) => workspace.reporter.warn(about(message));
+    const reporter = { ...workspace.reporter, warn };
     const data = new Data(resolve(path), settings);
     try {
       if (settings.holdsFeatures) await checkWidths(data, workspace.data);
       const own = await setsOf({ ...workspace, data, reporter }, options);
       sets.push(...own.map((set) => ({ ...set, target })));
     } catch (cause) {
-      throw cause instanceof InputError ? new InputError(about(cause.message), { cause }) : cause;
+      if (!(cause instanceof InputError)) throw cause;
+      throw new InputError(about(cause.message), { cause });
     }
   }
   return sets;
@@ -47,38 +49,40 @@ async function checkWidths(target: Data, source: Data): Promise<void> {
 }
 
 async function setsOf(workspace: Workspace, options: CompareOptions): Promise<EpisodeSet[]> {
-  const { episodesFile, protocol, way: asked = 5, query = 15, episodes: count = 1000, dirichlet } = options;
-  const { data, reporter } = workspace;
+  const { episodesFile, protocol, episodes = 1000 } = options;
   if (episodesFile !== undefined) return fileSets(workspace, episodesFile);
+  const classes = await testClassesOf(workspace.data, options);
+  if (protocol) return [metaDatasetSet(classes, episodes, workspace)];
+
+  const { data, reporter } = workspace;
+  const { query = 15, dirichlet } = options;
+  const way = options.way === 'all' ? Math.max(2, classes.length) : (options.way ?? 5);
   const shots = [...new Set([options.shot ?? 1].flat())];
-  const leastWay = protocol ? LEAST_WAY : asked;
-  const test = options.target ? await allClassesOf(data) : await testSplitOf(data, leastWay);
-  if (protocol) {
-    checkCap(test, data, 1, 1);
-    return [metaDatasetSet(test, count, workspace)];
-  }
-  checkCap(test, data, Math.max(...shots), query);
-  const way = asked === 'all' ? Math.max(2, test.length) : asked;
+  const mostShots = Math.max(...shots);
+  checkCap(classes, data, mostShots, query);
   // A few episodes of a large dataset should not read the whole of it.
-  if (count * way * (Math.max(...shots) + query) >= imagesIn(test).length) data.recall(test);
+  const drawn = episodes * way * (mostShots + query);
+  if (drawn >= imagesIn(classes).length) data.recall(classes);
   return shots.map((shot) => {
     const shape = { way, shot, query, ...(dirichlet && { dirichlet }) };
-    return drawnSet(usableClasses(test, 'test', shape, reporter.warn), shape, count, workspace);
+    const usable = usableClasses(classes, 'test', shape, reporter.warn);
+    return drawnSet(usable, shape, episodes, workspace);
   });
 }
 
-/** `way` matters only to a dataset with no splits, which is divided to leave that many classes for testing. */
-async function testSplitOf(data: Data, way: number | 'all'): Promise<Split> {
+/** The test split, or every class of a target. A dataset with no splits is divided to leave `way` test classes. */
+async function testClassesOf(data: Data, options: CompareOptions): Promise<Split> {
+  const { target, protocol, way = protocol ? LEAST_WAY : 5 } = options;
+  if (target) {
+    const { train = [], val = [], test = [], unsplit = [] } = await data.dataset();
+    const classes = joinedByName([...test, ...train, ...val, ...unsplit]);
+    return classes.sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
   const { test } = await data.splits(way === 'all' ? 2 : way);
   if (test) return test;
   throw new InputError(
     'the dataset has no "test" split. Add one, give class folders with no splits, or name a --target to test on.',
   );
-}
-
-async function allClassesOf(data: Data): Promise<Split> {
-  const { train = [], val = [], test = [], unsplit = [] } = await data.dataset();
-  return joinedByName([...test, ...train, ...val, ...unsplit]).sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** Names `--max-per-class` where it is the reason that classes have too few images. */
@@ -91,7 +95,9 @@ function checkCap(classes: Split, data: Data, shot: number, query: number): void
   );
 }
 
-function metaDatasetSet(classes: Split, count: number, { seed, reporter }: Workspace): EpisodeSet {
+function metaDatasetSet(classes: Split, count: number, workspace: Workspace): EpisodeSet {
+  const { data, seed, reporter } = workspace;
+  checkCap(classes, data, 1, 1);
   const usable = classes.filter(({ images }) => images.length >= 2);
   if (usable.length < LEAST_WAY) {
     throw new InputError(

@@ -13,15 +13,20 @@ export async function warnOfFaults(experiment: Experiment, planned: readonly Pla
   if (!(await Promise.all(plans.map(usesValidation))).includes(true))
     warnOfIdle(options, ['validationEpisodes'], 'here, since nothing is fitted on val episodes');
   const names = plans.flatMap(({ scorers }) => scorers.map(({ name }) => name));
-  for (const name of Object.keys(options.displayNames ?? {}).filter((name) => !names.includes(name)))
+  for (const name of Object.keys(options.displayNames ?? {})) {
+    if (names.includes(name)) continue;
     reporter.warn(`--display-name ${name} has no effect: no scorer of that name was run.`);
+  }
 
   for (const { set, plan } of planned) {
     await warnOfSmallVal(plan);
     if (set.ranges) warnOfByShot(plan);
   }
-  for (const own of groupBy(planned, ({ set }) => set.target).values())
-    await data.warnOfCopies([...new Set(own.flatMap(({ set }) => set.images()))], own[0].set.shape.way);
+  const sets = planned.map(({ set }) => set);
+  for (const own of groupBy(sets, ({ target }) => target).values()) {
+    const images = new Set(own.flatMap((set) => set.images()));
+    await data.warnOfCopies([...images], own[0].shape.way);
+  }
 }
 
 async function usesValidation(plan: Plan): Promise<boolean> {
@@ -32,11 +37,15 @@ async function usesValidation(plan: Plan): Promise<boolean> {
 }
 
 /** It comes before the planning, which fails where a fusion rule that was asked for cannot be fitted. */
-export async function warnOfCappedVal(experiment: Experiment, sets: readonly EpisodeSet[]): Promise<void> {
-  const { maxPerClass = Number.POSITIVE_INFINITY } = experiment.options;
-  for (const { way, shot, query } of sets.map(({ shape }) => shape)) {
-    if (maxPerClass > shot || !(await experiment.data.splitsIfAny(way)).val) continue;
-    experiment.reporter.warn(
+export async function warnOfCappedVal(
+  { options, data, reporter }: Experiment,
+  sets: readonly EpisodeSet[],
+): Promise<void> {
+  const { maxPerClass = Number.POSITIVE_INFINITY } = options;
+  for (const { shape } of sets) {
+    const { way, shot, query } = shape;
+    if (maxPerClass > shot || !(await data.splitsIfAny(way)).val) continue;
+    reporter.warn(
       `--max-per-class ${maxPerClass} leaves too few val images to fit anything for ${shot}-shot tasks. Raise it to ${shot + query}.`,
     );
   }

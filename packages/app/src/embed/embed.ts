@@ -1,4 +1,4 @@
-import { groupBy, InputError, writeAtomically } from '@fewfold/core';
+import { InputError, writeAtomically } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import { Cache, type OnnxEncoder } from '@fewfold/vision';
 import { optionsChecker } from '../options/check-options.js';
@@ -47,12 +47,10 @@ export async function embed(given: EmbedOptions = {}): Promise<EmbedResult> {
   if (out !== undefined && options.shard !== undefined)
     throw new InputError('--out would hold one shard only. Run it without --shard once the shards are done.');
   // Filling the cache is the whole job, unless there is a file to write.
-  const strict = () => (out === undefined ? { stores: new Cache(options.cacheDir, refuse) } : {});
-  const { config, data, models, registry, inputs, reporter } = await openWorkspace(
-    options,
-    undefined,
-    strict,
-  );
+  const workspace = await openWorkspace(options, undefined, ({ cache }) => ({
+    stores: out === undefined ? new Cache(options.cacheDir, refuse) : cache,
+  }));
+  const { config, data, models, registry, inputs } = workspace;
   const index = out?.replace(/(\.npy)?$/i, '.index.json');
   checkOutputs({ '--out': out, 'the index of --out': index }, inputs);
   const cacheable = Object.entries(config.encoders ?? {}).filter(([, entry]) => !entry.batchStatistics);
@@ -92,13 +90,18 @@ export async function embed(given: EmbedOptions = {}): Promise<EmbedResult> {
     const isFlipped = !!(flip || config.encoders?.[names[0]].flip);
     writeAtomically(index, JSON.stringify({ version: 1, encoder: names[0], flip: isFlipped, rows: entries }));
   }
-  const encoders = Object.fromEntries(
-    [...groupBy([...opened], ({ name }) => name)].map(([name, own]) => [
-      name,
-      { computed: own.reduce((sum, each) => sum + each.computed(), 0), shape: own[0].shape },
-    ]),
-  );
-  return { version: 1, images: images.length, encoders, out, index, warnings: reporter.warnings };
+  const encoders = names.map((name) => {
+    const own = [...opened].filter((encoder) => encoder.name === name);
+    return [name, { computed: own.reduce((sum, each) => sum + each.computed(), 0), shape: own[0].shape }];
+  });
+  return {
+    version: 1,
+    images: images.length,
+    encoders: Object.fromEntries(encoders),
+    out,
+    index,
+    warnings: workspace.reporter.warnings,
+  };
 }
 
 function shardOf(shard = '0/1'): (row: number) => boolean {

@@ -110,8 +110,9 @@ export async function explain(given: ExplainOptions): Promise<Explanation> {
 }
 
 function methodOf({ method, samples }: ExplainOptions, seed: number): Method {
-  if (method === 'lime')
+  if (method === 'lime') {
     return (image, scorer) => lime(image, scorer, samples ?? 1000, createRandom(seed, 'lime'));
+  }
   if (samples !== undefined)
     throw new InputError('--samples is for --method lime. Add that, or leave it out.');
   return attention;

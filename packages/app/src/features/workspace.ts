@@ -17,7 +17,8 @@ export async function openFeatureWorkspace(options: CompareOptions): Promise<Wor
   const members = Object.values(workspace.config.scorers ?? {}).flatMap(
     (entry) => (entry.members ?? []) as string[],
   );
-  const flipped = listOf([baseline, plugins, members].flat()).find((name) => /:flip(:|$)/.test(name));
+  const names = listOf([baseline, plugins, members].flat());
+  const flipped = names.find((name) => /:flip(:|$)/.test(name));
   if (flipped)
     throw new InputError(`"${flipped}" needs mirror images, and --features has none. Leave out ":flip".`);
   return workspace;
@@ -31,13 +32,20 @@ function featureParts(path: string, own: ConfigurationSource): Partial<Configura
     return { whole, pooled: shape.length === 3 ? pooledEncoder(shape) : whole };
   });
   return {
-    config: { ...own.config, data: undefined, encoders: { [FEATURES]: { path: basename(path) } } },
+    config: {
+      ...own.config,
+      data: undefined,
+      encoders: { [FEATURES]: { path: basename(path) } },
+    },
     data,
     inputs: [...own.inputs, ...featureFiles(path)],
     resources: {
       async encoder(name, { pool }) {
-        if (name === FEATURES) return (await encoders())[pool ? 'pooled' : 'whole'];
-        throw new UnsupportedTaskError(`with --features the only encoder is "${FEATURES}", not "${name}".`);
+        if (name !== FEATURES)
+          throw new UnsupportedTaskError(
+            `with --features the only encoder is "${FEATURES}", and not "${name}".`,
+          );
+        return (await encoders())[pool ? 'pooled' : 'whole'];
       },
       async pixels() {
         throw new UnsupportedTaskError('it takes pixels, and --features has none.');

@@ -31,19 +31,19 @@ export interface TabularOptions
     Omit<TableLayout, 'ignore'>,
     Omit<GbrffOptions, 'variant' | 'seed'> {}
 
-const many = count(1, 1_000_000);
-const PARAMETERS = {
-  rounds: many,
-  frequencies: many,
-  gamma: number,
-  lambda: number,
-  beta: number,
-  cost: number,
-};
-
 const checkOptions = optionsChecker<TabularOptions>(
   'tabular',
-  { ...TABULAR, ...PARAMETERS, label: text, decimal: text },
+  {
+    ...TABULAR,
+    label: text,
+    decimal: text,
+    rounds: count(1, 1_000_000),
+    frequencies: count(1, 1_000_000),
+    gamma: number,
+    lambda: number,
+    beta: number,
+    cost: number,
+  },
   ['data', 'label'],
 );
 
@@ -61,7 +61,8 @@ export interface TabularResult extends CommandResult {
 export async function tabular(given: TabularOptions): Promise<TabularResult> {
   const options = checkOptions(given);
   const methods = methodsOf(options.method ?? 'gbrff2');
-  const { splits = 20, seed: splitSeed = 0, tune, tuneRows = tune ? Number.POSITIVE_INFINITY : 0 } = options;
+  const { splits = 20, seed: splitSeed = 0, tune } = options;
+  const tuneRows = options.tuneRows ?? (tune ? Number.POSITIVE_INFINITY : 0);
   const threads = threadsOf(options);
   warnOfIdle(options, idleParameters(methods), `on ${methods.join(' or ')}`);
   const { reporter, rounds, frequencies, gamma, lambda, beta, cost, fitSeed } = options;

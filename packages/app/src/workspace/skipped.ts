@@ -1,9 +1,6 @@
-import { UnsupportedTaskError } from '@fewfold/core';
+import { type ComparisonRun, UnsupportedTaskError } from '@fewfold/core';
 
-export interface Skipped {
-  readonly name: string;
-  readonly reason: string;
-}
+export type Skipped = ComparisonRun['skipped'][number];
 
 /** Notes a scorer that cannot run the task. Any other fault is thrown on. */
 export function skip(name: string, error: unknown): Skipped {

@@ -42,7 +42,13 @@ export async function openWorkspace(
   const composeAnew = (config = source.config) => compose({ ...source, config }, settings);
   const composition = await composeAnew();
   validateScorers(source.config, composition.registry.types, source.path);
-  return { ...settings, ...source, ...composition, composeAnew, seed: options.seed ?? 0 };
+  return {
+    ...settings,
+    ...source,
+    ...composition,
+    composeAnew,
+    seed: options.seed ?? 0,
+  };
 }
 
 async function configurationSource(
@@ -58,7 +64,8 @@ async function configurationSource(
   for (const specifier of config.plugins ?? []) plugins.push(await importPlugin(specifier, path));
 
   const cache = new Cache(options.cacheDir, (message) => reporter.warn(`${message} Going on without it.`));
-  const dataset = options.data === undefined ? resolveData(config.data, within) : resolve(options.data);
+  const configured = config.data === undefined ? undefined : resolveData(config.data, within);
+  const dataset = options.data === undefined ? configured : resolve(options.data);
   const patterns = await patternsOf(options);
   const hub = join(cache.folder, 'hub');
   return {
@@ -77,9 +84,9 @@ async function configurationSource(
   };
 }
 
-function resolveData(source: Config['data'], within: (path: string) => string): DataSource | undefined {
+function resolveData(source: DataSource, within: (path: string) => string): DataSource {
   if (typeof source === 'string') return within(source);
-  return source && Object.fromEntries(Object.entries(source).map(([split, path]) => [split, within(path)]));
+  return Object.fromEntries(Object.entries(source).map(([split, path]) => [split, within(path)]));
 }
 
 function pathsIn(value: unknown): string[] {
