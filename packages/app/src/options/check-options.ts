@@ -62,9 +62,9 @@ function describe(fault: NonNullable<ReturnType<typeof faultIn>>, known: readonl
   const [, key, item] = instancePath.split('/');
   if (key === undefined) return 'give the options as one object.';
   if (keyword === 'enum') return unknownName(key, String(data), params.allowedValues);
-  if (keyword === 'maximum')
+  if (keyword === 'maximum' && !Number.isNaN(data))
     return `--${flagOf(key)} is ${data}, and the limit is ${params.limit}. Lower it.`;
-  if (keyword === 'minimum' || keyword === 'multipleOf')
+  if (['minimum', 'maximum', 'multipleOf'].includes(keyword))
     return `${flagOf(key)} must be a whole number of at least ${parentSchema?.minimum}, not ${data}.`;
   const wanted = [params.type ?? 'function'].flat().join(' or ').replace('array', 'list');
   const found = data === null ? 'null' : Array.isArray(data) ? 'list' : typeof data;
