@@ -1,38 +1,33 @@
 import type { AddOptions, AddResult } from '@fewfold/app';
-import { type Command, InvalidArgumentError } from 'commander';
-import { command, decimal, integer, run } from '../command.js';
-import { indented, printable } from '../terminal/text.js';
+import { InvalidArgumentError } from 'commander';
+import { asJson, command, decimal, integer, type Subcommand } from '../command.js';
+import { indented, type Lines } from '../terminal/text.js';
 
-type Flags = Omit<AddOptions, 'model'> & { set?: AddOptions['options'] };
-
-export function addCommand(): Command {
-  const add = command('add', 'write an ONNX model into adapters.json', ['seed', 'fit-seed'])
-    .argument('<model>', 'the encoder, or a whole-episode graph')
-    .requiredOption(
-      '--type <type>',
-      'protonet, matchingnet, relationnet, feat, deepset, infopatch, episode, simforest, …',
-    )
-    .option('--name <name>', 'the name of the scorer (default: the type)')
-    .option('--head <file>', 'the head of a relationnet, feat, deepset or matchingnet')
-    .option('--data <path>', 'the dataset, for a configuration that has none');
-  return withEncoder(add)
-    .optionsGroup('Options of the scorer:')
-    .option('--distance <name>', 'squared-euclidean, euclidean, cosine, dot or projection')
-    .option('--temperature <number>', 'divides the scores', decimal)
-    .option('--variant <name>', 'for matchingnet: knagg, sha-lab or easyfsl')
-    .option('--score-kind <kind>', 'for episode: logits, probabilities or similarities')
-    .option('--order <order>', 'for episode: class-major or shot-major')
-    .option('--way <n>', 'the way that is baked in', integer)
-    .option('--shot <n>', 'the shot that is baked in', integer)
-    .option('--total-queries <n>', 'the number of queries that is baked in', integer)
-    .option('--set <key=value>', 'any other option, as in --set pool=mean', setting)
-    .action((model: string, { set, ...flags }: Flags) =>
-      run({ ...flags, model, options: set }, (api, all) => api.add(all), addLines),
-    );
-}
+export const add = command('add', 'write an ONNX model into adapters.json')
+  .hides('seed', 'fit-seed')
+  .argument('<model>', 'the encoder, or a whole-episode graph')
+  .requiredOption(
+    '--type <type>',
+    'protonet, matchingnet, relationnet, feat, deepset, infopatch, episode, simforest, …',
+  )
+  .option('--name <name>', 'the name of the scorer (default: the type)')
+  .option('--head <file>', 'the head of a relationnet, feat, deepset or matchingnet')
+  .option('--data <path>', 'the dataset, for a configuration that has none')
+  .with(encoderFlags)
+  .optionsGroup('Options of the scorer:')
+  .option('--distance <name>', 'squared-euclidean, euclidean, cosine, dot or projection')
+  .option('--temperature <number>', 'divides the scores', decimal)
+  .option('--variant <name>', 'for matchingnet: knagg, sha-lab or easyfsl')
+  .option('--score-kind <kind>', 'for episode: logits, probabilities or similarities')
+  .option('--order <order>', 'for episode: class-major or shot-major')
+  .option('--way <n>', 'the way that is baked in', integer)
+  .option('--shot <n>', 'the shot that is baked in', integer)
+  .option('--total-queries <n>', 'the number of queries that is baked in', integer)
+  .option('--set <key=value>', 'any other option, as in --set pool=mean', setting)
+  .runs((api, options: AddOptions) => api.add(options), addLines);
 
 /** The flags that describe an encoder. */
-export function withEncoder(command: Command): Command {
+export function encoderFlags(command: Subcommand): Subcommand {
   return command
     .option('--preset <name>', 'the preprocessing of a known repository, such as imagenet')
     .option('--preprocess <json>', 'the preprocessing steps, as in \'{"mean": [0.5], "std": [0.5]}\'', json)
@@ -43,11 +38,8 @@ export function withEncoder(command: Command): Command {
 }
 
 function json(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new InvalidArgumentError('It must be JSON, in single quotes.');
-  }
+  if (asJson(text) === undefined) throw new InvalidArgumentError('It must be JSON, in single quotes.');
+  return asJson(text);
 }
 
 function setting(text: string, earlier: object = {}): object {
@@ -56,15 +48,15 @@ function setting(text: string, earlier: object = {}): object {
   return { ...earlier, [key]: /^(true$|false$|-?[\d.]+(e-?\d+)?$|[[{"])/.test(value) ? json(value) : value };
 }
 
-function addLines({ config, inferred, encoders = {}, scorers = {} }: AddResult): string[] {
+function addLines({ config, inferred, encoders = {}, scorers = {} }: AddResult): Lines {
   const entries = (kind: string, all: object) =>
-    Object.entries(all).map(([name, entry]) => printable(`  ${kind} "${name}": ${JSON.stringify(entry)}`));
+    Object.entries(all).map(([name, entry]) => `  ${kind} "${name}": ${JSON.stringify(entry)}`);
   return [
     'About the model:',
-    ...inferred.flatMap(indented),
-    `Wrote to ${printable(config)}:`,
-    ...entries('encoder', encoders),
-    ...entries('scorer', scorers),
-    printable(`Next: fewfold check ${Object.keys(scorers)[0]}`),
+    inferred.map(indented),
+    `Wrote to ${config}:`,
+    entries('encoder', encoders),
+    entries('scorer', scorers),
+    `Next: fewfold check ${Object.keys(scorers)[0]}`,
   ];
 }

@@ -1,34 +1,31 @@
 import type { BundleOptions, BundleResult, Calibration } from '@fewfold/app';
-import type { Command } from 'commander';
-import { command, decimal, FAST, run, SCORER, UNLABELLED, withData } from '../command.js';
-import { count, megabytes, percent, wrap } from '../terminal/text.js';
-import { calibrationNote } from './predict.js';
+import { command, decimal } from '../command.js';
+import { count, type Lines, megabytes, percent, wrap } from '../terminal/text.js';
+import { calibrationNote, SCORER, supportFlags } from './predict.js';
 
-export function bundleCommand(): Command {
-  return withData(
-    command('bundle', 'save a classifier as one self-contained file', ['seed'])
-      .option(...SCORER)
-      .option(
-        '--keep <share>',
-        'set its threshold for "none of these" to keep this share of known images',
-        decimal,
-      )
-      .requiredOption('--support <folder>', 'a folder of examples for each class')
-      .option(...UNLABELLED)
-      .option(...FAST)
-      .requiredOption('--out <file>', 'the file to write'),
-  ).action((flags: BundleOptions) => run(flags, (api, options) => api.bundle(options), bundleLines));
-}
+export const bundle = command('bundle', 'save a classifier as one self-contained file')
+  .hides('seed')
+  .option(...SCORER)
+  .option(
+    '--keep <share>',
+    'set its threshold for "none of these" to keep this share of known images',
+    decimal,
+  )
+  .requiredOption('--support <folder>', 'a folder of examples for each class')
+  .with(supportFlags)
+  .requiredOption('--out <file>', 'the file to write')
+  .withData()
+  .runs((api, options: BundleOptions) => api.bundle(options), bundleLines);
 
-function bundleLines(result: BundleResult): string[] {
-  const { out, bytes, scorer, classes, choices = [], calibration, fusion, plugins } = result;
-  return [
+function bundleLines(result: BundleResult): Lines {
+  const { out, bytes, scorer, classes, choices, calibration, fusion, plugins } = result;
+  return wrap([
     `Wrote ${out} (${megabytes(bytes)}), with the scorer "${scorer}" and ${count(classes.length, 'class', 'classes')}.`,
-    ...choices,
+    choices,
     calibrationNote(calibration, fusion),
     rejectionNote(calibration),
-    ...(plugins.length > 0 ? [`Whoever opens it must pass the plug-ins ${plugins.join(', ')}.`] : []),
-  ].flatMap((line) => wrap(line));
+    plugins.length > 0 && `Whoever opens it must pass the plug-ins ${plugins.join(', ')}.`,
+  ]);
 }
 
 function rejectionNote({ threshold }: Calibration): string {

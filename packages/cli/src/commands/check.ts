@@ -1,25 +1,25 @@
-import type { CheckOptions, CheckReport, ScorerChecks } from '@fewfold/app';
-import type { Command } from 'commander';
-import { command, EXIT, integer, run, withData } from '../command.js';
-import { COLUMNS, printable, wrap } from '../terminal/text.js';
+import type { CheckOptions, CheckReport, CheckResult } from '@fewfold/app';
+import { command, EXIT, integer } from '../command.js';
+import { COLUMNS, type Lines, printable, wrap } from '../terminal/text.js';
 
-type Flags = Omit<CheckOptions, 'preview'> & { preview?: string | true };
+type Flags = Omit<CheckOptions, 'preview'> & { names: string[]; preview?: string | true };
 
-export function checkCommand(): Command {
-  return withData(
-    command('check', 'test scorers for the mistakes that raise no error')
-      .argument('[names...]', 'the scorers (default: all)')
-      .option('--way <n>', 'classes per trial episode (default: 4)', integer)
-      .option('--shot <n>', 'support images per class (default: 2)', integer)
-      .option('--preview [out.png]', 'save a dataset image as the model sees it (default: preview.png)'),
-  ).action((given: string[], { preview: value, ...flags }: Flags) => {
-    // In "--preview protonet" the flag has taken a scorer for its value.
-    const tookName = typeof value === 'string' && !/[./\\]/.test(value);
-    const names = tookName ? [value, ...given] : given;
-    const preview = value === true || tookName ? 'preview.png' : value;
-    const scorer = names.length > 0 ? names : undefined;
-    return run({ ...flags, scorer, preview }, (api, options) => api.check(options), checkLines, conclude);
-  });
+const MARKS = { passed: 'ok  ', failed: 'FAIL', skipped: 'skip' };
+
+export const check = command('check', 'test scorers for the mistakes that raise no error')
+  .argument('[names...]', 'the scorers (default: all)')
+  .option('--way <n>', 'classes per trial episode (default: 4)', integer)
+  .option('--shot <n>', 'support images per class (default: 2)', integer)
+  .option('--preview [out.png]', 'save a dataset image as the model sees it (default: preview.png)')
+  .withData()
+  .runs((api, flags: Flags) => api.check(optionsOf(flags)), checkLines, conclude);
+
+function optionsOf({ names, preview: value, ...flags }: Flags): CheckOptions {
+  // In "--preview protonet" the flag has taken a scorer for its value.
+  const tookName = typeof value === 'string' && !/[./\\]/.test(value);
+  const scorers = tookName ? [value, ...names] : names;
+  const preview = value === true || tookName ? 'preview.png' : value;
+  return { ...flags, scorer: scorers.length > 0 ? scorers : undefined, preview };
 }
 
 function conclude({ passed, scorers }: CheckReport): void {
@@ -28,28 +28,26 @@ function conclude({ passed, scorers }: CheckReport): void {
   if (!passed) process.exitCode = errors.length > 0 ? EXIT.input : EXIT.gate;
 }
 
-function checkLines({ scorers, layers, previews, passed }: CheckReport): string[] {
+function checkLines({ scorers, layers, previews, passed }: CheckReport): Lines {
   const failed = scorers.filter((each) => !each.passed).map(({ name }) => name);
   return [
-    ...scorers.flatMap(scorerLines),
-    ...Object.entries(layers).flatMap(layerLines),
-    ...previews.map((path) => `Wrote ${printable(path)}.`),
-    ...wrap(passed ? 'No check failed.' : `Failed: ${failed.join(', ')}.`),
+    scorers.map(({ name, checks, error }) => [
+      name,
+      error ? '  FAIL  it cannot be built' : checks.map(resultLines),
+      '',
+    ]),
+    Object.entries(layers).map(layerLines),
+    previews.map((path) => `Wrote ${path}.`),
+    wrap(passed ? 'No check failed.' : `Failed: ${failed.join(', ')}.`),
   ];
 }
 
-function layerLines([encoder, layers]: [string, CheckReport['layers'][string]]): string[] {
-  if (layers.length === 0) return [];
+function layerLines([encoder, layers]: [string, CheckReport['layers'][string]]): Lines {
   const lines = layers.map(({ name, shape }) => `  ${name}  [${shape.join(', ')}]`);
-  return [`The encoder "${encoder}" has these inner layers:`, ...lines, ''].map(printable);
+  return lines.length > 0 ? [`The encoder "${encoder}" has these inner layers:`, lines, ''] : [];
 }
 
-function scorerLines({ name, checks, error }: ScorerChecks): string[] {
-  const marks = { passed: 'ok  ', failed: 'FAIL', skipped: 'skip' };
-  const lines = checks.flatMap(({ name, status, message }) =>
-    wrap(message ? `${name}: ${message}` : name, COLUMNS - 8).map(
-      (line, i) => `  ${i ? '    ' : marks[status]}  ${line}`,
-    ),
-  );
-  return [printable(name), ...(error ? ['  FAIL  it cannot be built'] : lines), ''];
+function resultLines({ name, status, message }: CheckResult): Lines {
+  const lines = wrap(message ? `${name}: ${message}` : name, COLUMNS - 8);
+  return lines.map((line, i) => `  ${i ? '    ' : MARKS[status]}  ${line}`);
 }

@@ -1,45 +1,45 @@
-import type { CompareOptions, Comparison } from '@fewfold/app';
-import { type Command, InvalidArgumentError } from 'commander';
-import { command, decimal, EXIT, integer, integers, names, run, withData } from '../command.js';
+import type * as Api from '@fewfold/app';
+import { InvalidArgumentError } from 'commander';
+import { asJson, command, decimal, EXIT, integer, integers, names, type Subcommand } from '../command.js';
 import { comparisonLines, nextLines } from '../terminal/comparison.js';
-import { printable } from '../terminal/text.js';
+import { type Lines, paragraphs } from '../terminal/text.js';
 
 /** A table's flag with no file is `true`, and prints it. */
-interface Flags extends Omit<CompareOptions, 'markdown' | 'latex'> {
-  readonly markdown?: string | true;
-  readonly latex?: string | true;
-  readonly displayName?: CompareOptions['displayNames'];
-  readonly json?: boolean;
-}
+type FileFlag = string | true | undefined;
+type Flags = Omit<Api.CompareOptions, 'markdown' | 'latex'> & Record<'markdown' | 'latex', FileFlag>;
 
-export function compareCommand(): Command {
-  return comparing(command('compare', 'measure whether plug-ins improve a few-shot model'))
-    .option('--features <path>', 'stored embeddings to use in place of images and a model')
-    .option('--save-as <name>', 'write the measured ensemble into the configuration')
-    .option('--force', 'let --save-as replace an entry')
-    .action((flags: Flags, self: Command) =>
-      runCompare(flags, (result) => nextLines(result, self.parent?.args.slice(1) ?? [])),
-    );
-}
+export const compare: Subcommand = command('compare', 'measure whether plug-ins improve a few-shot model')
+  .with(comparisonFlags)
+  .option('--features <path>', 'stored embeddings to use in place of images and a model')
+  .option('--save-as <name>', 'write the measured ensemble into the configuration')
+  .option('--force', 'let --save-as replace an entry')
+  .runs(
+    runCompare,
+    renderer((result) => nextLines(result, compare.parent?.args.slice(1) ?? [])),
+    conclude,
+  );
 
 /** `example` is the configuration that ships with fewfold. */
-export function demoCommand(example: string): Command {
-  return comparing(command('demo', 'run compare on the embedded example')).action((flags: Flags) => {
-    const { config, json, markdown, latex, report, perQuery, minGain, sweep } = flags;
+export function demo(example: string): Subcommand {
+  const runDemo: typeof runCompare = (api, flags, json) => {
+    const { config, markdown, latex, report, perQuery, minGain, sweep } = flags;
     // One plug-in makes a table that fits a screen. A document, a gate or a sweep gets all of the example's.
     const isPlain = [config, json, markdown, latex, report, perQuery, minGain, sweep].every(
       (flag) => flag === undefined,
     );
-    return runCompare({ config: example, ...(isPlain && { with: 'simforest' }), ...flags }, () => [
-      '',
-      'Try "fewfold demo" with --details, --with self or --shot 1,5. Then bring a model of your own.',
-      'Next: fewfold add MODEL.onnx --type protonet --preset imagenet --data FOLDER',
-    ]);
-  });
+    return runCompare(api, { config: example, ...(isPlain && { with: 'simforest' }), ...flags }, json);
+  };
+  const render = renderer(() => [
+    'Try "fewfold demo" with --details, --with self or --shot 1,5. Then bring a model of your own.',
+    'Next: fewfold add MODEL.onnx --type protonet --preset imagenet --data FOLDER',
+  ]);
+  return command('demo', 'run compare on the embedded example')
+    .with(comparisonFlags)
+    .runs(runDemo, render, conclude);
 }
 
-function comparing(command: Command): Command {
-  command
+function comparisonFlags(command: Subcommand): Subcommand {
+  return command
     .option('--baseline <names>', 'the models to improve (default: all that can run)', names)
     .option(
       '--with <names>',
@@ -76,8 +76,8 @@ function comparing(command: Command): Command {
       '--min-gain <fraction>',
       'exit with status 3 unless the interval of every gain starts at or above it',
       decimal,
-    );
-  return withData(command);
+    )
+    .withData();
 }
 
 function way(text: string): number | 'all' {
@@ -94,17 +94,8 @@ function target(text: string, earlier: object = {}): object {
 
 function sweep(text: string, earlier: object = {}): object {
   const [key, list] = assignment(text, 'simforest.trees=50,200');
-  const asJson = (json: string): unknown => {
-    try {
-      return JSON.parse(json);
-    } catch {
-      return undefined;
-    }
-  };
-  return {
-    ...earlier,
-    [key]: asJson(`[${list}]`) ?? list.split(',').map((value) => asJson(value) ?? value.trim()),
-  };
+  const values = asJson(`[${list}]`) ?? list.split(',').map((value) => asJson(value) ?? value.trim());
+  return { ...earlier, [key]: values };
 }
 
 function displayName(text: string, earlier: object = {}): object {
@@ -118,43 +109,36 @@ function assignment(text: string, example: string): [string, string] {
   return [key, value];
 }
 
-async function runCompare(
-  { displayName: displayNames, details, ...flags }: Flags,
-  next: (result: Comparison) => string[],
-): Promise<void> {
-  const { compare, InputError, latexTable, markdownTable } = await import('@fewfold/app');
-  const tables = {
-    markdown: markdownTable,
-    latex: (result: Comparison) => latexTable(result, { label: flags.latexLabel }),
-  };
-  const printed = (['markdown', 'latex'] as const).filter((format) => flags[format] === true);
-  if (flags.json && printed.length > 0) {
-    throw new InputError(
-      `--json and --${printed[0]} would both print to standard output. Give --${printed[0]} a file.`,
+function runCompare(api: typeof Api, flags: Flags, json?: boolean): Promise<Api.Comparison> {
+  const printed = (['markdown', 'latex'] as const).find((format) => flags[format] === true);
+  if (json && printed)
+    throw new api.InputError(
+      `--json and --${printed} would both print to standard output. Give --${printed} a file.`,
     );
-  }
-  const written = flags.report === undefined ? [] : ['', printable(`Wrote ${flags.report}.`)];
-  const fileOf = (flag?: string | true) => (flag === true ? undefined : flag);
-  await run(
-    {
-      ...flags,
-      displayNames,
-      // The library warns of it, which is right where the terminal's tables are not printed.
-      details: flags.json || printed.length > 0 || flags.sweep || flags.fitSeeds ? details : undefined,
-      latexLabel: flags.latex === true ? undefined : flags.latexLabel,
-      markdown: fileOf(flags.markdown),
-      latex: fileOf(flags.latex),
-    },
-    (_, options) => compare(options),
-    (result) =>
-      printed.length > 0
-        ? [printed.map((format) => tables[format](result).trimEnd()).join('\n\n')]
-        : [...comparisonLines(result, details), ...written, ...next(result)],
-    conclude,
-  );
+  const fileOf = (flag: FileFlag) => (flag === true ? undefined : flag);
+  return api.compare({
+    ...flags,
+    // The library warns of it, which is right where the terminal's tables are not printed.
+    details: json || printed || flags.sweep || flags.fitSeeds ? flags.details : undefined,
+    latexLabel: flags.latex === true ? undefined : flags.latexLabel,
+    markdown: fileOf(flags.markdown),
+    latex: fileOf(flags.latex),
+  });
 }
 
-function conclude({ gate, runs }: Comparison): void {
+/** Prints the documents that were given no file. Without any, it prints the terminal's tables and then `next`. */
+function renderer(next: (result: Api.Comparison) => Lines) {
+  return (result: Api.Comparison, flags: Flags, api: typeof Api): Lines | string => {
+    const documents = [];
+    if (flags.markdown === true) documents.push(api.markdownTable(result).trimEnd());
+    if (flags.latex === true) documents.push(api.latexTable(result, { label: flags.latexLabel }).trimEnd());
+    if (documents.length > 0) return documents.join('\n\n');
+    const written = flags.report && `Wrote ${flags.report}.`;
+    return paragraphs([comparisonLines(result, flags.details), written, next(result)]);
+  };
+}
+
+function conclude({ gate, runs }: Api.Comparison): void {
   if (!gate || gate.passed) return;
   const over = runs[0].target === undefined ? 'classes' : 'episodes';
   process.stderr.write(

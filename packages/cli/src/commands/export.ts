@@ -1,8 +1,7 @@
 import type { ExportOptions, ExportResult } from '@fewfold/app';
-import type { Command } from 'commander';
-import { command, EXIT, names, run } from '../command.js';
+import { command, EXIT, PLUGIN } from '../command.js';
 import { table } from '../terminal/table.js';
-import { count, megabytes, wrap } from '../terminal/text.js';
+import { count, type Lines, megabytes, wrap } from '../terminal/text.js';
 
 const IMAGES = {
   unresized: "Generated, at the model's size",
@@ -10,24 +9,22 @@ const IMAGES = {
   given: 'Yours',
 };
 
-export function exportCommand(): Command {
-  const idle = ['config', 'seed', 'fit-seed', 'cache-dir'];
-  return command('export', 'write a bundle as one ONNX graph, from pixels to probabilities', idle)
-    .argument('[images...]', 'images, and folders of them, on which to compare the graph with the bundle')
-    .requiredOption('--bundle <file>', 'the bundle')
-    .requiredOption('--out <file>', 'the file to write')
-    .option('--plugin <module>', 'a plug-in that the bundle needs', names)
-    .action((images: string[], { plugin, ...flags }: ExportOptions & { plugin?: string[] }) => {
-      const options = { ...flags, images, pluginModules: plugin };
-      return run(options, (api, given) => api.exportBundle(given), exportLines, conclude);
-    });
-}
+export const exportBundle = command(
+  'export',
+  'write a bundle as one ONNX graph, from pixels to probabilities',
+)
+  .hides('config', 'seed', 'fit-seed', 'cache-dir')
+  .argument('[images...]', 'images, and folders of them, on which to compare the graph with the bundle')
+  .requiredOption('--bundle <file>', 'the bundle')
+  .requiredOption('--out <file>', 'the file to write')
+  .option(...PLUGIN)
+  .runs((api, options: ExportOptions) => api.exportBundle(options), exportLines, conclude);
 
 function conclude({ passed }: ExportResult): void {
   if (!passed) process.exitCode = EXIT.gate;
 }
 
-function exportLines({ out, bytes, scorer, classes, agreement, passed }: ExportResult): string[] {
+function exportLines({ out, bytes, scorer, classes, agreement, passed }: ExportResult): Lines {
   const rows = agreement.map(({ images, count, sameLabel, difference }) => [
     IMAGES[images],
     `${sameLabel} of ${count}`,
@@ -40,9 +37,5 @@ function exportLines({ out, bytes, scorer, classes, agreement, passed }: ExportR
   const verdict = passed
     ? `Wrote ${out} (${megabytes(bytes)}): ${scorer} with ${count(classes.length, 'class', 'classes')}.`
     : `The graph does not answer as the bundle does, so ${out} was not written. ${cause}`;
-  return [
-    ...table(['Images', 'Same label', 'Largest difference in probability'], rows, 'lrr'),
-    '',
-    ...wrap(verdict),
-  ];
+  return [table(['Images', 'Same label', 'Largest difference in probability'], rows), '', wrap(verdict)];
 }

@@ -1,30 +1,20 @@
 import type { InitOptions, InitResult } from '@fewfold/app';
-import type { Command } from 'commander';
-import { command, run } from '../command.js';
-import { count, printable, quoted } from '../terminal/text.js';
-import { withEncoder } from './add.js';
+import { command, PATTERN } from '../command.js';
+import { count, type Lines, quoted } from '../terminal/text.js';
+import { encoderFlags } from './add.js';
 
-export function initCommand(): Command {
-  return withEncoder(
-    command('init', 'write a configuration for a folder of photos', ['seed', 'fit-seed'])
-      .argument('<folder>', 'a folder with a subfolder for each class, or a pile of unsorted photos')
-      .option('--pattern <template>', 'take classes and groups from paths, as in "{label}/{group}/*"')
-      .option('--encoder <file>', 'an ONNX encoder, or hf:OWNER/REPO (default: hf:facebook/dinov2-small)')
-      .option('--int8', 'build the hf: encoder with 8-bit weights: faster on a CPU, and less exact'),
-  ).action((support: string, flags: Omit<InitOptions, 'support'>) =>
-    run(
-      { ...flags, support },
-      (api, options) => api.init(options),
-      (result) => initLines(result, support, flags.pattern),
-    ),
-  );
-}
+type Flags = Omit<InitOptions, 'support'> & { folder: string };
 
-function initLines(
-  { config, classes, unlabelled, encoder }: InitResult,
-  folder: string,
-  pattern?: string,
-): string[] {
+export const init = command('init', 'write a configuration for a folder of photos')
+  .hides('seed', 'fit-seed')
+  .argument('<folder>', 'a folder with a subfolder for each class, or a pile of unsorted photos')
+  .option(...PATTERN)
+  .option('--encoder <file>', 'an ONNX encoder, or hf:OWNER/REPO (default: hf:facebook/dinov2-small)')
+  .option('--int8', 'build the hf: encoder with 8-bit weights: faster on a CPU, and less exact')
+  .with(encoderFlags)
+  .runs((api, { folder, ...flags }: Flags) => api.init({ ...flags, support: folder }), initLines);
+
+function initLines({ config, classes, unlabelled, encoder }: InitResult, { folder, pattern }: Flags): Lines {
   const sizes = Object.values(classes);
   const images = count(unlabelled ?? sizes.reduce((sum, size) => sum + size), 'image');
   const path = quoted(folder) + (pattern === undefined ? '' : ` --pattern ${quoted(pattern)}`);
@@ -35,8 +25,8 @@ function initLines(
     `Wrote the settings to ${config}.`,
     `The encoder is ${encoder.path}${encoder.path.startsWith('hf:') ? ', which the next command downloads if it is not in the cache' : ''}.`,
     'Next:',
-    ...(unlabelled
-      ? [`  fewfold label ${path} --labels labels.csv`]
-      : [`  fewfold evaluate --support ${path}`, `  fewfold predict --support ${path} IMAGE…`]),
-  ].map(printable);
+    unlabelled
+      ? `  fewfold label ${path} --labels labels.csv`
+      : [`  fewfold evaluate --support ${path}`, `  fewfold predict --support ${path} IMAGE…`],
+  ];
 }

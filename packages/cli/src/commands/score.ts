@@ -1,13 +1,14 @@
 import type { ScoreOptions, Scores } from '@fewfold/app';
-import type { Command } from 'commander';
-import { command, run, withData } from '../command.js';
+import { command } from '../command.js';
 
-export function scoreCommand(): Command {
-  return withData(command('score', "print one scorer's raw scores on frozen episodes"))
-    .requiredOption('--scorer <name>', 'the scorer')
-    .requiredOption('--episodes-file <file>', 'the episodes')
-    .action((flags: ScoreOptions) => run(flags, (api, options) => api.score(options), scoreLines));
-}
+export const score = command('score', "print one scorer's raw scores on frozen episodes")
+  .withData()
+  .requiredOption('--scorer <name>', 'the scorer')
+  .requiredOption('--episodes-file <file>', 'the episodes')
+  .runs(
+    (api, options: ScoreOptions) => api.score(options),
+    (result) => scoreLines(result).join('\n'),
+  );
 
 function scoreLines({ scores, scoreKind, fusion }: Scores): string[] {
   const meaning = `${scoreKind}${fusion ? ` by ${fusion} fusion` : ''}`;

@@ -1,26 +1,18 @@
 import type { ServeOptions, Server } from '@fewfold/app';
-import type { Command } from 'commander';
-import { command, integer, names, run } from '../command.js';
-import { count, printable } from '../terminal/text.js';
+import { command, integer, PLUGIN, type Subcommand } from '../command.js';
+import { count, type Lines } from '../terminal/text.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
-export function serveCommand(): Command {
-  const idle = ['config', 'seed', 'fit-seed', 'cache-dir'];
-  return withAddress(command('serve', 'put a bundle behind HTTP, with a page to try it on', idle))
-    .requiredOption('--bundle <file>', 'the classifier')
-    .option('--edit', 'let the page correct answers and change classes, and save them to the bundle')
-    .option('--plugin <module>', 'a plug-in that the bundle needs', names)
-    .action(({ plugin, ...flags }: ServeOptions & { plugin?: string[] }) =>
-      run(
-        { ...flags, pluginModules: plugin },
-        async (api, options) => closedOnSignal(await api.serve(options)),
-        (server) => serverLines(server, flags.bundle),
-      ),
-    );
-}
+export const serve = command('serve', 'put a bundle behind HTTP, with a page to try it on')
+  .hides('config', 'seed', 'fit-seed', 'cache-dir')
+  .with(addressFlags)
+  .requiredOption('--bundle <file>', 'the classifier')
+  .option('--edit', 'let the page correct answers and change classes, and save them to the bundle')
+  .option(...PLUGIN)
+  .runs((api, options: ServeOptions) => api.serve(options).then(closedOnSignal), serverLines);
 
-export function withAddress(command: Command): Command {
+export function addressFlags(command: Subcommand): Subcommand {
   return command
     .option('--port <n>', 'the port, or 0 for any free one (default: 8080)', integer)
     .option('--host <address>', 'the address to listen on, or 0.0.0.0 for all (default: 127.0.0.1)');
@@ -36,10 +28,10 @@ export function closedOnSignal<T extends Pick<Server, 'close'>>(server: T): T {
   return server;
 }
 
-function serverLines({ url, editUrl, classes }: Server, bundle: string): string[] {
+function serverLines({ url, editUrl, classes }: Server, { bundle }: ServeOptions): Lines {
   return [
-    `Serving ${printable(bundle)}, with ${count(classes.length, 'class', 'classes')}, at ${url}`,
-    ...(editUrl ? [`To edit it, open ${editUrl}`] : []),
+    `Serving ${bundle}, with ${count(classes.length, 'class', 'classes')}, at ${url}`,
+    editUrl && `To edit it, open ${editUrl}`,
     `Try: curl --data-binary @photo.jpg ${url}/classify`,
   ];
 }

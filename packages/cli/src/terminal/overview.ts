@@ -2,36 +2,31 @@
 import type { Comparison, ComparisonRun, EnsembleResult, ScorerResult } from '@fewfold/app';
 import { table } from './table.js';
 import { range, taskName } from './task-name.js';
-import { count, percent, signed, within, wrap } from './text.js';
+import { type Cell, count, joined, type Lines, percent, signed, within, wrap } from './text.js';
 
 interface Method {
   readonly label: string;
   readonly members: readonly string[];
-  readonly result: (ScorerResult | EnsembleResult) &
-    Partial<Pick<EnsembleResult, 'gainCi95' | 'gainClassCi95' | 'gain'>>;
+  readonly result: (ScorerResult | EnsembleResult) & Partial<EnsembleResult>;
 }
 
-/** The first row of a block names its task. */
-type Block = readonly (readonly string[])[];
-
-export function overviewLines(comparison: Comparison): string[] {
+export function overviewLines(comparison: Comparison): Lines {
   const { runs: all, pooled, means = [] } = comparison;
   // A file of many shapes has too many runs for a table, so the pooled one stands for them.
   const runs = pooled?.fittedFor ? [pooled] : [all, pooled ?? []].flat();
   const targets = [...new Set(runs.flatMap(({ target }) => target ?? []))];
   const perTarget = runs.length / Math.max(1, targets.length);
   const onEachTarget = (task: number) => runs.filter((_, i) => i % perTarget === task);
+  // The first row of a block names its task.
   const blocks = runs
     .slice(0, perTarget)
     .map((run, task) => (targets.length > 1 ? targetBlock(onEachTarget(task), means) : taskBlock(run)));
-  const fused = runs.some(hasGains);
-  const columns =
-    targets.length > 1 ? [...targets, 'Mean'] : ['Accuracy, %', 'Macro-F1', ...(fused ? ['Gain'] : [])];
-  const [[title], ...rows] = blocks.flatMap((block, i) => (i > 0 ? [[], ...block] : block));
-  return [...table([title, ...columns], rows, `l${'r'.repeat(columns.length)}`), '', ...wrap(noteOn(runs))];
+  const columns = targets.length > 1 ? [...targets, 'Mean'] : ['Accuracy, %', 'Macro-F1', 'Gain'];
+  const [[title = ''], ...rows] = blocks.flatMap((block, i) => (i > 0 ? [[], ...block] : block));
+  return [table([title, ...columns], rows), '', wrap(noteOn(runs))];
 }
 
-function taskBlock(run: ComparisonRun): Block {
+function taskBlock(run: ComparisonRun): Cell[][] {
   const onTarget = run.target !== undefined;
   const rows = methodsOf(run).flatMap(({ label, result }) => {
     const { accuracy, ci95, macroF1 = 0, gain, gainCi95, gainClassCi95, unbalanced } = result;
@@ -42,40 +37,29 @@ function taskBlock(run: ComparisonRun): Block {
     ];
   });
   // With nothing to fuse, how the baselines differ is the result.
-  const differences = (run.ensembles.length > 0 ? [] : (run.differences ?? [])).map(
-    ({ a, b, difference, ci95, classCi95 }) => [
-      `${a} minus ${b}`,
-      '',
-      '',
-      within(difference, onTarget ? ci95 : classCi95, signed),
-    ],
-  );
-  return [[taskName(run)], ...rows, ...differences];
+  const differences = run.ensembles.length > 0 ? [] : (run.differences ?? []);
+  for (const { a, b, difference, ci95, classCi95 } of differences)
+    rows.push([`${a} minus ${b}`, '', '', within(difference, onTarget ? ci95 : classCi95, signed)]);
+  return [[taskName(run)], ...rows];
 }
 
 /** `runs` has one task on each target. They share one fit, and so their methods, unless their ways differ. */
-function targetBlock(runs: readonly ComparisonRun[], means: NonNullable<Comparison['means']>): Block {
+function targetBlock(runs: readonly ComparisonRun[], means: NonNullable<Comparison['means']>): Cell[][] {
   const [{ shot, shapes }] = runs;
   const methods = runs.map(methodsOf);
-  const rows = [...new Map(methods.flat().map((method) => [method.label, method])).values()].flatMap(
-    ({ label, members, result: { fusion = null } }) => {
-      const results = methods.map((own) => own.find((each) => each.label === label)?.result);
-      const mean = means.find(
-        (row) =>
-          (shapes || row.shot === shot) &&
-          `${[row.scorer, ...row.with]}` === `${members}` &&
-          row.fusion === fusion,
-      );
-      return [
-        [label, ...[...results, mean].map((each) => within(each?.accuracy, each?.ci95))],
-        ['  gain', ...[...results, mean].map((each) => within(each?.gain, each?.gainCi95, signed))],
-        [
-          '  on unbalanced queries',
-          ...results.map((each) => within(each?.unbalanced?.accuracy, each?.unbalanced?.ci95)),
-        ],
-      ].filter((row) => row.slice(1).some(Boolean));
-    },
-  );
+  const distinct = new Map(methods.flat().map((method) => [method.label, method]));
+  const rows = [...distinct.values()].flatMap(({ label, members, result: { fusion = null } }) => {
+    const results = methods.map((own) => own.find((each) => each.label === label)?.result);
+    const mean = means
+      .filter((row) => (shapes || row.shot === shot) && row.fusion === fusion)
+      .find((row) => `${[row.scorer, ...row.with]}` === `${members}`);
+    const unbalanced = results.map((each) => within(each?.unbalanced?.accuracy, each?.unbalanced?.ci95));
+    return [
+      [label, ...[...results, mean].map((each) => within(each?.accuracy, each?.ci95))],
+      ['  gain', ...[...results, mean].map((each) => within(each?.gain, each?.gainCi95, signed))],
+      ['  on unbalanced queries', ...unbalanced],
+    ].filter((row) => row.slice(1).some(Boolean));
+  });
   const ways = range(runs.map(({ way }) => way));
   return [[`${shapes ? 'Unequal tasks' : `${ways}-way ${shot}-shot`}, accuracy in %`], ...rows];
 }
@@ -83,7 +67,7 @@ function targetBlock(runs: readonly ComparisonRun[], means: NonNullable<Comparis
 /** Each baseline with its ensembles under it, and then the other scorers alone. Controls are left to `--details`. */
 function methodsOf({ scorers, ensembles }: ComparisonRun): Method[] {
   const method = (members: readonly string[], result: Method['result']): Method => {
-    const notes = [result.fusion, result.transductive && 'transductive'].filter(Boolean).join(', ');
+    const notes = joined([result.fusion, result.transductive && 'transductive']);
     return { label: members.join(' + ') + (notes && ` (${notes})`), members, result };
   };
   return Object.entries(scorers)
@@ -99,10 +83,10 @@ function methodsOf({ scorers, ensembles }: ComparisonRun): Method[] {
 function noteOn(runs: readonly ComparisonRun[]): string {
   const ensembles = runs.flatMap((run) => run.ensembles);
   const skipped = runs.flatMap((run) => run.skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`));
-  const isOverClasses = runs[0].target === undefined && runs.some(hasGains);
+  const hasGains = ensembles.length > 0 || runs.some(({ differences }) => differences?.length);
   return [
     `${sampleOf(runs)}.`,
-    isOverClasses
+    runs[0].target === undefined && hasGains
       ? 'Each ± is a 95% interval. An accuracy could move that far with other episodes, and a gain could move that far with other test classes.'
       : 'Each ± is a 95% interval over episodes.',
     ...(ensembles.some(({ auto }) => auto) ? ['The plug-ins were chosen on val classes.'] : []),
@@ -117,8 +101,4 @@ function sampleOf(runs: readonly ComparisonRun[]): string {
   const source = target === undefined ? ` from ${classes} test classes` : '';
   const queries = dirichlet ? `, with unbalanced queries (Dirichlet ${dirichlet})` : '';
   return count(episodes, 'episode') + share + source + queries;
-}
-
-function hasGains({ ensembles, differences = [] }: ComparisonRun): boolean {
-  return ensembles.length + differences.length > 0;
 }

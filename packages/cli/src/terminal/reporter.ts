@@ -1,13 +1,6 @@
 import type { Reporter } from '@fewfold/app';
 import { printable } from './text.js';
 
-interface Job {
-  readonly label: string;
-  readonly total: number;
-  readonly started: number;
-  done: number;
-}
-
 /** Work that ends sooner than this never shows a bar, and a bar is redrawn no more often. */
 const QUIET_MILLISECONDS = 150;
 /** How long a log goes without a line of progress. The Python package shortens it, to show progress in a notebook. */
@@ -29,34 +22,29 @@ export function terminalReporter(stream: NodeJS.WriteStream = process.stderr): R
       stream.write(`warning: ${printable(message)}\n`);
     },
     progress(label, total) {
-      const job: Job = { label, total, started: performance.now(), done: 0 };
+      const started = performance.now();
+      let done = 0;
+      const standing = (now: number): string => {
+        const left = ((now - started) * Math.max(0, total - done)) / done / 1000;
+        return `${done}/${total}${done > 0 ? `, ${duration(left)} left` : ''}  ${printable(label)}`;
+      };
       return {
         advance(steps) {
-          job.done += steps;
+          done += steps;
           const now = performance.now();
           if (!animated && now - loggedAt >= LOG_MILLISECONDS) {
             loggedAt = now;
-            stream.write(`progress: ${standingOf(job, now)}\n`);
+            stream.write(`progress: ${standing(now)}\n`);
           }
-          if (!animated || now - Math.max(job.started, drawnAt ?? 0) < QUIET_MILLISECONDS) return;
+          if (!animated || now - Math.max(started, drawnAt ?? 0) < QUIET_MILLISECONDS) return;
           drawnAt = now;
-          stream.write(CLEAR_LINE + barOf(job, now).slice(0, (stream.columns || 80) - 1));
+          const bar = '█'.repeat(Math.round((20 * Math.min(done, total)) / total)).padEnd(20, '░');
+          stream.write(CLEAR_LINE + `${bar} ${standing(now)}`.slice(0, (stream.columns || 80) - 1));
         },
         finish: clear,
       };
     },
   };
-}
-
-function barOf(job: Job, now: number): string {
-  const filled = Math.round((20 * Math.min(job.done, job.total)) / job.total);
-  return `${'█'.repeat(filled)}${'░'.repeat(20 - filled)} ${standingOf(job, now)}`;
-}
-
-function standingOf({ label, total, started, done }: Job, now: number): string {
-  const left =
-    done > 0 ? `, ${duration(((now - started) * Math.max(0, total - done)) / done / 1000)} left` : '';
-  return `${done}/${total}${left}  ${printable(label)}`;
 }
 
 export function duration(seconds: number): string {

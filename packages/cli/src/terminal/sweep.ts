@@ -1,26 +1,24 @@
 import type { Comparison } from '@fewfold/app';
 import { table } from './table.js';
 import { taskName } from './task-name.js';
-import { paragraphs, percent, signed, wrap } from './text.js';
+import { joined, type Lines, paragraphs, percent, signed, wrap } from './text.js';
 
-export function sweepLines({ fitSeeds, rows }: NonNullable<Comparison['sweep']>): string[] {
+export function sweepLines({ fitSeeds, rows }: NonNullable<Comparison['sweep']>): Lines {
   const spread = (figure: (typeof rows)[number]['gain'], format: (fraction: number) => string) =>
     figure ? `${format(figure.mean)}${fitSeeds.length > 1 ? ` ± ${percent(figure.sd)}` : ''}` : '';
-  const hasUnbalanced = rows.some(({ unbalanced }) => unbalanced !== undefined);
-  const columns = ['Settings', 'Accuracy, %', 'Gain', ...(hasUnbalanced ? ['Unbalanced'] : [])];
   const blocks = [...new Set(rows.map(taskName))].map((task) => {
     const cells = rows
       .filter((row) => taskName(row) === task)
       .map(({ members, fusion, transductive, settings, accuracy, gain, unbalanced }) => [
-        [members.join(' + '), fusion, transductive && 'transductive'].filter(Boolean).join(', '),
+        joined([members.join(' + '), fusion, transductive && 'transductive']),
         Object.entries(settings)
           .map(([key, value]) => `${key}=${JSON.stringify(value)}`)
           .join(' '),
         spread(accuracy, percent),
         spread(gain, signed),
-        unbalanced === undefined ? '' : percent(unbalanced),
+        unbalanced === undefined ? undefined : percent(unbalanced),
       ]);
-    return table([task, ...columns], cells, 'llrrr');
+    return table([task, 'Settings', 'Accuracy, %', 'Gain', 'Unbalanced'], cells, 'll');
   });
   const seeds =
     fitSeeds.length > 1

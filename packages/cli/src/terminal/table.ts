@@ -1,36 +1,36 @@
-import { COLUMNS, printable, wrap } from './text.js';
+import { type Cell, COLUMNS, printable, wrap } from './text.js';
 
 /**
- * Lays out rows under a header. `align` has an `l` or an `r` for each column. When the table is too wide, the
- * widest left-aligned columns wrap.
+ * Lays out rows under a header, without the columns in which no row has a cell. `align` has an `l` for each column
+ * that is aligned left. When the table is too wide, the widest of those wrap.
  */
-export function table(
-  header: readonly string[],
-  rows: readonly (readonly string[])[],
-  align: string,
-): string[] {
-  const cells = [header, ...rows].map((row) => header.map((_, column) => printable(row[column] ?? '')));
-  const widths = header.map((_, column) =>
-    cells.reduce((most, row) => Math.max(most, row[column].length), 0),
-  );
-  while (widths.reduce((sum, width) => sum + width + 2, -2) > COLUMNS) {
-    const widest = Math.max(...widths.filter((_, column) => align[column] === 'l'));
-    if (widest <= 12) break;
-    widths[widths.findIndex((width, column) => width === widest && align[column] === 'l')]--;
+export function table(header: readonly string[], rows: readonly Cell[][], align = 'l'): string[] {
+  const columns = header.flatMap((title, i) => {
+    if (rows.every((row) => row[i] === undefined)) return [];
+    const cells = [title, ...rows.map((row) => row[i] ?? '')].map(printable);
+    return {
+      cells,
+      width: cells.reduce((most, { length }) => Math.max(most, length), 0),
+      isLeft: align[i] === 'l',
+    };
+  });
+  if (columns.length === 0) return [];
+  while (columns.reduce((sum, { width }) => sum + width + 2, -2) > COLUMNS) {
+    const [widest] = columns.filter(({ isLeft }) => isLeft).sort((a, b) => b.width - a.width);
+    if (!(widest?.width > 12)) break;
+    widest.width--;
   }
-  const linesOf = (row: readonly string[]): string[] => {
-    const wrapped = row.map((cell, column) =>
-      cell.length > widths[column] ? wrap(cell, widths[column], '  ') : [cell],
+  const linesOf = (row: number): string[] => {
+    const wrapped = columns.map(({ cells, width }) =>
+      cells[row].length > width ? wrap(cells[row], width, '  ') : [cells[row]],
     );
     return Array.from({ length: Math.max(...wrapped.map(({ length }) => length)) }, (_, line) =>
-      wrapped
-        .map((lines, column) =>
-          (lines[line] ?? '')[align[column] === 'r' ? 'padStart' : 'padEnd'](widths[column]),
-        )
+      columns
+        .map(({ width, isLeft }, i) => (wrapped[i][line] ?? '')[isLeft ? 'padEnd' : 'padStart'](width))
         .join('  ')
         .trimEnd(),
     );
   };
-  const [head, ...body] = cells;
-  return [...linesOf(head), widths.map((width) => '─'.repeat(width)).join('  '), ...body.flatMap(linesOf)];
+  const rule = columns.map(({ width }) => '─'.repeat(width)).join('  ');
+  return [...linesOf(0), rule, ...rows.flatMap((_, row) => linesOf(row + 1))];
 }

@@ -1,5 +1,11 @@
 export const COLUMNS = 100;
 
+/** Undefined where a table's row has nothing for a column. */
+export type Cell = string | undefined;
+
+/** Lines in order, however they are nested. What is false or undefined is left out. */
+export type Lines = readonly (string | false | undefined | Lines)[];
+
 /** Names come from files, so control and direction characters are shown as escapes and never obeyed. */
 export function printable(text: string): string {
   return text.replace(
@@ -8,8 +14,15 @@ export function printable(text: string): string {
   );
 }
 
-/** Breaks a paragraph at spaces. Lines after the first get `indent`. */
-export function wrap(text: string, columns = COLUMNS, indent = ''): string[] {
+/** The lines as they are printed. */
+export function flattened(lines: Lines[number]): string[] {
+  if (typeof lines === 'string') return [printable(lines)];
+  return lines ? lines.flatMap(flattened) : [];
+}
+
+/** Breaks a paragraph at spaces, or each of several. Lines after its first get `indent`. */
+export function wrap(text: string | Lines, columns = COLUMNS, indent = ''): string[] {
+  if (typeof text !== 'string') return flattened(text).flatMap((each) => wrap(each, columns, indent));
   const lines: string[] = [];
   const pieces = new RegExp(`[^ ]{1,${columns - indent.length}}`, 'gu');
   // A figure stays on one line with its interval.
@@ -27,8 +40,14 @@ export function indented(text: string): string[] {
 }
 
 /** The blocks that are not empty, with a blank line between each two. */
-export function paragraphs(blocks: readonly (readonly string[])[]): string[] {
-  return blocks.filter(({ length }) => length > 0).flatMap((lines, i) => (i === 0 ? lines : ['', ...lines]));
+export function paragraphs(blocks: Lines): Lines {
+  const filled = blocks.map(flattened).filter(({ length }) => length > 0);
+  return filled.map((lines, i) => [i > 0 && '', lines]);
+}
+
+/** The parts that there are, with a separator between each two. */
+export function joined(parts: readonly unknown[], separator = ', '): string {
+  return parts.filter(Boolean).join(separator);
 }
 
 /** A fraction in per cent, or in points. */
@@ -41,8 +60,8 @@ export function signed(fraction: number): string {
 }
 
 /** A figure with its interval, or nothing where there is no figure. */
-export function within(fraction?: number | null, halfWidth?: number | null, format = percent): string {
-  return typeof fraction === 'number' ? `${format(fraction)} ± ${percent(halfWidth ?? 0)}` : '';
+export function within(fraction?: number | null, halfWidth?: number | null, format = percent): Cell {
+  return typeof fraction === 'number' ? `${format(fraction)} ± ${percent(halfWidth ?? 0)}` : undefined;
 }
 
 export function count(number: number, noun: string, plural = `${noun}s`): string {
@@ -63,13 +82,13 @@ export function quoted(word: string): string {
   return /^[\w./:@+-][\w./:@+,=-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** The words that would give these options on the command line. */
+/** The words that would give these options on the command line. A list repeats its flag. */
 export function flagsOf(options: object): string[] {
-  return Object.entries(options).flatMap(([key, value]) =>
-    value === undefined ? [] : [`--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`, `${value}`],
+  return Object.entries(options).flatMap(([key, values = []]) =>
+    [values].flat().flatMap((value) => [`--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`, `${value}`]),
   );
 }
 
 export function nextLine(...words: string[]): string {
-  return printable(`Next: fewfold ${words.map(quoted).join(' ')}`);
+  return `Next: fewfold ${words.map(quoted).join(' ')}`;
 }

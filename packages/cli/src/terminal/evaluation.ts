@@ -1,36 +1,37 @@
 // What `evaluate` prints: the verdict, one table, and the next command.
 import type { EvaluateOptions, Evaluation } from '@fewfold/app';
-import { table } from '../terminal/table.js';
+import { table } from './table.js';
 import {
   COLUMNS,
   count,
   flagsOf,
   indented,
+  joined,
+  type Lines,
   listSome,
   nextLine,
   paragraphs,
   percent,
-  printable,
   wrap,
-} from '../terminal/text.js';
+} from './text.js';
 
-type Flags = EvaluateOptions & { readonly details?: boolean; readonly plugin?: readonly string[] };
+type Flags = EvaluateOptions & { readonly details?: boolean };
 
 const MOST_CONFUSIONS = 10;
 const MOST_NAMES = 5;
 
-export function evaluationLines(evaluation: Evaluation, flags: Flags): string[] {
+export function evaluationLines(evaluation: Evaluation, flags: Flags): Lines {
   const { skipped, report, strangers } = evaluation;
   return paragraphs([
     wrap(verdictOf(evaluation)),
     accuracyLines(evaluation),
     choiceLines(evaluation, flags.details),
-    flags.details || flags.keep !== undefined || strangers ? thresholdLines(evaluation) : [],
-    ...(flags.details ? details(evaluation) : []),
-    skipped.flatMap(({ name, reason }) => wrap(`Skipped ${name}: ${reason}`, COLUMNS, '  ')),
+    (flags.details || flags.keep !== undefined || Boolean(strangers)) && thresholdLines(evaluation),
+    flags.details && details(evaluation),
+    skipped.map(({ name, reason }) => wrap(`Skipped ${name}: ${reason}`, COLUMNS, '  ')),
     [
-      ...(report === undefined ? [] : [printable(`Wrote ${report}.`)]),
-      ...(flags.details ? [] : ['Add --details to see each class, and what it is confused with.']),
+      report && `Wrote ${report}.`,
+      !flags.details && 'Add --details to see each class, and what it is confused with.',
       nextLine('predict', ...classifierFlags(evaluation, flags), 'IMAGES'),
     ],
   ]);
@@ -44,37 +45,29 @@ function verdictOf(evaluation: Evaluation): string {
   const [low, high] = interval.map((end) => percent(end, 1));
   const covered = Object.keys(tested).filter((each) => tested[each] > 0);
   const untested = Object.keys(tested).filter((each) => tested[each] === 0);
-  return [
-    `The scorer "${name}" is right on ${percent(accuracy, 1)}% of ${examples}`,
-    testedGroups === undefined ? '' : ` from ${count(testedGroups, 'group')}`,
-    folds > 0 ? `, in ${folds}-fold cross-validation` : ' in the test set',
-    ` (95% interval: ${low}% to ${high}%).`,
-    untested.length > 0
-      ? ` That covers only ${covered.length} of the ${covered.length + untested.length} classes (${listSome(covered, MOST_NAMES)}), and not ${listSome(untested, MOST_NAMES)}.`
-      : '',
-    isUnequal(evaluation)
-      ? ` With each class weighed equally, the balanced accuracy is ${percent(balancedAccuracy, 1)}%.`
-      : '',
-  ].join('');
+  const groups = testedGroups === undefined ? '' : ` from ${count(testedGroups, 'group')}`;
+  const where = folds > 0 ? `, in ${folds}-fold cross-validation` : ' in the test set';
+  const sentences = [
+    `The scorer "${name}" is right on ${percent(accuracy, 1)}% of ${examples}${groups}${where} (95% interval: ${low}% to ${high}%).`,
+    untested.length > 0 &&
+      `That covers only ${covered.length} of the ${covered.length + untested.length} classes (${listSome(covered, MOST_NAMES)}), and not ${listSome(untested, MOST_NAMES)}.`,
+    isUnequal(evaluation) &&
+      `With each class weighed equally, the balanced accuracy is ${percent(balancedAccuracy, 1)}%.`,
+  ];
+  return joined(sentences, ' ');
 }
 
-function accuracyLines(evaluation: Evaluation): string[] {
-  const header = [
-    'Scorer',
-    'Accuracy, %',
-    '95% interval',
-    ...(isUnequal(evaluation) ? ['Balanced accuracy, %'] : []),
-  ];
+function accuracyLines(evaluation: Evaluation): Lines {
   const rows = Object.entries(evaluation.scorers).map(([name, { accuracy, interval, balancedAccuracy }]) => [
     name,
     percent(accuracy, 1),
     interval.map((end) => percent(end, 1)).join(' to '),
-    percent(balancedAccuracy, 1),
+    isUnequal(evaluation) ? percent(balancedAccuracy, 1) : undefined,
   ]);
-  return table(header, rows, 'lrrr');
+  return table(['Scorer', 'Accuracy, %', '95% interval', 'Balanced accuracy, %'], rows);
 }
 
-function details(evaluation: Evaluation): string[][] {
+function details(evaluation: Evaluation): Lines {
   const { classes, test, scorers } = evaluation;
   const results = Object.entries(scorers);
   const recalls = Object.entries(test ?? classes).map(([name, size]) => [
@@ -88,30 +81,26 @@ function details(evaluation: Evaluation): string[][] {
       .map(({ actual, predicted, count }) => [name, actual, predicted, `${count}`]),
   );
   const noun = evaluation.boxes ? 'Boxes' : 'Images';
-  return [
-    table(['Recall, %', noun, ...Object.keys(scorers)], recalls, `lr${'r'.repeat(results.length)}`),
+  const choices = results.map(([name, { chosen }]) => chosen && `${name} chose ${countChosen(chosen)}.`);
+  return paragraphs([
+    table(['Recall, %', noun, ...Object.keys(scorers)], recalls),
     confusions.length > 0
-      ? table(['Commonest confusions', 'Class', 'Taken for', noun], confusions, 'lllr')
-      : ['No image was taken for another class.'],
-    [
-      ...wrap(supportNote(evaluation)),
-      ...results.flatMap(([name, { chosen }]) =>
-        chosen ? wrap(`${name} chose ${countChosen(chosen)}.`) : [],
-      ),
-    ],
-  ];
+      ? table(['Commonest confusions', 'Class', 'Taken for', noun], confusions, 'lll')
+      : 'No image was taken for another class.',
+    wrap([supportNote(evaluation), choices]),
+  ]);
 }
 
 /** What the first scorer chose in fitting, or what each did. */
-function choiceLines({ scorers, folds }: Evaluation, ofAll?: boolean): string[] {
+function choiceLines({ scorers, folds }: Evaluation, ofAll?: boolean): Lines {
   return Object.entries(scorers)
     .slice(0, ofAll ? undefined : 1)
-    .flatMap(([name, { choices = [], chosen = [name] }]) => {
+    .map(([name, { choices = [], chosen = [name] }]) => {
       const subject =
         chosen[0] === name ? `${name} chose as follows` : `${name} chose the scorer ${chosen[0]}`;
-      const heading = printable(`${folds > 0 ? 'In the first fold, ' : ''}${subject}:`);
-      const lines = choices.flatMap(indented);
-      return lines.length > 0 ? [heading, ...lines] : [];
+      return (
+        choices.length > 0 && [`${folds > 0 ? 'In the first fold, ' : ''}${subject}:`, choices.map(indented)]
+      );
     });
 }
 
@@ -131,7 +120,7 @@ function countChosen(chosen: readonly string[]): string {
 }
 
 /** For the first scorer, or for all where there are strangers to tell them apart. */
-function thresholdLines({ scorers, strangers, folds }: Evaluation): string[] {
+function thresholdLines({ scorers, strangers, folds }: Evaluation): Lines {
   const rows = Object.entries(scorers)
     .slice(0, strangers ? undefined : 1)
     .flatMap(([name, { keep = [] }]) =>
@@ -146,20 +135,16 @@ function thresholdLines({ scorers, strangers, folds }: Evaluation): string[] {
   if (strangers) header.push('Strangers rejected, %');
   const each = folds > 0 ? 'Each fold was' : 'It was';
   const tested = strangers ? ` ${each} tested on ${count(strangers, 'stranger')}.` : '';
-  return [
-    ...wrap(`With --keep, a scorer can answer "none of these".${tested}`),
-    ...table(header, rows, 'lrrrr'),
-  ];
+  return [wrap(`With --keep, a scorer can answer "none of these".${tested}`), table(header, rows)];
 }
 
 /** Those of the flags that decide what the classifier is. */
 function classifierFlags({ scorers }: Evaluation, flags: Flags): string[] {
   const { bundle, config, data, support, unlabelled, pattern, fitSeed, maxPerClass, keep } = flags;
-  const plugins = (flags.plugin ?? []).flatMap((plugin) => flagsOf({ plugin }));
-  if (bundle) return [...flagsOf({ bundle, keep }), ...plugins];
+  if (bundle) return flagsOf({ bundle, keep, plugin: flags.pluginModules });
   const scorer = flags.scorer && Object.keys(scorers)[0];
   const kept = { config, data, support, unlabelled, pattern, scorer, fitSeed, maxPerClass, keep };
-  return [...flagsOf(kept), ...plugins, ...(flags.fast ? ['--fast'] : [])];
+  return [...flagsOf({ ...kept, plugin: flags.pluginModules }), ...(flags.fast ? ['--fast'] : [])];
 }
 
 function isUnequal({ tested }: Evaluation): boolean {
