@@ -1,28 +1,20 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { extname } from 'node:path';
 import { Hono } from 'hono';
+import { getMimeType } from 'hono/utils/mime';
 
 /** What is served as it was written, and the compiled scripts. */
 const FOLDERS = ['../page/', '../dist/page/'].map((path) => new URL(path, import.meta.url));
-
-const TYPES: Record<string, string | undefined> = {
-  '.html': 'text/html',
-  '.css': 'text/css',
-  '.js': 'text/javascript',
-  '.svg': 'image/svg+xml',
-};
 
 /** The page `home` at `/`, and its parts under `/page/`. They are read once, so no request names a file. */
 export function pageRoutes(home: string): Hono {
   const routes = new Hono();
   for (const folder of FOLDERS) {
     for (const name of readdirSync(folder)) {
-      const type = TYPES[extname(name)];
-      if (!type || (name.endsWith('.html') && name !== home)) continue;
+      if (name !== home && !/\.(css|js|svg)$/.test(name)) continue;
       const text = readFileSync(new URL(name, folder), 'utf8');
       const headers = {
-        'content-type': `${type}; charset=utf-8`,
+        'content-type': getMimeType(name) as string,
         'content-security-policy': policyFor(text),
         'x-content-type-options': 'nosniff',
         'cache-control': 'no-cache',

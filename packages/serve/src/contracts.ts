@@ -39,10 +39,6 @@ export interface Editor {
   removeClass(name: string): Promise<void>;
 }
 
-export interface Editing extends Access {
-  readonly editor: Editor;
-}
-
 export interface Access {
   readonly token: string;
   /** The server listens on loopback, so an edit that names another host has come by DNS rebinding. */
@@ -80,7 +76,7 @@ export interface HandlerSettings {
   readonly reword?: (message: string) => string;
   readonly prefix?: string;
   readonly authorize?: Authorize;
-  readonly editing?: Editing;
+  readonly editing?: Access & { readonly editor: Editor };
 }
 
 /** The body of `GET /classes`, and of the answer to an edit. */

@@ -4,12 +4,21 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { InputError, messageOf } from '@fewfold/core';
 import { getRequestListener } from '@hono/node-server';
 import type { Handler } from './contracts.js';
-import { isLoopback } from './loopback.js';
+import { isLoopback } from './guard.js';
 
 /** For a request to arrive whole. */
 const UPLOAD_MILLISECONDS = 120_000;
 /** How long a closing server waits for a client that is slow to send or to read. */
 const GRACE_MILLISECONDS = 5_000;
+
+const FOREIGN = 'that is not an address of this machine. --host 0.0.0.0 means all of them.';
+const REASONS: Record<string, string | undefined> = {
+  EADDRINUSE: 'it is in use. Choose another with --port, or any free one with --port 0.',
+  EACCES: 'permission is denied. Choose a port from 1024 up with --port.',
+  EADDRNOTAVAIL: FOREIGN,
+  ENOTFOUND: FOREIGN,
+  EAI_AGAIN: FOREIGN,
+};
 
 export interface Listener {
   readonly url: string;
@@ -24,7 +33,8 @@ export async function listen(
 ): Promise<Listener> {
   const server = createServer({ requestTimeout: UPLOAD_MILLISECONDS });
   await once(server.listen(port, host), 'listening').catch((cause) => {
-    throw new InputError(`cannot listen on port ${port} of ${host}: ${reasonOf(cause)}`, { cause });
+    const reason = REASONS[cause.code] ?? `${messageOf(cause)}.`;
+    throw new InputError(`cannot listen on port ${port} of ${host}: ${reason}`, { cause });
   });
   const bound = server.address() as AddressInfo;
   // A library must leave the process's own Request and Response alone.
@@ -64,19 +74,4 @@ export async function listen(
       clearInterval(dropSlow);
     },
   };
-}
-
-function reasonOf(error: NodeJS.ErrnoException): string {
-  switch (error.code) {
-    case 'EADDRINUSE':
-      return 'it is in use. Choose another with --port, or any free one with --port 0.';
-    case 'EACCES':
-      return 'permission is denied. Choose a port from 1024 up with --port.';
-    case 'EADDRNOTAVAIL':
-    case 'ENOTFOUND':
-    case 'EAI_AGAIN':
-      return 'that is not an address of this machine. --host 0.0.0.0 means all of them.';
-    default:
-      return `${messageOf(error)}.`;
-  }
 }

@@ -3,12 +3,32 @@ import { buffer } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
 import { Busboy } from '@fastify/busboy';
 import { InputError, messageOf } from '@fewfold/core';
+import { refusal } from './app.js';
+import type { Uploads } from './contracts.js';
 
-export interface Part {
+interface Part {
   readonly field: string;
   /** Undefined for a field of text. */
   readonly file?: string;
   readonly content: Uint8Array;
+}
+
+/** The files of a form. Any other body is one image, whatever type it claims: curl calls them all URL-encoded. */
+export async function imagesIn(body: Uint8Array, contentType: string, most: number): Promise<Uploads> {
+  if (body.length === 0)
+    throw new InputError('the body is empty. Send an image, as in: curl --data-binary @photo.jpg');
+  if (!/^multipart\/form-data\s*(;|$)/i.test(contentType)) return { images: [body] };
+  const parts = await partsOf(body, contentType, most + 1);
+  if (parts.length === 0) throw new InputError('the form holds no image.');
+  if (parts.length > most) throw refusal(413, `the form has more than the limit of ${most} images.`);
+  const files = parts.map(({ field, file }) => {
+    if (file !== undefined) return file;
+    throw new InputError(
+      `the field "${field}" is not a file. Give each image a file name, as in: curl -F image=@photo.jpg. ` +
+        'Options go in the URL.',
+    );
+  });
+  return { images: parts.map(({ content }) => content), files };
 }
 
 /** The first `most` parts of a form. */

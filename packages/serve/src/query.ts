@@ -7,8 +7,6 @@ const FLAGS = new Map([
   ['false', false],
 ]);
 
-const FIT_NAME = /^\P{Cc}{1,200}$/u;
-
 /** `?reject`, `?reject=0.6` or `?keep=0.9`. Their ranges are for the classifier to judge. Python spells it `True`. */
 export function rejectionOf(request: Request): Rejection {
   const { reject, keep } = parametersOf(request, ['reject', 'keep']);
@@ -30,7 +28,7 @@ export function namesOf(request: Request, keys: readonly string[]): string[] {
 }
 
 export function newName(name: string): string {
-  if (FIT_NAME.test(name) && name.trim()) return name;
+  if (/^\P{Cc}{1,200}$/u.test(name)) return name;
   throw new InputError('a new name has 1 to 200 characters, and no control character.');
 }
 

@@ -10,10 +10,14 @@ function token(): string | null {
   return sessionStorage.getItem('token');
 }
 
-/** Resolves only to a response that is OK. Any other gives an error with the server's reason. */
-export async function send(url: string, init?: RequestInit): Promise<Response> {
+/** `route` is a method and a path. It resolves only to a response that is OK. Any other gives the server's reason. */
+export async function send(route: string, query = {}, files?: readonly File[]): Promise<Response> {
+  const [method, path] = route.split(' ');
   const headers = token() ? { authorization: `Bearer ${token()}` } : undefined;
-  const response = await fetch(url, { ...init, headers }).catch(() => {
+  const form = files && new FormData();
+  for (const file of files ?? []) form?.append('image', file, file.name || 'image');
+  const url = `${path}?${new URLSearchParams(query)}`;
+  const response = await fetch(url, { method, headers, body: form }).catch(() => {
     throw new Error('the server cannot be reached, or a file cannot be read.');
   });
   if (response.ok) return response;
@@ -21,6 +25,6 @@ export async function send(url: string, init?: RequestInit): Promise<Response> {
   throw new Error(body?.error ?? `the server answered with status ${response.status}.`);
 }
 
-export async function call<T>(url: string, init?: RequestInit): Promise<T> {
-  return (await send(url, init)).json();
+export async function call<T>(...request: Parameters<typeof send>): Promise<T> {
+  return (await send(...request)).json();
 }

@@ -1,5 +1,6 @@
 import type { Result } from './api.js';
 import { find, fromTemplate, sentence } from './dom.js';
+import { orTell } from './status.js';
 
 const SHOWN_CLASSES = 4;
 const PERCENT = new Intl.NumberFormat('en', { style: 'percent', minimumFractionDigits: 1 });
@@ -16,7 +17,7 @@ export class Card {
   /** `save` is given the class that the user says is right, or nothing for a new one. */
   constructor(
     readonly file: File,
-    { save, takeBack }: { save(name?: string): void; takeBack(name: string): void },
+    { save, takeBack }: { save(name?: string): void; takeBack(name: string): Promise<void> },
   ) {
     find('.file', this.element).textContent = file.name;
     // The server reads formats that a browser cannot show, such as TIFF and HEIC.
@@ -27,7 +28,7 @@ export class Card {
       save(this.#choice.value);
     };
     find('.new', this.element).onclick = () => save();
-    find('.undo', this.element).onclick = () => takeBack(this.savedTo as string);
+    find('.undo', this.element).onclick = () => orTell(takeBack(this.savedTo as string));
   }
 
   wait(): void {
@@ -67,9 +68,7 @@ export class Card {
 }
 
 function barOf([name, probability]: [string, number]): HTMLElement {
-  const bar = fromTemplate('bar');
-  find('.name', bar).textContent = name;
-  find('.share', bar).textContent = PERCENT.format(probability);
+  const bar = fromTemplate('bar', { '.name': name, '.share': PERCENT.format(probability) });
   bar.style.setProperty('--share', `${probability}`);
   return bar;
 }

@@ -16,15 +16,14 @@ let picked: Question | undefined;
 let viewed: string | undefined;
 
 const current = (): Question | undefined => picked ?? state.next[0];
-const urlOf = (path: string, query = {}): string => `${path}?${new URLSearchParams(query)}`;
 
 async function show(): Promise<void> {
   if (!state.classes.some(({ name }) => name === viewed)) viewed = undefined;
   const name = picked ? undefined : viewed;
-  if (name) showMembers(name, await call<Members>(urlOf('members', { class: name })), pick);
+  if (name) showMembers(name, await call<Members>('GET members', { class: name }), pick);
   else showQuestion(current(), state, (chosen) => orTell(answer(chosen)));
   const upcoming = viewed ? [] : state.next.filter(({ file }) => file !== current()?.file);
-  find('#upcoming ol').replaceChildren(...upcoming.map((each) => tileOf(each, each.ranked[0], pick)));
+  find('#upcoming ol').replaceChildren(...upcoming.map((each) => tileOf(each, pick, each.ranked[0])));
   showProgress(state, view);
   find('main').hidden = false;
   [find('#question').hidden, find('#members').hidden] = [!!name, !name];
@@ -48,19 +47,19 @@ function view(name?: string): void {
 }
 
 /** A key that is pressed during a save was meant for a photo that has not been seen, and is ignored. */
-async function change(method: string, path: string, query = {}, onSaved = () => {}): Promise<void> {
+async function change(route: string, query = {}, onSaved = () => {}): Promise<void> {
   const main = find('main');
   if (main.ariaBusy === 'true') return;
   main.ariaBusy = 'true';
   try {
-    state = await call(urlOf(path, query), { method });
+    state = await call(route, query);
     picked = undefined;
     onSaved();
     dismiss();
   } catch (error) {
     // The table may have been read again. The photo stays, so that the answer can be repeated.
     picked = viewed && !picked ? undefined : current();
-    state = await call<LabelState>('state').catch(() => state);
+    state = await call<LabelState>('GET state').catch(() => state);
     throw error;
   } finally {
     await show().finally(() => (main.ariaBusy = 'false'));
@@ -68,7 +67,7 @@ async function change(method: string, path: string, query = {}, onSaved = () => 
 }
 
 function answer(name: string): Promise<void> {
-  return change('POST', 'answer', { file: current()?.file, class: name });
+  return change('POST answer', { file: current()?.file, class: name });
 }
 
 async function typeName(): Promise<void> {
@@ -80,7 +79,7 @@ async function rename(name: string): Promise<void> {
   const before = state.classes.map((each) => each.name);
   const save = async (to: string): Promise<void> => {
     if (to !== name && before.includes(to) && !confirm(`Merge “${name}” into “${to}”?`)) return;
-    await change('PATCH', 'classes', { class: name, to }, () => (viewed = to));
+    await change('PATCH classes', { class: name, to }, () => (viewed = to));
   };
   await askForName({ title: 'Rename the class', name, save });
   focus();
@@ -104,7 +103,7 @@ function onKey(event: KeyboardEvent): void {
 }
 
 async function load(): Promise<void> {
-  state = await call('state');
+  state = await call('GET state');
   picked = undefined;
   dismiss();
   await show();
@@ -115,8 +114,8 @@ find('#accept').onclick = () => {
   return suggested ? orTell(answer(suggested)) : typeName();
 };
 find('#other').onclick = typeName;
-find('#skip').onclick = () => orTell(change('POST', 'skip', { file: current()?.file }));
-find('#undo').onclick = () => orTell(change('POST', 'undo', {}, () => (viewed = undefined)));
+find('#skip').onclick = () => orTell(change('POST skip', { file: current()?.file }));
+find('#undo').onclick = () => orTell(change('POST undo', {}, () => (viewed = undefined)));
 find('#rename').onclick = () => rename(viewed as string);
 find('#back').onclick = () => view();
 document.onkeydown = onKey;

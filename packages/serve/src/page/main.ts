@@ -1,20 +1,22 @@
 import type { Description } from '../contracts.js';
-import { Answers } from './answers.js';
+import { ask, askAgain, drops } from './answers.js';
 import * as api from './api.js';
+import { call } from './call.js';
 import { Card } from './card.js';
 import { askForName } from './dialog.js';
 import { find, fromTemplate } from './dom.js';
 import { onFiles } from './intake.js';
 import { orTell, tell } from './status.js';
 
+type Change = { name: string; to?: string; files?: File[] };
+
 /** How often the page looks for a restart, or for another browser's edit. */
 const REFRESH_MILLISECONDS = 3000;
 
 const rejectBox = find<HTMLInputElement>('#reject');
-const answers = new Answers(() => server);
 /** Raised by each edit, so that no description from before it is shown after it. */
 let edits = 0;
-let server = await api.describe().catch((error: Error) => {
+let server = await call<Description>('GET classes').catch((error: Error) => {
   tell(error.message, 'bad');
   throw error;
 });
@@ -23,21 +25,16 @@ function cardOf(file: File): Card {
   const files = [file];
   const card: Card = new Card(file, {
     async save(chosen) {
+      const route = chosen ? 'POST examples' : 'POST classes';
       const saveTo = async (name: string) => {
-        await edit(
-          { change: chosen ? 'addExamples' : 'addClass', name, files },
-          `Saved the photo to “${name}”.`,
-        );
+        await edit(route, { name, files }, `Saved the photo to “${name}”.`);
         card.markSaved(name);
       };
       await (chosen ? orTell(saveTo(chosen)) : askForName({ title: 'Add a class', save: saveTo }));
       if (card.savedTo) card.focus();
     },
     async takeBack(name) {
-      if (
-        !(await orTell(edit({ change: 'removeExamples', name, files }, `Took the photo out of “${name}”.`)))
-      )
-        return;
+      await edit('DELETE examples', { name, files }, `Took the photo out of “${name}”.`);
       card.markSaved();
       card.focus();
     },
@@ -45,17 +42,15 @@ function cardOf(file: File): Card {
   return card;
 }
 
-async function edit(change: api.Edit, done: string): Promise<void> {
+async function edit(route: string, { name, to, files }: Change, done: string): Promise<void> {
   tell('Saving…', 'busy');
   const focused = document.activeElement as HTMLElement;
   find('main').inert = true;
   edits++;
   try {
-    const next = await api.edit(change);
-    if (change.to)
-      for (const card of answers.cards) if (card.savedTo === change.name) card.markSaved(change.to);
+    const next = await call<Description>(route, { class: name, ...(to && { to }) }, files);
+    if (to) for (const card of drops.flat()) if (card.savedTo === name) card.markSaved(to);
     show(next);
-    answers.askAgain();
     tell(done, 'good');
   } finally {
     find('main').inert = false;
@@ -69,7 +64,7 @@ function addClass(): void {
   const save = async (name: string, photos: HTMLInputElement): Promise<void> => {
     await dropUnreadable(photos);
     for (const files of api.inRequests([...(photos.files ?? [])], server)) {
-      await edit({ change: name === added ? 'addExamples' : 'addClass', name, files }, `Added “${name}”.`);
+      await edit(name === added ? 'POST examples' : 'POST classes', { name, files }, `Added “${name}”.`);
       added = name;
     }
   };
@@ -92,8 +87,7 @@ async function dropUnreadable(photos: HTMLInputElement): Promise<void> {
 }
 
 function itemOf(name: string, place: number): HTMLElement {
-  const item = fromTemplate('class');
-  find('.name', item).textContent = name;
+  const item = fromTemplate('class', { '.name': name });
   const [rename, remove] = item.querySelectorAll('button');
   [rename.ariaLabel, remove.ariaLabel] = [`Rename ${name}`, `Remove ${name}`];
   // The list is made anew, so the focus goes to the button that is now in the same place.
@@ -102,12 +96,12 @@ function itemOf(name: string, place: number): HTMLElement {
     buttons[Math.min(place, buttons.length - 1)].focus();
   };
   rename.onclick = async () => {
-    const save = (to: string) => edit({ change: 'renameClass', name, to }, `Renamed “${name}” to “${to}”.`);
+    const save = (to: string) => edit('PATCH classes', { name, to }, `Renamed “${name}” to “${to}”.`);
     if (await askForName({ title: 'Rename the class', name, save })) focus('.rename');
   };
   remove.onclick = async () => {
     if (!confirm(`Remove “${name}” and its examples from the bundle? This cannot be undone.`)) return;
-    if (await orTell(edit({ change: 'removeClass', name }, `Removed “${name}”.`))) focus('.remove');
+    await orTell(edit('DELETE classes', { name }, `Removed “${name}”.`).then(() => focus('.remove')));
   };
   return item;
 }
@@ -121,24 +115,31 @@ function show(next: Description): void {
   find('#count').textContent = `${classes.length} ${classes.length === 1 ? 'class' : 'classes'}`;
   find('#classes').replaceChildren(...classes.map(itemOf));
   if (rejectBox.disabled === canReject) [rejectBox.checked, rejectBox.disabled] = [canReject, !canReject];
-  for (const card of answers.cards) if (card.savedTo && !classes.includes(card.savedTo)) card.markSaved();
+  for (const card of drops.flat()) if (card.savedTo && !classes.includes(card.savedTo)) card.markSaved();
+  askAgain(server);
 }
 
 async function refresh(): Promise<void> {
   if (document.hidden || find('main').inert) return;
   const before = edits;
-  const next = await api.describe().catch(() => server);
-  if (edits !== before || JSON.stringify(next) === JSON.stringify(server)) return;
-  show(next);
-  answers.askAgain();
+  const next = await call<Description>('GET classes').catch(() => server);
+  if (edits === before && JSON.stringify(next) !== JSON.stringify(server)) show(next);
 }
 
 rejectBox.disabled = true;
 show(server);
-rejectBox.onchange = () => answers.askAgain();
+rejectBox.onchange = () => askAgain(server);
 window.onhashchange = document.onvisibilitychange = refresh;
 setInterval(refresh, REFRESH_MILLISECONDS);
 find('#add').onclick = addClass;
-find('#clear').onclick = () => answers.clear();
-onFiles((files) => answers.add(files.map(cardOf)));
+find('#clear').onclick = () => {
+  for (const card of drops.splice(0).flat()) card.remove();
+  askAgain(server);
+};
+onFiles((files) => {
+  const cards = files.map(cardOf);
+  drops.unshift(cards);
+  find('#cards').prepend(...cards.map(({ element }) => element));
+  ask(cards, server);
+});
 find('main').inert = false;

@@ -1,7 +1,7 @@
 // A photo needs the token, which an <img> cannot send. So each is fetched, and the latest are kept.
 import type { Question } from '../label-contracts.js';
 import { send } from './call.js';
-import { find, fromTemplate } from './dom.js';
+import { create, find, fromTemplate } from './dom.js';
 
 const MOST_KEPT = 200;
 const urls = new Map<string, Promise<string>>();
@@ -9,9 +9,7 @@ const urls = new Map<string, Promise<string>>();
 function urlOf(file: string): Promise<string> {
   const url =
     urls.get(file) ??
-    send(`photo?${new URLSearchParams({ file })}`).then(async (response) =>
-      URL.createObjectURL(await response.blob()),
-    );
+    send('GET photo', { file }).then(async (sent) => URL.createObjectURL(await sent.blob()));
   urls.delete(file);
   urls.set(file, url);
   url.catch(() => urls.delete(file));
@@ -36,14 +34,14 @@ export function imageOf(file: string): HTMLImageElement {
 /** A small photo to choose, with a word or two under it. */
 export function tileOf(
   question: Question,
-  caption: string | undefined,
   choose: (question: Question) => void,
+  caption?: string,
 ): HTMLElement {
   const tile = fromTemplate('tile');
   const button = find('button', tile);
   button.title = question.file;
   button.append(imageOf(question.file));
-  if (caption) button.append(Object.assign(document.createElement('span'), { textContent: caption }));
+  if (caption) button.append(create('span', { textContent: caption }));
   button.onclick = () => choose(question);
   return tile;
 }

@@ -30,9 +30,8 @@ export function showQuestion(
   // While there is a digit for every class, each keeps its own, so that the fingers can learn it.
   const names = classes.length > DIGITS ? question?.ranked : question && classes.map(({ name }) => name);
   const choices = (names ?? []).map((name, i) => {
-    const button = fromTemplate('choice');
-    find('.name', button).textContent = name;
-    button.ariaKeyShortcuts = find('kbd', button).textContent = `${i + 1}`;
+    const button = fromTemplate('choice', { '.name': name, kbd: `${i + 1}` });
+    button.ariaKeyShortcuts = `${i + 1}`;
     button.onclick = () => answer(name);
     return button;
   });

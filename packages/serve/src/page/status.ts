@@ -1,28 +1,15 @@
-import { find, sentence } from './dom.js';
+import { create, find, sentence } from './dom.js';
 
 /** The style sheet fades good news out. Bad news stays until its button or Escape is pressed. */
 export function tell(message: string, kind: 'busy' | 'good' | 'bad'): void {
-  const note = Object.assign(document.createElement('p'), {
-    className: kind,
-    textContent: sentence(message),
-  });
+  const note = create('p', { className: kind, textContent: sentence(message) });
   note.onanimationend = () => note.remove();
-  if (kind === 'bad')
-    note.append(
-      Object.assign(document.createElement('button'), { textContent: 'Dismiss', onclick: dismiss }),
-    );
+  if (kind === 'bad') note.append(create('button', { textContent: 'Dismiss', onclick: dismiss }));
   find('#status').replaceChildren(note);
 }
 
-/** Resolves to whether it worked. */
-export function orTell(work: Promise<void>): Promise<boolean> {
-  return work.then(
-    () => true,
-    (error: Error) => {
-      tell(error.message, 'bad');
-      return false;
-    },
-  );
+export function orTell(work: Promise<void>): Promise<void> {
+  return work.catch((error: Error) => tell(error.message, 'bad'));
 }
 
 export function dismiss(): void {
