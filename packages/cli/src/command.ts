@@ -73,7 +73,8 @@ export class Subcommand extends Command {
       const api = await import('@fewfold/app');
       const result = await call(api, { ...flags, reporter: terminalReporter() }, json);
       const output = json ? JSON.stringify(result) : render(result, flags, api);
-      process.stdout.write(`${typeof output === 'string' ? output : flattened(output).join('\n')}\n`);
+      const text = typeof output === 'string' ? output : flattened(output).join('\n');
+      process.stdout.write(`${text}\n`);
       conclude?.(result);
     });
   }

@@ -18,7 +18,8 @@ export function integerProductsOf(
 ): (weight: Matrix) => GraphValue {
   const { zero, leastRange } = afterGelu ? AFTER_GELU : SIGNED;
   const sizes = afterGelu ? input : node('Abs', [input]);
-  const range = node('Max', [node('ReduceMax', [sizes], { axes: [-1] }), leastRange]); // [batch, tokens, 1]
+  const largest = node('ReduceMax', [sizes], { axes: [-1] }); // [batch, tokens, 1]
+  const range = node('Max', [largest, leastRange]);
   const coding = [constant(1 / (255 - zero)), constant({ shape: [], data: Uint8Array.of(zero) })];
   const bytes = node('QuantizeLinear', [node('Div', [input, range]), ...coding]);
   return ({ rows, cols, data }) => {

@@ -12,6 +12,12 @@ const PARTS = {
   vit: ['layernorm_before', 'layernorm_after', 'intermediate.dense', 'output.dense'],
 };
 
+interface Dense {
+  readonly hasBias?: boolean;
+  /** A factor for each output. It goes into the weights, so that no run of the graph has to apply it. */
+  readonly scale?: Float32Array;
+}
+
 /**
  * The input is `pixel_values`. The output is `last_hidden_state`, [batch, tokens, width] with the class token first.
  * Inside, `hidden_states.K` holds the tokens after K layers. Configurations rely on all these names.
@@ -25,6 +31,8 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
   const tensor = readSafetensors(safetensors, `${type}.`);
   const graph = new Composer(17);
   const { add: node, constant } = graph;
+  const reshape = (input: GraphValue, shape: number[]) => node('Reshape', [input, shape]);
+  const weightAndBias = (at: string) => [tensor(`${at}.weight`), tensor(`${at}.bias`)];
 
   function embed(pixels: GraphValue): GraphValue {
     const projection = weightAndBias('embeddings.patch_embeddings.projection');
@@ -37,12 +45,14 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
     const trained = constant({ shape: [side, side * width], data: positions.subarray(width) });
     const rows = node('MatMul', [interpolation(side, patches, 2), trained]); // [h, side × width]
     const columns = interpolation(side, patches, 3);
-    const grid = node('MatMul', [columns, node('Reshape', [rows, [0, side, width]])]); // [h, w, width]
-    const placed = node('Add', [patches, node('Transpose', [grid], { perm: [2, 0, 1] })], {}, [PATCH_MAP]);
-    const tokens = node('Transpose', [node('Reshape', [placed, [0, width, -1]])], { perm: [0, 2, 1] });
+    const grid = node('MatMul', [columns, reshape(rows, [0, side, width])]); // [h, w, width]
+    const channelsFirst = node('Transpose', [grid], { perm: [2, 0, 1] });
+    const placed = node('Add', [patches, channelsFirst], {}, [PATCH_MAP]);
+    const tokens = node('Transpose', [reshape(placed, [0, width, -1])], { perm: [0, 2, 1] });
 
     const first = tensor('embeddings.cls_token').data.map((value, i) => value + positions[i]);
-    const shape = node('Concat', [node('Shape', [pixels], { end: 1 }), [1, width]], { axis: 0 });
+    const batch = node('Shape', [pixels], { end: 1 });
+    const shape = node('Concat', [batch, [1, width]], { axis: 0 });
     const classToken = node('Expand', [{ shape: [1, 1, width], data: first }, shape]);
     return node('Concat', [classToken, tokens], { axis: 1 }, ['hidden_states.0']);
   }
@@ -72,7 +82,7 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
   function attention(tokens: GraphValue, at: string, scale?: Float32Array): GraphValue {
     const project = denseOn(tokens);
     const byHead = (projected: GraphValue, perm: number[]) =>
-      node('Transpose', [node('Reshape', [projected, [0, 0, heads, -1]])], { perm });
+      node('Transpose', [reshape(projected, [0, 0, heads, -1])], { perm });
     const temperature = new Float32Array(width).fill(Math.sqrt(heads / width));
     const query = byHead(project(`${at}.attention.query`, { hasBias, scale: temperature }), [0, 2, 1, 3]);
     // The key's bias adds the same to all the logits of a query, and softmax does not see that.
@@ -80,14 +90,15 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
     const shares = node('Softmax', [node('MatMul', [query, key])]); // [batch, heads, tokens, tokens]
     const value = byHead(project(`${at}.attention.value`, { hasBias }), [0, 2, 1, 3]);
     const byToken = node('Transpose', [node('MatMul', [shares, value])], { perm: [0, 2, 1, 3] });
-    return denseOn(node('Reshape', [byToken, [0, 0, width]]))(`${at}.output.dense`, { scale });
+    return denseOn(reshape(byToken, [0, 0, width]))(`${at}.output.dense`, { scale });
   }
 
   function perceptron(tokens: GraphValue, at: string, scale?: Float32Array): GraphValue {
     const wide = denseOn(tokens)(`${at}.${up}`);
     // GELU, in the very steps that ONNX Runtime knows and fuses.
     const erf = node('Erf', [node('Div', [wide, Math.SQRT2])]);
-    const active = node('Mul', [node('Mul', [wide, node('Add', [erf, 1])]), 0.5]);
+    const doubled = node('Mul', [wide, node('Add', [erf, 1])]);
+    const active = node('Mul', [doubled, 0.5]);
     return denseOn(active, { afterGelu: true })(`${at}.${down}`, { scale });
   }
 
@@ -98,17 +109,18 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
     return denseOn(active)(`${at}.mlp.weights_out`, { scale });
   }
 
-  /** Applies dense layers to one input, which they share the rounding of. Each output's `scale` goes into its weights. */
+  /** Applies dense layers to one input, which they share the rounding of. */
   function denseOn(input: GraphValue, { afterGelu = false } = {}) {
     const multiply = int8
       ? integerProductsOf(graph, input, afterGelu)
       : (weight: Matrix) => node('MatMul', [input, weight]);
-    return (at: string, { hasBias = true, scale }: { hasBias?: boolean; scale?: Float32Array } = {}) => {
+    return (at: string, { hasBias = true, scale }: Dense = {}) => {
       const { shape, data } = tensor(`${at}.weight`);
       const [outputs, inputs] = shape;
-      const product = multiply(matrix(inputs, outputs, (i, o) => data[o * inputs + i] * (scale?.[o] ?? 1)));
-      if (!hasBias) return product;
-      return node('Add', [product, tensor(`${at}.bias`).data.map((bias, o) => bias * (scale?.[o] ?? 1))]);
+      const scaled = (value: number, output: number) => value * (scale?.[output] ?? 1);
+      const weight = matrix(inputs, outputs, (i, o) => scaled(data[o * inputs + i], o));
+      if (!hasBias) return multiply(weight);
+      return node('Add', [multiply(weight), tensor(`${at}.bias`).data.map(scaled)]);
     };
   }
 
@@ -116,8 +128,6 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
     const epsilon = { float: config.layer_norm_eps };
     return node('LayerNormalization', [tokens, ...weightAndBias(at)], { epsilon }, names);
   }
-
-  const weightAndBias = (at: string) => [tensor(`${at}.weight`), tensor(`${at}.bias`)];
 
   let tokens = embed('pixel_values');
   for (let index = 0; index < config.num_hidden_layers; index++) tokens = layer(tokens, index);

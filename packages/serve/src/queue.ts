@@ -26,7 +26,8 @@ export class Queue {
     };
     try {
       const body = await this.#read(request, (bytes) => take('bytes', bytes));
-      const uploads = await imagesIn(body, request.headers.get('content-type') ?? '', limits.images);
+      const type = request.headers.get('content-type') ?? '';
+      const uploads = await imagesIn(body, type, limits.images);
       // A thread frees each image before it decodes the next, so only the largest counts.
       const pixels = Math.max(...(await Promise.all(uploads.images.map(pixelsOf))));
       if (pixels > limits.queuedPixels)

@@ -38,8 +38,9 @@ export function encoderFlags(command: Subcommand): Subcommand {
 }
 
 function json(text: string): unknown {
-  if (asJson(text) === undefined) throw new InvalidArgumentError('It must be JSON, in single quotes.');
-  return asJson(text);
+  const value = asJson(text);
+  if (value === undefined) throw new InvalidArgumentError('It must be JSON, in single quotes.');
+  return value;
 }
 
 function setting(text: string, earlier: object = {}): object {

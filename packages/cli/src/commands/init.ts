@@ -14,7 +14,8 @@ export const init = command('init', 'write a configuration for a folder of photo
   .with(encoderFlags)
   .runs((api, { folder, ...flags }: Flags) => api.init({ ...flags, support: folder }), initLines);
 
-function initLines({ config, classes, unlabelled, encoder }: InitResult, { folder, pattern }: Flags): Lines {
+function initLines(result: InitResult, { folder, pattern }: Flags): Lines {
+  const { config, classes, unlabelled, encoder } = result;
   const sizes = Object.values(classes);
   const images = count(unlabelled ?? sizes.reduce((sum, size) => sum + size), 'image');
   const path = quoted(folder) + (pattern === undefined ? '' : ` --pattern ${quoted(pattern)}`);

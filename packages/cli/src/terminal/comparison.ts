@@ -21,9 +21,10 @@ export function nextLines(comparison: Comparison, args: readonly string[]): Line
   // The flag that each argument is, or is the value of.
   const flags = args.map((arg, i) => (arg.startsWith('--') ? arg.split('=')[0] : args[i - 1]));
   const again = (why: string, changes: Record<string, string>): Lines => {
-    const kept = args.filter((_, i) => !OUTPUTS.test(flags[i]) && !flagsOf(changes).includes(flags[i]));
+    const added = flagsOf(changes);
+    const kept = args.filter((_, i) => !OUTPUTS.test(flags[i]) && !added.includes(flags[i]));
     const hint = flags.includes('--details') ? '' : 'Add --details to see every table. ';
-    return [wrap(hint + why), nextLine('compare', ...kept, ...flagsOf(changes))];
+    return [wrap(hint + why), nextLine('compare', ...kept, ...added)];
   };
   if (sweep) return [];
   if (savedAs !== undefined) {

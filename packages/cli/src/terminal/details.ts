@@ -17,7 +17,8 @@ import {
 
 export function detailLines(run: ComparisonRun): Lines {
   const { query, dirichlet, episodes, classes, skipped, verdict } = run;
-  const queries = `${count(query, 'query', 'queries')} per class${dirichlet ? ` on average (Dirichlet ${dirichlet})` : ''}`;
+  const spread = dirichlet ? ` on average (Dirichlet ${dirichlet})` : '';
+  const queries = `${count(query, 'query', 'queries')} per class${spread}`;
   return paragraphs([
     wrap(`${taskName(run)}, ${queries}, ${count(episodes, 'episode')} from ${classes} test classes`),
     scorerTable(run),
@@ -94,7 +95,8 @@ function unbalancedTable({ scorers, ensembles }: ComparisonRun): Lines {
   const results = [...Object.entries(scorers), ...fused].flatMap(([name, { accuracy, unbalanced }]) =>
     unbalanced ? { name, balanced: accuracy, ...unbalanced } : [],
   );
-  const header = ['Transductive', 'Balanced, %', `Unbalanced (Dirichlet ${results[0]?.dirichlet}), %`];
+  if (results.length === 0) return [];
+  const header = ['Transductive', 'Balanced, %', `Unbalanced (Dirichlet ${results[0].dirichlet}), %`];
   const rows = results.map((each) => [each.name, percent(each.balanced), within(each.accuracy, each.ci95)]);
   return table(header, rows);
 }

@@ -22,11 +22,12 @@ const MOST_NAMES = 5;
 
 export function evaluationLines(evaluation: Evaluation, flags: Flags): Lines {
   const { skipped, report, strangers } = evaluation;
+  const showsKeep = flags.details || flags.keep !== undefined || Boolean(strangers);
   return paragraphs([
     wrap(verdictOf(evaluation)),
     accuracyLines(evaluation),
     choiceLines(evaluation, flags.details),
-    (flags.details || flags.keep !== undefined || Boolean(strangers)) && thresholdLines(evaluation),
+    showsKeep && thresholdLines(evaluation),
     flags.details && details(evaluation),
     skipped.map(({ name, reason }) => wrap(`Skipped ${name}: ${reason}`, COLUMNS, '  ')),
     [
@@ -98,9 +99,8 @@ function choiceLines({ scorers, folds }: Evaluation, ofAll?: boolean): Lines {
     .map(([name, { choices = [], chosen = [name] }]) => {
       const subject =
         chosen[0] === name ? `${name} chose as follows` : `${name} chose the scorer ${chosen[0]}`;
-      return (
-        choices.length > 0 && [`${folds > 0 ? 'In the first fold, ' : ''}${subject}:`, choices.map(indented)]
-      );
+      const heading = `${folds > 0 ? 'In the first fold, ' : ''}${subject}:`;
+      return choices.length > 0 && [heading, choices.map(indented)];
     });
 }
 

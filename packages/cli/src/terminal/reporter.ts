@@ -38,7 +38,8 @@ export function terminalReporter(stream: NodeJS.WriteStream = process.stderr): R
           }
           if (!animated || now - Math.max(started, drawnAt ?? 0) < QUIET_MILLISECONDS) return;
           drawnAt = now;
-          const bar = '█'.repeat(Math.round((20 * Math.min(done, total)) / total)).padEnd(20, '░');
+          const filled = Math.round((20 * Math.min(done, total)) / total);
+          const bar = '█'.repeat(filled).padEnd(20, '░');
           stream.write(CLEAR_LINE + `${bar} ${standing(now)}`.slice(0, (stream.columns || 80) - 1));
         },
         finish: clear,

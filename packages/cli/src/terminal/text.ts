@@ -84,9 +84,10 @@ export function quoted(word: string): string {
 
 /** The words that would give these options on the command line. A list repeats its flag. */
 export function flagsOf(options: object): string[] {
-  return Object.entries(options).flatMap(([key, values = []]) =>
-    [values].flat().flatMap((value) => [`--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`, `${value}`]),
-  );
+  return Object.entries(options).flatMap(([key, values = []]) => {
+    const flag = `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+    return [values].flat().flatMap((value) => [flag, `${value}`]);
+  });
 }
 
 export function nextLine(...words: string[]): string {

@@ -64,7 +64,8 @@ function addClass(): void {
   const save = async (name: string, photos: HTMLInputElement): Promise<void> => {
     await dropUnreadable(photos);
     for (const files of api.inRequests([...(photos.files ?? [])], server)) {
-      await edit(name === added ? 'POST examples' : 'POST classes', { name, files }, `Added “${name}”.`);
+      const route = name === added ? 'POST examples' : 'POST classes';
+      await edit(route, { name, files }, `Added “${name}”.`);
       added = name;
     }
   };
