@@ -106,8 +106,13 @@ export function tensorProto({ name, type, shape, data }: TensorData & { name?: s
 export function nodeProto({ op, inputs, outputs, attributes = {} }: OnnxNode): NodeProto {
   const attribute = Object.entries(attributes).map(([name, value]) => ({ name, ...attributeProto(value) }));
   const dot = op.lastIndexOf('.');
-  const domain = dot > 0 ? op.slice(0, dot) : undefined;
-  return { domain, opType: op.slice(dot + 1), input: [...inputs], output: [...outputs], attribute };
+  return {
+    ...(dot > 0 && { domain: op.slice(0, dot) }),
+    opType: op.slice(dot + 1),
+    input: [...inputs],
+    output: [...outputs],
+    attribute,
+  };
 }
 
 /** `type` is AttributeProto.AttributeType. */

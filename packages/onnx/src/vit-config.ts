@@ -15,7 +15,10 @@ const DEFAULTS = {
 };
 
 /** What the graph needs of a `config.json` of transformers. */
-export type VitConfig = typeof DEFAULTS.vit & { model_type: keyof typeof DEFAULTS; use_swiglu_ffn?: boolean };
+export type VitConfig = typeof DEFAULTS.vit & {
+  readonly model_type: keyof typeof DEFAULTS;
+  readonly use_swiglu_ffn?: boolean;
+};
 
 const SCHEMA = {
   type: 'object',

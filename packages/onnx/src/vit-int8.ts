@@ -1,5 +1,5 @@
 // The products of a vision transformer's dense layers, in 8-bit integers.
-import type { GraphValue, Matrix } from '@fewfold/core';
+import type { Matrix } from '@fewfold/core';
 import type { Composer } from './composer.js';
 
 /** Without VNNI, x86 adds two products of a byte and a weight in 16 bits, which larger weights would overflow. */
@@ -13,9 +13,9 @@ const AFTER_GELU = { zero: 24, leastRange: (0.17 * (255 - 24)) / 24 };
 /** Each token is rounded on a scale of its own, so an image's result owes nothing to the rest of its batch. */
 export function integerProductsOf(
   { add: node, constant }: Composer,
-  input: GraphValue,
+  input: string,
   afterGelu: boolean,
-): (weight: Matrix) => GraphValue {
+): (weight: Matrix) => string {
   const { zero, leastRange } = afterGelu ? AFTER_GELU : SIGNED;
   const sizes = afterGelu ? input : node('Abs', [input]);
   const largest = node('ReduceMax', [sizes], { axes: [-1] }); // [batch, tokens, 1]

@@ -1,15 +1,20 @@
 // The vision transformer (Dosovitskiy et al., 2021) and DINOv2 (Oquab et al., 2023) as an ONNX graph, from weights
 // that are named as in transformers. DINOv2 adds a learnt scale to each branch, and takes images of any size.
-import { type GraphValue, InputError, type Matrix, matrix } from '@fewfold/core';
+import { InputError, type Matrix, matrix } from '@fewfold/core';
 import { Composer } from './composer.js';
 import { readSafetensors } from './safetensors.js';
 import type { VitConfig } from './vit-config.js';
 import { integerProductsOf } from './vit-int8.js';
 
-/** What each model calls the norms of a layer, and the two halves of its feed-forward part. */
+/** What each model calls the parts of a layer. */
 const PARTS = {
-  dinov2: ['norm1', 'norm2', 'mlp.fc1', 'mlp.fc2'],
-  vit: ['layernorm_before', 'layernorm_after', 'intermediate.dense', 'output.dense'],
+  dinov2: { before: 'norm1', after: 'norm2', up: 'mlp.fc1', down: 'mlp.fc2' },
+  vit: {
+    before: 'layernorm_before',
+    after: 'layernorm_after',
+    up: 'intermediate.dense',
+    down: 'output.dense',
+  },
 };
 
 interface Dense {
@@ -26,15 +31,15 @@ interface Dense {
 export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = false } = {}): Uint8Array {
   const { model_type: type, hidden_size: width, image_size: size, patch_size: patch } = config;
   const { num_attention_heads: heads, qkv_bias: hasBias, use_swiglu_ffn: isGated } = config;
-  const [firstNorm, secondNorm, up, down] = PARTS[type];
+  const { before, after, up, down } = PARTS[type];
   // A checkpoint with a classifier on top keeps the encoder under the model's type.
   const tensor = readSafetensors(safetensors, `${type}.`);
   const graph = new Composer(17);
   const { add: node, constant } = graph;
-  const reshape = (input: GraphValue, shape: number[]) => node('Reshape', [input, shape]);
+  const reshape = (input: string, shape: number[]) => node('Reshape', [input, shape]);
   const weightAndBias = (at: string) => [tensor(`${at}.weight`), tensor(`${at}.bias`)];
 
-  function embed(pixels: GraphValue): GraphValue {
+  function embed(pixels: string): string {
     const projection = weightAndBias('embeddings.patch_embeddings.projection');
     const patches = node('Conv', [pixels, ...projection], { strides: [patch, patch] }); // [batch, width, h, w]
 
@@ -61,7 +66,7 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
    * [size, side]: bicubic interpolation from `side` positions to the size of an axis of `patches`. It is linear, so
    * resizing an identity matrix gives it. Resizing the positions themselves would take a sixth of each run.
    */
-  function interpolation(side: number, patches: GraphValue, axis: number): GraphValue {
+  function interpolation(side: number, patches: string, axis: number): string {
     const identity = matrix(side, side, (row, col) => Number(row === col));
     const length = node('Shape', [patches], { start: axis, end: axis + 1 });
     const sizes = node('Concat', [length, [side]], { axis: 0 });
@@ -69,19 +74,19 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
     return node('Resize', [identity, '', '', sizes], { mode: 'cubic' });
   }
 
-  function layer(tokens: GraphValue, index: number): GraphValue {
+  function layer(tokens: string, index: number): string {
     const at = `encoder.layer.${index}`;
     const scale = (which: number) =>
       type === 'vit' ? undefined : tensor(`${at}.layer_scale${which}.lambda1`).data;
-    const attended = attention(norm(tokens, `${at}.${firstNorm}`), `${at}.attention`, scale(1));
+    const attended = attention(norm(tokens, `${at}.${before}`), `${at}.attention`, scale(1));
     const mixed = node('Add', [tokens, attended], {}, [afterAttention(config, index)]);
-    const fed = (isGated ? swiglu : perceptron)(norm(mixed, `${at}.${secondNorm}`), at, scale(2));
+    const fed = (isGated ? swiglu : perceptron)(norm(mixed, `${at}.${after}`), at, scale(2));
     return node('Add', [mixed, fed], {}, [`hidden_states.${index + 1}`]);
   }
 
-  function attention(tokens: GraphValue, at: string, scale?: Float32Array): GraphValue {
+  function attention(tokens: string, at: string, scale?: Float32Array): string {
     const project = denseOn(tokens);
-    const byHead = (projected: GraphValue, perm: number[]) =>
+    const byHead = (projected: string, perm: number[]) =>
       node('Transpose', [reshape(projected, [0, 0, heads, -1])], { perm });
     const temperature = new Float32Array(width).fill(Math.sqrt(heads / width));
     const query = byHead(project(`${at}.attention.query`, { hasBias, scale: temperature }), [0, 2, 1, 3]);
@@ -93,7 +98,7 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
     return denseOn(reshape(byToken, [0, 0, width]))(`${at}.output.dense`, { scale });
   }
 
-  function perceptron(tokens: GraphValue, at: string, scale?: Float32Array): GraphValue {
+  function perceptron(tokens: string, at: string, scale?: Float32Array): string {
     const wide = denseOn(tokens)(`${at}.${up}`);
     // GELU, in the very steps that ONNX Runtime knows and fuses.
     const erf = node('Erf', [node('Div', [wide, Math.SQRT2])]);
@@ -102,7 +107,7 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
     return denseOn(active, { afterGelu: true })(`${at}.${down}`, { scale });
   }
 
-  function swiglu(tokens: GraphValue, at: string, scale?: Float32Array): GraphValue {
+  function swiglu(tokens: string, at: string, scale?: Float32Array): string {
     const [gate, value] = [`${at}.gate`, `${at}.value`];
     node('Split', [denseOn(tokens)(`${at}.mlp.weights_in`)], { axis: -1 }, [gate, value]);
     const active = node('Mul', [node('Mul', [gate, node('Sigmoid', [gate])]), value]);
@@ -110,7 +115,7 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
   }
 
   /** Applies dense layers to one input, which they share the rounding of. */
-  function denseOn(input: GraphValue, { afterGelu = false } = {}) {
+  function denseOn(input: string, { afterGelu = false } = {}) {
     const multiply = int8
       ? integerProductsOf(graph, input, afterGelu)
       : (weight: Matrix) => node('MatMul', [input, weight]);
@@ -124,7 +129,7 @@ export function buildVit(config: VitConfig, safetensors: Uint8Array, { int8 = fa
     };
   }
 
-  function norm(tokens: GraphValue, at: string, names?: string[]): GraphValue {
+  function norm(tokens: string, at: string, names?: string[]): string {
     const epsilon = { float: config.layer_norm_eps };
     return node('LayerNormalization', [tokens, ...weightAndBias(at)], { epsilon }, names);
   }

@@ -27,8 +27,10 @@ export function handlerOf(routes: Hono, settings: Settings, home: string, hint: 
   }
   app.route('/', routes).route('/', pageRoutes(home));
   app.notFound((c) => {
-    const others = app.routes.filter(({ path, method }) => path === c.req.path && method !== 'ALL');
-    const allow = others.map(({ method }) => method).join(', ');
+    const allow = app.routes
+      .filter(({ path, method }) => path === c.req.path && method !== 'ALL')
+      .map(({ method }) => method)
+      .join(', ');
     return allow
       ? c.json({ error: `this path takes ${allow}, not ${c.req.method}.` }, 405, { allow })
       : c.json({ error: `there is no such path. ${hint}` }, 404);

@@ -19,13 +19,20 @@ function auditLines({ labels, duplicates, outliers, report }: Audit): Lines {
     rows.length > MOST_ROWS && `And ${count(rows.length - MOST_ROWS, 'other')}, which --json lists.`,
     '',
   ];
-  const wrong = labels.map(({ file, suggested, margin }) => [file, suggested, margin.toFixed(2)]);
-  const copies = duplicates.map(({ files, classes }) => [listSome(files, 4), `${classes.length}`]);
-  const distant = outliers.map(({ file, distance }) => [file, distance.toFixed(2)]);
   return [
-    part(['Likely wrong labels', 'Suggested', 'Margin'], wrong, 'll'),
-    part(['Near-copies', 'Classes'], copies),
-    part(['Outliers', 'Distance'], distant),
+    part(
+      ['Likely wrong labels', 'Suggested', 'Margin'],
+      labels.map(({ file, suggested, margin }) => [file, suggested, margin.toFixed(2)]),
+      'll',
+    ),
+    part(
+      ['Near-copies', 'Classes'],
+      duplicates.map(({ files, classes }) => [listSome(files, 4), `${classes.length}`]),
+    ),
+    part(
+      ['Outliers', 'Distance'],
+      outliers.map(({ file, distance }) => [file, distance.toFixed(2)]),
+    ),
     `No image was changed.${report === undefined ? '' : ` Wrote ${report}.`}`,
   ];
 }

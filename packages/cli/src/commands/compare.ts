@@ -5,8 +5,10 @@ import { comparisonLines, nextLines } from '../terminal/comparison.js';
 import { type Lines, paragraphs } from '../terminal/text.js';
 
 /** A table's flag with no file is `true`, and prints it. */
-type FileFlag = string | true | undefined;
-type Flags = Omit<Api.CompareOptions, 'markdown' | 'latex'> & Record<'markdown' | 'latex', FileFlag>;
+interface Flags extends Omit<Api.CompareOptions, 'markdown' | 'latex'> {
+  readonly markdown?: string | true;
+  readonly latex?: string | true;
+}
 
 export const compare: Subcommand = command('compare', 'measure whether plug-ins improve a few-shot model')
   .with(comparisonFlags)
@@ -115,7 +117,7 @@ function runCompare(api: typeof Api, flags: Flags, json?: boolean): Promise<Api.
     throw new api.InputError(
       `--json and --${printed} would both print to standard output. Give --${printed} a file.`,
     );
-  const fileOf = (flag: FileFlag) => (flag === true ? undefined : flag);
+  const fileOf = (flag?: string | true) => (flag === true ? undefined : flag);
   return api.compare({
     ...flags,
     // The library warns of it, which is right where the terminal's tables are not printed.

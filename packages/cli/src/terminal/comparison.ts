@@ -4,7 +4,15 @@ import { overviewLines } from './overview.js';
 import { sweepLines } from './sweep.js';
 import { flagsOf, type Lines, nextLine, wrap } from './text.js';
 
-const OUTPUTS = /^--(report|markdown|latex|latex-label|per-query|save-episodes|details)$/;
+const OUTPUTS = [
+  '--report',
+  '--markdown',
+  '--latex',
+  '--latex-label',
+  '--per-query',
+  '--save-episodes',
+  '--details',
+];
 
 /** The verdict and one table. `details` adds every table of every run. */
 export function comparisonLines(comparison: Comparison, details = false): Lines {
@@ -22,7 +30,7 @@ export function nextLines(comparison: Comparison, args: readonly string[]): Line
   const flags = args.map((arg, i) => (arg.startsWith('--') ? arg.split('=')[0] : args[i - 1]));
   const again = (why: string, changes: Record<string, string>): Lines => {
     const added = flagsOf(changes);
-    const kept = args.filter((_, i) => !OUTPUTS.test(flags[i]) && !added.includes(flags[i]));
+    const kept = args.filter((_, i) => ![...OUTPUTS, ...added].includes(flags[i]));
     const hint = flags.includes('--details') ? '' : 'Add --details to see every table. ';
     return [wrap(hint + why), nextLine('compare', ...kept, ...added)];
   };

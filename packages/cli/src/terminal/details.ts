@@ -1,7 +1,7 @@
 // Every table of one run, for `compare --details`.
 import type { ComparisonRun } from '@fewfold/app';
+import { accuracyOf, taskName, traitsOf } from './results.js';
 import { table } from './table.js';
-import { taskName } from './task-name.js';
 import {
   COLUMNS,
   count,
@@ -36,8 +36,8 @@ export function detailLines(run: ComparisonRun): Lines {
 function scorerTable({ scorers }: ComparisonRun): Lines {
   const rows = Object.entries(scorers).map(([name, each]) => [
     name,
-    joined([each.role.replace('plugin', 'plug-in'), each.fusion, each.transductive && 'transductive']),
-    within(each.accuracy, each.ci95),
+    joined([each.role.replace('plugin', 'plug-in'), traitsOf(each)]),
+    accuracyOf(each),
     percent(each.macroF1 ?? 0),
     `${each.passes}`,
   ]);
@@ -51,8 +51,8 @@ function ensembleTable({ ensembles, controlEnsembles }: ComparisonRun): Lines {
     .flatMap((baseline) => [...ensembles, ...controls].filter((each) => each.baseline === baseline))
     .map((each) => [
       [each.baseline, ...each.with].join(' + '),
-      joined([each.fusion, each.transductive && 'transductive']),
-      within(each.accuracy, each.ci95),
+      traitsOf(each),
+      accuracyOf(each),
       percent(each.macroF1 ?? 0),
       signed(each.gain),
       percent(each.gainCi95),
@@ -97,7 +97,7 @@ function unbalancedTable({ scorers, ensembles }: ComparisonRun): Lines {
   );
   if (results.length === 0) return [];
   const header = ['Transductive', 'Balanced, %', `Unbalanced (Dirichlet ${results[0].dirichlet}), %`];
-  const rows = results.map((each) => [each.name, percent(each.balanced), within(each.accuracy, each.ci95)]);
+  const rows = results.map((each) => [each.name, percent(each.balanced), accuracyOf(each)]);
   return table(header, rows);
 }
 

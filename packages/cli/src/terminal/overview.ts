@@ -1,8 +1,8 @@
 // The one table that `compare` prints: a block of rows for each task, and on targets a column for each.
 import type { Comparison, ComparisonRun, EnsembleResult, ScorerResult } from '@fewfold/app';
+import { accuracyOf, range, taskName, traitsOf } from './results.js';
 import { table } from './table.js';
-import { range, taskName } from './task-name.js';
-import { type Cell, count, joined, type Lines, percent, signed, within, wrap } from './text.js';
+import { type Cell, count, type Lines, percent, signed, within, wrap } from './text.js';
 
 interface Method {
   readonly label: string;
@@ -29,11 +29,11 @@ export function overviewLines(comparison: Comparison): Lines {
 function taskBlock(run: ComparisonRun): Cell[][] {
   const onTarget = run.target !== undefined;
   const rows = methodsOf(run).flatMap(({ label, result }) => {
-    const { accuracy, ci95, macroF1 = 0, gain, gainCi95, gainClassCi95, unbalanced } = result;
+    const { macroF1 = 0, gain, gainCi95, gainClassCi95, unbalanced } = result;
     const margin = onTarget ? gainCi95 : gainClassCi95;
     return [
-      [label, within(accuracy, ci95), percent(macroF1), within(gain, margin, signed)],
-      ...(unbalanced ? [['  on unbalanced queries', within(unbalanced.accuracy, unbalanced.ci95)]] : []),
+      [label, accuracyOf(result), percent(macroF1), within(gain, margin, signed)],
+      ...(unbalanced ? [['  on unbalanced queries', accuracyOf(unbalanced)]] : []),
     ];
   });
   // With nothing to fuse, how the baselines differ is the result.
@@ -53,11 +53,10 @@ function targetBlock(runs: readonly ComparisonRun[], means: NonNullable<Comparis
     const mean = means
       .filter((row) => (shapes || row.shot === shot) && row.fusion === fusion)
       .find((row) => `${[row.scorer, ...row.with]}` === `${members}`);
-    const unbalanced = results.map((each) => within(each?.unbalanced?.accuracy, each?.unbalanced?.ci95));
     return [
-      [label, ...[...results, mean].map((each) => within(each?.accuracy, each?.ci95))],
+      [label, ...[...results, mean].map(accuracyOf)],
       ['  gain', ...[...results, mean].map((each) => within(each?.gain, each?.gainCi95, signed))],
-      ['  on unbalanced queries', ...unbalanced],
+      ['  on unbalanced queries', ...results.map((each) => accuracyOf(each?.unbalanced))],
     ].filter((row) => row.slice(1).some(Boolean));
   });
   const ways = range(runs.map(({ way }) => way));
@@ -67,7 +66,7 @@ function targetBlock(runs: readonly ComparisonRun[], means: NonNullable<Comparis
 /** Each baseline with its ensembles under it, and then the other scorers alone. Controls are left to `--details`. */
 function methodsOf({ scorers, ensembles }: ComparisonRun): Method[] {
   const method = (members: readonly string[], result: Method['result']): Method => {
-    const notes = joined([result.fusion, result.transductive && 'transductive']);
+    const notes = traitsOf(result);
     return { label: members.join(' + ') + (notes && ` (${notes})`), members, result };
   };
   return Object.entries(scorers)

@@ -1,6 +1,6 @@
 import type { Comparison } from '@fewfold/app';
+import { taskName, traitsOf } from './results.js';
 import { table } from './table.js';
-import { taskName } from './task-name.js';
 import { joined, type Lines, paragraphs, percent, signed, wrap } from './text.js';
 
 export function sweepLines({ fitSeeds, rows }: NonNullable<Comparison['sweep']>): Lines {
@@ -9,8 +9,8 @@ export function sweepLines({ fitSeeds, rows }: NonNullable<Comparison['sweep']>)
   const blocks = [...new Set(rows.map(taskName))].map((task) => {
     const cells = rows
       .filter((row) => taskName(row) === task)
-      .map(({ members, fusion, transductive, settings, accuracy, gain, unbalanced }) => [
-        joined([members.join(' + '), fusion, transductive && 'transductive']),
+      .map(({ members, settings, accuracy, gain, unbalanced, ...traits }) => [
+        joined([members.join(' + '), traitsOf(traits)]),
         Object.entries(settings)
           .map(([key, value]) => `${key}=${JSON.stringify(value)}`)
           .join(' '),

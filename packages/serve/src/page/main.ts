@@ -8,7 +8,11 @@ import { find, fromTemplate } from './dom.js';
 import { onFiles } from './intake.js';
 import { orTell, tell } from './status.js';
 
-type Change = { name: string; to?: string; files?: File[] };
+interface Change {
+  readonly name: string;
+  readonly to?: string;
+  readonly files?: readonly File[];
+}
 
 /** How often the page looks for a restart, or for another browser's edit. */
 const REFRESH_MILLISECONDS = 3000;

@@ -1,5 +1,6 @@
+// How the tables of results name a task, a method and a figure.
 import type { ComparisonRun } from '@fewfold/app';
-import { joined } from './text.js';
+import { type Cell, joined, within } from './text.js';
 
 type Task = Pick<ComparisonRun, 'target' | 'way' | 'shot' | 'shapes'>;
 
@@ -7,6 +8,15 @@ type Task = Pick<ComparisonRun, 'target' | 'way' | 'shot' | 'shapes'>;
 export function taskName({ target, way, shot, shapes }: Task): string {
   const shape = `${range(shapes?.way ?? [way])}-way ${range(shapes?.shot ?? [shot])}-shot`;
   return joined([target, shape, shapes && 'pooled']);
+}
+
+/** Its fusion rule, and whether it is transductive. */
+export function traitsOf(result: { fusion?: string; transductive?: true }): string {
+  return joined([result.fusion, result.transductive && 'transductive']);
+}
+
+export function accuracyOf(result?: { accuracy: number; ci95: number }): Cell {
+  return within(result?.accuracy, result?.ci95);
 }
 
 /** "5-43", or "5" where all are equal. */
