@@ -1,22 +1,22 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { add } from './commands/add.js';
-import { audit } from './commands/audit.js';
-import { bundle } from './commands/bundle.js';
-import { cache } from './commands/cache.js';
-import { check } from './commands/check.js';
-import { compare, demo } from './commands/compare.js';
-import { embed } from './commands/embed.js';
-import { evaluate } from './commands/evaluate.js';
-import { explain } from './commands/explain.js';
-import { exportBundle } from './commands/export.js';
-import { init } from './commands/init.js';
-import { label } from './commands/label.js';
-import { predict } from './commands/predict.js';
-import { pretrain } from './commands/pretrain.js';
-import { score } from './commands/score.js';
-import { serve } from './commands/serve.js';
-import { tabular } from './commands/tabular.js';
+import { addCommand } from './commands/add.js';
+import { auditCommand } from './commands/audit.js';
+import { bundleCommand } from './commands/bundle.js';
+import { cacheCommand } from './commands/cache.js';
+import { checkCommand } from './commands/check.js';
+import { compareCommand, demoCommand } from './commands/compare.js';
+import { embedCommand } from './commands/embed.js';
+import { evaluateCommand } from './commands/evaluate.js';
+import { explainCommand } from './commands/explain.js';
+import { exportCommand } from './commands/export.js';
+import { initCommand } from './commands/init.js';
+import { labelCommand } from './commands/label.js';
+import { predictCommand } from './commands/predict.js';
+import { pretrainCommand } from './commands/pretrain.js';
+import { scoreCommand } from './commands/score.js';
+import { serveCommand } from './commands/serve.js';
+import { tabularCommand } from './commands/tabular.js';
 
 /** Every command. `example` is the path of the embedded configuration. */
 export function createProgram(example: string): Command {
@@ -27,11 +27,22 @@ export function createProgram(example: string): Command {
     .version(createRequire(import.meta.url)('../package.json').version)
     .exitOverride();
   const groups = {
-    'Test a plug-in on your own few-shot model:': [demo(example), add, check, compare],
-    'Make a classifier from photos:': [init, label, audit, evaluate, predict],
-    'Ship it:': [bundle, serve, exportBundle],
-    'Look inside:': [explain, score, embed],
-    'Other:': [pretrain, tabular, cache],
+    'Test a plug-in on your own few-shot model:': [
+      demoCommand(example),
+      addCommand(),
+      checkCommand(),
+      compareCommand(),
+    ],
+    'Make a classifier from photos:': [
+      initCommand(),
+      labelCommand(),
+      auditCommand(),
+      evaluateCommand(),
+      predictCommand(),
+    ],
+    'Ship it:': [bundleCommand(), serveCommand(), exportCommand()],
+    'Look inside:': [explainCommand(), scoreCommand(), embedCommand()],
+    'Other:': [pretrainCommand(), tabularCommand(), cacheCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {
     program.commandsGroup(heading);

@@ -3,28 +3,30 @@ import { InvalidArgumentError } from 'commander';
 import { asJson, command, decimal, integer, type Subcommand } from '../command.js';
 import { indented, type Lines } from '../terminal/text.js';
 
-export const add = command('add', 'write an ONNX model into adapters.json')
-  .hides('seed', 'fit-seed')
-  .argument('<model>', 'the encoder, or a whole-episode graph')
-  .requiredOption(
-    '--type <type>',
-    'protonet, matchingnet, relationnet, feat, deepset, infopatch, episode, simforest, …',
-  )
-  .option('--name <name>', 'the name of the scorer (default: the type)')
-  .option('--head <file>', 'the head of a relationnet, feat, deepset or matchingnet')
-  .option('--data <path>', 'the dataset, for a configuration that has none')
-  .with(encoderFlags)
-  .optionsGroup('Options of the scorer:')
-  .option('--distance <name>', 'squared-euclidean, euclidean, cosine, dot or projection')
-  .option('--temperature <number>', 'divides the scores', decimal)
-  .option('--variant <name>', 'for matchingnet: knagg, sha-lab or easyfsl')
-  .option('--score-kind <kind>', 'for episode: logits, probabilities or similarities')
-  .option('--order <order>', 'for episode: class-major or shot-major')
-  .option('--way <n>', 'the way that is baked in', integer)
-  .option('--shot <n>', 'the shot that is baked in', integer)
-  .option('--total-queries <n>', 'the number of queries that is baked in', integer)
-  .option('--set <key=value>', 'any other option, as in --set pool=mean', setting)
-  .runs((api, options: AddOptions) => api.add(options), addLines);
+export function addCommand(): Subcommand {
+  return command('add', 'write an ONNX model into adapters.json')
+    .hides('seed', 'fit-seed')
+    .argument('<model>', 'the encoder, or a whole-episode graph')
+    .requiredOption(
+      '--type <type>',
+      'protonet, matchingnet, relationnet, feat, deepset, infopatch, episode, simforest, …',
+    )
+    .option('--name <name>', 'the name of the scorer (default: the type)')
+    .option('--head <file>', 'the head of a relationnet, feat, deepset or matchingnet')
+    .option('--data <path>', 'the dataset, for a configuration that has none')
+    .with(encoderFlags)
+    .optionsGroup('Options of the scorer:')
+    .option('--distance <name>', 'squared-euclidean, euclidean, cosine, dot or projection')
+    .option('--temperature <number>', 'divides the scores', decimal)
+    .option('--variant <name>', 'for matchingnet: knagg, sha-lab or easyfsl')
+    .option('--score-kind <kind>', 'for episode: logits, probabilities or similarities')
+    .option('--order <order>', 'for episode: class-major or shot-major')
+    .option('--way <n>', 'the way that is baked in', integer)
+    .option('--shot <n>', 'the shot that is baked in', integer)
+    .option('--total-queries <n>', 'the number of queries that is baked in', integer)
+    .option('--set <key=value>', 'any other option, as in --set pool=mean', setting)
+    .runs((api, options: AddOptions) => api.add(options), addLines);
+}
 
 /** The flags that describe an encoder. */
 export function encoderFlags(command: Subcommand): Subcommand {

@@ -1,17 +1,19 @@
 import type { Audit, AuditOptions } from '@fewfold/app';
-import { command } from '../command.js';
+import { command, type Subcommand } from '../command.js';
 import { table } from '../terminal/table.js';
 import { count, type Lines, listSome } from '../terminal/text.js';
 
 const MOST_ROWS = 20;
 
-export const audit = command('audit', 'find wrong labels, near-copies and outliers in your folder of classes')
-  .requiredOption('--support <folder>', 'a folder of images for each class')
-  .option('--encoder <name>', 'the encoder that judges them (default: the first)')
-  .option('--report <file>', 'also write an HTML page with the images')
-  .withData()
-  .hides('fit-seed', 'data')
-  .runs((api, options: AuditOptions) => api.audit(options), auditLines);
+export function auditCommand(): Subcommand {
+  return command('audit', 'find wrong labels, near-copies and outliers in your folder of classes')
+    .requiredOption('--support <folder>', 'a folder of images for each class')
+    .option('--encoder <name>', 'the encoder that judges them (default: the first)')
+    .option('--report <file>', 'also write an HTML page with the images')
+    .withData()
+    .hides('fit-seed', 'data')
+    .runs((api, options: AuditOptions) => api.audit(options), auditLines);
+}
 
 function auditLines({ labels, duplicates, outliers, report }: Audit): Lines {
   const part = (header: readonly string[], rows: readonly string[][], align?: string): Lines => [

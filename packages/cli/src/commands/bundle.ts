@@ -1,21 +1,23 @@
 import type { BundleOptions, BundleResult, Calibration } from '@fewfold/app';
-import { command, decimal } from '../command.js';
+import { command, decimal, type Subcommand } from '../command.js';
 import { count, type Lines, megabytes, percent, wrap } from '../terminal/text.js';
 import { calibrationNote, SCORER, supportFlags } from './predict.js';
 
-export const bundle = command('bundle', 'save a classifier as one self-contained file')
-  .hides('seed')
-  .option(...SCORER)
-  .option(
-    '--keep <share>',
-    'set its threshold for "none of these" to keep this share of known images',
-    decimal,
-  )
-  .requiredOption('--support <folder>', 'a folder of examples for each class')
-  .with(supportFlags)
-  .requiredOption('--out <file>', 'the file to write')
-  .withData()
-  .runs((api, options: BundleOptions) => api.bundle(options), bundleLines);
+export function bundleCommand(): Subcommand {
+  return command('bundle', 'save a classifier as one self-contained file')
+    .hides('seed')
+    .option(...SCORER)
+    .option(
+      '--keep <share>',
+      'set its threshold for "none of these" to keep this share of known images',
+      decimal,
+    )
+    .requiredOption('--support <folder>', 'a folder of examples for each class')
+    .with(supportFlags)
+    .requiredOption('--out <file>', 'the file to write')
+    .withData()
+    .runs((api, options: BundleOptions) => api.bundle(options), bundleLines);
+}
 
 function bundleLines(result: BundleResult): Lines {
   const { out, bytes, scorer, classes, choices, calibration, fusion, plugins } = result;

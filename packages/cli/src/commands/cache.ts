@@ -1,16 +1,21 @@
 import type { CacheOptions, CacheResult } from '@fewfold/app';
 import { Argument } from 'commander';
-import { command } from '../command.js';
+import { command, type Subcommand } from '../command.js';
 import { count, type Lines, megabytes } from '../terminal/text.js';
 
 type Flags = CacheOptions & { action: string };
 
-export const cache = command('cache', 'show the cache, or clear it')
-  .hides('config', 'seed', 'fit-seed', 'threads', 'device')
-  .addArgument(
-    new Argument('[action]', 'clear keeps downloaded models').choices(['show', 'clear']).default('show'),
-  )
-  .runs((api, { action, ...flags }: Flags) => api.cache({ ...flags, clear: action === 'clear' }), cacheLines);
+export function cacheCommand(): Subcommand {
+  return command('cache', 'show the cache, or clear it')
+    .hides('config', 'seed', 'fit-seed', 'threads', 'device')
+    .addArgument(
+      new Argument('[action]', 'clear keeps downloaded models').choices(['show', 'clear']).default('show'),
+    )
+    .runs(
+      (api, { action, ...flags }: Flags) => api.cache({ ...flags, clear: action === 'clear' }),
+      cacheLines,
+    );
+}
 
 function cacheLines({ folder, cleared, embeddings, fitted, limitBytes = 0 }: CacheResult): Lines {
   return [

@@ -1,18 +1,20 @@
 import type { CheckOptions, CheckReport, CheckResult } from '@fewfold/app';
-import { command, EXIT, integer } from '../command.js';
+import { command, EXIT, integer, type Subcommand } from '../command.js';
 import { COLUMNS, type Lines, printable, wrap } from '../terminal/text.js';
 
 type Flags = Omit<CheckOptions, 'preview'> & { names: string[]; preview?: string | true };
 
 const MARKS = { passed: 'ok  ', failed: 'FAIL', skipped: 'skip' };
 
-export const check = command('check', 'test scorers for the mistakes that raise no error')
-  .argument('[names...]', 'the scorers (default: all)')
-  .option('--way <n>', 'classes per trial episode (default: 4)', integer)
-  .option('--shot <n>', 'support images per class (default: 2)', integer)
-  .option('--preview [out.png]', 'save a dataset image as the model sees it (default: preview.png)')
-  .withData()
-  .runs((api, flags: Flags) => api.check(optionsOf(flags)), checkLines, conclude);
+export function checkCommand(): Subcommand {
+  return command('check', 'test scorers for the mistakes that raise no error')
+    .argument('[names...]', 'the scorers (default: all)')
+    .option('--way <n>', 'classes per trial episode (default: 4)', integer)
+    .option('--shot <n>', 'support images per class (default: 2)', integer)
+    .option('--preview [out.png]', 'save a dataset image as the model sees it (default: preview.png)')
+    .withData()
+    .runs((api, flags: Flags) => api.check(optionsOf(flags)), checkLines, conclude);
+}
 
 function optionsOf({ names, preview: value, ...flags }: Flags): CheckOptions {
   // In "--preview protonet" the flag has taken a scorer for its value.

@@ -10,19 +10,22 @@ interface Flags extends Omit<Api.CompareOptions, 'markdown' | 'latex'> {
   readonly latex?: string | true;
 }
 
-export const compare: Subcommand = command('compare', 'measure whether plug-ins improve a few-shot model')
-  .with(comparisonFlags)
-  .option('--features <path>', 'stored embeddings to use in place of images and a model')
-  .option('--save-as <name>', 'write the measured ensemble into the configuration')
-  .option('--force', 'let --save-as replace an entry')
-  .runs(
-    runCompare,
-    renderer((result) => nextLines(result, compare.parent?.args.slice(1) ?? [])),
-    conclude,
-  );
+export function compareCommand(): Subcommand {
+  const compare: Subcommand = command('compare', 'measure whether plug-ins improve a few-shot model')
+    .with(comparisonFlags)
+    .option('--features <path>', 'stored embeddings to use in place of images and a model')
+    .option('--save-as <name>', 'write the measured ensemble into the configuration')
+    .option('--force', 'let --save-as replace an entry')
+    .runs(
+      runCompare,
+      renderer((result) => nextLines(result, compare.parent?.args.slice(1) ?? [])),
+      conclude,
+    );
+  return compare;
+}
 
 /** `example` is the configuration that ships with fewfold. */
-export function demo(example: string): Subcommand {
+export function demoCommand(example: string): Subcommand {
   const runDemo: typeof runCompare = (api, flags, json) => {
     const { config, markdown, latex, report, perQuery, minGain, sweep } = flags;
     // One plug-in makes a table that fits a screen. A document, a gate or a sweep gets all of the example's.

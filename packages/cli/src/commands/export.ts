@@ -1,5 +1,5 @@
 import type { ExportOptions, ExportResult } from '@fewfold/app';
-import { command, EXIT, PLUGIN } from '../command.js';
+import { command, EXIT, PLUGIN, type Subcommand } from '../command.js';
 import { table } from '../terminal/table.js';
 import { count, type Lines, megabytes, wrap } from '../terminal/text.js';
 
@@ -9,16 +9,15 @@ const IMAGES = {
   given: 'Yours',
 };
 
-export const exportBundle = command(
-  'export',
-  'write a bundle as one ONNX graph, from pixels to probabilities',
-)
-  .hides('config', 'seed', 'fit-seed', 'cache-dir')
-  .argument('[images...]', 'images, and folders of them, on which to compare the graph with the bundle')
-  .requiredOption('--bundle <file>', 'the bundle')
-  .requiredOption('--out <file>', 'the file to write')
-  .option(...PLUGIN)
-  .runs((api, options: ExportOptions) => api.exportBundle(options), exportLines, conclude);
+export function exportCommand(): Subcommand {
+  return command('export', 'write a bundle as one ONNX graph, from pixels to probabilities')
+    .hides('config', 'seed', 'fit-seed', 'cache-dir')
+    .argument('[images...]', 'images, and folders of them, on which to compare the graph with the bundle')
+    .requiredOption('--bundle <file>', 'the bundle')
+    .requiredOption('--out <file>', 'the file to write')
+    .option(...PLUGIN)
+    .runs((api, options: ExportOptions) => api.exportBundle(options), exportLines, conclude);
+}
 
 function conclude({ passed }: ExportResult): void {
   if (!passed) process.exitCode = EXIT.gate;

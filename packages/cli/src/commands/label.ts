@@ -1,23 +1,22 @@
 import type { LabelOptions, LabelServer, NextPhotos } from '@fewfold/app';
-import { command, integer } from '../command.js';
+import { command, integer, type Subcommand } from '../command.js';
 import { count, type Lines, printable, quoted } from '../terminal/text.js';
 import { addressFlags, closedOnSignal } from './serve.js';
 
-export const label = command(
-  'label',
-  'name a pile of unsorted photos, on a page that picks the most useful ones',
-)
-  .hides('seed')
-  .argument('<pile>', 'a folder of photos')
-  .requiredOption('--labels <file>', 'the CSV table of your answers, which need not exist yet')
-  .option('--next <n>', 'open no page, and print the photos most worth naming next', integer)
-  .option('--encoder <name>', "the configuration's encoder to use (default: its first)")
-  .with(addressFlags)
-  .runs(
-    (api, options: LabelOptions) =>
-      api.label(options).then((result) => ('url' in result ? closedOnSignal(result) : result)),
-    (result, options) => ('url' in result ? serverLines(result, options) : nextLines(result)),
-  );
+export function labelCommand(): Subcommand {
+  return command('label', 'name a pile of unsorted photos, on a page that picks the most useful ones')
+    .hides('seed')
+    .argument('<pile>', 'a folder of photos')
+    .requiredOption('--labels <file>', 'the CSV table of your answers, which need not exist yet')
+    .option('--next <n>', 'open no page, and print the photos most worth naming next', integer)
+    .option('--encoder <name>', "the configuration's encoder to use (default: its first)")
+    .with(addressFlags)
+    .runs(
+      (api, options: LabelOptions) =>
+        api.label(options).then((result) => ('url' in result ? closedOnSignal(result) : result)),
+      (result, options) => ('url' in result ? serverLines(result, options) : nextLines(result)),
+    );
+}
 
 function serverLines({ editUrl, photos, named }: LabelServer, { pile, labels }: LabelOptions): Lines {
   return [

@@ -11,26 +11,28 @@ export const SCORER = [
   'a scorer or an ensemble (default: the one that --save-as saved, or the only one, or auto)',
 ] as const;
 
-export const predict = command('predict', 'name images from a few examples of each class')
-  .hides('seed')
-  .argument('[images...]', 'image files, folders of them, or files that list images or boxes')
-  .option(...SCORER)
-  .option('--support <folder>', 'a folder of examples for each class')
-  .with(supportFlags)
-  .option('--bundle <file>', 'a saved classifier, which needs no --support or configuration')
-  .option(...PLUGIN)
-  .option(
-    '--keep <share>',
-    'answer "none of these", but keep this share of known images, such as 0.9',
-    decimal,
-  )
-  .option('--reject [probability]', 'answer "none of these" below the fitted threshold, or below this one')
-  .addOption(new Option('--csv', 'print CSV').conflicts('json'))
-  .withData()
-  .runs(
-    (api, flags: Flags) => api.predict(optionsOf(flags)),
-    (result, { csv }, api) => (csv ? api.predictionsCsv(result).slice(0, -1) : predictionLines(result)),
-  );
+export function predictCommand(): Subcommand {
+  return command('predict', 'name images from a few examples of each class')
+    .hides('seed')
+    .argument('[images...]', 'image files, folders of them, or files that list images or boxes')
+    .option(...SCORER)
+    .option('--support <folder>', 'a folder of examples for each class')
+    .with(supportFlags)
+    .option('--bundle <file>', 'a saved classifier, which needs no --support or configuration')
+    .option(...PLUGIN)
+    .option(
+      '--keep <share>',
+      'answer "none of these", but keep this share of known images, such as 0.9',
+      decimal,
+    )
+    .option('--reject [probability]', 'answer "none of these" below the fitted threshold, or below this one')
+    .addOption(new Option('--csv', 'print CSV').conflicts('json'))
+    .withData()
+    .runs(
+      (api, flags: Flags) => api.predict(optionsOf(flags)),
+      (result, { csv }, api) => (csv ? api.predictionsCsv(result).slice(0, -1) : predictionLines(result)),
+    );
+}
 
 /** The flags that say how a classifier is made of its examples. */
 export function supportFlags(command: Subcommand): Subcommand {

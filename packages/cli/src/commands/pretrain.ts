@@ -1,22 +1,24 @@
 import type { Pretrained, PretrainOptions } from '@fewfold/app';
-import { command, integer } from '../command.js';
+import { command, integer, type Subcommand } from '../command.js';
 import { duration } from '../terminal/reporter.js';
 import { count, flagsOf, type Lines, nextLine, within } from '../terminal/text.js';
 
-export const pretrain = command('pretrain', 'train a plug-in encoder on the train classes')
-  .hides('seed', 'device', 'cache-dir')
-  .requiredOption('--out <file>', 'the ONNX file to write')
-  .option('--name <name>', "the encoder's name in the configuration (default: the file's)")
-  .option('--recipe <name>', 'small, or paper for ResNet-18 (default: small)')
-  .option('--epochs <n>', 'passes over the train images (default: by recipe)', integer)
-  .option('--size <n>', 'the side of the input in pixels (default: by recipe)', integer)
-  .option('--range <black,white>', 'the values in images of over 8 bits, as in 0,4095', (text) =>
-    text.split(',').map(Number),
-  )
-  .option('--way <n>', 'classes per validation episode (default: 5)', integer)
-  .option('--force', 'replace the file and its entries')
-  .withData()
-  .runs((api, options: PretrainOptions) => api.pretrain({ ...options, ...trainingLog() }), resultLines);
+export function pretrainCommand(): Subcommand {
+  return command('pretrain', 'train a plug-in encoder on the train classes')
+    .hides('seed', 'device', 'cache-dir')
+    .requiredOption('--out <file>', 'the ONNX file to write')
+    .option('--name <name>', "the encoder's name in the configuration (default: the file's)")
+    .option('--recipe <name>', 'small, or paper for ResNet-18 (default: small)')
+    .option('--epochs <n>', 'passes over the train images (default: by recipe)', integer)
+    .option('--size <n>', 'the side of the input in pixels (default: by recipe)', integer)
+    .option('--range <black,white>', 'the values in images of over 8 bits, as in 0,4095', (text) =>
+      text.split(',').map(Number),
+    )
+    .option('--way <n>', 'classes per validation episode (default: 5)', integer)
+    .option('--force', 'replace the file and its entries')
+    .withData()
+    .runs((api, options: PretrainOptions) => api.pretrain({ ...options, ...trainingLog() }), resultLines);
+}
 
 function trainingLog(): Pick<PretrainOptions, 'onPlan' | 'onEpoch'> {
   const log = (line: string) => process.stderr.write(`${line}\n`);

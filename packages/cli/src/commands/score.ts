@@ -1,14 +1,16 @@
 import type { ScoreOptions, Scores } from '@fewfold/app';
-import { command } from '../command.js';
+import { command, type Subcommand } from '../command.js';
 
-export const score = command('score', "print one scorer's raw scores on frozen episodes")
-  .withData()
-  .requiredOption('--scorer <name>', 'the scorer')
-  .requiredOption('--episodes-file <file>', 'the episodes')
-  .runs(
-    (api, options: ScoreOptions) => api.score(options),
-    (result) => scoreLines(result).join('\n'),
-  );
+export function scoreCommand(): Subcommand {
+  return command('score', "print one scorer's raw scores on frozen episodes")
+    .withData()
+    .requiredOption('--scorer <name>', 'the scorer')
+    .requiredOption('--episodes-file <file>', 'the episodes')
+    .runs(
+      (api, options: ScoreOptions) => api.score(options),
+      (result) => scoreLines(result).join('\n'),
+    );
+}
 
 function scoreLines({ scores, scoreKind, fusion }: Scores): string[] {
   const meaning = `${scoreKind}${fusion ? ` by ${fusion} fusion` : ''}`;

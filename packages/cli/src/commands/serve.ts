@@ -4,13 +4,15 @@ import { count, type Lines } from '../terminal/text.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
-export const serve = command('serve', 'put a bundle behind HTTP, with a page to try it on')
-  .hides('config', 'seed', 'fit-seed', 'cache-dir')
-  .with(addressFlags)
-  .requiredOption('--bundle <file>', 'the classifier')
-  .option('--edit', 'let the page correct answers and change classes, and save them to the bundle')
-  .option(...PLUGIN)
-  .runs((api, options: ServeOptions) => api.serve(options).then(closedOnSignal), serverLines);
+export function serveCommand(): Subcommand {
+  return command('serve', 'put a bundle behind HTTP, with a page to try it on')
+    .hides('config', 'seed', 'fit-seed', 'cache-dir')
+    .with(addressFlags)
+    .requiredOption('--bundle <file>', 'the classifier')
+    .option('--edit', 'let the page correct answers and change classes, and save them to the bundle')
+    .option(...PLUGIN)
+    .runs((api, options: ServeOptions) => api.serve(options).then(closedOnSignal), serverLines);
+}
 
 export function addressFlags(command: Subcommand): Subcommand {
   return command
