@@ -3,25 +3,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ImageRef } from '@fewfold/core';
 import { adoptDigest, badImage, type ImageSource, imageFromSource, type Shaped } from '@fewfold/datasets';
-import { pixelsOf, viewOf } from './preprocess/pixels.js';
+import { scaled, viewOf } from './preprocess/pixels.js';
 import type { PixelPlan } from './preprocess/plan.js';
-
-/** Bundles hold these, so a step that is added later must be absent from a plan that does not ask for it. */
-const STEPS = [
-  'channels',
-  'height',
-  'width',
-  'decode',
-  'orient',
-  'background',
-  'range',
-  'preCrop',
-  'resize',
-  'pad',
-  'crop',
-  'filter',
-  'transpose',
-] as const;
 
 /** `place` tells it from the others of its bundle, as a digest would. */
 export function storedImage(name: string, place: number, shaped: readonly Shaped[]): ImageRef {
@@ -33,27 +16,23 @@ export function storedImage(name: string, place: number, shaped: readonly Shaped
 export async function shapedBy(source: ImageSource, plan: PixelPlan): Promise<Shaped> {
   if (source.kind === 'stored') return find(source, plan);
   const color = plan.color === 'gray' ? 'gray' : 'rgb';
-  return {
-    steps: stepsOf(plan),
-    raster: await viewOf(source, { ...plan, color, scale: 'unit', invert: false }),
-  };
+  const raster = await viewOf(source, { ...plan, color, scale: 'unit', invert: false });
+  return { steps: stepsOf(plan), raster };
 }
 
 /** What `loadPixels` gave for the photo. */
 export function storedPixels(source: ImageSource & { kind: 'stored' }, plan: PixelPlan): Float32Array {
-  const rest = { ...plan, preCrop: null, resize: null, pad: undefined, crop: null, transpose: false };
-  return pixelsOf(find(source, plan).raster, source, rest);
+  return scaled(find(source, plan).raster, plan);
 }
 
 function find(source: ImageSource & { kind: 'stored' }, plan: PixelPlan): Shaped {
   const found = source.shaped.find(({ steps }) => isDeepStrictEqual(steps, stepsOf(plan)));
   if (found) return found;
-  throw badImage(
-    source,
-    new Error('the bundle has no pixels for this "preprocess". Make it again from the photos'),
-  );
+  throw badImage(source, 'the bundle has no pixels for this "preprocess". Make it again from the photos');
 }
 
+/** Bundles hold these, so a step that is added later must be absent from a plan that does not ask for it. */
 function stepsOf(plan: PixelPlan): object {
-  return Object.fromEntries(STEPS.flatMap((key) => ((plan[key] ?? null) === null ? [] : [[key, plan[key]]])));
+  const { version, raw, color, scale, invert, mean, std, ...shaping } = plan;
+  return Object.fromEntries(Object.entries(shaping).filter(([, value]) => (value ?? null) !== null));
 }

@@ -2,7 +2,7 @@
 import { answerCalls, messageOf, type Tensor, type View } from '@fewfold/core';
 import type { ImageSource } from '@fewfold/datasets';
 import { Decoder, readLevels } from './decode/decode.js';
-import { extentOf, type ImageExtent } from './decode/levels.js';
+import { extentOf } from './decode/levels.js';
 import { loadImages, type Pass, runPass } from './encoder/embed-batch.js';
 import type { ImageFeed } from './onnx/image-input.js';
 import { loadable, type ModelFile } from './onnx/model-file.js';
@@ -47,8 +47,8 @@ const methods = {
       results.push(await runPass(sessionOf(pass.id), pass, images[i]));
     return results;
   },
-  async extents(sources: ImageSource[]): Promise<ImageExtent[]> {
-    const found: ImageExtent[] = [];
+  async extents(sources: ImageSource[]) {
+    const found = [];
     for (const source of sources) {
       // A damaged image is reported when it is decoded.
       const levels = await readLevels(source).catch(() => undefined);

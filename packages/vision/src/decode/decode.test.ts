@@ -3,8 +3,9 @@ import { BadImageError } from '@fewfold/datasets';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { decodeImage } from './decode.js';
+import { encodePng } from './encode-png.js';
 import { flatten } from './samples.js';
-import { decodeWithSharp, encodePng } from './sharp.js';
+import { openWithSharp } from './sharp.js';
 import { digest, EXPECTED, fixture, fixtureBytes, inMemory, rgbOf } from './testing.js';
 
 const decode = (bytes: Uint8Array) => decodeImage(inMemory(bytes));
@@ -38,8 +39,8 @@ it.each([
   'palette-alpha.png',
   '1-bit.png',
 ] as const)("a large file like %s, which sharp decodes, gets Pillow's pixels too", async (name) => {
-  const samples = await decodeWithSharp(fixtureBytes(name), name.endsWith('png') ? 'png' : 'jpeg', true);
-  expect(digest(rgbOf(flatten(samples, 'white')))).toBe(EXPECTED.decoded[name].white);
+  const { samples } = await openWithSharp(fixtureBytes(name), name.endsWith('png') ? 'png' : 'jpeg', true);
+  expect(digest(rgbOf(flatten(await samples(), 'white')))).toBe(EXPECTED.decoded[name].white);
 });
 
 it.each([90, 180, 270] as const)("a rotation of %i degrees is Pillow's", async (rotation) => {

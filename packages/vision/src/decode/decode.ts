@@ -6,12 +6,20 @@ import { decodeHeic } from './heic.js';
 import { type Levels, type Range, toBytes } from './levels.js';
 import { decodeNetpbm } from './netpbm.js';
 import { decodeNpy } from './npy.js';
-import { cut, type Part, type Raster, TURNS, turn, type Window } from './raster.js';
+import { cut, type Part, type Raster, TURNS, turn } from './raster.js';
 import { checkDimensions, flatten, type Samples } from './samples.js';
-import { decodeWithSharp, levelsWithSharp, partWithSharp, type Reduction, reduceWithSharp } from './sharp.js';
-import { decodeSmallJpeg, isSmallJpeg } from './small-jpeg.js';
+import { openWithSharp } from './sharp.js';
+import { decodeSmallJpeg } from './small-jpeg.js';
 import { decodeSmallPng } from './small-png.js';
 
+/** What none of these takes is left to sharp. */
+const DECODERS: Record<string, (bytes: Buffer) => Samples | undefined | Promise<Samples | undefined>> = {
+  png: decodeSmallPng,
+  jpeg: decodeSmallJpeg,
+  bmp: decodeBmp,
+  heic: decodeHeic,
+};
+const LEVEL_DECODERS: Record<string, (bytes: Buffer) => Levels> = { netpbm: decodeNetpbm, npy: decodeNpy };
 /** Where a PNG gives its bits a value. */
 const PNG_DEPTH = 24;
 
@@ -51,26 +59,14 @@ export class Decoder {
     });
   }
 
-  /** A large JPEG comes back resized already. Any other image is as from `full`. */
-  async reduced(options: DecodeOptions, { sizeFor, filter }: Reduction): Promise<Raster> {
-    if (!this.#isJpeg()) return this.full(options);
-    const { rotation = 0 } = this.source;
-    const turned = ([a, b]: readonly [number, number]) =>
-      (rotation % 180 ? [b, a] : [a, b]) as [number, number];
-    const unrotated: Reduction = { filter, sizeFor: (size) => turned(sizeFor(turned(size))) };
-    const raster = await this.#blamed(reduceWithSharp(this.#bytes(), options.orient ?? true, unrotated));
-    return raster ? this.#rotated(raster) : this.full(options);
-  }
-
-  /** The pixels of `full`, of which a large JPEG may lack those outside the window. */
-  async part(options: DecodeOptions, windowFor: (size: readonly [number, number]) => Window): Promise<Part> {
-    if (!this.#isJpeg() || this.source.rotation || isSmallJpeg(this.#bytes())) return this.full(options);
-    return this.#blamed(partWithSharp(this.#bytes(), options.orient ?? true, windowFor));
-  }
-
-  /** Whether it is all of a JPEG, of which less can be decoded. */
-  #isJpeg(): boolean {
-    return this.source.kind !== 'raster' && !this.#whole && formatOf(this.#bytes()) === 'jpeg';
+  /** As `full`, unless the image is all of a JPEG, and `decodeLess` makes do with less of it. */
+  async orLess(
+    options: DecodeOptions,
+    decodeLess: (jpeg: Uint8Array) => Promise<Part | undefined>,
+  ): Promise<Part> {
+    const isJpeg = this.source.kind !== 'raster' && !this.#whole && formatOf(this.#bytes()) === 'jpeg';
+    const less = isJpeg && (await this.#blamed(decodeLess(this.#bytes())));
+    return less ? this.#rotated(less) : this.full(options);
   }
 
   #rotated(raster: Raster): Raster {
@@ -95,37 +91,25 @@ async function cutBox(image: Raster, [left, top, right, bottom]: Box): Promise<R
 
 async function decodeBytes(bytes: Buffer, orient: boolean, range?: Range): Promise<Samples> {
   const format = formatOf(bytes);
-  switch (format) {
-    case 'png':
-      return decodeSmallPng(bytes) ?? decodeWithSharp(bytes, format, orient, range);
-    case 'jpeg':
-      return (await decodeSmallJpeg(bytes)) ?? decodeWithSharp(bytes, format, orient);
-    case 'bmp':
-      return decodeBmp(bytes);
-    case 'heic':
-      return decodeHeic(bytes);
-    case 'netpbm':
-    case 'npy': {
-      const levels = format === 'npy' ? decodeNpy(bytes) : decodeNetpbm(bytes);
-      return toBytes(levels, levels.isDeep ? range : undefined);
-    }
-    case undefined:
-      throw new InputError(whyNoImage(bytes));
-    default:
-      return decodeWithSharp(bytes, format, orient, range);
-  }
+  if (!format) throw new InputError(whyNoImage(bytes));
+  const stored = LEVEL_DECODERS[format]?.(bytes);
+  if (stored) return toBytes(stored, stored.isDeep ? range : undefined);
+  const decoded = await DECODERS[format]?.(bytes);
+  if (decoded) return decoded;
+  const { depth, isDeep, levels, samples } = await openWithSharp(bytes, format, orient);
+  return isDeep && (range || depth === 'float') ? toBytes(await levels(), range) : samples();
 }
 
 /** The stored values of an image that has more than 8 bits. Any other is not decoded. */
 export async function readLevels(source: ImageSource): Promise<Levels | undefined> {
   const start = readStart(source);
   const format = formatOf(start);
-  if (format === 'tiff' || (format === 'png' && start[PNG_DEPTH] === 16))
-    return levelsWithSharp(readSource(source), format);
-  if (format !== 'npy' && format !== 'netpbm') return undefined;
-  const bytes = asBuffer(readSource(source));
-  const levels = format === 'npy' ? decodeNpy(bytes) : decodeNetpbm(bytes);
-  return levels.isDeep ? levels : undefined;
+  if (format === 'tiff' || (format === 'png' && start[PNG_DEPTH] === 16)) {
+    const { isDeep, levels } = await openWithSharp(readSource(source), format, false);
+    return isDeep ? levels() : undefined;
+  }
+  const stored = format && LEVEL_DECODERS[format]?.(asBuffer(readSource(source)));
+  return stored?.isDeep ? stored : undefined;
 }
 
 function whyNoImage(bytes: Buffer): string {

@@ -2,49 +2,30 @@
 import { createRequire } from 'node:module';
 import { once } from '@fewfold/core';
 import { damaged } from '@fewfold/datasets';
+import type { heif_image_handle as Handle, MainModule as Libheif } from 'libheif-js/libheif-wasm/libheif.js';
 import { checkDimensions, type Samples } from './samples.js';
 
-type Failable<Result> = Result & { readonly code?: object; readonly message?: string };
 type Plane = { readonly width: number; readonly height: number; readonly stride: number; data: Uint8Array };
 
-/** libheif's own functions. The package's classes would print their faults on standard output. */
-interface Libheif {
-  readonly heif_error_Ok: object;
-  readonly heif_colorspace_RGB: object;
-  readonly heif_chroma_interleaved_RGBA: object;
-  heif_context_alloc(): object;
-  heif_context_free(context: object): void;
-  heif_context_read_from_memory(context: object, bytes: Uint8Array): Failable<object>;
-  heif_js_context_get_primary_image_handle(context: object): Failable<object>;
-  heif_image_handle_get_width(handle: object): number;
-  heif_image_handle_get_height(handle: object): number;
-  heif_image_handle_release(handle: object): void;
-  heif_js_decode_image2(
-    handle: object,
-    space: object,
-    chroma: object,
-  ): Failable<{ image: object; channels: Plane[] }>;
-  heif_image_release(image: object): void;
-}
-
+/** Only libheif's own functions are used. The package's classes would print their faults on standard output. */
 const loadLibheif = once((): Libheif => createRequire(import.meta.url)('libheif-js/wasm-bundle'));
 
 /** The primary image, upright: in this format the turn is part of the image, not a note about it. */
 export function decodeHeic(bytes: Uint8Array): Samples {
   const heif = loadLibheif();
-  const checked = <Result>(result: Failable<Result>): Result => {
-    if (!result.code || result.code === heif.heif_error_Ok) return result;
+  const checked = <Result extends { code?: object; message?: unknown }>(result: Result): Result => {
+    if (!result.code || result.code === heif.heif_error_code.heif_error_Ok) return result;
     throw damaged('heic', String(result.message).trim().split('\n')[0]);
   };
   const context = heif.heif_context_alloc();
-  let handle: object | undefined;
+  let handle: Handle | undefined;
   try {
     checked(heif.heif_context_read_from_memory(context, bytes));
-    handle = checked(heif.heif_js_context_get_primary_image_handle(context));
+    handle = checked(heif.heif_js_context_get_primary_image_handle(context)) as Handle;
     checkDimensions(heif.heif_image_handle_get_width(handle), heif.heif_image_handle_get_height(handle));
-    const { image, channels } = checked(
-      heif.heif_js_decode_image2(handle, heif.heif_colorspace_RGB, heif.heif_chroma_interleaved_RGBA),
-    );
+    const space = heif.heif_colorspace.heif_colorspace_RGB;
+    const chroma = heif.heif_chroma.heif_chroma_interleaved_RGBA;
+    const { image, channels } = checked(heif.heif_js_decode_image2(handle, space, chroma));
     const samples = withoutPadding(channels[0]);
     heif.heif_image_release(image);
     return samples;

@@ -17,7 +17,7 @@ export interface Levels extends Omit<Samples, 'data'> {
 const UNIT_CEILING = 1.5;
 
 /** The least and greatest finite value, alpha aside. */
-export function extentOf({ data, channels }: Levels): Range {
+export function extentOf({ data, channels }: Pick<Levels, 'data' | 'channels'>): Range {
   let [low, high] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
   const colours = channels < 3 ? 1 : 3;
   for (let at = 0; at < data.length; at += channels) {
@@ -47,10 +47,4 @@ export function toBytes(levels: Levels, range?: Range): Samples {
     }
   }
   return { width, height, channels, data };
-}
-
-/** The least and the greatest value of an image that has more than 8 bits. */
-export interface ImageExtent extends Pick<Levels, 'white'> {
-  readonly name: string;
-  readonly extent: Range;
 }

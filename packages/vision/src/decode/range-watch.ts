@@ -1,20 +1,24 @@
 // A 12-bit scan in a 16-bit file decodes without a fault, and nearly black. Only its values can show that.
 import { extname } from 'node:path';
-import { groupBy, type ImageRef } from '@fewfold/core';
-import { sourceOf } from '@fewfold/datasets';
+import { type ByteStore, groupBy, type ImageRef, sha256 } from '@fewfold/core';
+import { digestOf, hasDigest, sourceOf } from '@fewfold/datasets';
 import { onWorker } from '../workers.js';
-import type { ImageExtent, Range } from './levels.js';
+import type { Range } from './levels.js';
 
 /** Of each file ending, so that a few scans among many photos are seen. */
 const SAMPLED = 12;
+/** Fewer images are someone's queries, which would fill the store with entries that are never read. */
+const LEAST_REMEMBERED = 256;
 
 /**
  * Makes a check to run on each set of images that is about to be used, cached or not. It looks at a sample, and
- * warns once where `range` is needed or has no effect.
+ * warns once where `range` is needed or has no effect. `store` remembers the sets that gave no doubt, so that a warm
+ * run starts no worker.
  */
 export function watchRange(
   { range }: { readonly range?: Range },
   warn: (message: string) => void,
+  store?: ByteStore,
 ): (images: readonly ImageRef[]) => Promise<void> {
   const seen = new WeakSet<ImageRef>();
   let settled = false;
@@ -22,6 +26,10 @@ export function watchRange(
     // Episodes draw on the same images again and again.
     if (settled || images.every((image) => seen.has(image))) return;
     for (const image of images) seen.add(image);
+    // With a range, what is said of one set depends on the sets before it.
+    const isRemembered = store && !range && images.length >= LEAST_REMEMBERED && images.every(hasDigest);
+    const key = isRemembered && sha256(`sound range/1 ${images.map(digestOf).join('')}`);
+    if (key && store.get(key)) return;
     const sample = sampleOf(images);
     const found = sample.length > 0 ? await onWorker(1, (thread) => thread.call('extents', sample)) : [];
     const idle = found.length === 0 && sample.length > 0;
@@ -30,6 +38,7 @@ export function watchRange(
       : doubtAbout(found);
     if (message && !settled) warn(message);
     settled ||= Boolean(message) || (range !== undefined && found.length > 0);
+    if (key && !settled) store.set(key, new Uint8Array());
   };
 }
 
@@ -42,9 +51,8 @@ function sampleOf(images: readonly ImageRef[]) {
   });
 }
 
-function doubtAbout(found: readonly ImageExtent[]): string | undefined {
-  for (const white of new Set(found.map((each) => each.white))) {
-    const alike = found.filter((each) => each.white === white);
+function doubtAbout(found: readonly { name: string; white?: number; extent: Range }[]): string | undefined {
+  for (const [white, alike] of groupBy(found, (each) => each.white)) {
     const low = Math.min(...alike.map(({ extent }) => extent[0]));
     const high = Math.max(...alike.map(({ extent }) => extent[1]));
     const isClipped = low < 0 || high > (white ?? 1);

@@ -1,4 +1,4 @@
-import type { Raster } from '@fewfold/datasets';
+import { type Raster, roundToEven } from '@fewfold/datasets';
 
 export type { Raster };
 
@@ -9,6 +9,8 @@ export interface Window {
   readonly height: number;
   readonly width: number;
 }
+
+export type Extent = Pick<Window, 'height' | 'width'>;
 
 /** A raster that may be only a part of its image. */
 export interface Part extends Raster {
@@ -65,4 +67,11 @@ export function cut(raster: Raster, { top, left, height, width }: Window): Raste
     data.set(pixels, (y * width + first - left) * channels);
   }
   return { width, height, channels, data };
+}
+
+/** The pixels of an image that torchvision's `CenterCrop` keeps. */
+export function centreOf(image: Extent, crop: readonly [height: number, width: number]): Window {
+  const [height, width] = [Math.min(image.height, crop[0]), Math.min(image.width, crop[1])];
+  const [top, left] = [image.height - height, image.width - width].map((spare) => roundToEven(spare / 2));
+  return { top, left, height, width };
 }

@@ -19,7 +19,6 @@ export function checkDimensions(width: number, height: number): void {
 /** Lays pixels on a background, rounding as Pillow's `alpha_composite` does, or drops their alpha. */
 export function flatten(samples: Samples, background: NonNullable<PreprocessSteps['background']>): Raster {
   if (samples.channels % 2 === 1) return samples as Raster;
-  if (samples.channels === 4 && background === 'none') return dropAlpha(samples);
   const { width, height, data: from } = samples;
   const channels = samples.channels === 2 ? 1 : 3;
   const behind = background === 'white' ? 255 : 0;
@@ -31,17 +30,6 @@ export function flatten(samples: Samples, background: NonNullable<PreprocessStep
     for (let c = 0; c < channels; c++) data[to++] = divideBy255(from[at + c] * alpha + rest);
   }
   return { width, height, channels, data };
-}
-
-/** Every small JPEG passes through here, so it has a loop of its own. */
-function dropAlpha({ width, height, data: from }: Samples): Raster {
-  const data = new Uint8Array(width * height * 3);
-  for (let at = 0, to = 0; to < data.length; at += 4, to += 3) {
-    data[to] = from[at];
-    data[to + 1] = from[at + 1];
-    data[to + 2] = from[at + 2];
-  }
-  return { width, height, channels: 3, data };
 }
 
 /** Pillow's `convert("RGB")`, which uses no colour profile: red is (1 − C)(1 − K), and so on. */

@@ -4,11 +4,12 @@ import fc from 'fast-check';
 import sharp from 'sharp';
 import { expect, it } from 'vitest';
 import { flatten, type Samples } from './samples.js';
-import { decodeWithSharp } from './sharp.js';
+import { openWithSharp } from './sharp.js';
 import { decodeSmallJpeg } from './small-jpeg.js';
 import { decodeSmallPng } from './small-png.js';
 import { rgbOf } from './testing.js';
 
+const decodeWithSharp = async (bytes, format) => (await openWithSharp(bytes, format, true)).samples();
 const side = fc.integer({ min: 1, max: 24 });
 const noise = fc.nat().map((seed) => {
   const random = createRandom(seed, 'noise');
@@ -58,7 +59,7 @@ it("small PNGs of every colour type, depth and row filter get sharp's pixels", a
         chunk('IDAT', rows.subarray(5)),
         chunk('IEND', new Uint8Array()),
       ]);
-      expectSamePixels(decodeSmallPng(png), await decodeWithSharp(png, 'png', true));
+      expectSamePixels(decodeSmallPng(png), await decodeWithSharp(png, 'png'));
     },
   );
   await fc.assert(property, { numRuns: 150 });
@@ -75,7 +76,7 @@ it("small JPEGs get sharp's pixels", async () => {
     const jpeg = await sharp(bytes.slice(0, width * height * 3), { raw })
       .jpeg(settings)
       .toBuffer();
-    expectSamePixels(await decodeSmallJpeg(jpeg), await decodeWithSharp(jpeg, 'jpeg', true));
+    expectSamePixels(await decodeSmallJpeg(jpeg), await decodeWithSharp(jpeg, 'jpeg'));
   });
   await fc.assert(property, { numRuns: 100 });
 });

@@ -22,13 +22,13 @@ import {
 } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import type { EmbeddingStore } from '../cache/embedding-store.js';
+import { watchRange } from '../decode/range-watch.js';
 import type { Model } from '../onnx/model.js';
 import type { ModelFile } from '../onnx/model-file.js';
 import type { PixelLoader } from '../pixel-loader.js';
 import { Embeddings } from './embeddings.js';
 import { type Inspection, inspectEncoder } from './inspect.js';
 import { findLayers, withLayers } from './layers.js';
-import { rangeCheck } from './range-check.js';
 import type { Scheduler } from './scheduler.js';
 
 /** Raise it when the same model, preprocessing and image come to give another embedding. */
@@ -131,7 +131,7 @@ export async function openEncoder(
     return vectorsOf(embeddings, images);
   };
 
-  const checkRange = rangeCheck(feed.plan, (message) => reporter.warn(message), stores?.bytes);
+  const checkRange = watchRange(feed.plan, (message) => reporter.warn(message), stores?.bytes);
   const embeddings = new Embeddings(
     {
       label: `embedding ${view === 'plain' ? '' : `${views.length > 1 ? `${views.length} views of` : view} images `}with ${name}`,

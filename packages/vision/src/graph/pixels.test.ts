@@ -3,7 +3,7 @@ import { Composer } from '@fewfold/onnx';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Session } from '../onnx/session.js';
-import { pixelsOf } from '../preprocess/pixels.js';
+import { scaled, shaped } from '../preprocess/pixels.js';
 import { planPreprocess } from '../preprocess/plan.js';
 import { pixelsInGraph } from './pixels.js';
 
@@ -58,7 +58,8 @@ it('the graph gives the pixels of any preprocessing, but for a few that round th
         { raw },
       );
       const raster = noise(height, width);
-      const [expected, { pixels }] = [pixelsOf(raster, { name: 'noise' }, plan), await inGraph(plan, raster)];
+      const expected = scaled(shaped(raster, { name: 'noise' }, plan), plan);
+      const { pixels } = await inGraph(plan, raster);
       expect(pixels.shape).toEqual([1, plan.channels, plan.height, plan.width]);
       const levels = expected.map((value, i) => Math.abs(value - pixels.data[i]) * (raw ? 1 : 255 * 0.5));
       expect(Math.max(...levels)).toBeLessThan(steps.scale === 'unit' ? 2.01 : 8);

@@ -9,7 +9,7 @@ export const PRECISION = 22;
 
 /**
  * One record of `stride` numbers for each output pixel of an axis: the first input pixel that it draws on, how
- * many it draws on, and their weights, padded with zeros to a multiple of four.
+ * many it draws on, and their weights.
  */
 export interface Taps {
   readonly stride: number;
@@ -34,7 +34,8 @@ export function tapsOf(from: number, to: number, filter: Filter): Taps {
   const scale = from / to;
   const stretch = Math.max(scale, 1); // a wider filter when shrinking is what prevents aliasing
   const support = reach * stretch;
-  const { stride, data } = emptyTaps(to, Math.ceil(support) * 2 + 1);
+  const stride = 2 + (Math.ceil(support) * 2 + 1);
+  const data = new Int32Array(to * stride);
   const exact = new Float64Array(stride);
   for (let i = 0; i < to; i++) {
     const centre = (i + 0.5) * scale;
@@ -49,24 +50,17 @@ export function tapsOf(from: number, to: number, filter: Filter): Taps {
     data[i * stride] = start;
     data[i * stride + 1] = count;
     for (let k = 0; k < count; k++) {
-      data[i * stride + 2 + k] = Math.trunc(
-        (exact[k] / total) * 2 ** PRECISION + (exact[k] < 0 ? -0.5 : 0.5),
-      );
+      const half = exact[k] < 0 ? -0.5 : 0.5;
+      data[i * stride + 2 + k] = Math.trunc((exact[k] / total) * 2 ** PRECISION + half);
     }
   }
   return { stride, data };
 }
 
 function nearestTaps(from: number, to: number): Taps {
-  const { stride, data } = emptyTaps(to, 1);
+  const data = new Int32Array(3 * to);
   const step = from / to;
-  for (let i = 0, position = step * 0.5; i < to; i++, position += step) {
-    data.set([Math.floor(position), 1, 2 ** PRECISION], i * stride);
-  }
-  return { stride, data };
-}
-
-function emptyTaps(length: number, mostWeights: number): Taps {
-  const stride = 2 + Math.ceil(mostWeights / 4) * 4;
-  return { stride, data: new Int32Array(length * stride) };
+  for (let i = 0, position = step * 0.5; i < to; i++, position += step)
+    data.set([Math.floor(position), 1, 2 ** PRECISION], 3 * i);
+  return { stride: 3, data };
 }

@@ -3,10 +3,11 @@ import { BadImageError } from '@fewfold/datasets';
 import fc from 'fast-check';
 import sharp from 'sharp';
 import { expect, it } from 'vitest';
-import { Decoder, decodeImage } from '../decode/decode.js';
+import { decodeImage } from '../decode/decode.js';
 import { digest, fixture, inMemory } from '../decode/testing.js';
 import { loadImages } from '../encoder/embed-batch.js';
-import { loadPixels, pixelsOf, viewOf } from './pixels.js';
+import { partOfJpeg } from './large-jpeg.js';
+import { loadPixels, scaled, shaped, viewOf } from './pixels.js';
 import { containedSize, planPreprocess, resizedSize } from './plan.js';
 import { resize } from './resize.js';
 
@@ -107,12 +108,12 @@ it('a part of a JPEG gives the very pixels of the whole', async () => {
     photo().resize(20, 2400, { fit: 'fill' }).withMetadata(),
   ];
   const sources = await Promise.all([...orientations, ...others].map(jpeg));
-  const window = { top: 9, left: 9, height: 1, width: 1 };
+  const speck = planPreprocess({ resize: [2400, 2400], crop: 1, filter: 'nearest' });
   for (const source of sources) {
-    expect((await new Decoder(source).part({}, () => window)).width).toBe(1);
+    expect((await partOfJpeg(source.bytes, source, speck)).width).toBe(1);
     const property = fc.asyncProperty(steps, async (each) => {
       const plan = planPreprocess(each);
-      const whole = pixelsOf(await decodeImage(source, plan), source, plan);
+      const whole = scaled(shaped(await decodeImage(source, plan), source, plan), plan);
       expect(digest(await loadPixels(source, plan))).toBe(digest(whole));
     });
     await fc.assert(property, { numRuns: 6 });

@@ -1,7 +1,7 @@
 import { digestOf, imageFromBytes } from '@fewfold/datasets';
 import { expect, it, vi } from 'vitest';
 import { onWorker } from '../workers.js';
-import { rangeCheck } from './range-check.js';
+import { watchRange } from './range-watch.js';
 
 vi.mock('../workers.js', { spy: true });
 
@@ -21,7 +21,7 @@ function scans(bright) {
 async function run(images, store, plan = {}) {
   const warnings = [];
   onWorker.mockClear();
-  await rangeCheck(plan, (message) => warnings.push(message), store)(images);
+  await watchRange(plan, (message) => warnings.push(message), store)(images);
   return [warnings.length, onWorker.mock.calls.length];
 }
 
