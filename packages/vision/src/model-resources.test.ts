@@ -2,6 +2,7 @@ import { silentReporter, Thread } from '@fewfold/core';
 import { imageFromBytes } from '@fewfold/datasets';
 import { afterEach, expect, it, vi } from 'vitest';
 import { node, toyEncoder, toyImage, WIDTH } from '../../../test/support/toy.js';
+import { embedAll, loadImages } from './encoder/embed-batch.js';
 import { ModelResources } from './model-resources.js';
 import { imageFeed } from './onnx/image-input.js';
 import { modelFromBytes } from './onnx/model-file.js';
@@ -41,19 +42,26 @@ const open = () => {
 it('sends an image to a worker once for all encoders and views, and runs a graph once for all its outputs', async () => {
   const images = await imagesOf(5);
   const together = await Promise.all((await open()).map((encoder) => encoder.embed(images)));
-  expect(
-    jobs('embed').map(({ sources, passes }) => [
-      sources.length,
-      passes.map(({ readouts }) => readouts.length),
-    ]),
-  ).toEqual([[5, [1, 1, 2]]]);
+  expect(jobs('embed').map(({ sources, recipes }) => [sources.length, recipes.length])).toEqual([[5, 4]]);
+  const [{ sources, recipes }] = jobs('embed');
+  const runs = [];
+  const run = async (_, wanted) => {
+    runs.push(wanted.length);
+    return Object.fromEntries(wanted.map((name) => [name, { shape: [16, 1], data: new Float32Array(16) }]));
+  };
+  await embedAll(
+    recipes.map((recipe) => ({ ...recipe, pad: true })),
+    (targets) => loadImages(sources, targets),
+    () => ({ run }),
+  );
+  expect(runs).toEqual([1, 1, 2]);
   for (const [i, encoder] of (await open()).entries())
     expect(await encoder.embed(images)).toEqual(together[i]);
 });
 
 it('keeps the latest pixels, however many have passed through', async () => {
   const [images, feed] = [await imagesOf(9), imageFeed({ resize: [8, 8] })];
-  const loader = new PixelLoader(1, 3 * 8 * 8 * 3 * 4);
+  const loader = new PixelLoader(1, expect.unreachable, undefined, 3 * 8 * 8 * 3 * 4);
   expect(await loader.images(images.slice(0, 6), feed)).not.toContain(undefined);
   await loader.images(images.slice(6), feed);
   call.mockClear();

@@ -8,16 +8,13 @@ import {
   type ImageRef,
   InputError,
   memo,
-  type Preprocess,
   type Reporter,
   type Resources,
-  type Tensor,
-  type TensorInfo,
+  stack,
   unknownName,
   type View,
 } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
-import { watchRange } from './decode/range-watch.js';
 import {
   averaged,
   type EncoderEnvironment,
@@ -27,7 +24,7 @@ import {
 } from './encoder/encoder.js';
 import { Scheduler } from './encoder/scheduler.js';
 import { isHubPath } from './onnx/hub.js';
-import { imageFeed } from './onnx/image-input.js';
+import { imageFeed, imageShape } from './onnx/image-input.js';
 import { Model, type RuntimeSettings } from './onnx/model.js';
 import type { ModelFile } from './onnx/model-file.js';
 import { PixelLoader } from './pixel-loader.js';
@@ -49,12 +46,12 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
   readonly #models = new Map<string, Promise<Model>>();
   readonly #encoders = new Map<string, Promise<OnnxEncoder>>();
   readonly #averages = new Map<string, Promise<OnnxEncoder>>();
-  readonly #rangeChecks = new Map<string, ReturnType<typeof watchRange>>();
   readonly #environment: EncoderEnvironment;
 
   constructor(private readonly settings: ModelSettings) {
     const { threads, reporter, stores } = settings;
-    const [pixels, scheduler] = [new PixelLoader(threads), new Scheduler(threads)];
+    const pixels = new PixelLoader(threads, (message) => reporter.warn(message), stores?.bytes);
+    const scheduler = new Scheduler(threads);
     this.#environment = { pixels, scheduler, reporter, stores, inspections: this.inspections };
   }
 
@@ -94,15 +91,10 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
 
   readonly graph = async (path: string): Promise<Graph & Fingerprinted> => (await this.model(path)).graph();
 
-  readonly pixels = async (
-    images: readonly ImageRef[],
-    preprocess: Preprocess,
-    input?: TensorInfo,
-  ): Promise<Tensor> => {
+  readonly pixels: Resources['pixels'] = async (images, preprocess, input) => {
     const feed = imageFeed(preprocess, input);
-    const warn = (message: string) => this.settings.reporter.warn(message);
-    await memo(this.#rangeChecks, `${feed.plan.range}`, () => watchRange(feed.plan, warn))(images);
-    return this.#environment.pixels.tensor(images, feed);
+    const { data } = stack(await this.#environment.pixels.images(images, feed));
+    return { shape: [images.length, ...imageShape(feed)], data };
   };
 
   readonly nameOf = (image: ImageRef): string => sourceOf(image).name;

@@ -1,27 +1,35 @@
-import { type ImageRef, inLanes, memo, stack, type Tensor } from '@fewfold/core';
+import { type ByteStore, type ImageRef, inLanes, memo } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
 import { LRUCache } from 'lru-cache';
-import { jobsOf } from './decode/jobs.js';
-import { arrange, type ImageFeed, imageShape } from './onnx/image-input.js';
+import { watchRange } from './decode/range-watch.js';
+import { arrange, type ImageFeed } from './onnx/image-input.js';
 import type { PixelPlan } from './preprocess/plan.js';
 import { storedPixels } from './stored-image.js';
-import { onWorker } from './workers.js';
+import { jobsOf, onWorker } from './workers.js';
 
 /** Preprocesses images on the worker threads, and keeps the latest for graphs that must see every episode anew. */
 export class PixelLoader {
   readonly #kept: LRUCache<object, Float32Array>;
   /** By feed and image. The cache holds its keys, and must not hold an upload's bytes with them. */
   readonly #keys = new Map<string, WeakMap<ImageRef, object>>();
+  readonly #rangeChecks = new Map<string, ReturnType<typeof watchRange>>();
 
   constructor(
     private readonly threads: number,
+    private readonly warn: (message: string) => void,
+    private readonly store?: ByteStore,
     mostBytes: number = 256 * 2 ** 20,
   ) {
     this.#kept = new LRUCache({ maxSize: mostBytes, sizeCalculation: ({ byteLength }) => byteLength });
   }
 
+  checkRange(images: readonly ImageRef[], { plan }: ImageFeed): Promise<void> {
+    return memo(this.#rangeChecks, `${plan.range}`, () => watchRange(plan, this.warn, this.store))(images);
+  }
+
   async images(images: readonly ImageRef[], { plan, channelsLast }: ImageFeed): Promise<Float32Array[]> {
     const feed = { plan, channelsLast };
+    await this.checkRange(images, feed);
     const keys = memo(this.#keys, JSON.stringify(feed), () => new WeakMap());
     const keyOf = (image: ImageRef): object => memo(keys, image, () => ({}));
     const found = new Map(images.map((image) => [image, this.#kept.get(keyOf(image))]));
@@ -48,10 +56,6 @@ export class PixelLoader {
       images.some((image) => keys.has(image)) ? JSON.parse(feed).plan : [],
     );
   }
-
-  async tensor(images: readonly ImageRef[], feed: ImageFeed): Promise<Tensor> {
-    return { shape: [images.length, ...imageShape(feed)], data: stack(await this.images(images, feed)).data };
-  }
 }
 
 /** Decodes every image, and returns why each damaged one fails. */
@@ -60,14 +64,10 @@ export async function findDamaged(
   threads: number,
   advance: (images: number) => void = () => {},
 ): Promise<Map<ImageRef, string>> {
-  const damaged = new Map<ImageRef, string>();
-  const jobs = jobsOf(images, 32);
-  const faults = await inLanes(jobs, 2 * threads, async (job) => {
-    const ofJob = await onWorker(threads, (thread) => thread.call('faults', job.map(sourceOf)));
+  const found = await inLanes(jobsOf(images, 32), 2 * threads, async (job) => {
+    const faults = await onWorker(threads, (thread) => thread.call('faults', job.map(sourceOf)));
     advance(job.length);
-    return ofJob;
+    return faults.flatMap((fault, i) => (fault === null ? [] : [[job[i], fault] as const]));
   });
-  const checked = jobs.flat();
-  for (const [i, fault] of faults.flat().entries()) if (fault !== null) damaged.set(checked[i], fault);
-  return damaged;
+  return new Map(found.flat());
 }

@@ -1,15 +1,14 @@
 // Decoding and ONNX Runtime both block their thread, so they run here and never on the caller's.
-import { answerCalls, messageOf, type Tensor, type View } from '@fewfold/core';
+import { answerCalls, messageOf } from '@fewfold/core';
 import type { ImageSource } from '@fewfold/datasets';
 import { Decoder, readLevels } from './decode/decode.js';
 import { extentOf } from './decode/levels.js';
-import { loadImages, type Pass, runPass } from './encoder/embed-batch.js';
+import { embedAll, loadImages, type Recipe } from './encoder/embed-batch.js';
 import type { ImageFeed } from './onnx/image-input.js';
 import { loadable, type ModelFile } from './onnx/model-file.js';
-import { Session, type Signature } from './onnx/session.js';
+import { openSession, type Session, type Signature, type Tensors } from './onnx/session.js';
 
 type OpenRequest = { id: number; file: ModelFile; device: string; threads: number };
-type EmbedRequest = { sources: ImageSource[]; passes: (Pass & { id: number; view: View })[] };
 
 const sessions = new Map<number, Session>();
 const sessionOf = (id: number): Session => sessions.get(id) as Session;
@@ -25,7 +24,7 @@ function inTurn<T>(decode: () => Promise<T>): Promise<T> {
 
 const methods = {
   async open({ id, file, device, threads }: OpenRequest): Promise<Signature> {
-    const session = await Session.open(loadable(file), device, threads);
+    const session = await openSession(loadable(file), device, threads);
     sessions.set(id, session);
     return { inputs: session.inputs, outputs: session.outputs };
   },
@@ -33,20 +32,13 @@ const methods = {
     await sessions.get(id)?.release();
     sessions.delete(id);
   },
-  run: ({ id, inputs }: { id: number; inputs: Readonly<Record<string, Tensor>> }) =>
-    sessionOf(id).run(inputs),
+  run: ({ id, inputs, wanted }: { id: number; inputs: Tensors; wanted?: readonly string[] }) =>
+    sessionOf(id).run(inputs, wanted),
   pixels: async ({ sources, feed }: { sources: ImageSource[]; feed: ImageFeed }) =>
     (await inTurn(() => loadImages(sources, [{ feed, view: 'plain' }])))[0],
-  embedPixels: ({ id, pass, images }: { id: number; pass: Pass; images: Float32Array[] }) =>
-    runPass(sessionOf(id), pass, images),
-  /** [pass][readout] */
-  async embed({ sources, passes }: EmbedRequest) {
-    const images = await inTurn(() => loadImages(sources, passes));
-    const results: Tensor[][] = [];
-    for (const [i, pass] of passes.entries())
-      results.push(await runPass(sessionOf(pass.id), pass, images[i]));
-    return results;
-  },
+  embed: ({ sources, recipes }: { sources: ImageSource[]; recipes: (Recipe & { id: number })[] }) =>
+    embedAll(recipes, (targets) => inTurn(() => loadImages(sources, targets)), sessionOf),
+  /** The least and the greatest value of each image that has more than 8 bits. */
   async extents(sources: ImageSource[]) {
     const found = [];
     for (const source of sources) {

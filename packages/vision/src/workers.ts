@@ -1,10 +1,13 @@
-import { type Thread, threadOf } from '@fewfold/core';
+import { chunks, groupBy, type ImageRef, type Thread, threadOf } from '@fewfold/core';
+import { sourceOf } from '@fewfold/datasets';
 import { deviceLock } from './onnx/device-lock.js';
 import type { WorkerMethods } from './worker.js';
 
 export type VisionThread = Thread<WorkerMethods>;
 
 const SCRIPT = new URL('../dist/worker.js', import.meta.url);
+/** A job's pixels are all in memory at once, so an image with more boxes than this is decoded again for the rest. */
+const MOST_BOXES = 256;
 const jobsByThread: number[] = [];
 
 /** Runs a job on the least busy of the first `threads` workers. One job at a time starts one worker only. */
@@ -20,4 +23,16 @@ export async function onWorker<T>(threads: number, job: (thread: VisionThread) =
   } finally {
     jobsByThread[index]--;
   }
+}
+
+/** Divides images into jobs of about `size`. The boxes of one image share a job, which decodes it once. */
+export function jobsOf(images: readonly ImageRef[], size: number): ImageRef[][] {
+  const byImage = groupBy(images, (image) => sourceOf(image).whole ?? image);
+  const jobs: ImageRef[][] = [];
+  for (const boxes of [...byImage.values()].flatMap((all) => chunks(all, MOST_BOXES))) {
+    const last = jobs.at(-1);
+    if (last && last.length < size) last.push(...boxes);
+    else jobs.push(boxes);
+  }
+  return jobs;
 }

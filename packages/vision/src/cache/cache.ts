@@ -1,25 +1,13 @@
-import { readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { rmdirSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import {
-  attempt,
-  type ByteStore,
-  fileFault,
-  InputError,
-  memo,
-  messageOf,
-  replaceFile,
-  sha256,
-} from '@fewfold/core';
-import type { EmbeddingStore } from './embedding-store.js';
-import { readDigests, SEGMENT_NAME, SegmentStore } from './segments.js';
-import { SizeLimit } from './size-limit.js';
+import { attempt, type ByteStore, fileFault, InputError, memo, sha256 } from '@fewfold/core';
+import { CacheFiles, entriesOf } from './files.js';
+import { digestsOf, type EmbeddingStore, SegmentStore, segmentsIn } from './segments.js';
 
 const EMBEDDINGS = 'embeddings-v1';
 const FITTED = 'fitted-v1';
 const CHECKSUM = 64;
-/** An entry, or what a killed write left of one. Nothing else in the folder is ours to remove. */
-const OURS = /^[0-9a-f]{64}(\.[0-9a-f-]{36}\.tmp)?$/;
 
 export interface CacheUsage {
   readonly embeddings: { readonly encoders: number; readonly images: number; readonly bytes: number };
@@ -33,59 +21,47 @@ export class Cache {
   readonly folder: string;
   readonly #stores = new Map<string, EmbeddingStore>();
   readonly #unwritten = new Map<string, Uint8Array>();
-  readonly #limit = new SizeLimit(() =>
-    [join(this.folder, FITTED), ...entriesOf(join(this.folder, EMBEDDINGS))].flatMap((part) =>
-      entriesOf(part),
-    ),
-  );
-  #writable = true;
+  readonly #files: CacheFiles;
 
   /** `onUnwritable` hears of the first failed write. Unless it throws, the work goes on in memory. */
-  constructor(
-    folder: string | undefined,
-    private readonly onUnwritable: (message: string) => void,
-  ) {
+  constructor(folder: string | undefined, onUnwritable: (message: string) => void) {
     const { FEWFOLD_CACHE_DIR, XDG_CACHE_HOME } = process.env;
-    this.folder = resolve(
-      folder ?? (FEWFOLD_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'fewfold')),
+    const usual = FEWFOLD_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'fewfold');
+    this.folder = resolve(folder ?? usual);
+    this.#files = new CacheFiles(
+      () => [join(this.folder, FITTED), ...entriesOf(join(this.folder, EMBEDDINGS))],
+      (reason) =>
+        onUnwritable(`the cache ${this.folder} cannot be written: ${reason}. Name another with --cache-dir.`),
     );
   }
 
   readonly bytes: ByteStore = {
     get: (key) => {
-      const entry = this.#read(join(this.folder, FITTED, key));
+      const entry = this.#files.read(join(this.folder, FITTED, key));
       const content = entry?.subarray(CHECKSUM);
-      return content && entry?.toString('latin1', 0, CHECKSUM) === sha256(content)
-        ? content
-        : this.#unwritten.get(key);
+      const checksum = entry && String.fromCharCode(...entry.subarray(0, CHECKSUM));
+      return content && checksum === sha256(content) ? content : this.#unwritten.get(key);
     },
     set: (key, bytes) => {
-      this.#write(join(this.folder, FITTED, key), Buffer.concat([Buffer.from(sha256(bytes)), bytes]));
-      if (!this.#writable) this.#unwritten.set(key, bytes);
+      this.#files.write(join(this.folder, FITTED, key), Buffer.concat([Buffer.from(sha256(bytes)), bytes]));
+      if (!this.#files.isWritable) this.#unwritten.set(key, bytes);
     },
   };
 
   embeddings(fingerprint: string): EmbeddingStore {
     const folder = join(this.folder, EMBEDDINGS, fingerprint);
-    return memo(this.#stores, fingerprint, () => new SegmentStore(folder, this.#write, this.#read));
+    return memo(this.#stores, fingerprint, () => new SegmentStore(folder, this.#files));
   }
 
   usage(): CacheUsage {
-    const encoders = entriesOf(join(this.folder, EMBEDDINGS))
-      .map((folder) => entriesOf(folder, SEGMENT_NAME))
-      .filter((files) => files.length > 0);
-    const images = encoders.map(
-      (files) => new Set(files.flatMap((file) => attempt(() => readDigests(file)) ?? [])),
-    );
+    const folders = entriesOf(join(this.folder, EMBEDDINGS));
+    const encoders = folders.map(segmentsIn).filter((files) => files.length > 0);
+    const images = encoders.reduce((sum, files) => sum + new Set(files.flatMap(digestsOf)).size, 0);
     const fitted = entriesOf(join(this.folder, FITTED));
     return {
-      embeddings: {
-        encoders: encoders.length,
-        images: images.reduce((sum, { size }) => sum + size, 0),
-        bytes: sizeOf(encoders.flat()),
-      },
+      embeddings: { encoders: encoders.length, images, bytes: sizeOf(encoders.flat()) },
       fitted: { entries: fitted.length, bytes: sizeOf(fitted) },
-      limitBytes: this.#limit.bytes,
+      limitBytes: this.#files.limit,
     };
   }
 
@@ -99,31 +75,6 @@ export class Cache {
       throw new InputError(`cannot clear the cache ${this.folder}: ${fileFault(cause)}.`, { cause });
     }
   }
-
-  readonly #read = (path: string): Buffer | undefined => {
-    const content = attempt(() => readFileSync(path));
-    if (content) this.#limit.read(path);
-    return content;
-  };
-
-  readonly #write = (path: string, content: Uint8Array): void => {
-    if (!this.#writable) return;
-    try {
-      replaceFile(path, content);
-      this.#limit.written(path, content.length);
-    } catch (error) {
-      this.#writable = false;
-      const reason = error instanceof Error && error.cause ? fileFault(error.cause) : messageOf(error);
-      this.onUnwritable(
-        `the cache ${this.folder} cannot be written: ${reason}. Name another with --cache-dir.`,
-      );
-    }
-  };
-}
-
-function entriesOf(folder: string, pattern: RegExp = OURS): string[] {
-  const names = attempt(() => readdirSync(folder)) ?? [];
-  return names.filter((name) => pattern.test(name)).map((name) => join(folder, name));
 }
 
 function sizeOf(files: readonly string[]): number {

@@ -27,9 +27,7 @@ export function recallDigests(images: readonly ImageRef[], store: ByteStore): vo
   const key = sha256(JSON.stringify(['digests/2', ids, [...stamps.values()]]));
   const stored = store.get(key);
   if (stored) {
-    digestsIn(stored).forEach((digest, i) => {
-      adoptDigest(images[i], digest);
-    });
+    for (const [i, digest] of digestsIn(stored).entries()) adoptDigest(images[i], digest);
     return;
   }
   // An image that cannot be read is reported when it is needed, which may be never.

@@ -1,7 +1,7 @@
 import { imageFromSource, sourceOf } from '@fewfold/datasets';
 import { expect, it } from 'vitest';
+import { jobsOf } from '../workers.js';
 import { Decoder, decodeImage } from './decode.js';
-import { jobsOf } from './jobs.js';
 import { cut } from './raster.js';
 import { fixture } from './testing.js';
 

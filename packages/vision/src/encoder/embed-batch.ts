@@ -1,36 +1,33 @@
-// What encoders do inside a worker thread.
-import { chunks, concatenate, InputError, memo, stack, type Tensor, type View } from '@fewfold/core';
+// From images to embeddings, with no thought of threads or stores.
+import {
+  chunks,
+  concatenate,
+  groupBy,
+  InputError,
+  meanOf,
+  memo,
+  stack,
+  type Tensor,
+  type Vector,
+  type View,
+} from '@fewfold/core';
 import type { ImageSource } from '@fewfold/datasets';
 import { Decoder } from '../decode/decode.js';
-import { arrange, type ImageFeed, imageShape } from '../onnx/image-input.js';
-import { type Session, shapeText } from '../onnx/session.js';
+import { arrange, type Feed, type ImageFeed, imageShape } from '../onnx/image-input.js';
+import { type Runner, shapeText } from '../onnx/session.js';
 import { pixelsFrom } from '../preprocess/pixels.js';
 import { applyView } from '../preprocess/views.js';
-import { type Pooling, pool } from './pool.js';
+import { type Readout, readOut } from './pool.js';
 
-/** How pixels go into a graph. */
-export interface Feed extends ImageFeed {
-  readonly input: string;
-}
-
-/** How an embedding comes out of it. */
-export interface Readout extends Pooling {
-  readonly output: string;
-  /** More to put after it, end to end. */
-  readonly appended?: readonly Readout[];
-}
-
-export interface Batching {
-  readonly size: number;
-  /** Fills a short batch up to `size`. */
-  readonly pad: boolean;
-}
-
-/** One run of a graph over some images, and all that is read from it. */
-export interface Pass {
+/** How one encoder makes its embeddings. */
+export interface Recipe {
   readonly feed: Feed;
-  readonly batching: Batching;
+  /** Their embeddings are averaged. */
+  readonly views: readonly View[];
   readonly readouts: readonly Readout[];
+  readonly batchSize: number;
+  /** Whether a short batch is filled up to that size. */
+  readonly pad: boolean;
 }
 
 /** [target][image]. Each image is decoded in full at most once, and preprocessed once for all the views of a plan. */
@@ -55,54 +52,52 @@ export async function loadImages(
   return images;
 }
 
-/** For each readout, [images, …the shape of one embedding]. */
-export async function runPass(
-  session: Session,
-  { feed, batching: { size, pad }, readouts }: Pass,
-  images: readonly Float32Array[],
-): Promise<Tensor[]> {
-  const wanted = [...new Set(readouts.flatMap(partsOf).map(({ output }) => output))];
-  const embeddings = readouts.map((): Tensor[] => []);
-  for (const batch of chunks(images, size)) {
-    const rows = pad ? size : batch.length;
-    const { data } = stack(Array.from({ length: rows }, (_, row) => batch[row] ?? batch[0]));
-    const outputs = await session.run({ [feed.input]: { shape: [rows, ...imageShape(feed)], data } }, wanted);
-    for (const [i, readout] of readouts.entries()) {
-      const parts = partsOf(readout).map((part) =>
-        byImage(outputs[part.output], rows, session.label)
-          .slice(0, batch.length)
-          .map((output) => pool(output, part)),
-      );
-      embeddings[i].push(...batch.map((_, row) => joined(parts.map((part) => part[row]))));
+/** For each recipe, the embeddings of the images that `load` gives, end to end. A graph runs once for all that read it. */
+export async function embedAll(
+  recipes: readonly (Recipe & { readonly id: number })[],
+  load: (targets: { feed: Feed; view: View }[]) => Promise<Float32Array[][]>,
+  graphOf: (id: number) => Runner,
+): Promise<Vector[]> {
+  const readers = recipes.map((recipe) =>
+    recipe.views.map((view) => ({ ...recipe, view, read: [] as Vector[] })),
+  );
+  const byPass = groupBy(readers.flat(), ({ id, feed, view, batchSize, pad }) =>
+    JSON.stringify([id, feed, view, batchSize, pad]),
+  );
+  const passes = [...byPass.values()];
+  const images = await load(passes.map(([first]) => first));
+  for (const [i, sharing] of passes.entries()) {
+    const [{ id, feed, batchSize, pad }] = sharing;
+    const wanted = sharing.flatMap(({ readouts }) => readouts);
+    for (const batch of chunks(images[i], batchSize)) {
+      const outputs = await runBatch(graphOf(id), feed, batch, wanted, pad ? batchSize : batch.length);
+      for (const { readouts, read } of sharing) read.push(...readOut(outputs, readouts));
     }
   }
-  return embeddings.map((all) => ({
-    shape: [images.length, ...all[0].shape],
-    data: stack(all.map(({ data }) => data)).data,
-  }));
+  return readers.map((views) => meanOf(views.map(({ read }) => concatenate(read))));
 }
 
-function partsOf(readout: Readout): Readout[] {
-  return [readout, ...(readout.appended ?? [])];
-}
-
-function joined(parts: readonly Tensor[]): Tensor {
-  if (parts.length === 1) return parts[0];
-  const data = concatenate(parts.map((part) => part.data));
-  return { shape: [data.length], data };
-}
-
-function byImage({ shape, data }: Tensor, rows: number, label: string): Tensor[] {
-  const squeezed = rows === 1 && shape.length === 1;
-  if (!squeezed && shape[0] !== rows) {
-    throw new InputError(
-      `${label} gives an output of shape ${shapeText(shape)} for ${rows} images, so it is not an encoder. ` +
-        'For a graph that takes a whole episode, use the scorer type "episode".',
-    );
-  }
-  const [own, width] = [shape.slice(squeezed ? 0 : 1), data.length / rows];
-  return Array.from({ length: rows }, (_, row) => ({
-    shape: own,
-    data: data.subarray(row * width, (row + 1) * width),
-  }));
+/** [image][output], from one run on a batch of `rows`, which the first image fills up. */
+export async function runBatch(
+  graph: Runner,
+  feed: Feed,
+  images: readonly Float32Array[],
+  wanted: readonly { readonly output: string }[],
+  rows: number = images.length,
+): Promise<Record<string, Tensor>[]> {
+  const names = [...new Set(wanted.map(({ output }) => output))];
+  const { data } = stack(Array.from({ length: rows }, (_, row) => images[row] ?? images[0]));
+  const outputs = await graph.run({ [feed.input]: { shape: [rows, ...imageShape(feed)], data } }, names);
+  const rowOf = ({ shape, data }: Tensor, row: number): Tensor => {
+    const squeezed = rows === 1 && shape.length === 1;
+    if (!squeezed && shape[0] !== rows) {
+      throw new InputError(
+        `${graph.label} gives an output of shape ${shapeText(shape)} for ${rows} images, so it is not an encoder. ` +
+          'For a graph that takes a whole episode, use the scorer type "episode".',
+      );
+    }
+    const width = data.length / rows;
+    return { shape: shape.slice(squeezed ? 0 : 1), data: data.subarray(row * width, (row + 1) * width) };
+  };
+  return images.map((_, row) => Object.fromEntries(names.map((name) => [name, rowOf(outputs[name], row)])));
 }

@@ -1,16 +1,29 @@
-import type { ImageRef, Reporter, Vector } from '@fewfold/core';
+import {
+  concatenate,
+  type ImageRef,
+  InputError,
+  type Reporter,
+  rowsOf,
+  UnsupportedTaskError,
+  type Vector,
+} from '@fewfold/core';
 import { digestOf, hasDigest, sourceOf } from '@fewfold/datasets';
-import type { EmbeddingStore } from '../cache/embedding-store.js';
+import type { EmbeddingStore } from '../cache/segments.js';
+import type { Model } from '../onnx/model.js';
+import type { PixelLoader } from '../pixel-loader.js';
+import { type Recipe, runBatch } from './embed-batch.js';
+import { readOut } from './pool.js';
+import type { Scheduler } from './scheduler.js';
 
-type Delivery = (images: readonly ImageRef[], vectors: readonly Vector[]) => void;
-
-export interface Embedder {
-  readonly label: string;
-  /** Sees images when they are first asked for, stored or not. */
-  inspect(images: readonly ImageRef[]): Promise<void>;
-  /** `stored` asks for results that do not depend on which images come together. */
-  compute(images: readonly ImageRef[], stored: boolean, deliver: Delivery): Promise<unknown>;
+/** What all encoders share. */
+export interface Services {
+  readonly pixels: PixelLoader;
+  readonly scheduler: Scheduler;
+  readonly reporter: Reporter;
 }
+
+/** Pixels made in memory, such as an explanation's occlusions, are not seen twice. */
+const isLasting = (image: ImageRef): boolean => sourceOf(image).kind !== 'raster';
 
 /** One encoder's embeddings: from memory, else from the store, else computed. Each image is computed once. */
 export class Embeddings {
@@ -20,10 +33,12 @@ export class Embeddings {
   readonly #known = new WeakMap<ImageRef, Vector>();
   readonly #pending = new WeakMap<ImageRef, Promise<unknown>>();
 
+  /** `plain` belongs to the same encoder with no layers, and gets the start of each embedding that is computed here. */
   constructor(
-    private readonly embedder: Embedder,
-    private readonly reporter: Reporter,
+    private readonly encoder: { name: string; width: number; model: Model; recipe: Recipe },
+    private readonly services: Services,
     private readonly store?: EmbeddingStore,
+    private readonly plain?: Embeddings,
   ) {}
 
   async of(images: readonly ImageRef[]): Promise<Vector[]> {
@@ -38,50 +53,79 @@ export class Embeddings {
       for (const image of unknown) this.#pending.delete(image);
     });
     for (const image of unknown) this.#pending.set(image, work);
-    await Promise.all([work, this.embedder.inspect(fresh), ...waits]);
+    await Promise.all([work, this.services.pixels.checkRange(fresh, this.encoder.recipe.feed), ...waits]);
     return images.map((image) => this.#known.get(image) as Vector);
   }
 
-  accept(images: readonly ImageRef[], vectors: readonly Vector[], stored: boolean): void {
-    for (const [i, image] of images.entries()) {
-      if (this.#known.has(image)) continue;
-      this.#known.set(image, vectors[i]);
-      if (stored && sourceOf(image).kind !== 'raster') this.store?.add(digestOf(image), vectors[i]);
+  /** With batch statistics, an embedding holds for its batch alone, and nothing is kept. */
+  async ofOneBatch(images: readonly ImageRef[]): Promise<Vector[]> {
+    const { name, model, recipe } = this.encoder;
+    const { feed, readouts, batchSize, pad: isFixed } = recipe;
+    if (isFixed && images.length !== batchSize) {
+      throw new UnsupportedTaskError(
+        `encoder "${name}" uses batch statistics with a fixed batch of ${batchSize}, and this task has a batch ` +
+          `of ${images.length}. Export it with a dynamic batch axis.`,
+      );
     }
-  }
-
-  /** Makes what was accepted last. */
-  flush(): void {
-    this.store?.flush();
+    const outputs = await runBatch(model, feed, await this.services.pixels.images(images, feed), readouts);
+    return this.#checked(images, concatenate(readOut(outputs, readouts)));
   }
 
   /** Takes what the store has of these images, and says whether it is to get the rest. */
   #recall(images: readonly ImageRef[]): boolean {
-    // Pixels made in memory, such as an explanation's occlusions, are not seen twice. A read-only store holds only
-    // images that were hashed to fill it, so a query is spared being read and hashed on this thread.
-    const mayBeStored = this.store?.readOnly
-      ? hasDigest
-      : (image: ImageRef) => sourceOf(image).kind !== 'raster';
-    const lasting = this.store ? images.filter(mayBeStored) : [];
-    if (lasting.length === 0) return false;
-    this.store?.read(lasting.map(digestOf)).forEach((vector, i) => {
+    const { store } = this;
+    // A read-only store holds only images that were hashed to fill it, so a query is spared being read and hashed here.
+    const lasting = store ? images.filter(store.readOnly ? hasDigest : isLasting) : [];
+    if (!store || lasting.length === 0) return false;
+    for (const [i, vector] of store.read(lasting.map(digestOf)).entries())
       if (vector) this.#known.set(lasting[i], vector);
-    });
-    return !this.store?.readOnly;
+    return !store.readOnly;
   }
 
   async #compute(images: readonly ImageRef[], stored: boolean): Promise<void> {
     if (images.length === 0) return;
-    const progress = this.reporter.progress(this.embedder.label, images.length);
+    const { name, model, recipe } = this.encoder;
+    const progress = this.services.reporter.progress(labelOf(name, recipe), images.length);
+    const takers = this.plain ? [this.plain, this] : [this];
+    const deliver = (job: readonly ImageRef[], data: Vector): void => {
+      const vectors = this.#checked(job, data);
+      for (const taker of takers) taker.#accept(job, vectors, stored);
+      this.computed += job.length;
+      progress.advance(job.length);
+    };
+    // A kernel may round differently at another batch size, and a warm cache must equal a cold one.
+    const pad = recipe.pad || stored;
     try {
-      await this.embedder.compute(images, stored, (job, vectors) => {
-        this.accept(job, vectors, stored);
-        this.computed += job.length;
-        progress.advance(job.length);
-      });
+      await this.services.scheduler.place({ model, recipe: { ...recipe, pad }, images, deliver });
     } finally {
-      this.flush();
+      for (const { store } of takers) store?.flush();
       progress.finish();
     }
   }
+
+  #accept(images: readonly ImageRef[], vectors: readonly Vector[], stored: boolean): void {
+    for (const [i, image] of images.entries()) {
+      if (this.#known.has(image)) continue;
+      const vector = vectors[i].subarray(0, this.encoder.width);
+      this.#known.set(image, vector);
+      if (stored && isLasting(image)) this.store?.add(digestOf(image), vector);
+    }
+  }
+
+  #checked(images: readonly ImageRef[], data: Vector): Vector[] {
+    const { name, width } = this.encoder;
+    for (let i = 0; i < data.length; i++) {
+      if (Number.isFinite(data[i])) continue;
+      const image = sourceOf(images[Math.floor(i / width)]).name;
+      throw new InputError(
+        `encoder "${name}" returned ${data[i]} for image ${image}. Check its weights and "preprocess".`,
+      );
+    }
+    return rowsOf({ rows: images.length, cols: width, data });
+  }
+}
+
+function labelOf(name: string, { views }: Recipe): string {
+  if (views.length > 1) return `embedding ${views.length} views of images with ${name}`;
+  return views[0] === 'plain' ? `embedding with ${name}` : `embedding ${views[0]} images with ${name}`;
 }

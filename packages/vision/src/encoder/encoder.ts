@@ -4,32 +4,25 @@ import {
   fingerprintOf,
   type HostedEncoder,
   type ImageRef,
-  InputError,
   type Layer,
   type LayerReading,
   meanOf,
   once,
   pack,
-  type Reporter,
-  rowsOf,
   sizeOfShape,
   stack,
-  type Tensor,
   UnsupportedTaskError,
   unpack,
   type Vector,
   type View,
 } from '@fewfold/core';
-import { sourceOf } from '@fewfold/datasets';
-import type { EmbeddingStore } from '../cache/embedding-store.js';
-import { watchRange } from '../decode/range-watch.js';
+import type { EmbeddingStore } from '../cache/segments.js';
 import type { Model } from '../onnx/model.js';
 import type { ModelFile } from '../onnx/model-file.js';
-import type { PixelLoader } from '../pixel-loader.js';
-import { Embeddings } from './embeddings.js';
+import { Embeddings, type Services } from './embeddings.js';
 import { type Inspection, inspectEncoder } from './inspect.js';
-import { findLayers, withLayers } from './layers.js';
-import type { Scheduler } from './scheduler.js';
+import { findLayers, layerReadouts } from './layers.js';
+import { type Readout, widthOf } from './pool.js';
 
 /** Raise it when the same model, preprocessing and image come to give another embedding. */
 const ARITHMETIC = { name: 'encoder inspection', version: 1 };
@@ -43,10 +36,7 @@ export interface EncoderStores {
   embeddings(fingerprint: string, request: EncoderRequest): EmbeddingStore;
 }
 
-export interface EncoderEnvironment {
-  readonly pixels: PixelLoader;
-  readonly scheduler: Scheduler;
-  readonly reporter: Reporter;
+export interface EncoderEnvironment extends Services {
   readonly stores?: EncoderStores;
   /** What has been learnt of the graphs so far. */
   readonly inspections: Map<string, Uint8Array>;
@@ -61,8 +51,9 @@ export interface OnnxEncoder extends HostedEncoder {
   /** How many embeddings it has had to compute, each view counted. */
   computed(): number;
   layers(): Promise<readonly Layer[]>;
-  /** It takes embeddings that another run of its graph has given. */
-  readonly embeddings: Pick<Embeddings, 'accept' | 'flush'>;
+  /** Its own output, and then the layers that were asked for. */
+  readonly readouts: readonly Readout[];
+  readonly embeddings: Embeddings;
 }
 
 export interface EncoderRequest {
@@ -80,17 +71,19 @@ export async function openEncoder(
   environment: EncoderEnvironment,
   plain?: OnnxEncoder,
 ): Promise<OnnxEncoder> {
-  const { pixels, scheduler, reporter, stores } = environment;
-  const { name, config, views, layers: readings } = request;
+  const { name, config, views } = request;
   const { views: _views, ...inspected } = config;
-  const stored = <T>(what: string, find: () => Promise<T>) =>
-    remembered([what, whole.settings.device, inspected], whole.fingerprint, find, environment);
-  const inspection = await stored('inspection', () => inspectEncoder(whole, config));
-  const layers = once(() => stored('layers', () => findLayers(whole, inspection)));
+  const stored = <T>(what: string, of: Model, find: () => Promise<T>) =>
+    remembered([what, whole.settings.device, inspected], of.fingerprint, find, environment);
+  const inspection = await stored('inspection', whole, () => inspectEncoder(whole, config));
   const { feed, batchSize, fixedBatch } = inspection;
-  const { cut, readout, shape } =
-    readings.length > 0 ? withLayers(inspection, await layers(), readings) : inspection;
-  const model = whole.cutTo(cut);
+  const own = whole.cutTo(inspection.cut);
+  const layers = once(() => stored('layers', own, () => findLayers(whole, inspection)));
+  const hasLayers = request.layers.length > 0;
+  const appended = hasLayers ? layerReadouts(await layers(), request.layers) : [];
+  const readouts = [{ ...inspection.readout, shape: inspection.outputShape }, ...appended];
+  const model = hasLayers ? whole.cutTo(readouts.map(({ output }) => output)) : own;
+  const width = appended.reduce((sum, readout) => sum + widthOf(readout), sizeOfShape(inspection.shape));
   const view = views.join(', ');
   const batchStatistics = config.batchStatistics ?? false;
   if (batchStatistics && view !== 'plain') {
@@ -98,74 +91,16 @@ export async function openEncoder(
   }
   // The first two views keep the keys under which bundles of format 1 hold their embeddings.
   const viewKey = view === 'plain' || view === 'mirror' ? view === 'mirror' : view;
-  const fingerprint = fingerprintOf([
-    ARITHMETIC,
-    model.fingerprint,
-    { ...feed, ...readout },
-    viewKey,
-    batchStatistics,
-  ]);
-  const width = sizeOfShape(shape);
+  const layersKey = hasLayers ? appended.map(({ shape, ...pooling }) => pooling) : undefined;
+  const reading = { ...feed, ...inspection.readout, appended: layersKey };
+  const fingerprint = fingerprintOf([ARITHMETIC, model.fingerprint, reading, viewKey, batchStatistics]);
 
-  const vectorsOf = ({ data }: Tensor, images: readonly ImageRef[]): Vector[] => {
-    for (let i = 0; i < data.length; i++) {
-      if (Number.isFinite(data[i])) continue;
-      const image = sourceOf(images[Math.floor(i / width)]).name;
-      throw new InputError(
-        `encoder "${name}" returned ${data[i]} for image ${image}. Check its weights and "preprocess".`,
-      );
-    }
-    return rowsOf({ rows: images.length, cols: width, data });
-  };
-
-  const asOneBatch = async (images: readonly ImageRef[]): Promise<Vector[]> => {
-    if (fixedBatch && images.length !== batchSize) {
-      throw new UnsupportedTaskError(
-        `encoder "${name}" uses batch statistics with a fixed batch of ${batchSize}, and this task has a batch ` +
-          `of ${images.length}. Export it with a dynamic batch axis.`,
-      );
-    }
-    const pass = { feed, batching: { size: images.length, pad: false }, readouts: [readout] };
-    const job = { pass, images: await pixels.images(images, feed) };
-    const [embeddings] = await model.use((thread, id) => thread.call('embedPixels', { id, ...job }));
-    return vectorsOf(embeddings, images);
-  };
-
-  const checkRange = watchRange(feed.plan, (message) => reporter.warn(message), stores?.bytes);
-  const embeddings = new Embeddings(
-    {
-      label: `embedding ${view === 'plain' ? '' : `${views.length > 1 ? `${views.length} views of` : view} images `}with ${name}`,
-      inspect: checkRange,
-      compute: (images, stored, deliver) =>
-        scheduler
-          .place({
-            model,
-            feed,
-            views,
-            readout,
-            // A kernel may round differently at another batch size, and a warm cache must equal a cold one.
-            batching: { size: batchSize, pad: fixedBatch || stored },
-            images,
-            deliver(job, embeddings) {
-              const vectors = vectorsOf(embeddings, job);
-              const withoutLayers = (vector: Vector) => vector.subarray(0, plain?.width);
-              plain?.embeddings.accept(job, vectors.map(withoutLayers), stored);
-              deliver(job, vectors);
-            },
-          })
-          .finally(() => plain?.embeddings.flush()),
-    },
-    reporter,
-    stores?.embeddings(fingerprint, request),
-  );
-
-  const borrow = async (images: readonly ImageRef[]): Promise<Vector[]> =>
-    batchStatistics
-      ? (await Promise.all([asOneBatch(images), checkRange(images)]))[0]
-      : embeddings.of(images);
+  const recipe = { feed, views, readouts, batchSize, pad: fixedBatch };
+  const store = environment.stores?.embeddings(fingerprint, request);
+  const embeddings = new Embeddings({ name, width, model, recipe }, environment, store, plain?.embeddings);
   return withCopies({
     name,
-    shape,
+    shape: hasLayers ? [width] : inspection.shape,
     width,
     batchStatistics,
     fingerprint,
@@ -173,9 +108,10 @@ export async function openEncoder(
     file: whole.file,
     inspection,
     layers,
+    readouts,
     passes: views.map((each) => fingerprintOf([whole.fingerprint, feed, each])),
     runs: views.map((each) => fingerprintOf([model.fingerprint, feed, each])),
-    borrow,
+    borrow: (images) => (batchStatistics ? embeddings.ofOneBatch(images) : embeddings.of(images)),
     computed: () => embeddings.computed,
     embeddings,
   });

@@ -1,24 +1,17 @@
-import {
-  createRandom,
-  type EncoderConfig,
-  InputError,
-  type Tensor,
-  type TensorInfo,
-  unknownName,
-} from '@fewfold/core';
+import { createRandom, type EncoderConfig, InputError, type TensorInfo, unknownName } from '@fewfold/core';
 import { layoutOf, tensorsIn } from '@fewfold/onnx';
-import { imageFeed } from '../onnx/image-input.js';
+import { type Feed, imageFeed } from '../onnx/image-input.js';
 import type { Model } from '../onnx/model.js';
 import { shapeText } from '../onnx/session.js';
-import type { Feed, Readout } from './embed-batch.js';
-import { isTokens, likelyLayout, pool } from './pool.js';
+import { runBatch } from './embed-batch.js';
+import { isTokens, likelyLayout, pool, type Readout } from './pool.js';
 
 /** What is learnt of an encoder by reading its graph and running it on noise. */
 export interface Inspection {
   /** Set where only the part of the graph that gives these tensors is run. */
   readonly cut?: readonly string[];
   readonly feed: Feed;
-  readonly readout: Readout;
+  readonly readout: Omit<Readout, 'shape'>;
   /** The shape of one image's output, before it is pooled. */
   readonly outputShape: readonly number[];
   /** The shape of one embedding. */
@@ -41,7 +34,7 @@ export async function inspectEncoder(whole: Model, config: EncoderConfig): Promi
   const { inputs, outputs } = await model.signature();
   if (inputs.length !== 1) {
     throw new InputError(
-      `an encoder takes images alone, and ${model.file.label} takes ${inputs.map(describe).join(' and ')}. ` +
+      `an encoder takes images alone, and ${model.label} takes ${inputs.map(describe).join(' and ')}. ` +
         'If one of its outputs depends on the images alone, name that as "output". For a graph that takes a whole ' +
         'episode, use the scorer type "episode".',
     );
@@ -61,13 +54,10 @@ export async function inspectEncoder(whole: Model, config: EncoderConfig): Promi
       () => (raw ? 255 : 1) * (low + (high - low) * random.next()),
     );
   const image = noise(0, 1);
-  const pass = { feed, batching: { size: fixed ?? 2, pad: true }, readouts: [{ output }] };
-  const beside = async (neighbour: Float32Array): Promise<Tensor> => {
-    const images = [image, neighbour];
-    const [{ shape, data }] = await model.use((thread, id) =>
-      thread.call('embedPixels', { id, pass, images }),
-    );
-    return { shape: shape.slice(1), data: data.subarray(0, data.length / 2) };
+  const rows = fixed ?? 2;
+  const beside = async (neighbour: Float32Array) => {
+    const [first] = await runBatch(model, feed, [image, neighbour].slice(0, rows), [{ output }], rows);
+    return first[output];
   };
   const outcomes = [await beside(noise(0, 0.2)), await beside(noise(0.5, 1))];
   const outputShape = outcomes[0].shape;
@@ -81,9 +71,9 @@ export async function inspectEncoder(whole: Model, config: EncoderConfig): Promi
   const layout = isAveragedMap
     ? (layoutOf(model.proto().graph, output) ?? likelyLayout(outputShape, feed.plan))
     : undefined;
-  const readout: Readout = { output, pool: config.pool, layout };
+  const readout = { output, pool: config.pool, layout };
   const [first, second] = outcomes.map((outcome) => pool(outcome, readout));
-  const drift = relativeDistance(first.data, second.data);
+  const drift = relativeDistance(first, second);
   if (drift > BATCH_STATISTICS && !config.batchStatistics) {
     throw new InputError(
       'an image\'s embedding depends on the others in its batch. Set "batchStatistics": true on this encoder, ' +
@@ -95,7 +85,7 @@ export async function inspectEncoder(whole: Model, config: EncoderConfig): Promi
     feed,
     readout,
     outputShape,
-    shape: first.shape,
+    shape: config.pool ? [first.length] : outputShape,
     batchSize: fixed ?? (drift > ROUNDING ? 1 : batchSize),
     fixedBatch: fixed !== undefined,
     dependsOnBatch: drift > BATCH_STATISTICS,

@@ -8,11 +8,18 @@ import {
   type Tensor,
   unknownName,
 } from '@fewfold/core';
-import { type Bottleneck, bottlenecksOf, cutModel, type Layout, layoutOf } from '@fewfold/onnx';
+import {
+  type Bottleneck,
+  bottlenecksOf,
+  cutModel,
+  type Layout,
+  layoutOf,
+  type ModelProto,
+} from '@fewfold/onnx';
 import { imageShape } from '../onnx/image-input.js';
 import type { Model } from '../onnx/model.js';
 import type { Inspection } from './inspect.js';
-import { cellsOf, isTokens, likelyLayout, pool } from './pool.js';
+import { isTokens, likelyLayout, pool, type Readout } from './pool.js';
 
 export interface FoundLayer extends Layer {
   readonly layout?: Layout;
@@ -36,10 +43,10 @@ export async function findLayers(model: Model, inspection: Inspection): Promise<
   const shape = [fixedBatch ? batchSize : 2, ...imageShape(feed)];
   const random = createRandom(0, 'layers');
   const noise = new Float32Array(sizeOfShape(shape)).map(() => (feed.plan.raw ? 255 : 1) * random.next());
-  const names = [...new Set([readout.output, ...bottlenecks.map(({ name }) => name)])];
+  const names = [readout.output, ...bottlenecks.map(({ name }) => name)];
   let tensors: Record<string, Tensor>;
   try {
-    tensors = await (await model.cutTo(names).graph()).run({ [feed.input]: { shape, data: noise } });
+    tensors = await model.cutTo(names).run({ [feed.input]: { shape, data: noise } });
   } catch (error) {
     if (error instanceof InputError) return []; // the graph itself runs, so it only keeps its insides to itself
     throw error;
@@ -61,10 +68,10 @@ export async function findLayers(model: Model, inspection: Inspection): Promise<
     const [channels, height, width] = layout === 'channels-last' ? [own[2], own[0], own[1]] : own;
     return { ...tensor, kind: 'map', layout, channels, grid: [height, width] };
   });
-  const embedding = pool(first(tensors[readout.output]), readout).data;
+  const embedding = pool(first(tensors[readout.output]), readout);
   const isNew = ({ data }: Candidate) =>
     data.length !== embedding.length || data.some((x, i) => x !== embedding[i]);
-  return choose(candidates)
+  return choose(candidates, graph)
     .filter(isNew)
     .map(({ op: _op, data: _data, ...layer }) => layer);
 }
@@ -80,7 +87,7 @@ function patchesOf(tokens: number, image: { height: number; width: number }): La
 }
 
 /** The last map at each resolution, a few blocks of a transformer, and the last vector of each width. */
-function choose(candidates: readonly Candidate[]): Candidate[] {
+function choose(candidates: readonly Candidate[], graph: ModelProto['graph']): Candidate[] {
   const ofKind = (kind: Layer['kind']) => candidates.filter((each) => each.kind === kind);
   const lastOfEach = (all: readonly Candidate[], keyOf: (each: Candidate) => number) => [
     ...new Map(all.map((each) => [keyOf(each), each])).values(),
@@ -96,36 +103,33 @@ function choose(candidates: readonly Candidate[]): Candidate[] {
     ({ channels }) => channels !== lastMap,
   );
   const chosen = new Set([...maps, ...spaced, ...vectors.slice(-3)]);
+  // Each block has two sums, and the first of all may be that with the position embeddings.
+  const sums = blocks.length + (endsInAttention(graph, blocks) ? 1 : 0);
+  const count = Math.max(1, Math.floor(sums / 2));
   const depthOf = (each: Candidate): Layer['depth'] => {
-    // Each block has two sums, and the first of all may be that with the position embeddings.
-    const count = Math.max(1, Math.floor(blocks.length / 2));
     const isPatchEmbedding = stages.length === 1 && blocks.length > 0;
     if (each.kind === 'map') return isPatchEmbedding ? [0, count] : [stages.indexOf(each) + 1, stages.length];
-    const later = Math.floor((blocks.length - 1 - blocks.indexOf(each)) / 2);
+    const later = Math.floor((sums - 1 - blocks.indexOf(each)) / 2);
     return each.kind === 'tokens' ? [Math.max(1, count - later), count] : undefined;
   };
   return candidates.filter((each) => chosen.has(each)).map((each) => ({ ...each, depth: depthOf(each) }));
 }
 
-/** How to read an encoder so that these layers follow its embedding. */
-export function withLayers(
-  { readout, shape }: Inspection,
-  found: readonly FoundLayer[],
-  readings: readonly LayerReading[],
-): Pick<Inspection, 'cut' | 'readout' | 'shape'> {
-  let width = sizeOfShape(shape);
+/** Whether a transformer is cut in the middle of a block, which then lacks its second sum. */
+function endsInAttention({ node }: ModelProto['graph'], sums: readonly Candidate[]): boolean {
+  const places = sums.slice(-2).map(({ name }) => node.findIndex(({ output }) => output.includes(name)));
+  return node.slice(...places).some(({ opType }) => /Softmax|Attention/.test(opType));
+}
+
+export function layerReadouts(found: readonly FoundLayer[], readings: readonly LayerReading[]): Readout[] {
   const names = found.map(({ name }) => name);
-  const appended = readings.map(({ name, pool }) => {
-    const layer = found.find((each) => each.name === name);
+  return readings.map(({ name, pool }) => {
+    const layer = found[names.indexOf(name)];
     if (!layer) throw new InputError(unknownName('layer', name, names));
-    if (pool !== 'mean' && !(pool === 'cls' ? layer.kind === 'tokens' : layer.grid)) {
-      throw new InputError(`the layer "${name}" is of the kind ${layer.kind}, which "${pool}" cannot pool.`);
-    }
-    const pooling = { pool, layout: layer.layout, grid: pool === 'mean' ? undefined : layer.grid };
-    const isVector = layer.kind === 'vector';
-    width += layer.channels * (isVector ? 1 : cellsOf(layer.shape, pooling).cells.length);
-    return { output: name, ...pooling, ...(isVector && { pool: 'flatten' as const }) };
+    const { kind, shape, layout, grid } = layer;
+    if (pool !== 'mean' && !(pool === 'cls' ? kind === 'tokens' : grid))
+      throw new InputError(`the layer "${name}" is of the kind ${kind}, which "${pool}" cannot pool.`);
+    const pooling = { layout, grid: pool === 'mean' ? undefined : grid };
+    return { output: name, shape, pool: kind === 'vector' ? 'flatten' : pool, ...pooling };
   });
-  const cut = [...new Set([readout, ...appended].map(({ output }) => output))];
-  return { cut, readout: { ...readout, appended }, shape: [width] };
 }

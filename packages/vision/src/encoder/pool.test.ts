@@ -16,7 +16,7 @@ const FORMS = {
 it.each(Object.keys(FORMS))('pools %s in the same five ways', (form) => {
   const [{ shape, data }, layout] = FORMS[form];
   const pooled = (how) => [
-    ...pool({ shape, data: Float32Array.from(data) }, { pool: how, layout, grid: [4, 8] }).data,
+    ...pool({ shape, data: Float32Array.from(data) }, { pool: how, layout, grid: [4, 8] }),
   ];
   expect(pooled('mean')).toEqual([18.5, -18.5]);
   expect(pooled('middle')).toEqual([18.5, -18.5]);

@@ -1,20 +1,20 @@
-import {
-  type EncoderConfig,
-  InputError,
-  type LayerReading,
-  memo,
-  sizeOfShape,
-  type Tensor,
-} from '@fewfold/core';
+import { InputError, type LayerReading, memo, sizeOfShape, type Tensor } from '@fewfold/core';
 import type { Layout } from '@fewfold/onnx';
 import { shapeText } from '../onnx/session.js';
 
 export interface Pooling {
-  readonly pool?: EncoderConfig['pool'] | LayerReading['pool'];
+  readonly pool?: 'flatten' | LayerReading['pool'];
   /** Of a map that is averaged. */
   readonly layout?: Layout;
   /** The height and width of the last positions. Without it they are one row. */
   readonly grid?: readonly [number, number];
+}
+
+/** A tensor of a graph, and how it becomes an embedding, or a part of one. */
+export interface Readout extends Pooling {
+  readonly output: string;
+  /** For one image, before it is pooled. */
+  readonly shape: readonly number[];
 }
 
 export function isTokens(shape: readonly number[]): boolean {
@@ -29,20 +29,49 @@ export function likelyLayout(shape: readonly number[], image: { height: number; 
   return misfit(shape[0], shape[1]) < misfit(shape[1], shape[2]) ? 'channels-last' : 'channels-first';
 }
 
+/** Whether all the values of a tensor are kept. */
+export function isUnpooled(shape: readonly number[], { pool }: Pooling): boolean {
+  return !pool || pool === 'flatten' || (shape.length < 3 && !isTokens(shape));
+}
+
+export function widthOf({ shape, ...pooling }: Readout): number {
+  if (isUnpooled(shape, pooling)) return sizeOfShape(shape);
+  const { cells, channels } = cellsOf(shape, pooling);
+  return cells.length * channels;
+}
+
+/** The pieces of these images' embeddings, in order. */
+export function readOut(images: Record<string, Tensor>[], readouts: readonly Readout[]): Float32Array[] {
+  return images.flatMap((outputs) => readouts.map((readout) => pool(outputs[readout.output], readout)));
+}
+
 /** One image's output, as [D], [T, D] or a map, to its embedding. */
-export function pool({ shape, data }: Tensor, pooling: Pooling): Tensor {
-  if (!pooling.pool) return { shape, data };
-  if (pooling.pool === 'flatten' || (shape.length < 3 && !isTokens(shape)))
-    return { shape: [data.length], data };
+export function pool({ shape, data }: Tensor, pooling: Pooling): Float32Array {
+  if (isUnpooled(shape, pooling)) return data;
   if (pooling.pool === 'cls' && !isTokens(shape))
     throw new InputError(`"pool": "cls" needs tokens, and its output is a map, ${shapeText(shape)}.`);
-  const cells = cellsOf(shape, pooling);
-  const means = cellMeans(data, cells);
-  return { shape: [means.length], data: pooling.pool === 'spread' ? deviations(data, cells, means) : means };
+  const { channels, positions, isChannelsLast, cells } = cellsOf(shape, pooling);
+  const [channelStep, positionStep] = isChannelsLast ? [1, channels] : [positions, 1];
+  const pooled = new Float32Array(cells.length * channels);
+  for (let at = 0; at < pooled.length; at++) {
+    const cell = cells[Math.floor(at / channels)];
+    const start = (at % channels) * channelStep;
+    let sum = 0;
+    for (let i = 0; i < cell.length; i++) sum += data[start + cell[i] * positionStep];
+    pooled[at] = sum / cell.length;
+    if (pooling.pool !== 'spread') continue;
+    let squares = 0;
+    for (let i = 0; i < cell.length; i++) {
+      const gap = data[start + cell[i] * positionStep] - pooled[at];
+      squares += gap * gap;
+    }
+    pooled[at] = Math.sqrt(squares / cell.length);
+  }
+  return pooled;
 }
 
 /** How tokens or a map lie in memory, and the positions that each cell of a pooling takes in. */
-export interface Cells {
+interface Cells {
   readonly channels: number;
   readonly positions: number;
   readonly isChannelsLast: boolean;
@@ -73,53 +102,4 @@ export function cellsOf(shape: readonly number[], { pool, layout, grid }: Poolin
     });
     return { channels, positions, isChannelsLast, cells };
   });
-}
-
-/** Each channel's standard deviation over the one cell. */
-function deviations(data: Float32Array, layout: Cells, means: Float32Array): Float32Array {
-  const { channels, positions, isChannelsLast, cells } = layout;
-  const [channelStep, positionStep] = isChannelsLast ? [1, channels] : [positions, 1];
-  const [cell] = cells;
-  return means.map((mean, channel) => {
-    let squares = 0;
-    for (let i = 0; i < cell.length; i++) {
-      const gap = data[cell[i] * positionStep + channel * channelStep] - mean;
-      squares += gap * gap;
-    }
-    return Math.sqrt(squares / cell.length);
-  });
-}
-
-/** [cells × channels]. Four channels are summed side by side, since each sum has to wait for its last addition. */
-function cellMeans(
-  data: Float32Array,
-  { channels, positions: count, isChannelsLast, cells }: Cells,
-): Float32Array {
-  const [channelStep, positionStep] = isChannelsLast ? [1, channels] : [count, 1];
-  const means = new Float32Array(cells.length * channels);
-  const last = channels - 1;
-  for (let a = 0; a < channels; a += 4) {
-    const b = Math.min(a + 1, last);
-    const c = Math.min(a + 2, last);
-    const d = Math.min(a + 3, last);
-    for (let cell = 0; cell < cells.length; cell++) {
-      const positions = cells[cell];
-      let sumA = 0;
-      let sumB = 0;
-      let sumC = 0;
-      let sumD = 0;
-      for (let i = 0; i < positions.length; i++) {
-        const at = positions[i] * positionStep;
-        sumA += data[at + a * channelStep];
-        sumB += data[at + b * channelStep];
-        sumC += data[at + c * channelStep];
-        sumD += data[at + d * channelStep];
-      }
-      means[cell * channels + a] = sumA / positions.length;
-      means[cell * channels + b] = sumB / positions.length;
-      means[cell * channels + c] = sumC / positions.length;
-      means[cell * channels + d] = sumD / positions.length;
-    }
-  }
-  return means;
 }

@@ -1,91 +1,70 @@
-import { groupBy, type ImageRef, inLanes, meanOf, memo, type Tensor, type View } from '@fewfold/core';
+import { groupBy, type ImageRef, inLanes, memo, type Vector } from '@fewfold/core';
 import { sourceOf } from '@fewfold/datasets';
-import { jobsOf } from '../decode/jobs.js';
 import type { Model } from '../onnx/model.js';
-import { onWorker } from '../workers.js';
-import type { Batching, Feed, Readout } from './embed-batch.js';
+import { jobsOf, onWorker } from '../workers.js';
+import type { Recipe } from './embed-batch.js';
 
 /** One encoder's request for the embeddings of some images. */
 export interface Order {
   readonly model: Model;
-  readonly feed: Feed;
-  /** Their embeddings are averaged. */
-  readonly views: readonly View[];
-  readonly batching: Batching;
-  readonly readout: Readout;
+  readonly recipe: Recipe;
   readonly images: readonly ImageRef[];
-  /** Takes a few of them at a time, as [images, …]. */
-  deliver(images: readonly ImageRef[], embeddings: Tensor): void;
+  /** Takes a few of them at a time, end to end. */
+  deliver(images: readonly ImageRef[], embeddings: Vector): void;
 }
+
+type Placed = Order & { resolve(done: unknown): void; reject(error: unknown): void };
 
 /**
  * Shares work among the orders that are placed in one turn of the event loop: an image is decoded once for all of
  * them, and a graph runs once for all that read it. Orders with no image in common never share a job, or a failure.
  */
 export class Scheduler {
-  #orders = new Map<Order, { resolve(done: unknown): void; reject(error: unknown): void }>();
-
+  readonly #waiting: Placed[] = [];
   #running = 0;
   #hasHadLoneImage = false;
 
   constructor(private readonly threads: number) {}
 
   place(order: Order): Promise<unknown> {
-    if (this.#orders.size === 0) setImmediate(() => this.#start());
-    return new Promise((resolve, reject) => this.#orders.set(order, { resolve, reject }));
+    if (this.#waiting.length === 0) setImmediate(() => this.#start(this.#waiting.splice(0)));
+    return new Promise((resolve, reject) => this.#waiting.push({ ...order, resolve, reject }));
   }
 
-  #start(): void {
-    const waiting = this.#orders;
-    this.#orders = new Map();
-    const work = new Map<Order, Promise<unknown>[]>();
-    for (const { orders, images } of groupsOf([...waiting.keys()])) {
-      // An order that refuses a delivery hears of it first, so that the fault is put down to its scorer.
-      const done = this.#run(orders, images, (order, error) => waiting.get(order)?.reject(error));
+  /** Sorts the images by which orders want them. */
+  #start(orders: readonly Placed[]): void {
+    const wanting = new Map<ImageRef, number[]>();
+    for (const [i, { images }] of orders.entries())
+      for (const image of images) memo(wanting, image, () => []).push(i);
+    const work = orders.map((): Promise<unknown>[] => []);
+    for (const images of groupBy([...wanting.keys()], (image) => `${wanting.get(image)}`).values()) {
+      const places = wanting.get(images[0]) ?? [];
+      const sharing = places.map((i) => orders[i]);
+      const done = this.#run(sharing, images).finally(() => this.#running--);
       this.#running++;
-      void Promise.allSettled([done]).then(() => this.#running--);
-      for (const order of orders) memo(work, order, () => []).push(done);
+      for (const i of places) work[i].push(done);
     }
-    for (const [order, { resolve, reject }] of waiting)
-      Promise.all(work.get(order) ?? []).then(resolve, reject);
+    for (const [i, { resolve, reject }] of orders.entries()) Promise.all(work[i]).then(resolve, reject);
   }
 
-  #run(
-    orders: readonly Order[],
-    images: readonly ImageRef[],
-    onRefusal: (order: Order, error: unknown) => void,
-  ) {
+  #run(orders: readonly Placed[], images: readonly ImageRef[]): Promise<unknown> {
     const isLone = this.#isLone(orders, images);
-    const readers = orders.flatMap((order) => {
-      const model = isLone ? order.model.onAllThreads() : order.model;
-      return order.views.map((view) => ({ ...order, model, order, view }));
-    });
-    const byPass = groupBy(readers, ({ model, feed, view, batching }) =>
-      JSON.stringify([model.id, feed, view, batching]),
-    );
-    const sharing = [...byPass.values()];
-    const passes = sharing.map((group) => {
-      const [{ model, feed, view, batching }] = group;
-      return { id: model.id, feed, view, batching, readouts: group.map(({ readout }) => readout) };
-    });
-    const batchSize = Math.max(...orders.map(({ batching }) => batching.size));
+    const models = orders.map(({ model }) => (isLone ? model.onAllThreads() : model));
+    const recipes = orders.map(({ recipe }, i) => ({ ...recipe, id: models[i].id }));
+    const batchSize = Math.max(...recipes.map((recipe) => recipe.batchSize));
     // A few large images are spread over the threads.
     const jobSize = batchSize > 1 ? 2 * batchSize : Math.min(4, Math.ceil(images.length / this.threads));
     // Two lanes a thread, so that a worker's next job is waiting when it ends one.
     return inLanes(jobsOf(images, jobSize), 2 * this.threads, async (job) => {
       const results = await onWorker(isLone ? 1 : this.threads, async (thread) => {
-        for (const [{ model }] of sharing) await model.loadInto(thread);
-        return (await thread.call('embed', { sources: job.map(sourceOf), passes })).flat();
+        for (const model of models) await model.loadInto(thread);
+        return thread.call('embed', { sources: job.map(sourceOf), recipes });
       });
-      const tensors = new Map(sharing.flat().map((reader, i) => [reader, results[i]]));
-      for (const order of orders) {
-        const views = readers
-          .filter((reader) => reader.order === order)
-          .map((reader) => tensors.get(reader) as Tensor);
+      for (const [i, { deliver, reject }] of orders.entries()) {
         try {
-          order.deliver(job, { shape: views[0].shape, data: meanOf(views.map(({ data }) => data)) });
+          deliver(job, results[i]);
         } catch (error) {
-          onRefusal(order, error);
+          reject(error); // before the other orders, so that the fault is put down to this one's scorer
           throw error;
         }
       }
@@ -97,22 +76,10 @@ export class Scheduler {
    * the model, which the first such image is spared: that may be the only one.
    */
   #isLone(orders: readonly Order[], images: readonly ImageRef[]): boolean {
-    const isLarge = ({ model, batching }: Order) => model.settings.device === 'cpu' && batching.size === 1;
+    const isLarge = ({ model, recipe }: Order) => model.settings.device === 'cpu' && recipe.batchSize === 1;
     if (images.length > 1 || this.threads === 1 || this.#running > 0 || !orders.every(isLarge)) return false;
     const isRepeated = this.#hasHadLoneImage;
     this.#hasHadLoneImage = true;
     return isRepeated;
   }
-}
-
-/** Sorts the images by which orders want them. */
-function groupsOf(orders: readonly Order[]): { orders: Order[]; images: ImageRef[] }[] {
-  const ordersByImage = new Map<ImageRef, number[]>();
-  for (const [i, { images }] of orders.entries())
-    for (const image of images) memo(ordersByImage, image, () => []).push(i);
-  const groups = groupBy([...ordersByImage], ([, places]) => places.join());
-  return [...groups.values()].map((group) => ({
-    orders: group[0][1].map((i) => orders[i]),
-    images: group.map(([image]) => image),
-  }));
 }

@@ -2,6 +2,7 @@
 import {
   type GraphValue,
   type GraphWriter,
+  groupBy,
   InputError,
   meanOf,
   memo,
@@ -12,10 +13,9 @@ import {
 } from '@fewfold/core';
 import { Composer, embedWeights, type ModelProto } from '@fewfold/onnx';
 import type { OnnxEncoder } from '../encoder/encoder.js';
-import { withLayers } from '../encoder/layers.js';
 import type { OnnxGraph } from '../onnx/model.js';
 import { bytesOfModel, graphOf, type ModelFile } from '../onnx/model-file.js';
-import { type Reader, writeEncoders } from './encoders.js';
+import { writeEncoders } from './encoders.js';
 
 type Node = GraphWriter['node'];
 
@@ -57,14 +57,14 @@ export async function classifierGraph(
   composer.define('known', known);
 
   // Last, when it is known who shares a model.
-  const runs = new Map<string, Reader[]>();
-  for (const [encoder, name] of names) {
-    const key = JSON.stringify([encoder.file.fingerprint, encoder.inspection.feed]);
-    memo(runs, key, () => []).push({ name, encoder, parts: await partsOf(encoder) });
-  }
+  const runs = groupBy([...names], ([{ file, inspection }]) =>
+    JSON.stringify([file.fingerprint, inspection.feed]),
+  );
   composer.prepend(() => {
-    for (const readers of runs.values())
-      writeEncoders(composer, 'images', modelOf(readers[0].encoder.file), readers);
+    for (const readers of runs.values()) {
+      const [[{ file }]] = readers;
+      writeEncoders(composer, 'images', modelOf(file), new Map(readers));
+    }
   });
   return composer.finish(
     [{ name: 'images', type: 'uint8', shape: ['N', 'height', 'width', 3] }],
@@ -74,18 +74,6 @@ export async function classifierGraph(
     ],
     { labels: JSON.stringify(labels) },
   );
-}
-
-async function partsOf({ inspection, request, layers }: OnnxEncoder): Promise<Reader['parts']> {
-  const found = request.layers.length > 0 ? await layers() : [];
-  const { appended = [] } = withLayers(inspection, found, request.layers).readout;
-  return [
-    { ...inspection.readout, shape: inspection.outputShape },
-    ...appended.map((part) => ({
-      ...part,
-      shape: found.find(({ name }) => name === part.output)?.shape ?? [],
-    })),
-  ];
 }
 
 function selfContained(file: ModelFile): ModelProto {

@@ -2,39 +2,31 @@
 // views in one batch and all their layers as its outputs.
 import { type GraphValue, type GraphWriter, matrix, sizeOfShape, type View } from '@fewfold/core';
 import type { Composer, ModelProto } from '@fewfold/onnx';
-import type { Readout } from '../encoder/embed-batch.js';
 import type { OnnxEncoder } from '../encoder/encoder.js';
-import { cellsOf, isTokens } from '../encoder/pool.js';
+import { cellsOf, isUnpooled, type Readout } from '../encoder/pool.js';
 import type { PixelPlan } from '../preprocess/plan.js';
 import { applyView } from '../preprocess/views.js';
 import { pixelsInGraph } from './pixels.js';
 
 type Node = GraphWriter['node'];
 
-/** An encoder whose embeddings the graph knows as `name`. */
-export interface Reader {
-  readonly name: GraphValue;
-  readonly encoder: OnnxEncoder;
-  /** The tensors that it reads, with their shapes for one image. */
-  readonly parts: readonly (Readout & { readonly shape: readonly number[] })[];
-}
-
-/** `readers` all have this model, and the same feed. */
+/** `names` are those by which the graph knows the embeddings of encoders that all have this model, and one feed. */
 export function writeEncoders(
   composer: Composer,
   images: GraphValue,
   model: ModelProto,
-  readers: readonly Reader[],
+  names: ReadonlyMap<OnnxEncoder, GraphValue>,
 ): void {
   const { node } = composer;
-  const { feed, fixedBatch, batchSize } = readers[0].encoder.inspection;
+  const encoders = [...names.keys()];
+  const { feed, fixedBatch, batchSize } = encoders[0].inspection;
   const pixels = pixelsInGraph(node, images, feed.plan);
-  const views = [...new Set(readers.flatMap(({ encoder }) => encoder.request.views))];
+  const views = [...new Set(encoders.flatMap(({ request }) => request.views))];
   const copies = views.map((view) => viewed(node, pixels, view, feed.plan));
   const planes = node('Concat', copies, { axis: 0 });
   const batch = feed.channelsLast ? node('Transpose', [planes], { perm: [0, 2, 3, 1] }) : planes;
 
-  const parts = readers.flatMap((reader) => reader.parts);
+  const parts = encoders.flatMap(({ readouts }) => readouts);
   const outputs = [...new Set(parts.map(({ output }) => output))];
   // Dynamic quantisation takes its scale from the whole batch, so each image must have a batch to itself.
   const isQuantised = model.graph.node.some(({ opType }) => opType.startsWith('DynamicQuantize'));
@@ -44,10 +36,10 @@ export function writeEncoders(
     return node('Concat', columns, { axis: 1 });
   });
 
-  const width = readers.reduce((sum, { encoder }) => sum + encoder.width, 0);
+  const width = encoders.reduce((sum, encoder) => sum + encoder.width, 0);
   const byView = node('Reshape', [all, [views.length, -1, width]]);
   let start = 0;
-  for (const { name, encoder } of readers) {
+  for (const [encoder, name] of names) {
     const columns = node('Slice', [byView, [start], [start + encoder.width], [2]]);
     const own = node('Gather', [columns, encoder.request.views.map((view) => views.indexOf(view))]);
     composer.define(name, node('ReduceMean', [own, [0]], { keepdims: 0 }));
@@ -66,10 +58,8 @@ function viewed(node: Node, pixels: GraphValue, view: View, plan: PixelPlan): Gr
 }
 
 /** encoder/pool.ts, for a batch: [images, …] → [images, values]. */
-function pooled(node: Node, tensor: GraphValue, { shape, ...pooling }: Reader['parts'][number]): GraphValue {
-  const { pool } = pooling;
-  if (!pool || pool === 'flatten' || (shape.length < 3 && !isTokens(shape)))
-    return node('Reshape', [tensor, [-1, sizeOfShape(shape)]]);
+function pooled(node: Node, tensor: GraphValue, { shape, ...pooling }: Readout): GraphValue {
+  if (isUnpooled(shape, pooling)) return node('Reshape', [tensor, [-1, sizeOfShape(shape)]]);
   const { channels, positions, isChannelsLast, cells } = cellsOf(shape, pooling);
   // [images, positions, channels]
   const values = isChannelsLast
@@ -79,7 +69,7 @@ function pooled(node: Node, tensor: GraphValue, { shape, ...pooling }: Reader['p
   for (const [row, cell] of cells.entries())
     for (const at of cell) shares.data[row * positions + at] = 1 / cell.length;
   const means = node('MatMul', [shares, values]);
-  if (pool !== 'spread') return node('Flatten', [means]);
+  if (pooling.pool !== 'spread') return node('Flatten', [means]);
   const gaps = node('Sub', [values, means]);
   return node('Flatten', [node('Sqrt', [node('MatMul', [shares, node('Mul', [gaps, gaps])])])]);
 }

@@ -2,7 +2,7 @@ import { createRandom } from '@fewfold/core';
 import { Composer } from '@fewfold/onnx';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Session } from '../onnx/session.js';
+import { openSession } from '../onnx/session.js';
 import { scaled, shaped } from '../preprocess/pixels.js';
 import { planPreprocess } from '../preprocess/plan.js';
 import { pixelsInGraph } from './pixels.js';
@@ -30,7 +30,7 @@ async function inGraph(plan, { height, width, data }) {
     [{ name: 'pixels', shape: [null, null, null, null] }],
     {},
   );
-  const session = await Session.open({ label: 'pixels', source: { graph, weights: [] } }, 'cpu');
+  const session = await openSession({ label: 'pixels', source: { graph, weights: [] } }, 'cpu');
   const images = { shape: [1, height, width, 3], data: Float32Array.from(data) };
   return session.run({ images }).finally(() => session.release());
 }

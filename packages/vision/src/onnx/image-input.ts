@@ -8,6 +8,10 @@ export interface ImageFeed {
   readonly channelsLast: boolean;
 }
 
+export interface Feed extends ImageFeed {
+  readonly input: string;
+}
+
 /** Reads the layout and the size from the last three axes of an input. */
 export function imageFeed(preprocess: Preprocess, input?: TensorInfo): ImageFeed {
   if (!input) return { plan: planPreprocess(preprocess), channelsLast: false };

@@ -2,7 +2,7 @@ import { type Fingerprinted, fingerprintOf, type Graph, memo } from '@fewfold/co
 import type { ModelProto } from '@fewfold/onnx';
 import { onWorker, type VisionThread } from '../workers.js';
 import { bytesOfModel, graphOf, type ModelFile, modelFromBytes } from './model-file.js';
-import type { Signature } from './session.js';
+import type { Runner, Signature } from './session.js';
 
 export interface RuntimeSettings {
   /** An ONNX Runtime execution provider. */
@@ -31,7 +31,8 @@ function unload(id: number, loaded: Loaded): Promise<unknown> {
 }
 
 /** An ONNX file, loaded into each worker thread that comes to need it. */
-export class Model implements Fingerprinted {
+export class Model implements Runner, Fingerprinted {
+  readonly label: string;
   readonly fingerprint: string;
   /** What the workers call it. */
   readonly id = models++;
@@ -43,6 +44,7 @@ export class Model implements Fingerprinted {
     readonly settings: RuntimeSettings,
     private readonly sessionThreads = 1,
   ) {
+    this.label = file.label;
     this.fingerprint = fingerprintOf([file.fingerprint, settings.device]);
     forgotten.register(this, { id: this.id, loaded: this.#loaded });
   }
@@ -52,14 +54,11 @@ export class Model implements Fingerprinted {
   }
 
   /** The part of this graph that gives these tensors, which may lie inside it. With none, the whole. */
-  cutTo(outputs?: readonly string[]): Model {
-    if (!outputs) return this;
-    const fingerprint = fingerprintOf([this.file.fingerprint, outputs]);
-    return memo(
-      this.#cuts,
-      fingerprint,
-      () => new Model({ ...this.file, fingerprint, outputs }, this.settings),
-    );
+  cutTo(tensors?: readonly string[]): Model {
+    if (!tensors) return this;
+    const outputs = [...new Set(tensors)];
+    const file = { ...this.file, outputs, fingerprint: fingerprintOf([this.file.fingerprint, outputs]) };
+    return memo(this.#cuts, file.fingerprint, () => new Model(file, this.settings));
   }
 
   /** The same graph, in a session that shares each operator among all the threads. */
@@ -69,24 +68,18 @@ export class Model implements Fingerprinted {
 
   /** The graph as data, read anew. */
   proto(): ModelProto {
-    return graphOf(this.file.label, bytesOfModel(this.file).graph);
+    return graphOf(this.label, bytesOfModel(this.file).graph);
   }
 
-  /** Runs a job on a worker that has this model under `id`. */
-  use<T>(job: (thread: VisionThread, id: number) => Promise<T>): Promise<T> {
-    return onWorker(this.settings.threads, async (thread) => {
+  readonly run: Runner['run'] = (inputs, wanted) =>
+    onWorker(this.settings.threads, async (thread) => {
       await this.loadInto(thread);
-      return job(thread, this.id);
+      return thread.call('run', { id: this.id, inputs, wanted });
     });
-  }
 
   async graph(): Promise<OnnxGraph> {
-    return {
-      ...(await this.signature()),
-      fingerprint: this.fingerprint,
-      file: this.file,
-      run: (inputs) => this.use((thread, id) => thread.call('run', { id, inputs })),
-    };
+    const { fingerprint, file } = this;
+    return { ...(await this.signature()), fingerprint, file, run: (inputs) => this.run(inputs) };
   }
 
   async release(): Promise<void> {

@@ -36,7 +36,7 @@ export const runtime: () => Runtime = once(() => {
 export async function createSession(
   { label, source }: ModelFile,
   device: string,
-  threads = 1,
+  threads: number,
 ): Promise<Ort.InferenceSession> {
   if (!DEVICES.includes(device)) throw new InputError(unknownName('device', device, DEVICES));
   const { InferenceSession, listSupportedBackends, binaries } = runtime();

@@ -12,6 +12,15 @@ import type { ModelFile } from './model-file.js';
 import { createSession, reasonOf, runtime } from './runtime.js';
 
 export type Signature = Pick<Graph, 'inputs' | 'outputs'>;
+export type Tensors = Readonly<Record<string, Tensor>>;
+
+/** A graph that takes and gives float32, whatever its own element types. */
+export interface Runner {
+  readonly label: string;
+  run(inputs: Tensors, wanted?: readonly string[]): Promise<Record<string, Tensor>>;
+}
+
+export type Session = Runner & Signature & { release(): Promise<void> };
 
 const FROM_FLOAT32: Record<string, (data: Float32Array) => Ort.Tensor.DataType> = {
   float32: (data) => (data.buffer instanceof SharedArrayBuffer ? new Float32Array(data) : data),
@@ -23,66 +32,40 @@ const FROM_FLOAT32: Record<string, (data: Float32Array) => Ort.Tensor.DataType> 
   int64: (data) => BigInt64Array.from(data, (value) => BigInt(Math.round(value))),
 };
 
-/** A loaded graph that takes and gives float32, whatever its own element types. It blocks its thread. */
-export class Session implements Signature {
-  readonly inputs: readonly TensorInfo[];
-  readonly outputs: readonly TensorInfo[];
-
-  private constructor(
-    readonly label: string,
-    private readonly device: string,
-    private readonly session: Ort.InferenceSession,
-  ) {
-    this.inputs = session.inputMetadata.map(infoOf);
-    this.outputs = session.outputMetadata.map(infoOf);
-  }
-
-  static async open(file: ModelFile, device: string, threads?: number): Promise<Session> {
-    const session = await onDevice(device, () => createSession(file, device, threads));
-    return new Session(file.label, device, session);
-  }
-
-  async run(
-    inputs: Readonly<Record<string, Tensor>>,
-    wanted?: readonly string[],
-  ): Promise<Record<string, Tensor>> {
+/** It blocks its thread while it runs. */
+export async function openSession(file: ModelFile, device: string, threads = 1): Promise<Session> {
+  const { label } = file;
+  const session = await onDevice(device, () => createSession(file, device, threads));
+  const [inputs, outputs] = [session.inputMetadata.map(infoOf), session.outputMetadata.map(infoOf)];
+  const run: Session['run'] = async (given, wanted = session.outputNames) => {
     const feeds = Object.fromEntries(
-      this.inputs.map((info) => [info.name, this.#feed(info, inputs[info.name])]),
+      inputs.map((info) => [info.name, feedOf(given[info.name], info, label)]),
     );
-    const names = wanted ?? this.outputs.map(({ name }) => name);
     try {
-      const results = await onDevice(this.device, () => this.session.run(feeds, names));
-      return Object.fromEntries(names.map((name) => [name, toFloat32(results[name])]));
+      const results = await onDevice(device, () => session.run(feeds, wanted));
+      return Object.fromEntries(wanted.map((name) => [name, toFloat32(results[name])]));
     } catch (error) {
-      const shapes = this.inputs.map(({ name }) => shapeText(inputs[name].shape)).join(' and ');
-      const where = this.device === 'cpu' ? '' : ` on the device "${this.device}"`;
-      throw new InputError(
-        `${this.label} failed on an input of shape ${shapes}${where}: ${reasonOf(error)}.`,
-      );
+      const shapes = inputs.map(({ name }) => shapeText(given[name].shape)).join(' and ');
+      const where = device === 'cpu' ? '' : ` on the device "${device}"`;
+      throw new InputError(`${label} failed on an input of shape ${shapes}${where}: ${reasonOf(error)}.`);
     }
-  }
+  };
+  return { label, inputs, outputs, run, release: () => onDevice(device, () => session.release()) };
+}
 
-  release(): Promise<void> {
-    return onDevice(this.device, () => this.session.release());
-  }
-
-  #feed({ name, type, shape }: TensorInfo, tensor: Tensor | undefined): Ort.Tensor {
-    const which = `the input "${name}" of ${this.label}`;
-    if (!tensor) throw new InputError(`nothing was given for ${which}.`);
-    if (!FROM_FLOAT32[type]) throw new InputError(`${which} has the type ${type}. Export it as float32.`);
-    const fits =
-      shape.length === tensor.shape.length && shape.every((size, i) => !size || size === tensor.shape[i]);
-    // A graph that declares no shape at all shows an empty one.
-    if (!fits && shape.length > 0) {
-      throw new InputError(
-        `${which} has the shape ${shapeText(shape)}, but was given ${shapeText(tensor.shape)}.`,
-      );
-    }
-    const value = FROM_FLOAT32[type](tensor.data);
-    const feed = new (runtime().Tensor)(type as Ort.Tensor.Type, value, tensor.shape);
-    // From Node 24, Tensor turns the bits into a Float16Array, which the native binding takes for empty.
-    return type === 'float16' ? Object.defineProperty(feed, 'data', { value }) : feed;
-  }
+function feedOf(tensor: Tensor | undefined, { name, type, shape }: TensorInfo, label: string): Ort.Tensor {
+  const which = `the input "${name}" of ${label}`;
+  if (!tensor) throw new InputError(`nothing was given for ${which}.`);
+  if (!FROM_FLOAT32[type]) throw new InputError(`${which} has the type ${type}. Export it as float32.`);
+  const given = tensor.shape;
+  const fits = shape.length === given.length && shape.every((size, i) => !size || size === given[i]);
+  // A graph that declares no shape at all shows an empty one.
+  if (!fits && shape.length > 0)
+    throw new InputError(`${which} has the shape ${shapeText(shape)}, but was given ${shapeText(given)}.`);
+  const value = FROM_FLOAT32[type](tensor.data);
+  const feed = new (runtime().Tensor)(type as Ort.Tensor.Type, value, given);
+  // From Node 24, Tensor turns the bits into a Float16Array, which the native binding takes for empty.
+  return type === 'float16' ? Object.defineProperty(feed, 'data', { value }) : feed;
 }
 
 export function shapeText(shape: readonly (number | null)[]): string {

@@ -5,7 +5,7 @@ import { sha256 } from '@fewfold/core';
 import { afterEach, expect, it, vi } from 'vitest';
 import { scratch } from '../../../../test/support/scratch.js';
 import { Cache } from './cache.js';
-import { cacheLimit } from './size-limit.js';
+import { cacheLimit } from './files.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
