@@ -23,7 +23,7 @@ import {
   openEncoder,
 } from './encoder/encoder.js';
 import { Scheduler } from './encoder/scheduler.js';
-import { isHubPath } from './onnx/hub.js';
+import { isHubPath } from './onnx/hub-model.js';
 import { imageFeed, imageShape } from './onnx/image-input.js';
 import { Model, type RuntimeSettings } from './onnx/model.js';
 import type { ModelFile } from './onnx/model-file.js';

@@ -6,7 +6,7 @@ import { decodeHeic } from './heic.js';
 import { type Levels, type Range, toBytes } from './levels.js';
 import { decodeNetpbm } from './netpbm.js';
 import { decodeNpy } from './npy.js';
-import { cut, type Part, type Raster, TURNS, turn } from './raster.js';
+import { cut, type Part, type Raster, turn } from './raster.js';
 import { checkDimensions, flatten, type Samples } from './samples.js';
 import { openWithSharp } from './sharp.js';
 import { decodeSmallJpeg } from './small-jpeg.js';
@@ -71,7 +71,7 @@ export class Decoder {
 
   #rotated(raster: Raster): Raster {
     const { rotation } = this.source;
-    return rotation ? turn(raster, TURNS[rotation]) : raster;
+    return rotation ? turn(raster, rotation) : raster;
   }
 
   /** A decoder that cannot load is no fault of the image, and must not get it skipped. */

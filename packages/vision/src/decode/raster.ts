@@ -29,23 +29,17 @@ export function toGray(raster: Part): Part {
   return { ...raster, channels: 1, data };
 }
 
-/** EXIF's numbers for the turns that make a stored image upright. Rotations are anticlockwise. */
-export const TURNS = { transpose: 5, 90: 8, 180: 3, 270: 6 } as const;
-
-/** Applies an EXIF orientation from 2 to 8. Any other number leaves the raster as it is. */
-export function turn(raster: Raster, orientation: number): Raster {
-  if (!(orientation >= 2 && orientation <= 8)) return raster;
+/** Rotations are in degrees, anticlockwise. */
+export function turn(raster: Raster, how: 'transpose' | 90 | 180 | 270): Raster {
   const { channels, data: from } = raster;
   const stride = raster.width * channels;
-  const lastColumnFirst = [2, 3, 7, 8].includes(orientation);
-  const lastRowFirst = [3, 4, 6, 7].includes(orientation);
+  const lastColumnFirst = how === 90 || how === 180;
+  const lastRowFirst = how === 180 || how === 270;
   const start = (lastColumnFirst ? stride - channels : 0) + (lastRowFirst ? from.length - stride : 0);
   const across = lastColumnFirst ? -channels : channels;
   const down = lastRowFirst ? -stride : stride;
   const [width, height, stepX, stepY] =
-    orientation >= 5
-      ? [raster.height, raster.width, down, across]
-      : [raster.width, raster.height, across, down];
+    how !== 180 ? [raster.height, raster.width, down, across] : [raster.width, raster.height, across, down];
   const data = new Uint8Array(from.length);
   for (let y = 0, to = 0; y < height; y++) {
     for (let x = 0, at = start + y * stepY; x < width; x++, at += stepX) {

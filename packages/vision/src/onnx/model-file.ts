@@ -49,10 +49,6 @@ export function loadable(file: ModelFile): ModelFile {
   };
 }
 
-export function weightFilesOf(label: string, graph: Uint8Array): string[] {
-  return [...externalSizes(label, graph).keys()];
-}
-
 function fingerprintOfModel({ graph, weights }: ModelBytes): string {
   return fingerprintOf([sha256(graph), weights.map(({ data }) => sha256(data))]);
 }
@@ -93,7 +89,7 @@ export function graphOf(label: string, bytes: Uint8Array): ModelProto {
 }
 
 /** The least size of each external weight file. */
-function externalSizes(label: string, bytes: Uint8Array): Map<string, number> {
+export function externalSizes(label: string, bytes: Uint8Array): Map<string, number> {
   // Every external tensor has this key. A warm run of a model without it never loads the schema.
   if (!asBuffer(bytes).includes('location')) return new Map();
   const sizes = externalFilesOf(graphOf(label, bytes));

@@ -2,7 +2,7 @@ import { InputError } from '@fewfold/core';
 import { badImage, type ImageSource, LIMITS, roundToEven } from '@fewfold/datasets';
 import { Decoder } from '../decode/decode.js';
 import { extentOf } from '../decode/levels.js';
-import { centreOf, cut, type Part, type Raster, TURNS, toGray, turn } from '../decode/raster.js';
+import { centreOf, cut, type Part, type Raster, toGray, turn } from '../decode/raster.js';
 import { partOfJpeg, reducedJpeg } from './large-jpeg.js';
 import { containedSize, type HeightWidth, type PixelPlan, resizedSize } from './plan.js';
 import { resize } from './resize.js';
@@ -59,7 +59,7 @@ export function shaped(decoded: Part, source: ImageSource, plan: PixelPlan): Ras
   }
   if (plan.pad) raster = padded(raster, plan.pad, plan);
   if (plan.crop) raster = centreCrop(raster, plan.crop);
-  if (plan.transpose) raster = turn(raster, TURNS.transpose);
+  if (plan.transpose) raster = turn(raster, 'transpose');
   if (raster.height !== plan.height || raster.width !== plan.width) {
     throw new InputError(
       `"resize": ${plan.resize} sets only the short side, so image "${source.name}" becomes ` +
