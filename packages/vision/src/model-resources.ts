@@ -61,8 +61,8 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
     if (!entry) throw new InputError(unknownName('encoder', name, Object.keys(encoders ?? {})));
     const config: EncoderConfig = { ...entry, pool: entry.pool ?? changes.pool };
     const { layers = [] } = changes;
-    const asked =
-      changes.views ?? (entry.flip ? withMirrors(entry.views ?? ['plain']) : (entry.views ?? ['plain']));
+    const { views: own = ['plain'] } = entry;
+    const asked = changes.views ?? (entry.flip ? withMirrors(own) : own);
     const views = changes.flip ? withMirrors(asked) : asked;
     const key = (which: unknown, read = layers) => JSON.stringify([name, config.pool, read, which]);
     const open = (some: readonly View[], read = layers): Promise<OnnxEncoder> =>

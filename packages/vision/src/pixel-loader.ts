@@ -24,7 +24,9 @@ export class PixelLoader {
   }
 
   checkRange(images: readonly ImageRef[], { plan }: ImageFeed): Promise<void> {
-    return memo(this.#rangeChecks, `${plan.range}`, () => watchRange(plan, this.warn, this.store))(images);
+    const watch = () => watchRange(plan, this.warn, this.store);
+    const check = memo(this.#rangeChecks, `${plan.range}`, watch);
+    return check(images);
   }
 
   async images(images: readonly ImageRef[], { plan, channelsLast }: ImageFeed): Promise<Float32Array[]> {

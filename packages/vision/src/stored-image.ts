@@ -34,5 +34,6 @@ function find(source: ImageSource & { kind: 'stored' }, plan: PixelPlan): Shaped
 /** Bundles hold these, so a step that is added later must be absent from a plan that does not ask for it. */
 function stepsOf(plan: PixelPlan): object {
   const { version, raw, color, scale, invert, mean, std, ...shaping } = plan;
-  return Object.fromEntries(Object.entries(shaping).filter(([, value]) => (value ?? null) !== null));
+  const given = Object.entries(shaping).filter(([, value]) => (value ?? null) !== null);
+  return Object.fromEntries(given);
 }

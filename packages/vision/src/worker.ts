@@ -2,13 +2,15 @@
 import { answerCalls, messageOf } from '@fewfold/core';
 import type { ImageSource } from '@fewfold/datasets';
 import { Decoder, readLevels } from './decode/decode.js';
-import { extentOf } from './decode/levels.js';
+import { extentOf, type ImageExtent } from './decode/levels.js';
 import { embedAll, loadImages, type Recipe } from './encoder/embed-batch.js';
 import type { ImageFeed } from './onnx/image-input.js';
 import { loadable, type ModelFile } from './onnx/model-file.js';
 import { openSession, type Session, type Signature, type Tensors } from './onnx/session.js';
 
 type OpenRequest = { id: number; file: ModelFile; device: string; threads: number };
+type RunRequest = { id: number; inputs: Tensors; wanted?: readonly string[] };
+type EmbedRequest = { sources: ImageSource[]; recipes: (Recipe & { id: number })[] };
 
 const sessions = new Map<number, Session>();
 const sessionOf = (id: number): Session => sessions.get(id) as Session;
@@ -32,15 +34,13 @@ const methods = {
     await sessions.get(id)?.release();
     sessions.delete(id);
   },
-  run: ({ id, inputs, wanted }: { id: number; inputs: Tensors; wanted?: readonly string[] }) =>
-    sessionOf(id).run(inputs, wanted),
+  run: ({ id, inputs, wanted }: RunRequest) => sessionOf(id).run(inputs, wanted),
   pixels: async ({ sources, feed }: { sources: ImageSource[]; feed: ImageFeed }) =>
     (await inTurn(() => loadImages(sources, [{ feed, view: 'plain' }])))[0],
-  embed: ({ sources, recipes }: { sources: ImageSource[]; recipes: (Recipe & { id: number })[] }) =>
+  embed: ({ sources, recipes }: EmbedRequest) =>
     embedAll(recipes, (targets) => inTurn(() => loadImages(sources, targets)), sessionOf),
-  /** The least and the greatest value of each image that has more than 8 bits. */
-  async extents(sources: ImageSource[]) {
-    const found = [];
+  async extents(sources: ImageSource[]): Promise<ImageExtent[]> {
+    const found: ImageExtent[] = [];
     for (const source of sources) {
       // A damaged image is reported when it is decoded.
       const levels = await readLevels(source).catch(() => undefined);

@@ -43,7 +43,8 @@ export class Cache {
       return content && checksum === sha256(content) ? content : this.#unwritten.get(key);
     },
     set: (key, bytes) => {
-      this.#files.write(join(this.folder, FITTED, key), Buffer.concat([Buffer.from(sha256(bytes)), bytes]));
+      const entry = Buffer.concat([Buffer.from(sha256(bytes)), bytes]);
+      this.#files.write(join(this.folder, FITTED, key), entry);
       if (!this.#files.isWritable) this.#unwritten.set(key, bytes);
     },
   };

@@ -28,6 +28,11 @@ interface Segment {
   rows?: WeakRef<Vector[]>;
 }
 
+interface Place {
+  readonly segment: Segment;
+  readonly row: number;
+}
+
 const rowsByBuffer = new WeakMap<ArrayBufferLike, Vector[]>();
 
 export class SegmentStore implements EmbeddingStore {
@@ -45,7 +50,9 @@ export class SegmentStore implements EmbeddingStore {
     const index = this.#index();
     return digests.map((digest) => {
       const place = index.get(digest);
-      return place && (place.segment.rows?.deref() ?? this.#load(place.segment))[place.row];
+      if (!place) return undefined;
+      const rows = place.segment.rows?.deref() ?? this.#load(place.segment);
+      return rows[place.row];
     });
   }
 
@@ -88,10 +95,11 @@ function rowsIn(content: Uint8Array): Vector[] {
 }
 
 /** Where each image's embedding is, in one encoder's folder. Only the digests are read for it. */
-function indexOf(folder: string): Map<string, { segment: Segment; row: number }> {
-  const index = new Map();
+function indexOf(folder: string): Map<string, Place> {
+  const index = new Map<string, Place>();
   for (const path of segmentsIn(folder)) {
-    const [segment, digests] = [{ path }, digestsOf(path)];
+    const segment = { path };
+    const digests = digestsOf(path);
     if (digests.length === 0) attempt(() => rmSync(path));
     for (const [row, digest] of digests.entries()) index.set(digest, { segment, row });
   }

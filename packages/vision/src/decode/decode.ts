@@ -12,14 +12,19 @@ import { openWithSharp } from './sharp.js';
 import { decodeSmallJpeg } from './small-jpeg.js';
 import { decodeSmallPng } from './small-png.js';
 
+type Decoded = Samples | undefined;
+
 /** What none of these takes is left to sharp. */
-const DECODERS: Record<string, (bytes: Buffer) => Samples | undefined | Promise<Samples | undefined>> = {
+const DECODERS: Record<string, (bytes: Buffer) => Decoded | Promise<Decoded>> = {
   png: decodeSmallPng,
   jpeg: decodeSmallJpeg,
   bmp: decodeBmp,
   heic: decodeHeic,
 };
-const LEVEL_DECODERS: Record<string, (bytes: Buffer) => Levels> = { netpbm: decodeNetpbm, npy: decodeNpy };
+const LEVEL_DECODERS: Record<string, (bytes: Buffer) => Levels> = {
+  netpbm: decodeNetpbm,
+  npy: decodeNpy,
+};
 /** Where a PNG gives its bits a value. */
 const PNG_DEPTH = 24;
 

@@ -48,3 +48,9 @@ export function toBytes(levels: Levels, range?: Range): Samples {
   }
   return { width, height, channels, data };
 }
+
+/** The least and the greatest value of an image that has more than 8 bits. */
+export interface ImageExtent extends Pick<Levels, 'white'> {
+  readonly name: string;
+  readonly extent: Range;
+}

@@ -3,7 +3,7 @@ import { extname } from 'node:path';
 import { type ByteStore, groupBy, type ImageRef, sha256 } from '@fewfold/core';
 import { digestOf, hasDigest, sourceOf } from '@fewfold/datasets';
 import { onWorker } from '../workers.js';
-import type { Range } from './levels.js';
+import type { ImageExtent, Range } from './levels.js';
 
 /** Of each file ending, so that a few scans among many photos are seen. */
 const SAMPLED = 12;
@@ -51,7 +51,7 @@ function sampleOf(images: readonly ImageRef[]) {
   });
 }
 
-function doubtAbout(found: readonly { name: string; white?: number; extent: Range }[]): string | undefined {
+function doubtAbout(found: readonly ImageExtent[]): string | undefined {
   for (const [white, alike] of groupBy(found, (each) => each.white)) {
     const low = Math.min(...alike.map(({ extent }) => extent[0]));
     const high = Math.max(...alike.map(({ extent }) => extent[1]));

@@ -38,8 +38,9 @@ export function turn(raster: Raster, how: 'transpose' | 90 | 180 | 270): Raster 
   const start = (lastColumnFirst ? stride - channels : 0) + (lastRowFirst ? from.length - stride : 0);
   const across = lastColumnFirst ? -channels : channels;
   const down = lastRowFirst ? -stride : stride;
-  const [width, height, stepX, stepY] =
-    how !== 180 ? [raster.height, raster.width, down, across] : [raster.width, raster.height, across, down];
+  const keepsAxes = how === 180;
+  const [width, height] = keepsAxes ? [raster.width, raster.height] : [raster.height, raster.width];
+  const [stepX, stepY] = keepsAxes ? [across, down] : [down, across];
   const data = new Uint8Array(from.length);
   for (let y = 0, to = 0; y < height; y++) {
     for (let x = 0, at = start + y * stepY; x < width; x++, at += stepX) {
@@ -65,7 +66,9 @@ export function cut(raster: Raster, { top, left, height, width }: Window): Raste
 
 /** The pixels of an image that torchvision's `CenterCrop` keeps. */
 export function centreOf(image: Extent, crop: readonly [height: number, width: number]): Window {
-  const [height, width] = [Math.min(image.height, crop[0]), Math.min(image.width, crop[1])];
-  const [top, left] = [image.height - height, image.width - width].map((spare) => roundToEven(spare / 2));
+  const height = Math.min(image.height, crop[0]);
+  const width = Math.min(image.width, crop[1]);
+  const top = roundToEven((image.height - height) / 2);
+  const left = roundToEven((image.width - width) / 2);
   return { top, left, height, width };
 }

@@ -3,12 +3,26 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { InputError, messageOf, once } from '@fewfold/core';
 import { damaged, type Format } from '@fewfold/datasets';
+import type { Sharp } from 'sharp';
 import type { Levels } from './levels.js';
+import type { Extent } from './raster.js';
 import { checkDimensions, fromCmyk, type Samples } from './samples.js';
 
 /** By sharp's name for a depth. Pillow takes 32-bit integers for 8-bit levels. */
 const WHITE: Record<string, number> = { ushort: 65535, short: 65535, uint: 255, int: 255 };
 const HUGE_PIXELS = 100e6;
+
+/** An image whose header has been read. Steps may be added to `image` before it is decoded. */
+export interface Opened {
+  readonly image: Sharp;
+  readonly size: Extent;
+  readonly space: string;
+  readonly depth: string;
+  readonly isDeep: boolean;
+  /** The first frame, in 8 bits. */
+  samples(): Promise<Samples>;
+  levels(): Promise<Levels>;
+}
 
 export const loadSharp = once(async () => {
   const { default: sharp } = await import('sharp');
@@ -26,11 +40,8 @@ const collector = once((): (() => void) => {
   return collect;
 });
 
-/**
- * Reads the header. `samples` then decodes the first frame in 8 bits, and `levels` as it is stored, after any steps
- * that were added to `image`. As in Pillow, colour profiles and a decoder's mere warnings are ignored.
- */
-export async function openWithSharp(bytes: Uint8Array, format: Format, autoOrient: boolean) {
+/** As in Pillow, colour profiles and a decoder's mere warnings are ignored. */
+export async function openWithSharp(bytes: Uint8Array, format: Format, autoOrient: boolean): Promise<Opened> {
   const fail = (error: unknown): never => {
     const [reason] = messageOf(error).trim().split('\n');
     if (reason.includes('samples out of range'))
@@ -61,11 +72,12 @@ export async function openWithSharp(bytes: Uint8Array, format: Format, autoOrien
     const lift = depth === 'short' ? 2 ** 15 : 0;
     if (lift) image.linear(1, lift);
     image.pipelineColourspace(space).toColourspace(space);
-    const { data: raw, ...size } = await decode('float');
+    const { data: raw, ...layout } = await decode('float');
     const data = new Float32Array(raw.buffer, raw.byteOffset, raw.length / 4);
     if (lift) for (let i = 0; i < data.length; i++) data[i] -= lift;
-    return { ...size, data, white: WHITE[depth], isDeep: true };
+    return { ...layout, data, white: WHITE[depth], isDeep: true };
   };
   const isDeep = (depth === 'float' || depth in WHITE) && !/cmyk|lab/.test(space);
-  return { image, size: autoOrient ? upright : { width, height }, space, depth, isDeep, samples, levels };
+  const size = autoOrient ? upright : { width, height };
+  return { image, size, space, depth, isDeep, samples, levels };
 }

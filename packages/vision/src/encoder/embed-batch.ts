@@ -70,7 +70,8 @@ export async function embedAll(
     const [{ id, feed, batchSize, pad }] = sharing;
     const wanted = sharing.flatMap(({ readouts }) => readouts);
     for (const batch of chunks(images[i], batchSize)) {
-      const outputs = await runBatch(graphOf(id), feed, batch, wanted, pad ? batchSize : batch.length);
+      const rows = pad ? batchSize : batch.length;
+      const outputs = await runBatch(graphOf(id), feed, batch, wanted, rows);
       for (const { readouts, read } of sharing) read.push(...readOut(outputs, readouts));
     }
   }
@@ -86,8 +87,9 @@ export async function runBatch(
   rows: number = images.length,
 ): Promise<Record<string, Tensor>[]> {
   const names = [...new Set(wanted.map(({ output }) => output))];
-  const { data } = stack(Array.from({ length: rows }, (_, row) => images[row] ?? images[0]));
-  const outputs = await graph.run({ [feed.input]: { shape: [rows, ...imageShape(feed)], data } }, names);
+  const filled = Array.from({ length: rows }, (_, row) => images[row] ?? images[0]);
+  const batch = { shape: [rows, ...imageShape(feed)], data: stack(filled).data };
+  const outputs = await graph.run({ [feed.input]: batch }, names);
   const rowOf = ({ shape, data }: Tensor, row: number): Tensor => {
     const squeezed = rows === 1 && shape.length === 1;
     if (!squeezed && shape[0] !== rows) {
@@ -97,7 +99,8 @@ export async function runBatch(
       );
     }
     const width = data.length / rows;
-    return { shape: shape.slice(squeezed ? 0 : 1), data: data.subarray(row * width, (row + 1) * width) };
+    const own = data.subarray(row * width, (row + 1) * width);
+    return { shape: squeezed ? shape : shape.slice(1), data: own };
   };
   return images.map((_, row) => Object.fromEntries(names.map((name) => [name, rowOf(outputs[name], row)])));
 }

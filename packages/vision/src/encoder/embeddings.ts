@@ -22,6 +22,13 @@ export interface Services {
   readonly reporter: Reporter;
 }
 
+interface Embedder {
+  readonly name: string;
+  readonly width: number;
+  readonly model: Model;
+  readonly recipe: Recipe;
+}
+
 /** Pixels made in memory, such as an explanation's occlusions, are not seen twice. */
 const isLasting = (image: ImageRef): boolean => sourceOf(image).kind !== 'raster';
 
@@ -35,7 +42,7 @@ export class Embeddings {
 
   /** `plain` belongs to the same encoder with no layers, and gets the start of each embedding that is computed here. */
   constructor(
-    private readonly encoder: { name: string; width: number; model: Model; recipe: Recipe },
+    private readonly encoder: Embedder,
     private readonly services: Services,
     private readonly store?: EmbeddingStore,
     private readonly plain?: Embeddings,
@@ -53,7 +60,8 @@ export class Embeddings {
       for (const image of unknown) this.#pending.delete(image);
     });
     for (const image of unknown) this.#pending.set(image, work);
-    await Promise.all([work, this.services.pixels.checkRange(fresh, this.encoder.recipe.feed), ...waits]);
+    const check = this.services.pixels.checkRange(fresh, this.encoder.recipe.feed);
+    await Promise.all([work, check, ...waits]);
     return images.map((image) => this.#known.get(image) as Vector);
   }
 
@@ -67,7 +75,8 @@ export class Embeddings {
           `of ${images.length}. Export it with a dynamic batch axis.`,
       );
     }
-    const outputs = await runBatch(model, feed, await this.services.pixels.images(images, feed), readouts);
+    const pixels = await this.services.pixels.images(images, feed);
+    const outputs = await runBatch(model, feed, pixels, readouts);
     return this.#checked(images, concatenate(readOut(outputs, readouts)));
   }
 
@@ -85,7 +94,8 @@ export class Embeddings {
   async #compute(images: readonly ImageRef[], stored: boolean): Promise<void> {
     if (images.length === 0) return;
     const { name, model, recipe } = this.encoder;
-    const progress = this.services.reporter.progress(labelOf(name, recipe), images.length);
+    const { scheduler, reporter } = this.services;
+    const progress = reporter.progress(labelOf(name, recipe), images.length);
     const takers = this.plain ? [this.plain, this] : [this];
     const deliver = (job: readonly ImageRef[], data: Vector): void => {
       const vectors = this.#checked(job, data);
@@ -96,7 +106,7 @@ export class Embeddings {
     // A kernel may round differently at another batch size, and a warm cache must equal a cold one.
     const pad = recipe.pad || stored;
     try {
-      await this.services.scheduler.place({ model, recipe: { ...recipe, pad }, images, deliver });
+      await scheduler.place({ model, recipe: { ...recipe, pad }, images, deliver });
     } finally {
       for (const { store } of takers) store?.flush();
       progress.finish();
@@ -126,6 +136,7 @@ export class Embeddings {
 }
 
 function labelOf(name: string, { views }: Recipe): string {
-  if (views.length > 1) return `embedding ${views.length} views of images with ${name}`;
-  return views[0] === 'plain' ? `embedding with ${name}` : `embedding ${views[0]} images with ${name}`;
+  const view = views.length > 1 ? `${views.length} views of` : views[0];
+  const which = view === 'plain' ? '' : `${view} images `;
+  return `embedding ${which}with ${name}`;
 }

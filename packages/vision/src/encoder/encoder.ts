@@ -84,16 +84,18 @@ export async function openEncoder(
   const readouts = [{ ...inspection.readout, shape: inspection.outputShape }, ...appended];
   const model = hasLayers ? whole.cutTo(readouts.map(({ output }) => output)) : own;
   const width = appended.reduce((sum, readout) => sum + widthOf(readout), sizeOfShape(inspection.shape));
-  const view = views.join(', ');
   const batchStatistics = config.batchStatistics ?? false;
-  if (batchStatistics && view !== 'plain') {
+  if (batchStatistics && views.join() !== 'plain') {
     throw new UnsupportedTaskError('"flip" and "views" cannot be combined with "batchStatistics".');
   }
-  // The first two views keep the keys under which bundles of format 1 hold their embeddings.
-  const viewKey = view === 'plain' || view === 'mirror' ? view === 'mirror' : view;
   const layersKey = hasLayers ? appended.map(({ shape, ...pooling }) => pooling) : undefined;
-  const reading = { ...feed, ...inspection.readout, appended: layersKey };
-  const fingerprint = fingerprintOf([ARITHMETIC, model.fingerprint, reading, viewKey, batchStatistics]);
+  const fingerprint = fingerprintOf([
+    ARITHMETIC,
+    model.fingerprint,
+    { ...feed, ...inspection.readout, appended: layersKey },
+    keyOfViews(views),
+    batchStatistics,
+  ]);
 
   const recipe = { feed, views, readouts, batchSize, pad: fixedBatch };
   const store = environment.stores?.embeddings(fingerprint, request);
@@ -115,6 +117,12 @@ export async function openEncoder(
     computed: () => embeddings.computed,
     embeddings,
   });
+}
+
+/** The first two views keep the keys under which bundles of format 1 hold their embeddings. */
+function keyOfViews(views: readonly View[]): string | boolean {
+  const names = views.join(', ');
+  return names === 'plain' || names === 'mirror' ? names === 'mirror' : names;
 }
 
 /** The mean of several views that are kept apart, so that other encoders and runs can share them. */

@@ -56,7 +56,8 @@ export async function inspectEncoder(whole: Model, config: EncoderConfig): Promi
   const image = noise(0, 1);
   const rows = fixed ?? 2;
   const beside = async (neighbour: Float32Array) => {
-    const [first] = await runBatch(model, feed, [image, neighbour].slice(0, rows), [{ output }], rows);
+    const images = [image, neighbour].slice(0, rows);
+    const [first] = await runBatch(model, feed, images, [{ output }], rows);
     return first[output];
   };
   const outcomes = [await beside(noise(0, 0.2)), await beside(noise(0.5, 1))];

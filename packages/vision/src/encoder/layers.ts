@@ -25,6 +25,7 @@ export interface FoundLayer extends Layer {
   readonly layout?: Layout;
 }
 
+type Graph = ModelProto['graph'];
 type Candidate = FoundLayer & Bottleneck & { readonly data: Float32Array };
 
 /** These make the middle of a block, before its activation, or only move values about. */
@@ -87,7 +88,7 @@ function patchesOf(tokens: number, image: { height: number; width: number }): La
 }
 
 /** The last map at each resolution, a few blocks of a transformer, and the last vector of each width. */
-function choose(candidates: readonly Candidate[], graph: ModelProto['graph']): Candidate[] {
+function choose(candidates: readonly Candidate[], graph: Graph): Candidate[] {
   const ofKind = (kind: Layer['kind']) => candidates.filter((each) => each.kind === kind);
   const lastOfEach = (all: readonly Candidate[], keyOf: (each: Candidate) => number) => [
     ...new Map(all.map((each) => [keyOf(each), each])).values(),
@@ -116,9 +117,10 @@ function choose(candidates: readonly Candidate[], graph: ModelProto['graph']): C
 }
 
 /** Whether a transformer is cut in the middle of a block, which then lacks its second sum. */
-function endsInAttention({ node }: ModelProto['graph'], sums: readonly Candidate[]): boolean {
-  const places = sums.slice(-2).map(({ name }) => node.findIndex(({ output }) => output.includes(name)));
-  return node.slice(...places).some(({ opType }) => /Softmax|Attention/.test(opType));
+function endsInAttention({ node }: Graph, sums: readonly Candidate[]): boolean {
+  const placeOf = ({ name }: Candidate) => node.findIndex(({ output }) => output.includes(name));
+  const [from, to] = sums.slice(-2).map(placeOf);
+  return node.slice(from, to).some(({ opType }) => /Softmax|Attention/.test(opType));
 }
 
 export function layerReadouts(found: readonly FoundLayer[], readings: readonly LayerReading[]): Readout[] {
@@ -129,7 +131,12 @@ export function layerReadouts(found: readonly FoundLayer[], readings: readonly L
     const { kind, shape, layout, grid } = layer;
     if (pool !== 'mean' && !(pool === 'cls' ? kind === 'tokens' : grid))
       throw new InputError(`the layer "${name}" is of the kind ${kind}, which "${pool}" cannot pool.`);
-    const pooling = { layout, grid: pool === 'mean' ? undefined : grid };
-    return { output: name, shape, pool: kind === 'vector' ? 'flatten' : pool, ...pooling };
+    return {
+      output: name,
+      shape,
+      pool: kind === 'vector' ? 'flatten' : pool,
+      layout,
+      grid: pool === 'mean' ? undefined : grid,
+    };
   });
 }

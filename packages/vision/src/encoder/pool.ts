@@ -53,19 +53,24 @@ export function pool({ shape, data }: Tensor, pooling: Pooling): Float32Array {
   const { channels, positions, isChannelsLast, cells } = cellsOf(shape, pooling);
   const [channelStep, positionStep] = isChannelsLast ? [1, channels] : [positions, 1];
   const pooled = new Float32Array(cells.length * channels);
-  for (let at = 0; at < pooled.length; at++) {
-    const cell = cells[Math.floor(at / channels)];
-    const start = (at % channels) * channelStep;
-    let sum = 0;
-    for (let i = 0; i < cell.length; i++) sum += data[start + cell[i] * positionStep];
-    pooled[at] = sum / cell.length;
+  for (let channel = 0; channel < channels; channel++) {
+    const start = channel * channelStep;
+    for (let k = 0; k < cells.length; k++) {
+      const cell = cells[k];
+      let sum = 0;
+      for (let i = 0; i < cell.length; i++) sum += data[start + cell[i] * positionStep];
+      pooled[k * channels + channel] = sum / cell.length;
+    }
     if (pooling.pool !== 'spread') continue;
+    // The standard deviation over the one cell.
+    const [cell] = cells;
+    const mean = pooled[channel];
     let squares = 0;
     for (let i = 0; i < cell.length; i++) {
-      const gap = data[start + cell[i] * positionStep] - pooled[at];
+      const gap = data[start + cell[i] * positionStep] - mean;
       squares += gap * gap;
     }
-    pooled[at] = Math.sqrt(squares / cell.length);
+    pooled[channel] = Math.sqrt(squares / cell.length);
   }
   return pooled;
 }
@@ -92,12 +97,14 @@ export function cellsOf(shape: readonly number[], { pool, layout, grid }: Poolin
     const span = (cell: number, length: number): number[] => {
       const rim = pool === 'middle' || pool === 'layout' ? Math.floor(length / 4) : 0;
       const inner = length - 2 * rim;
-      const [start, end] = [Math.floor((cell * inner) / side), Math.ceil(((cell + 1) * inner) / side)];
+      const start = Math.floor((cell * inner) / side);
+      const end = Math.ceil(((cell + 1) * inner) / side);
       return Array.from({ length: end - start }, (_, i) => rim + start + i);
     };
     const first = positions - height * width;
     const cells = Array.from({ length: side * side }, (_, cell) => {
-      const [rows, columns] = [span(Math.floor(cell / side), height), span(cell % side, width)];
+      const rows = span(Math.floor(cell / side), height);
+      const columns = span(cell % side, width);
       return Int32Array.from(rows.flatMap((y) => columns.map((x) => first + y * width + x)));
     });
     return { channels, positions, isChannelsLast, cells };

@@ -37,7 +37,8 @@ export class Scheduler {
     for (const [i, { images }] of orders.entries())
       for (const image of images) memo(wanting, image, () => []).push(i);
     const work = orders.map((): Promise<unknown>[] => []);
-    for (const images of groupBy([...wanting.keys()], (image) => `${wanting.get(image)}`).values()) {
+    const groups = groupBy([...wanting.keys()], (image) => wanting.get(image)?.join());
+    for (const images of groups.values()) {
       const places = wanting.get(images[0]) ?? [];
       const sharing = places.map((i) => orders[i]);
       const done = this.#run(sharing, images).finally(() => this.#running--);
@@ -64,7 +65,8 @@ export class Scheduler {
         try {
           deliver(job, results[i]);
         } catch (error) {
-          reject(error); // before the other orders, so that the fault is put down to this one's scorer
+          // This order hears of it first, so that the fault is put down to its scorer.
+          reject(error);
           throw error;
         }
       }

@@ -103,7 +103,8 @@ async function follow(start: URL, from: number): Promise<Answer> {
       // A storage server's own tag may look like a SHA-256, and be another hash.
       if (isHub) tag ??= headers.etag?.toString();
       const checksum = CHECKSUM.exec(tag ?? '')?.[1];
-      return { body, size: Number(headers['content-length']), checksum, isRest: statusCode === 206 };
+      const size = Number(headers['content-length']);
+      return { body, size, checksum, isRest: statusCode === 206 };
     }
     await body.dump();
     if (statusCode === 416 && from > 0) return follow(start, 0);

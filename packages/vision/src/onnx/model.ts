@@ -57,8 +57,9 @@ export class Model implements Runner, Fingerprinted {
   cutTo(tensors?: readonly string[]): Model {
     if (!tensors) return this;
     const outputs = [...new Set(tensors)];
-    const file = { ...this.file, outputs, fingerprint: fingerprintOf([this.file.fingerprint, outputs]) };
-    return memo(this.#cuts, file.fingerprint, () => new Model(file, this.settings));
+    const fingerprint = fingerprintOf([this.file.fingerprint, outputs]);
+    const file = { ...this.file, outputs, fingerprint };
+    return memo(this.#cuts, fingerprint, () => new Model(file, this.settings));
   }
 
   /** The same graph, in a session that shares each operator among all the threads. */
@@ -78,8 +79,12 @@ export class Model implements Runner, Fingerprinted {
     });
 
   async graph(): Promise<OnnxGraph> {
-    const { fingerprint, file } = this;
-    return { ...(await this.signature()), fingerprint, file, run: (inputs) => this.run(inputs) };
+    return {
+      ...(await this.signature()),
+      fingerprint: this.fingerprint,
+      file: this.file,
+      run: (inputs) => this.run(inputs),
+    };
   }
 
   async release(): Promise<void> {

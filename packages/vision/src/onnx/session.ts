@@ -36,7 +36,8 @@ const FROM_FLOAT32: Record<string, (data: Float32Array) => Ort.Tensor.DataType> 
 export async function openSession(file: ModelFile, device: string, threads = 1): Promise<Session> {
   const { label } = file;
   const session = await onDevice(device, () => createSession(file, device, threads));
-  const [inputs, outputs] = [session.inputMetadata.map(infoOf), session.outputMetadata.map(infoOf)];
+  const inputs = session.inputMetadata.map(infoOf);
+  const outputs = session.outputMetadata.map(infoOf);
   const run: Session['run'] = async (given, wanted = session.outputNames) => {
     const feeds = Object.fromEntries(
       inputs.map((info) => [info.name, feedOf(given[info.name], info, label)]),
@@ -50,10 +51,12 @@ export async function openSession(file: ModelFile, device: string, threads = 1):
       throw new InputError(`${label} failed on an input of shape ${shapes}${where}: ${reasonOf(error)}.`);
     }
   };
-  return { label, inputs, outputs, run, release: () => onDevice(device, () => session.release()) };
+  const release = () => onDevice(device, () => session.release());
+  return { label, inputs, outputs, run, release };
 }
 
-function feedOf(tensor: Tensor | undefined, { name, type, shape }: TensorInfo, label: string): Ort.Tensor {
+function feedOf(tensor: Tensor | undefined, input: TensorInfo, label: string): Ort.Tensor {
+  const { name, type, shape } = input;
   const which = `the input "${name}" of ${label}`;
   if (!tensor) throw new InputError(`nothing was given for ${which}.`);
   if (!FROM_FLOAT32[type]) throw new InputError(`${which} has the type ${type}. Export it as float32.`);

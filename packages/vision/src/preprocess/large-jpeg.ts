@@ -22,11 +22,14 @@ export async function reducedJpeg(
   { orient, pad, resize, filter }: PixelPlan,
 ): Promise<Raster | undefined> {
   const { image, size, space, samples } = await openWithSharp(bytes, 'jpeg', orient);
-  const turned = ([a, b]: HeightWidth): HeightWidth => ((rotation ?? 0) % 180 ? [b, a] : [a, b]);
+  const isTurned = rotation === 90 || rotation === 270;
+  const turned = ([a, b]: HeightWidth): HeightWidth => (isTurned ? [b, a] : [a, b]);
   const from = turned([size.height, size.width]);
   // Both sizes are fixed points, so the later steps do not resize it again.
-  const [height, width] = turned(pad ? containedSize(from, pad) : resizedSize(from, resize ?? from));
-  if (space === 'cmyk' || Math.min(size.height / height, size.width / width) < LEAST_SHRINK) return undefined;
+  const to = pad ? containedSize(from, pad) : resizedSize(from, resize ?? from);
+  const [height, width] = turned(to);
+  const shrink = Math.min(size.height / height, size.width / width);
+  if (space === 'cmyk' || shrink < LEAST_SHRINK) return undefined;
   image.resize(width, height, { fit: 'fill', kernel: KERNELS[filter] });
   return (await samples()) as Raster;
 }
@@ -41,7 +44,8 @@ export async function partOfJpeg(
   const { image, size, samples } = await openWithSharp(bytes, 'jpeg', orient);
   const [height, width] = resizedSize([size.height, size.width], resize);
   if (height * width > LIMITS.pixels) return undefined; // a later step refuses it
-  const window = sourceOfWindow(size, { height, width }, filter, centreOf({ height, width }, crop));
+  const resized = { height, width };
+  const window = sourceOfWindow(size, resized, filter, centreOf(resized, crop));
   // Down to the last row, so that a file that is cut short is still found out.
   image.extract({ ...window, height: size.height - window.top });
   return { ...((await samples()) as Raster), within: { ...window, ...size } };

@@ -91,7 +91,8 @@ export function scaled(raster: Raster, plan: PixelPlan): Float32Array {
   const area = plan.height * plan.width;
   const pixels = new Float32Array(plan.channels * area);
   for (let c = 0; c < plan.channels; c++) {
-    const [mean, std] = [fround(plan.mean[c]), fround(plan.std[c])];
+    const mean = fround(plan.mean[c]);
+    const std = fround(plan.std[c]);
     for (let level = low; level <= high; level++) {
       const unit = fround((level - low) / (high - low || 1)); // a blank image has no range, and becomes 0
       const value = plan.invert ? fround(1 - unit) : unit;

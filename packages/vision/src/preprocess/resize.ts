@@ -30,19 +30,24 @@ export function resize(
   const image = raster.within ?? { top: 0, left: 0, width: raster.width, height: raster.height };
   const isWhole = window.width === width && window.height === height;
   if (isWhole && width === image.width && height === image.height) return raster;
-  if (isVerticalFirst(image, height) && width !== image.width)
-    return resize(resize(raster, image.width, height, filter), width, height, filter, window);
+  if (isVerticalFirst(image, height) && width !== image.width) {
+    const shortened = resize(raster, image.width, height, filter);
+    return resize(shortened, width, height, filter, window);
+  }
   const [across, down] = tapsOfWindow(image, { width, height }, filter, window);
   const [top, bottom] = spanOf(down);
   const data = raster.data.subarray((top - image.top) * raster.width * raster.channels);
-  const rows = { width: raster.width, height: bottom - top, channels: raster.channels, data };
-  return resampleRows(resampleRows(rows, across, image.left), down, top);
+  const rows = { ...raster, height: bottom - top, data };
+  const columns = resampleRows(rows, across, image.left);
+  return resampleRows(columns, down, top);
 }
 
 /** The pixels of an image that `resize` draws on for this window. */
 export function sourceOfWindow(image: Extent, resized: Extent, filter: Filter, window: Window): Window {
   if (isVerticalFirst(image, resized.height)) return { top: 0, left: 0, ...image };
-  const [[left, right], [top, bottom]] = tapsOfWindow(image, resized, filter, window).map(spanOf);
+  const [across, down] = tapsOfWindow(image, resized, filter, window);
+  const [left, right] = spanOf(across);
+  const [top, bottom] = spanOf(down);
   return { top, left, height: bottom - top, width: right - left };
 }
 
@@ -75,10 +80,12 @@ function spanOf({ stride, data }: Taps): [number, number] {
  * The result is transposed, so a second call does the other axis and turns the image back. `left` is the number by
  * which the taps know the raster's first column.
  */
-function resampleRows({ width, height, channels, data }: Raster, taps: Taps, left: number): Raster {
+function resampleRows(raster: Raster, taps: Taps, left: number): Raster {
+  const { width, height, channels, data } = raster;
   const { memory, resampleRows: kernel } = loadKernels();
   const count = taps.data.length / taps.stride;
-  const [inputRow, outputRow] = [width * channels, height * channels];
+  const inputRow = width * channels;
+  const outputRow = height * channels;
   const paddedRow = outputRow + SPARE_BYTES;
   const stripRows = 4 * Math.ceil(STRIP_BYTES / inputRow / 4);
   // The memory holds the taps, a strip and the output, in that order.
@@ -91,10 +98,15 @@ function resampleRows({ width, height, channels, data }: Raster, taps: Taps, lef
   for (let row = 0; row < height; row += stripRows) {
     const rows = Math.min(stripRows, height - row);
     heap.set(data.subarray(row * inputRow, (row + rows) * inputRow), stripAt);
-    const [from, to] = [stripAt - left * channels, outputAt + row * channels];
+    const from = stripAt - left * channels;
+    const to = outputAt + row * channels;
     kernel(from, inputRow, rows, to, paddedRow, 4 * taps.stride, count, channels);
   }
-  for (let x = 1, at = outputAt + paddedRow; x < count; x++, at += paddedRow)
-    heap.copyWithin(outputAt + x * outputRow, at, at + outputRow);
-  return { width: height, height: count, channels, data: heap.slice(outputAt, outputAt + count * outputRow) };
+  // The spare bytes are closed up.
+  for (let x = 1; x < count; x++) {
+    const start = outputAt + x * paddedRow;
+    heap.copyWithin(outputAt + x * outputRow, start, start + outputRow);
+  }
+  const output = heap.slice(outputAt, outputAt + count * outputRow);
+  return { width: height, height: count, channels, data: output };
 }

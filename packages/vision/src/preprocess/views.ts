@@ -28,6 +28,7 @@ export function applyView(pixels: Float32Array, view: View, { height, width }: P
 
 /** Where each pixel of a shifted axis comes from. */
 function sourcesAlong(length: number, direction: number): Int32Array {
-  const [last, step] = [length - 1, direction * Math.min(length - 1, Math.max(1, Math.round(length / 16)))];
+  const last = length - 1;
+  const step = direction * Math.min(last, Math.max(1, Math.round(length / 16)));
   return new Int32Array(length).map((_, i) => last - Math.abs(last - Math.abs(i - step)));
 }
