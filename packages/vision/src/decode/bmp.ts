@@ -24,7 +24,8 @@ export function decodeBmp(bytes: Buffer): Samples {
 }
 
 function readHeader(bytes: Buffer) {
-  const [start, size] = [bytes.readUInt32LE(10), bytes.readUInt32LE(14)];
+  const start = bytes.readUInt32LE(10);
+  const size = bytes.readUInt32LE(14);
   const os2 = size === 12;
   const width = os2 ? bytes.readUInt16LE(18) : bytes.readInt32LE(18);
   const signedHeight = os2 ? bytes.readUInt16LE(20) : bytes.readInt32LE(22);
@@ -77,7 +78,8 @@ function rowReader(bytes: Buffer, { start, width, height, depth }: Header): Read
 function runReader(bytes: Buffer, { start, width, height, depth }: Header): Reader {
   const indices = new Uint8Array(width * height);
   for (let at = start, x = 0, row = 0; row < height; ) {
-    const [count, code] = [bytes.readUInt8(at), bytes.readUInt8(at + 1)];
+    const count = bytes.readUInt8(at);
+    const code = bytes.readUInt8(at + 1);
     at += 2;
     if (count > 0) {
       for (let i = 0; i < count && x < width; i++) {

@@ -20,19 +20,22 @@ export function decodeNetpbm(bytes: Buffer): Levels {
   const body = bytes.subarray(match[0].length);
   const count = width * height * channels;
   const rowBytes = Math.ceil(width / 8);
-  const least = kind === 4 ? rowBytes * height : kind > 4 && white > 255 ? 2 * count : count;
+  const isText = kind <= 3;
+  const isDeep = white > 255;
+  const valueBytes = isDeep && !isText ? 2 : 1;
+  const least = kind === 4 ? rowBytes * height : valueBytes * count;
   if (body.length < least) throw damaged('netpbm', 'it is cut short');
 
   const data = new Uint16Array(count);
-  if (kind <= 3) readDigits(body, data, kind === 1 ? /\d/g : /\d+/g);
+  if (isText) readDigits(body, data, kind === 1 ? /\d/g : /\d+/g);
   else if (kind === 4)
     for (let i = 0; i < count; i++)
       data[i] = unpackBits(body, Math.floor(i / width) * rowBytes, i % width, 1);
-  else if (white > 255) for (let i = 0; i < count; i++) data[i] = body.readUInt16BE(2 * i);
+  else if (isDeep) for (let i = 0; i < count; i++) data[i] = body.readUInt16BE(2 * i);
   else data.set(body.subarray(0, count));
   // In a bitmap, 1 is ink.
   const levels = kind % 3 === 1 ? data.map((bit) => bit ^ 1) : data;
-  return { width, height, channels, white, isDeep: white > 255, data: levels };
+  return { width, height, channels, white, isDeep, data: levels };
 }
 
 function readDigits(body: Buffer, data: Uint16Array, number: RegExp): void {

@@ -11,7 +11,8 @@ export function decodeNpy(bytes: Uint8Array): Levels {
   if (!axes) throw new InputError(`it is an array of shape (${shape.join(', ')}), not one image.`);
   const { width, height, channels, planar } = axes;
   checkDimensions(width, height);
-  const [valueAt, area] = [numberReader(bytes, header), width * height];
+  const valueAt = numberReader(bytes, header);
+  const area = width * height;
   const data = new Float32Array(area * channels);
   for (let i = 0; i < data.length; i++)
     data[i] = valueAt(planar ? (i % channels) * area + Math.floor(i / channels) : i);

@@ -43,7 +43,8 @@ export function watchRange(
 }
 
 function sampleOf(images: readonly ImageRef[]) {
-  const encoded = images.map(sourceOf).filter(({ kind }) => kind !== 'raster' && kind !== 'stored');
+  const sources = images.map(sourceOf);
+  const encoded = sources.filter(({ kind }) => kind !== 'raster' && kind !== 'stored');
   const byEnding = groupBy(encoded, ({ name }) => /^\.[a-z]{3,4}$/i.exec(extname(name))?.[0]);
   return [...byEnding.values()].flatMap((group) => {
     const step = Math.ceil(group.length / SAMPLED);

@@ -54,7 +54,8 @@ export function turn(raster: Raster, how: 'transpose' | 90 | 180 | 270): Raster 
 export function cut(raster: Raster, { top, left, height, width }: Window): Raster {
   if (top === 0 && left === 0 && height === raster.height && width === raster.width) return raster;
   const { channels } = raster;
-  const [first, end] = [Math.max(0, left), Math.min(raster.width, left + width)];
+  const first = Math.max(0, left);
+  const end = Math.min(raster.width, left + width);
   const data = new Uint8Array(height * width * channels);
   for (let y = Math.max(0, -top); y < Math.min(height, raster.height - top) && first < end; y++) {
     const row = (y + top) * raster.width;

@@ -4,7 +4,8 @@ import { createRequire } from 'node:module';
 import { flatten, type Samples } from './samples.js';
 
 /** About where sharp's speed has paid for its fixed cost. */
-const [MOST_PIXELS, MOST_BYTES] = [200_000, 48_000];
+const MOST_PIXELS = 200_000;
+const MOST_BYTES = 48_000;
 const CODEC = '@jsquash/jpeg/codec/dec/mozjpeg_dec';
 const [BASELINE, PROGRESSIVE, START_OF_SCAN, APP1] = [0xc0, 0xc2, 0xda, 0xe1];
 
@@ -45,7 +46,8 @@ export function isSmallJpeg(bytes: Buffer): boolean {
     if (marker === START_OF_SCAN) return fits;
     if (marker === APP1) return false;
     if ((marker === BASELINE || marker === PROGRESSIVE) && at + 9 <= bytes.length) {
-      const [height, width] = [bytes.readUInt16BE(at + 5), bytes.readUInt16BE(at + 7)];
+      const height = bytes.readUInt16BE(at + 5);
+      const width = bytes.readUInt16BE(at + 7);
       const [components, luma, blue, red] = [9, 11, 14, 17].map((offset) => bytes[at + offset]);
       // 4:4:4, 4:2:2 and 4:2:0. Releases of libjpeg differ in how they widen any other.
       const usual = components === 3 && [0x11, 0x21, 0x22].includes(luma) && blue === 0x11 && red === 0x11;

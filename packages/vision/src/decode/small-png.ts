@@ -15,7 +15,8 @@ export function decodeSmallPng(bytes: Buffer): Samples | undefined {
   const [header, palette, opacity] = ['IHDR', 'PLTE', 'tRNS'].map((type) => chunks?.get(type)?.[0]);
   const compressed = chunks?.get('IDAT');
   if (header?.length !== 13 || !compressed || chunks?.has('eXIf')) return undefined;
-  const [width, height] = [header.readUInt32BE(0), header.readUInt32BE(4)];
+  const width = header.readUInt32BE(0);
+  const height = header.readUInt32BE(4);
   const [depth, type, interlaced] = [header[8], header[9], header[12]];
   const channels = CHANNELS[type];
   if (!(width * height > 0 && width * height < MOST_PIXELS) || interlaced || !channels) return undefined;
@@ -58,7 +59,8 @@ function unfilter(filtered: Uint8Array, rowBytes: number, step: number): Uint8Ar
   const out = new Uint8Array(filtered.length - filtered.length / (rowBytes + 1) + rowBytes);
   for (let from = 0, to = rowBytes; from < filtered.length; ) {
     const filter = filtered[from++];
-    const [second, end] = [to + step, to + rowBytes];
+    const second = to + step;
+    const end = to + rowBytes;
     if (filter > 4) return undefined;
     if (filter === 0) while (to < end) out[to++] = filtered[from++];
     else if (filter === 2) for (; to < end; to++) out[to] = filtered[from++] + out[to - rowBytes];

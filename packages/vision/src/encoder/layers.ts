@@ -43,7 +43,8 @@ export async function findLayers(model: Model, inspection: Inspection): Promise<
   const bottlenecks = bottlenecksOf(graph, feed.input);
   const shape = [fixedBatch ? batchSize : 2, ...imageShape(feed)];
   const random = createRandom(0, 'layers');
-  const noise = new Float32Array(sizeOfShape(shape)).map(() => (feed.plan.raw ? 255 : 1) * random.next());
+  const white = feed.plan.raw ? 255 : 1;
+  const noise = new Float32Array(sizeOfShape(shape)).map(() => white * random.next());
   const names = [readout.output, ...bottlenecks.map(({ name }) => name)];
   let tensors: Record<string, Tensor>;
   try {
@@ -81,8 +82,8 @@ export async function findLayers(model: Model, inspection: Inspection): Promise<
 function patchesOf(tokens: number, image: { height: number; width: number }): Layer['grid'] {
   for (let height = tokens; height > 1; height--) {
     const width = Math.round((height * image.width) / image.height);
-    if (height * width <= tokens)
-      return tokens - height * width <= MOST_EXTRA_TOKENS ? [height, width] : undefined;
+    const extra = tokens - height * width;
+    if (extra >= 0) return extra <= MOST_EXTRA_TOKENS ? [height, width] : undefined;
   }
   return undefined;
 }
@@ -129,7 +130,8 @@ export function layerReadouts(found: readonly FoundLayer[], readings: readonly L
     const layer = found[names.indexOf(name)];
     if (!layer) throw new InputError(unknownName('layer', name, names));
     const { kind, shape, layout, grid } = layer;
-    if (pool !== 'mean' && !(pool === 'cls' ? kind === 'tokens' : grid))
+    const fits = pool === 'cls' ? kind === 'tokens' : pool === 'mean' || grid;
+    if (!fits)
       throw new InputError(`the layer "${name}" is of the kind ${kind}, which "${pool}" cannot pool.`);
     return {
       output: name,

@@ -30,7 +30,8 @@ export function writeEncoders(
   const outputs = [...new Set(parts.map(({ output }) => output))];
   // Dynamic quantisation takes its scale from the whole batch, so each image must have a batch to itself.
   const isQuantised = model.graph.node.some(({ opType }) => opType.startsWith('DynamicQuantize'));
-  const all = composer.inBatches(batch, fixedBatch || isQuantised ? batchSize : undefined, (some) => {
+  const size = fixedBatch || isQuantised ? batchSize : undefined;
+  const all = composer.inBatches(batch, size, (some) => {
     const tensors = composer.inline(model, { [feed.input]: some }, outputs);
     const columns = parts.map((part) => pooled(node, tensors[outputs.indexOf(part.output)], part));
     return node('Concat', columns, { axis: 1 });
@@ -54,7 +55,8 @@ function viewed(node: Node, pixels: GraphValue, view: View, plan: PixelPlan): Gr
   const places = applyView(Float32Array.from(Array(height * width).keys()), view, plan);
   const rows = Array.from({ length: height }, (_, y) => Math.floor(places[y * width] / width));
   const columns = Array.from({ length: width }, (_, x) => places[x] % width);
-  return node('Gather', [node('Gather', [pixels, rows], { axis: 2 }), columns], { axis: 3 });
+  const shifted = node('Gather', [pixels, rows], { axis: 2 });
+  return node('Gather', [shifted, columns], { axis: 3 });
 }
 
 /** encoder/pool.ts, for a batch: [images, …] → [images, values]. */
@@ -71,5 +73,6 @@ function pooled(node: Node, tensor: GraphValue, { shape, ...pooling }: Readout):
   const means = node('MatMul', [shares, values]);
   if (pooling.pool !== 'spread') return node('Flatten', [means]);
   const gaps = node('Sub', [values, means]);
-  return node('Flatten', [node('Sqrt', [node('MatMul', [shares, node('Mul', [gaps, gaps])])])]);
+  const variances = node('MatMul', [shares, node('Mul', [gaps, gaps])]);
+  return node('Flatten', [node('Sqrt', [variances])]);
 }

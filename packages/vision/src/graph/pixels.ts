@@ -21,23 +21,24 @@ function shaped(node: Node, planes: GraphValue, plan: PixelPlan): GraphValue {
   const { preCrop, resize, pad, crop, filter } = plan;
   let pixels = planes;
   if (plan.color === 'gray') {
-    const luma = node('ReduceSum', [node('Mul', [pixels, perChannel([19595, 38470, 7471])]), [1]]);
+    const weighted = node('Mul', [pixels, perChannel([19595, 38470, 7471])]);
+    const luma = node('ReduceSum', [weighted, [1]]);
     pixels = node('Floor', [node('Div', [node('Add', [luma, 0x8000]), 0x10000])]);
   }
   if (preCrop) pixels = centred(node, pixels, preCrop, 'Ceil');
   if (typeof resize === 'number') {
     const size = sizeOf(node, pixels);
-    const resized = node('Floor', [node('Div', [node('Mul', [size, resize]), node('ReduceMin', [size])])]);
+    const short = node('ReduceMin', [size]);
+    const resized = node('Floor', [node('Div', [node('Mul', [size, resize]), short])]);
     pixels = resizeInGraph(node, pixels, resized, filter);
   } else if (resize) pixels = resizeInGraph(node, pixels, Float32Array.from(resize), filter);
   if (pad) {
     // Each side as it would be if the other filled the frame, and no longer than the frame.
     const size = sizeOf(node, pixels);
     const others = node('Gather', [size, [1, 0]]);
-    const sides = node('Round', [
-      node('Div', [node('Mul', [size, Float32Array.from(pad).reverse()]), others]),
-    ]);
-    const contained = node('Max', [node('Min', [sides, Float32Array.from(pad)]), 1]);
+    const frame = Float32Array.from(pad);
+    const sides = node('Round', [node('Div', [node('Mul', [size, frame.toReversed()]), others])]);
+    const contained = node('Max', [node('Min', [sides, frame]), 1]);
     pixels = centred(node, resizeInGraph(node, pixels, contained, filter), pad, 'Round');
   }
   if (crop) pixels = centred(node, pixels, crop, 'Ceil');
@@ -48,9 +49,12 @@ function shaped(node: Node, planes: GraphValue, plan: PixelPlan): GraphValue {
 function centred(node: Node, pixels: GraphValue, size: HeightWidth, padding: 'Ceil' | 'Round'): GraphValue {
   const spare = node('Sub', [sizeOf(node, pixels), Float32Array.from(size)]);
   const half = node('Div', [spare, 2]);
-  const offset = node('Where', [node('Greater', [spare, 0]), node('Round', [half]), node(padding, [half])]);
+  const isCut = node('Greater', [spare, 0]);
+  const offset = node('Where', [isCut, node('Round', [half]), node(padding, [half])]);
   const none = new Float32Array(2);
-  const pads = node('Concat', [none, node('Neg', [offset]), none, node('Sub', [offset, spare])], { axis: 0 });
+  const before = node('Neg', [offset]);
+  const after = node('Sub', [offset, spare]);
+  const pads = node('Concat', [none, before, none, after], { axis: 0 });
   return node('Pad', [pixels, node('Cast', [pads], { to: ELEMENT_TYPES.int64 })]);
 }
 

@@ -48,9 +48,7 @@ function weightsOf(node: Node, from: GraphValue, to: GraphValue, filter: Filter)
     return node('Cast', [isInside], { to: ELEMENT_TYPES.float32 });
   }
   const stretch = node('Max', [node('Div', [from, to]), 1]);
-  const weights = KERNELS[filter](
-    node,
-    node('Div', [node('Abs', [node('Sub', [inputs, centres])]), stretch]),
-  );
+  const distances = node('Abs', [node('Sub', [inputs, centres])]);
+  const weights = KERNELS[filter](node, node('Div', [distances, stretch]));
   return node('Div', [weights, node('ReduceSum', [weights, [1]])]);
 }

@@ -98,7 +98,8 @@ export function scaled(raster: Raster, plan: PixelPlan): Float32Array {
       const value = plan.invert ? fround(1 - unit) : unit;
       table[level] = plan.raw ? Math.round(value * 255) : fround(value - mean) / std;
     }
-    let at = channels === 1 ? 0 : plan.color === 'bgr' ? 2 - c : c;
+    const channel = plan.color === 'bgr' ? 2 - c : c;
+    let at = channels === 1 ? 0 : channel;
     for (let i = c * area; at < data.length; i++, at += channels) pixels[i] = table[data[at]];
   }
   return pixels;

@@ -14,7 +14,8 @@ export function withMirrors(views: readonly View[]): View[] {
 export function applyView(pixels: Float32Array, view: View, { height, width }: PixelPlan): Float32Array {
   if (view === 'plain') return pixels;
   const direction = view.endsWith('shift') ? 1 : view.endsWith('back') ? -1 : 0;
-  const [rows, columns] = [sourcesAlong(height, direction), sourcesAlong(width, direction)];
+  const rows = sourcesAlong(height, direction);
+  const columns = sourcesAlong(width, direction);
   if (view.startsWith('mirror')) columns.reverse();
   const result = new Float32Array(pixels.length);
   for (let plane = 0, at = 0; plane < pixels.length; plane += height * width) {
