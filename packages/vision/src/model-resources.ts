@@ -69,7 +69,8 @@ export class ModelResources implements Omit<Resources, 'split' | 'splitFingerpri
       memo(this.#encoders, key(some, read), async () => {
         const plain = read.length > 0 && some.length === 1 ? await open(some, []) : undefined;
         const model = await this.model(config.path, config.revision);
-        return openEncoder({ name, config, views: some, layers: read }, model, this.#environment, plain);
+        const request = { name, config, views: some, layers: read };
+        return openEncoder(request, model, this.#environment, plain);
       });
     const average = async (): Promise<OnnxEncoder> => {
       const all: OnnxEncoder[] = [];

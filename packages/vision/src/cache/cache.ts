@@ -26,7 +26,8 @@ export class Cache {
   /** `onUnwritable` hears of the first failed write. Unless it throws, the work goes on in memory. */
   constructor(folder: string | undefined, onUnwritable: (message: string) => void) {
     const { FEWFOLD_CACHE_DIR, XDG_CACHE_HOME } = process.env;
-    const usual = FEWFOLD_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'fewfold');
+    const caches = XDG_CACHE_HOME || join(homedir(), '.cache');
+    const usual = FEWFOLD_CACHE_DIR || join(caches, 'fewfold');
     this.folder = resolve(folder ?? usual);
     this.#files = new CacheFiles(
       () => [join(this.folder, FITTED), ...entriesOf(join(this.folder, EMBEDDINGS))],

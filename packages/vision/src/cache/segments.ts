@@ -59,14 +59,16 @@ export class SegmentStore implements EmbeddingStore {
   add(digest: string, embedding: Vector): void {
     if (this.#unsaved.size === 0) this.#since = Date.now();
     this.#unsaved.set(digest, embedding);
-    if (this.#unsaved.size >= MOST_ROWS || Date.now() - this.#since >= MOST_MILLISECONDS) this.flush();
+    const waited = Date.now() - this.#since;
+    if (this.#unsaved.size >= MOST_ROWS || waited >= MOST_MILLISECONDS) this.flush();
   }
 
   flush(): void {
     if (this.#unsaved.size === 0) return;
     const digests = [...this.#unsaved.keys()];
     const floats = new Uint8Array(stack([...this.#unsaved.values()]).data.buffer);
-    const content = Buffer.concat([new Uint8Array(4), Buffer.from(digests.join(''), 'hex'), floats]);
+    const keys = Buffer.from(digests.join(''), 'hex');
+    const content = Buffer.concat([new Uint8Array(4), keys, floats]);
     content.writeUInt32LE(digests.length);
     this.#unsaved.clear();
     const segment = { path: join(this.folder, sha256(content)) };
@@ -87,8 +89,9 @@ export class SegmentStore implements EmbeddingStore {
 function rowsIn(content: Uint8Array): Vector[] {
   const count = asBuffer(content).readUInt32LE();
   const start = 4 + DIGEST * count;
+  const floats = (content.length - start) / 4;
   // Node aligns a file's buffer to 8 bytes, so the floats need no copy.
-  const data = new Float32Array(content.buffer, content.byteOffset + start, (content.length - start) / 4);
+  const data = new Float32Array(content.buffer, content.byteOffset + start, floats);
   const rows = rowsOf({ rows: count, cols: data.length / count, data });
   rowsByBuffer.set(data.buffer, rows);
   return rows;

@@ -49,8 +49,8 @@ function readHeader(bytes: Buffer) {
 
 function readPixels(bytes: Buffer, header: Header): Samples {
   const { width, height, compression, masks, palette } = header;
-  const valueAt =
-    compression === RLE8 || compression === RLE4 ? runReader(bytes, header) : rowReader(bytes, header);
+  const hasRuns = compression === RLE8 || compression === RLE4;
+  const valueAt = hasRuns ? runReader(bytes, header) : rowReader(bytes, header);
   const channels = masks?.[3] ? 4 : 3;
   const data = new Uint8Array(width * height * channels);
   for (let y = 0, to = 0; y < height; y++) {
@@ -68,7 +68,8 @@ function readPixels(bytes: Buffer, header: Header): Samples {
 
 function rowReader(bytes: Buffer, { start, width, height, depth }: Header): Reader {
   const rowBytes = Math.ceil((width * depth) / 32) * 4;
-  if (start + (height - 1) * rowBytes + (width * depth) / 8 > bytes.length) throw new RangeError();
+  const end = start + (height - 1) * rowBytes + (width * depth) / 8;
+  if (end > bytes.length) throw new RangeError();
   return depth <= 8
     ? (x, row) => unpackBits(bytes, start + row * rowBytes, x, depth)
     : (x, row) => bytes.readUIntLE(start + row * rowBytes + (x * depth) / 8, depth / 8);

@@ -69,7 +69,8 @@ export class Decoder {
     options: DecodeOptions,
     decodeLess: (jpeg: Uint8Array) => Promise<Part | undefined>,
   ): Promise<Part> {
-    const isJpeg = this.source.kind !== 'raster' && !this.#whole && formatOf(this.#bytes()) === 'jpeg';
+    const isWholeFile = this.source.kind !== 'raster' && !this.#whole;
+    const isJpeg = isWholeFile && formatOf(this.#bytes()) === 'jpeg';
     const less = isJpeg && (await this.#blamed(decodeLess(this.#bytes())));
     return less ? this.#rotated(less) : this.full(options);
   }
@@ -88,7 +89,9 @@ export class Decoder {
 }
 
 async function cutBox(image: Raster, [left, top, right, bottom]: Box): Promise<Raster> {
-  if (Math.min(right, image.width) <= Math.max(left, 0) || Math.min(bottom, image.height) <= Math.max(top, 0))
+  const columns = Math.min(right, image.width) - Math.max(left, 0);
+  const rows = Math.min(bottom, image.height) - Math.max(top, 0);
+  if (columns <= 0 || rows <= 0)
     throw new InputError(`the box holds none of its ${image.width}x${image.height} pixels. Mend the box.`);
   checkDimensions(right - left, bottom - top);
   return cut(image, { left, top, width: right - left, height: bottom - top });

@@ -22,7 +22,9 @@ export function decodeHeic(bytes: Uint8Array): Samples {
   try {
     checked(heif.heif_context_read_from_memory(context, bytes));
     handle = checked(heif.heif_js_context_get_primary_image_handle(context)) as Handle;
-    checkDimensions(heif.heif_image_handle_get_width(handle), heif.heif_image_handle_get_height(handle));
+    const width = heif.heif_image_handle_get_width(handle);
+    const height = heif.heif_image_handle_get_height(handle);
+    checkDimensions(width, height);
     const space = heif.heif_colorspace.heif_colorspace_RGB;
     const chroma = heif.heif_chroma.heif_chroma_interleaved_RGBA;
     const { image, channels } = checked(heif.heif_js_decode_image2(handle, space, chroma));
@@ -36,7 +38,8 @@ export function decodeHeic(bytes: Uint8Array): Samples {
 }
 
 function withoutPadding({ width, height, stride, data: from }: Plane): Samples {
-  const data = new Uint8Array(4 * width * height);
-  for (let y = 0; y < height; y++) data.set(from.subarray(y * stride, y * stride + 4 * width), 4 * width * y);
+  const row = 4 * width;
+  const data = new Uint8Array(row * height);
+  for (let y = 0; y < height; y++) data.set(from.subarray(y * stride, y * stride + row), y * row);
   return { width, height, channels: 4, data };
 }

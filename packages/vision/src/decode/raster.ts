@@ -35,7 +35,9 @@ export function turn(raster: Raster, how: 'transpose' | 90 | 180 | 270): Raster 
   const stride = raster.width * channels;
   const lastColumnFirst = how === 90 || how === 180;
   const lastRowFirst = how === 180 || how === 270;
-  const start = (lastColumnFirst ? stride - channels : 0) + (lastRowFirst ? from.length - stride : 0);
+  const startX = lastColumnFirst ? stride - channels : 0;
+  const startY = lastRowFirst ? from.length - stride : 0;
+  const start = startX + startY;
   const across = lastColumnFirst ? -channels : channels;
   const down = lastRowFirst ? -stride : stride;
   const keepsAxes = how === 180;

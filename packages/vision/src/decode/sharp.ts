@@ -50,7 +50,8 @@ export async function openWithSharp(bytes: Uint8Array, format: Format, autoOrien
   };
   const sharp = await loadSharp();
   const image = sharp(bytes, { autoOrient, ignoreIcc: true, failOn: 'error', limitInputPixels: false });
-  const { width, height, autoOrient: upright, space, channels, depth } = await image.metadata().catch(fail);
+  const header = await image.metadata().catch(fail);
+  const { width, height, autoOrient: upright, space, channels, depth } = header;
   checkDimensions(width, height);
   // Only the garbage collector frees sharp's pixels, and it would not run until the next huge image was in memory
   // too. Buffers are freed a moment after the collection that finds them dead.

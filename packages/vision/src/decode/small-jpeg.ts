@@ -49,8 +49,9 @@ export function isSmallJpeg(bytes: Buffer): boolean {
       const height = bytes.readUInt16BE(at + 5);
       const width = bytes.readUInt16BE(at + 7);
       const [components, luma, blue, red] = [9, 11, 14, 17].map((offset) => bytes[at + offset]);
+      const isChromaPlain = blue === 0x11 && red === 0x11;
       // 4:4:4, 4:2:2 and 4:2:0. Releases of libjpeg differ in how they widen any other.
-      const usual = components === 3 && [0x11, 0x21, 0x22].includes(luma) && blue === 0x11 && red === 0x11;
+      const usual = components === 3 && [0x11, 0x21, 0x22].includes(luma) && isChromaPlain;
       fits = width * height < MOST_PIXELS && (components === 1 || usual);
     }
   }

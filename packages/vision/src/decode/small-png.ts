@@ -19,7 +19,8 @@ export function decodeSmallPng(bytes: Buffer): Samples | undefined {
   const height = header.readUInt32BE(4);
   const [depth, type, interlaced] = [header[8], header[9], header[12]];
   const channels = CHANNELS[type];
-  if (!(width * height > 0 && width * height < MOST_PIXELS) || interlaced || !channels) return undefined;
+  const isSmall = width * height > 0 && width * height < MOST_PIXELS;
+  if (!isSmall || interlaced || !channels) return undefined;
   if (!(channels === 1 ? [1, 2, 4, 8] : [8]).includes(depth)) return undefined;
   if (type === PALETTE ? !palette : opacity) return undefined;
 
@@ -49,7 +50,8 @@ function readChunks(bytes: Buffer): Map<string, Buffer[]> | undefined {
 
 function inflate(parts: Buffer[], size: number): Buffer | undefined {
   const whole = parts.length === 1 ? parts[0] : Buffer.concat(parts);
-  const result = attempt(() => inflateSync(whole, { maxOutputLength: size, chunkSize: size + 64 }));
+  const limits = { maxOutputLength: size, chunkSize: size + 64 };
+  const result = attempt(() => inflateSync(whole, limits));
   return result?.length === size ? result : undefined;
 }
 

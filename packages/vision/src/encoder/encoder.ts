@@ -9,7 +9,6 @@ import {
   meanOf,
   once,
   pack,
-  sizeOfShape,
   stack,
   UnsupportedTaskError,
   unpack,
@@ -83,7 +82,7 @@ export async function openEncoder(
   const appended = hasLayers ? layerReadouts(await layers(), request.layers) : [];
   const readouts = [{ ...inspection.readout, shape: inspection.outputShape }, ...appended];
   const model = hasLayers ? whole.cutTo(readouts.map(({ output }) => output)) : own;
-  const width = appended.reduce((sum, readout) => sum + widthOf(readout), sizeOfShape(inspection.shape));
+  const width = readouts.reduce((sum, readout) => sum + widthOf(readout), 0);
   const batchStatistics = config.batchStatistics ?? false;
   if (batchStatistics && views.join() !== 'plain') {
     throw new UnsupportedTaskError('"flip" and "views" cannot be combined with "batchStatistics".');
@@ -99,7 +98,8 @@ export async function openEncoder(
 
   const recipe = { feed, views, readouts, batchSize, pad: fixedBatch };
   const store = environment.stores?.embeddings(fingerprint, request);
-  const embeddings = new Embeddings({ name, width, model, recipe }, environment, store, plain?.embeddings);
+  const embedder = { name, width, model, recipe };
+  const embeddings = new Embeddings(embedder, environment, store, plain?.embeddings);
   return withCopies({
     name,
     shape: hasLayers ? [width] : inspection.shape,

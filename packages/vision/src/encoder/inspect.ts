@@ -45,8 +45,9 @@ export async function inspectEncoder(whole: Model, config: EncoderConfig): Promi
   const feed: Feed = { ...imageFeed(config.preprocess ?? {}, input), input: input.name };
   const { channels, height, width, raw } = feed.plan;
   const fixed = input.shape[0] ?? undefined;
+  const isLarge = height * width > 96 * 96;
   // On a CPU, large images gain nothing from a batch.
-  const batchSize = fixed ?? (model.settings.device === 'cpu' && height * width > 96 * 96 ? 1 : 16);
+  const batchSize = fixed ?? (model.settings.device === 'cpu' && isLarge ? 1 : 16);
 
   const random = createRandom(0, 'inspection');
   const noise = (low: number, high: number): Float32Array =>

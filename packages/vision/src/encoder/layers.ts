@@ -50,7 +50,8 @@ export async function findLayers(model: Model, inspection: Inspection): Promise<
   try {
     tensors = await model.cutTo(names).run({ [feed.input]: { shape, data: noise } });
   } catch (error) {
-    if (error instanceof InputError) return []; // the graph itself runs, so it only keeps its insides to itself
+    // The graph itself runs, so it only keeps its insides to itself.
+    if (error instanceof InputError) return [];
     throw error;
   }
 
@@ -110,7 +111,8 @@ function choose(candidates: readonly Candidate[], graph: Graph): Candidate[] {
   const count = Math.max(1, Math.floor(sums / 2));
   const depthOf = (each: Candidate): Layer['depth'] => {
     const isPatchEmbedding = stages.length === 1 && blocks.length > 0;
-    if (each.kind === 'map') return isPatchEmbedding ? [0, count] : [stages.indexOf(each) + 1, stages.length];
+    const stage = stages.indexOf(each) + 1;
+    if (each.kind === 'map') return isPatchEmbedding ? [0, count] : [stage, stages.length];
     const later = Math.floor((sums - 1 - blocks.indexOf(each)) / 2);
     return each.kind === 'tokens' ? [Math.max(1, count - later), count] : undefined;
   };

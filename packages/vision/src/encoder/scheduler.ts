@@ -53,8 +53,9 @@ export class Scheduler {
     const models = orders.map(({ model }) => (isLone ? model.onAllThreads() : model));
     const recipes = orders.map(({ recipe }, i) => ({ ...recipe, id: models[i].id }));
     const batchSize = Math.max(...recipes.map((recipe) => recipe.batchSize));
+    const perThread = Math.ceil(images.length / this.threads);
     // A few large images are spread over the threads.
-    const jobSize = batchSize > 1 ? 2 * batchSize : Math.min(4, Math.ceil(images.length / this.threads));
+    const jobSize = batchSize > 1 ? 2 * batchSize : Math.min(4, perThread);
     // Two lanes a thread, so that a worker's next job is waiting when it ends one.
     return inLanes(jobsOf(images, jobSize), 2 * this.threads, async (job) => {
       const results = await onWorker(isLone ? 1 : this.threads, async (thread) => {
@@ -79,7 +80,8 @@ export class Scheduler {
    */
   #isLone(orders: readonly Order[], images: readonly ImageRef[]): boolean {
     const isLarge = ({ model, recipe }: Order) => model.settings.device === 'cpu' && recipe.batchSize === 1;
-    if (images.length > 1 || this.threads === 1 || this.#running > 0 || !orders.every(isLarge)) return false;
+    const hasSpareThreads = images.length === 1 && this.threads > 1 && this.#running === 0;
+    if (!hasSpareThreads || !orders.every(isLarge)) return false;
     const isRepeated = this.#hasHadLoneImage;
     this.#hasHadLoneImage = true;
     return isRepeated;

@@ -102,9 +102,8 @@ function similarities(
     const near = node('Sub', [queries, middle]);
     const others = keys.map((key) => key.map((x, i) => x - middle[i]));
     const lengths = Float32Array.from(others, (key) => key.reduce((sum, x) => sum + x * x, 0));
-    return node('Relu', [
-      node('Sum', [node('ReduceSumSquare', [near, [1]]), lengths, node('Mul', [dots(near, others), -2])]),
-    ]);
+    const products = node('Mul', [dots(near, others), -2]);
+    return node('Relu', [node('Sum', [node('ReduceSumSquare', [near, [1]]), lengths, products])]);
   };
   const units = () => keys.map((key) => unit(key));
   const measures = {

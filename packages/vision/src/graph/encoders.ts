@@ -42,7 +42,8 @@ export function writeEncoders(
   let start = 0;
   for (const [encoder, name] of names) {
     const columns = node('Slice', [byView, [start], [start + encoder.width], [2]]);
-    const own = node('Gather', [columns, encoder.request.views.map((view) => views.indexOf(view))]);
+    const places = encoder.request.views.map((view) => views.indexOf(view));
+    const own = node('Gather', [columns, places]);
     composer.define(name, node('ReduceMean', [own, [0]], { keepdims: 0 }));
     start += encoder.width;
   }

@@ -14,7 +14,8 @@ export function pixelsInGraph(node: Node, images: GraphValue, plan: PixelPlan): 
   });
   // It changes nothing, but fails on an image that has not come to the model's size.
   const sized = node('Expand', [shaped(node, planes, plan), [1, channels, height, width]]);
-  return scaled(node, plan.color === 'bgr' ? node('Gather', [sized, [2, 1, 0]], { axis: 1 }) : sized, plan);
+  const ordered = plan.color === 'bgr' ? node('Gather', [sized, [2, 1, 0]], { axis: 1 }) : sized;
+  return scaled(node, ordered, plan);
 }
 
 function shaped(node: Node, planes: GraphValue, plan: PixelPlan): GraphValue {

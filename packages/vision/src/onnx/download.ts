@@ -110,8 +110,8 @@ async function follow(start: URL, from: number): Promise<Answer> {
     if (statusCode === 416 && from > 0) return follow(start, 0);
     const answer = `the hub answers ${statusCode}`;
     if (statusCode === 408 || statusCode === 429 || statusCode >= 500) {
-      const asked =
-        headers['retry-after'] ?? (statusCode === 429 && /\bt=(\d+)/.exec(`${headers.ratelimit}`)?.[1]);
+      const untilReset = statusCode === 429 && /\bt=(\d+)/.exec(`${headers.ratelimit}`)?.[1];
+      const asked = headers['retry-after'] ?? untilReset;
       throw new PassingFault(answer, Math.min(Number(asked) || 0, LONGEST_WAIT_SECONDS));
     }
     if (statusCode >= 400 || !headers.location)

@@ -74,7 +74,8 @@ export function shaped(decoded: Part, source: ImageSource, plan: PixelPlan): Ras
 function padded(raster: Raster, size: HeightWidth, { filter }: PixelPlan): Raster {
   const [height, width] = containedSize([raster.height, raster.width], size);
   const [top, left] = [size[0] - height, size[1] - width].map((spare) => -roundToEven(spare / 2));
-  return cut(resize(raster, width, height, filter), { top, left, height: size[0], width: size[1] });
+  const contained = resize(raster, width, height, filter);
+  return cut(contained, { top, left, height: size[0], width: size[1] });
 }
 
 /** torchvision's `CenterCrop`: an image that is too small is padded with black, and the odd pixel of that goes last. */
@@ -88,13 +89,14 @@ function centreCrop(raster: Raster, [height, width]: HeightWidth): Raster {
 export function scaled(raster: Raster, plan: PixelPlan): Float32Array {
   const { data, channels } = raster;
   const [low, high] = plan.scale === 'unit' ? [0, 255] : extentOf(raster);
+  const span = high - low || 1; // a blank image has no range, and becomes 0
   const area = plan.height * plan.width;
   const pixels = new Float32Array(plan.channels * area);
   for (let c = 0; c < plan.channels; c++) {
     const mean = fround(plan.mean[c]);
     const std = fround(plan.std[c]);
     for (let level = low; level <= high; level++) {
-      const unit = fround((level - low) / (high - low || 1)); // a blank image has no range, and becomes 0
+      const unit = fround((level - low) / span);
       const value = plan.invert ? fround(1 - unit) : unit;
       table[level] = plan.raw ? Math.round(value * 255) : fround(value - mean) / std;
     }

@@ -61,7 +61,8 @@ function tapsOfWindow(image: Extent, resized: Extent, filter: Filter, window: Wi
   // The images of a dataset have few sizes, and for a small image the weights cost more than their use.
   if (recentTaps.size > 64) recentTaps.clear();
   const along = (from: number, to: number, first: number, count: number): Taps => {
-    const { stride, data } = memo(recentTaps, `${from} ${to} ${filter}`, () => tapsOf(from, to, filter));
+    const key = `${from} ${to} ${filter}`;
+    const { stride, data } = memo(recentTaps, key, () => tapsOf(from, to, filter));
     return { stride, data: data.subarray(first * stride, (first + count) * stride) };
   };
   return [
