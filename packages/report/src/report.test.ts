@@ -12,7 +12,7 @@ import {
 import { imageFromRaster } from '@fewfold/datasets';
 import { expect, it } from 'vitest';
 import { studiesOf } from './evidence/study.js';
-import { renderReport } from './report.js';
+import { renderReport } from './index.js';
 
 it('a report on three baselines, 400 classes and images that do not compress stays under 5 MB', async () => {
   const random = createRandom(0, 'test');

@@ -1,5 +1,3 @@
-import type { EnsembleResult } from '@fewfold/core';
-
 /** A fraction in per cent, or in points. */
 export function points(fraction: number, digits = 2): string {
   const size = (100 * Math.abs(fraction)).toFixed(digits);
@@ -20,18 +18,6 @@ export function listed(items: readonly string[]): string {
   return new Intl.ListFormat('en').format(new Set(items));
 }
 
-export function ensembleName(ensemble: Pick<EnsembleResult, 'baseline' | 'with'>): string {
-  return [ensemble.baseline, ...ensemble.with].join(' + ');
-}
-
-/** "control", or its scorers' names where the baseline has several controls. */
-export function controlName(control: EnsembleResult, all: readonly EnsembleResult[]): string {
-  const isAlone = all.every(
-    ({ baseline, with: plugins }) => baseline !== control.baseline || `${plugins}` === `${control.with}`,
-  );
-  return isAlone ? 'control' : control.with.join(' + ');
-}
-
 /** Names come from files. A line break or a change of direction in one would rearrange what stands around it. */
 export function inert(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\ufffe\uffff]/gu, '\ufffd');
@@ -50,8 +36,4 @@ export function shortened(names: readonly string[], most: number): string[] {
     const differs = letters.findIndex((letter, i) => alike.some((other) => other[i] !== letter));
     return cut(differs < 0 ? letters : ['…', ...letters.slice(differs - (most >> 2))]);
   });
-}
-
-export function firstOf(most: number, all: readonly unknown[]): string {
-  return all.length > most ? ` These are the first ${most} of ${all.length.toLocaleString('en')}.` : '';
 }

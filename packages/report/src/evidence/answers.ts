@@ -1,5 +1,5 @@
 import { argmax, type EpisodeObserver, type Lineup, type Matrix, probabilitiesOf } from '@fewfold/core';
-import { ensembleName } from '../text.js';
+import { ensembleName } from '../runs.js';
 
 export type Observed = Parameters<EpisodeObserver>[0];
 

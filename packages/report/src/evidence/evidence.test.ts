@@ -8,9 +8,9 @@ describe('Reliability', () => {
   it('bins answers by confidence, with certainty in the last bin, and weighs the gaps by count', () => {
     const reliability = new Reliability();
     reliability.add({ chosen: [0, 1, 0, 0], confidence: [0.52, 0.58, 0.9, 1] }, [0, 0, 1, 0]);
-    expect(reliability.bins).toEqual([
-      { count: 2, confidence: expect.closeTo(0.55), accuracy: 0.5 },
-      { count: 2, confidence: expect.closeTo(0.95), accuracy: 0.5 },
+    expect(reliability.bins.filter(({ count }) => count > 0)).toEqual([
+      { count: 2, confidence: expect.closeTo(2 * 0.55), right: 1 },
+      { count: 2, confidence: expect.closeTo(2 * 0.95), right: 1 },
     ]);
     expect(reliability.error).toBeCloseTo((0.05 + 0.45) / 2);
   });

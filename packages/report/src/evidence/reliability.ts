@@ -3,43 +3,26 @@ import type { Answers } from './answers.js';
 
 const BINS = 10;
 
-export interface Bin {
-  readonly count: number;
-  /** Means over the bin's queries. */
-  readonly confidence: number;
-  readonly accuracy: number;
-}
+/** Sums over the answers in a bin. */
+export type Bin = Record<'count' | 'confidence' | 'right', number>;
 
 /** How often answers are right, by how sure they were. */
 export class Reliability {
-  readonly #totals = Array.from({ length: BINS }, () => ({ count: 0, confidence: 0, right: 0 }));
+  readonly bins: Bin[] = Array.from({ length: BINS }, () => ({ count: 0, confidence: 0, right: 0 }));
+  count = 0;
 
   add({ chosen, confidence }: Answers, labels: readonly number[]): void {
+    this.count += labels.length;
     confidence.forEach((value, row) => {
-      const totals = this.#totals[Math.max(0, Math.min(BINS - 1, Math.floor(value * BINS)))];
-      totals.count++;
-      totals.confidence += value;
-      if (chosen[row] === labels[row]) totals.right++;
+      const bin = this.bins[Math.max(0, Math.min(BINS - 1, Math.floor(value * BINS)))];
+      bin.count++;
+      bin.confidence += value;
+      if (chosen[row] === labels[row]) bin.right++;
     });
-  }
-
-  /** Those that are not empty. */
-  get bins(): Bin[] {
-    return this.#totals
-      .filter(({ count }) => count > 0)
-      .map(({ count, confidence, right }) => ({
-        count,
-        confidence: confidence / count,
-        accuracy: right / count,
-      }));
-  }
-
-  get count(): number {
-    return this.#totals.reduce((sum, { count }) => sum + count, 0);
   }
 
   /** The mean gap between confidence and accuracy. */
   get error(): number {
-    return this.#totals.reduce((sum, each) => sum + Math.abs(each.confidence - each.right), 0) / this.count;
+    return this.bins.reduce((sum, bin) => sum + Math.abs(bin.confidence - bin.right), 0) / this.count;
   }
 }

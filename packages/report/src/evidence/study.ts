@@ -9,16 +9,8 @@ const EXAMPLES = 6;
 /** A query on which the baseline and the ensemble differ, and one of them is right. */
 export interface Example {
   readonly query: ImageRef;
-  readonly truth: Choice;
-  /** What the other one answered. */
-  readonly mistake: Choice;
-}
-
-export interface Choice {
-  readonly name: string;
-  readonly support: readonly ImageRef[];
-  /** Of whoever chose it. */
-  readonly confidence: number;
+  /** The class that each of them chose. */
+  readonly choices: readonly { name: string; support: readonly ImageRef[]; confidence: number }[];
 }
 
 /** A close look at one baseline, and at an ensemble of it where there is one. */
@@ -28,6 +20,7 @@ export class Study {
   readonly reliability: readonly Reliability[];
   readonly corrected: Reservoir<Example>;
   readonly broken: Reservoir<Example>;
+  readonly hasEnsemble: boolean;
 
   constructor(
     readonly answerers: readonly [baseline: Answerer] | readonly [baseline: Answerer, ensemble: Answerer],
@@ -36,14 +29,7 @@ export class Study {
     this.reliability = answerers.map(() => new Reliability());
     this.corrected = new Reservoir(EXAMPLES, createRandom(seed, 'corrected examples'));
     this.broken = new Reservoir(EXAMPLES, createRandom(seed, 'broken examples'));
-  }
-
-  get title(): string {
-    return this.answerers[this.answerers.length - 1].name;
-  }
-
-  get hasEnsemble(): boolean {
-    return this.answerers.length > 1;
+    this.hasEnsemble = answerers.length > 1;
   }
 
   add(observed: Observed): void {
@@ -55,15 +41,14 @@ export class Study {
     labels.forEach((label, row) => {
       const [before, after] = answers.map(({ chosen }) => chosen[row] === label);
       if (before === after) return;
-      (after ? this.corrected : this.broken).offer(() => {
-        const [old, fused] = answers.map(({ chosen, confidence }) => ({
+      (after ? this.corrected : this.broken).offer(() => ({
+        query: flatten(episode.queries)[row],
+        choices: answers.map(({ chosen, confidence }) => ({
           name: episode.classes[chosen[row]],
           support: episode.support[chosen[row]],
           confidence: confidence[row],
-        }));
-        const [truth, mistake] = after ? [fused, old] : [old, fused];
-        return { query: flatten(episode.queries)[row], truth, mistake };
-      });
+        })),
+      }));
     });
   }
 }

@@ -7,7 +7,7 @@ describe('t-SNE', () => {
   it('reaches the perplexity at any scale of distances', () => {
     for (const scale of [1e-9, 1, 1e9]) {
       const shares = neighbourhood(
-        Array.from({ length: 40 }, (_, j) => scale * (j - 3) ** 2),
+        Array.from({ length: 40 }, (_, j) => -scale * (j - 3) ** 2),
         3,
         10,
       );
@@ -20,7 +20,7 @@ describe('t-SNE', () => {
 
   it('follows the slope of the Kullback-Leibler divergence', () => {
     const points = [0, 1, 2, 3];
-    const joint = points.map((i) => Float64Array.from(points, (j) => (i === j ? 0 : (i + j) / 36)));
+    const joint = points.map((i) => points.map((j) => (i === j ? 0 : (i + j) / 36)));
     const divergence = (y: readonly number[]): number => {
       const pairs = points.flatMap((i) => points.filter((j) => j !== i).map((j) => [i, j]));
       const kernels = pairs.map(
@@ -47,7 +47,7 @@ describe('t-SNE', () => {
     const vectors = Array.from({ length: 60 }, (_, i) =>
       Float32Array.from({ length: 20 }, (_, axis) => random.normal() + (axis === i % 3 ? 10 : 0)),
     );
-    const places = tsne(vectors, 10, random);
+    const places = tsne(vectors, 10, 0);
     places.forEach(([x, y], i) => {
       const distances = places.map(([u, v], j) =>
         j === i ? Number.POSITIVE_INFINITY : Math.hypot(u - x, v - y),
@@ -57,7 +57,7 @@ describe('t-SNE', () => {
   });
 
   it('stays finite when all points are the same', () => {
-    const places = tsne(new Array(5).fill(new Float32Array(3)), 1, createRandom(0, 'test'));
+    const places = tsne(new Array(5).fill(new Float32Array(3)), 1, 0);
     expect(places.flat().every(Number.isFinite)).toBe(true);
   });
 });

@@ -1,10 +1,13 @@
 import type { Reporter } from '@fewfold/core';
 import { type Content, markup } from '../markup.js';
-import { bullets, more, type Section } from './parts.js';
+import { bullets, more } from './parts.js';
 import { STYLE } from './style.js';
 import type { Thumbnails } from './thumbnails.js';
 
 const MOST_WARNINGS = 8;
+
+/** A body opens with a lead, which says how to read it. A section with no body is left out. */
+export type Section = readonly [id: string, title: string, body: Content];
 
 interface Page {
   /** The line above the title. */
@@ -12,14 +15,17 @@ interface Page {
   readonly title: string;
   readonly summary: Content;
   readonly warnings: readonly string[];
-  readonly sections: readonly (Section | false)[];
+  readonly sections: readonly Section[];
 }
 
 /** Every report is one such file, which needs no script and no network. */
 export async function documentOf(page: Page, thumbnails: Thumbnails, reporter: Reporter): Promise<string> {
   const { origin, title, summary, warnings } = page;
-  const sections = page.sections.filter((section) => section !== false);
-  const links = sections.map((section) => markup`<a href="#${section.id}">${section.title}</a>`);
+  const shown = page.sections.filter(([, , body]) => body);
+  const links = shown.map(([id, name]) => markup`<a href="#${id}">${name}</a>`);
+  const sections = shown.map(
+    ([id, name, body]) => markup`<section id="${id}"><h2>${name}</h2>${body}</section>`,
+  );
   const doubts = [bullets(warnings.slice(0, MOST_WARNINGS)), more(warnings.slice(MOST_WARNINGS))];
   return markup`<!doctype html><html lang="en"><head><meta charset="utf-8"><title>${title}</title>
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
@@ -27,10 +33,6 @@ export async function documentOf(page: Page, thumbnails: Thumbnails, reporter: R
     <style>${STYLE}${await thumbnails.styles(reporter)}</style></head>
     <body><header><p class="note">${origin}</p><h1>${title}</h1>${summary}
     ${warnings.length > 0 && markup`<aside><b>Warnings</b>${doubts}</aside>`}</header>
-    <nav>${links}</nav><main>${sections.map(sectionOf)}</main></body></html>
+    <nav>${links}</nav><main>${sections}</main></body></html>
     `.source;
-}
-
-function sectionOf({ id, title, lead, body }: Section): Content {
-  return markup`<section id="${id}"><h2>${title}</h2><p class="lead">${lead}</p>${body}</section>`;
 }

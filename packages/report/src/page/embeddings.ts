@@ -1,43 +1,66 @@
+import { type Encoder, type Episode, type ImageRef, labelsOf, UnsupportedTaskError } from '@fewfold/core';
 import { dot, frame } from '@observablehq/plot';
-import type { Projections } from '../evidence/projections.js';
-import { markup } from '../markup.js';
+import { tsne } from '../evidence/tsne.js';
+import { type Content, markup } from '../markup.js';
 import { inert, listed } from '../text.js';
-import { chart, legend, type Section } from './parts.js';
+import { chart } from './charts.js';
+import { legend } from './parts.js';
 
-/** Observable's ten, which read on light and on dark. */
+/** Observable's ten, which read on light and on dark. No more classes than these can be told apart. */
 const COLOURS = '#4269d0 #efb118 #ff725c #6cc5b0 #3ca951 #ff8ab7 #a463f2 #97bbf5 #9c6b4e #9498a0'.split(' ');
+const IMAGES_PER_CLASS = 30;
 
-export function embeddings({ classes, labels, perplexity, maps }: Projections): Section {
-  const figures = maps.map(({ encoder, users, places }) => {
-    const plot =
-      places &&
-      chart('t-SNE of test images, coloured by class', {
-        width: 360,
-        height: 320,
-        margin: 1,
-        inset: 12,
-        axis: null,
-        marks: [
-          frame({ stroke: 'var(--line)', rx: 6 }),
-          dot(places, {
-            r: 3.2,
-            fillOpacity: 0.85,
-            fill: (_, i) => COLOURS[labels[i]],
-            title: (_, i) => inert(classes[labels[i]]),
-          }),
-        ],
-      });
-    return markup`<figure><h4>${encoder.name} <small>${encoder.width.toLocaleString('en')} dimensions</small></h4>
-      ${plot ?? markup`<p>Not drawn: this encoder takes batches of one size only.</p>`}
-      <p class="note">Used by ${listed(users)}.</p></figure>`;
-  });
-  return {
-    id: 'embeddings',
-    title: 'Embeddings',
-    lead:
-      `The same ${labels.length} images of ${classes.length} test classes as each encoder arranges them, by t-SNE ` +
-      `(perplexity ${perplexity}) of centred embeddings of unit length. Which dots are neighbours has meaning; ` +
-      'sizes and long distances have none.',
-    body: markup`${legend(classes.map((label, i) => ({ label, ink: COLOURS[i] })))}<div class="tiles">${figures}</div>`,
+export interface UsedEncoder {
+  readonly encoder: Encoder;
+  /** The scorers that use it. */
+  readonly users: readonly string[];
+}
+
+export async function embeddings(
+  encoders: readonly UsedEncoder[],
+  episodes: Iterable<Episode>,
+  seed: number,
+): Promise<Content> {
+  const sample = firstClasses(episodes);
+  const groups = [...sample.values()].map((images) => [...images]);
+  const [classes, labels] = [[...sample.keys()], labelsOf(groups)];
+  const perplexity = Math.max(1, Math.min(30, Math.floor((labels.length - 1) / 3)));
+  const [fill, title] = [labels.map((label) => COLOURS[label]), labels.map((label) => inert(classes[label]))];
+  const plotOf = async (encoder: Encoder): Promise<Content> => {
+    const places = tsne(await encoder.borrow(groups.flat()), perplexity, seed);
+    const marks = [
+      frame({ stroke: 'var(--line)', rx: 6 }),
+      dot(places, { r: 3.2, fillOpacity: 0.85, fill, title }),
+    ];
+    return chart('t-SNE of test images, coloured by class', { margin: 1, inset: 12, axis: null, marks });
   };
+  const figures: Content[] = [];
+  for (const { encoder, users } of encoders) {
+    const plot = await plotOf(encoder).catch((error) => {
+      if (!(error instanceof UnsupportedTaskError)) throw error;
+      return markup`<p>Not drawn: this encoder takes batches of one size only.</p>`;
+    });
+    figures.push(markup`<figure><h4>${encoder.name} <small>${encoder.width.toLocaleString('en')} dimensions</small></h4>
+      ${plot}<p class="note">Used by ${listed(users)}.</p></figure>`);
+  }
+  return markup`<p class="lead">The same ${labels.length} images of ${classes.length} test classes as each encoder
+    arranges them, by t-SNE (perplexity ${perplexity}) of centred embeddings of unit length. Which dots are neighbours
+    has meaning; sizes and long distances have none.</p>
+    ${legend(classes.map((label, i) => ({ label, ink: COLOURS[i] })))}<div class="tiles">${figures}</div>`;
+}
+
+/** Episodes are drawn at random, so the first classes and images that they hold are a fair sample. */
+function firstClasses(episodes: Iterable<Episode>): Map<string, Set<ImageRef>> {
+  const sample = new Map<string, Set<ImageRef>>();
+  for (const { classes, support, queries } of episodes) {
+    classes.forEach((name, label) => {
+      if (!sample.has(name) && sample.size < COLOURS.length) sample.set(name, new Set());
+      const images = sample.get(name);
+      if (!images) return;
+      for (const image of [...support[label], ...queries[label]]) {
+        if (images.size < IMAGES_PER_CLASS) images.add(image);
+      }
+    });
+  }
+  return sample;
 }

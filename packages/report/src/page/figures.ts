@@ -1,72 +1,118 @@
-// The two sections whose every figure is also in the comparison's JSON.
-import type { Breakdown, ComparisonRun, Transduction } from '@fewfold/core';
+// The sections of tables, whose every figure is also in the comparison's JSON.
+import {
+  type Comparison,
+  type ComparisonRun,
+  type EnsembleResult,
+  marginOf,
+  type ScorerResult,
+} from '@fewfold/core';
 import { type Content, markup } from '../markup.js';
-import { change, controlName, ensembleName, points } from '../text.js';
-import { byRun, INK, type Section, table, withInterval } from './parts.js';
+import { ensembleName, ensemblesOf, taskName } from '../runs.js';
+import { type PaperFigure, paperTable } from '../tables/paper-table.js';
+import { change, points } from '../text.js';
+import { bullets, INK, legend, type Row, table, withInterval } from './parts.js';
 
-export function accuracy(runs: readonly ComparisonRun[]): Section {
+/** The paper's table, for runs that belong side by side: those on targets, or those that are also pooled. */
+export function overview(comparison: Comparison): Content {
+  const { columns, groups, caption } = paperTable(comparison);
+  const cellOf = ({ text, isBest }: PaperFigure): Content => {
+    const [value, halfWidth] = text.split(' ± ');
+    const interval = halfWidth && markup` <small class="interval">± ${halfWidth}</small>`;
+    return [isBest ? markup`<b>${value}</b>` : value, interval];
+  };
+  const rows = groups.flat().map(({ label, isDetail, figures }) => ({
+    Method: isDetail ? markup`<small>${label}</small>` : label,
+    ...Object.fromEntries(columns.map((column, i) => [column, cellOf(figures[i])])),
+  }));
+  return markup`<p class="lead">${caption}</p>${table(rows)}`;
+}
+
+export function accuracy(runs: readonly ComparisonRun[]): Content {
+  return markup`<p class="lead">Every scorer saw the same episodes. Accuracy and macro-F1 are in per cent and gain in
+    points, with 95% intervals.</p>${byRun(runs, accuracyTables)}`;
+}
+
+function accuracyTables(run: ComparisonRun): Content {
+  const alone = Object.entries(run.scorers).map(([name, each]) => ({
+    Alone: name,
+    Role: [each.role === 'plugin' ? 'plug-in' : each.role, each.fusion && `, ${each.fusion}`, mark(each)],
+    ...measures(each),
+  }));
+  const fused = ensemblesOf(run).map((each) => ({
+    Ensemble: ensembleName(each),
+    Fusion: [each.fusion, mark(each), weights(each)],
+    ...measures(each),
+    Gain: change(each.gain),
+    '± episodes': points(each.gainCi95),
+    '± classes': points(each.gainClassCi95),
+  }));
+  const differences = (run.differences ?? []).map(({ a, b, difference, ci95, classCi95 }) => ({
+    Baselines: `${a} minus ${b}`,
+    Difference: change(difference),
+    '± episodes': points(ci95),
+    '± classes': points(classCi95),
+  }));
+  return [
+    table(alone, 2),
+    table(fused, 2),
+    run.ensembles.some(({ parameters }) => parameters.length > 0) &&
+      markup`<p class="note">In brackets: what was fitted on validation classes. Calibrated fusion weighs each
+        member's logits, whose scales differ.
+        ${run.ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on those classes too.'}</p>`,
+    table(differences),
+    run.dirichlet !== undefined &&
+      markup`<p class="note">The queries are unbalanced, in shares from Dirichlet(${run.dirichlet}).</p>`,
+    run.skipped.map(({ name, reason }) => markup`<p class="note">Skipped ${name}: ${reason}</p>`),
+  ];
+}
+
+function mark({ transductive }: ScorerResult | EnsembleResult): Content {
+  return transductive && ', transductive';
+}
+
+function measures({ accuracy, ci95, macroF1, unbalanced }: ScorerResult | EnsembleResult): Row {
+  const below = unbalanced && withInterval(points(unbalanced.accuracy), unbalanced.ci95);
   return {
-    id: 'accuracy',
-    title: 'Accuracy',
-    lead: 'Every scorer saw the same episodes. Accuracy and macro-F1 are in per cent and gain in points, with 95% intervals.',
-    body: byRun(runs, (run) => [
-      table(
-        ['Alone', 'Role', 'Accuracy', 'Macro-F1'],
-        Object.entries(run.scorers).map(([name, { role, fusion, accuracy, ci95, ...rest }]) => [
-          name,
-          [
-            role === 'plugin' ? 'plug-in' : role,
-            fusion && `, ${fusion}`,
-            rest.transductive && ', transductive',
-          ],
-          [withInterval(points(accuracy), ci95), unbalanced(rest)],
-          points(rest.macroF1 ?? 0),
-        ]),
-        2,
-      ),
-      run.ensembles.length > 0 &&
-        table(
-          ['Ensemble', 'Fusion', 'Accuracy', 'Macro-F1', 'Gain', '± episodes', '± classes'],
-          ensemblesOf(run).map(({ name, result }) => [
-            name,
-            [
-              result.fusion,
-              result.transductive && ', transductive',
-              result.parameters.length > 0 && markup` <small>(${weights(result.parameters)})</small>`,
-            ],
-            [withInterval(points(result.accuracy), result.ci95), unbalanced(result)],
-            points(result.macroF1 ?? 0),
-            change(result.gain),
-            points(result.gainCi95),
-            points(result.gainClassCi95),
-          ]),
-          2,
-        ),
-      run.ensembles.some(({ parameters }) => parameters.length > 0) &&
-        markup`<p class="note">In brackets: what was fitted on validation classes. Calibrated fusion weighs each
-          member's logits, whose scales differ.
-          ${run.ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on those classes too.'}</p>`,
-      run.differences?.[0] &&
-        table(
-          ['Baselines', 'Difference', '± episodes', '± classes'],
-          run.differences.map(({ a, b, difference, ci95, classCi95 }) => [
-            `${a} minus ${b}`,
-            change(difference),
-            points(ci95),
-            points(classCi95),
-          ]),
-        ),
-      run.dirichlet !== undefined &&
-        markup`<p class="note">The queries are unbalanced, in shares from Dirichlet(${run.dirichlet}).</p>`,
-      run.skipped.map(({ name, reason }) => markup`<p class="note">Skipped ${name}: ${reason}</p>`),
-    ]),
+    Accuracy: [
+      withInterval(points(accuracy), ci95),
+      below && markup`<br><small>unbalanced: ${below}</small>`,
+    ],
+    'Macro-F1': points(macroF1 ?? 0),
   };
 }
 
-function unbalanced({ unbalanced: figure }: Transduction): Content {
-  return (
-    figure && markup`<br><small>unbalanced: ${withInterval(points(figure.accuracy), figure.ci95)}</small>`
+function weights({ parameters }: EnsembleResult): Content {
+  const shown = parameters.slice(0, 8).map((value) => Number(value.toPrecision(2)));
+  return shown.length > 0 && markup` <small>(${shown.join(', ')}${parameters.length > 8 && ', …'})</small>`;
+}
+
+export function credit(runs: readonly ComparisonRun[]): Content {
+  const over = runs[0].target === undefined ? 'classes' : 'episodes';
+  return markup`<p class="lead">Three parts add up to each gain. Centring is what a plain nearest centroid on the
+    baseline's own encoder gains. Encoder is what one on the plug-in's encoder adds to that. Method is the lead over
+    that control. Intervals are over ${over}, and passes are forward passes per image.</p>${byRun(runs, creditTable)}`;
+}
+
+function creditTable({ ensembles, scorers }: ComparisonRun): Content {
+  const part = (gain?: number) => (gain === undefined ? '–' : change(gain));
+  const lead = (each: EnsembleResult, key: 'overControl' | 'overBestMember') =>
+    each[key] === undefined ? '–' : withInterval(change(each[key]), marginOf(each, key));
+  const rows = ensembles.map((each) => ({
+    Ensemble: ensembleName(each),
+    Fusion: each.fusion,
+    'Best member': each.bestMember,
+    Centring: part(each.credit?.centring),
+    Encoder: part(each.credit?.encoder),
+    Method: lead(each, 'overControl'),
+    'Over best member': lead(each, 'overBestMember'),
+    Passes: each.passes,
+  }));
+  const notes = Object.entries(scorers).map(
+    ([name, { choices }]) =>
+      choices &&
+      markup`<p class="note">What was chosen for ${name}, without the test classes:</p>${bullets(choices, 'note')}`,
   );
+  return [table(rows, 3), notes];
 }
 
 const SHARES = [
@@ -76,61 +122,37 @@ const SHARES = [
   { key: 'bothWrong', label: 'Both wrong', ink: INK.bad },
 ] as const;
 
-export function breakdown(runs: readonly ComparisonRun[]): Section {
-  const keys = SHARES.map(({ label, ink }) => markup`<i style="background:${ink}"></i>${label}`);
-  return {
-    id: 'breakdown',
-    title: 'Who is right',
-    lead:
-      'In per cent of all queries. A plug-in has most to add where it alone is right, and the lower the correlation ' +
-      'of the two errors, the more often that is. The gain is what fusion corrected less what it broke.',
-    body: byRun(runs, (run) => [
-      table(
-        ['Baseline and plug-in, each alone', ...keys, 'Error correlation'],
-        pairsOf(run).map(([name, shares]) => [
-          markup`${name}<span class="bar">${SHARES.map(
-            ({ key, ink }) => markup`<b style="width:${points(shares[key])}%;background:${ink}"></b>`,
-          )}</span>`,
-          ...SHARES.map(({ key }) => points(shares[key])),
-          shares.errorCorrelation.toFixed(2),
-        ]),
-      ),
-      table(
-        ['Ensemble', 'Fusion', 'Corrected', 'Broken', 'Gain'],
-        ensemblesOf(run).map(({ name, result: { fusion, corrected, broken, gain } }) => [
-          name,
-          fusion,
-          points(corrected),
-          points(broken),
-          change(gain),
-        ]),
-        2,
-      ),
-    ]),
-  };
+export function breakdown(runs: readonly ComparisonRun[]): Content {
+  return markup`<p class="lead">In per cent of all queries. A plug-in has most to add where it alone is right, and the
+    lower the correlation of the two errors, the more often that is. The gain is what fusion corrected less what it
+    broke.</p>${legend(SHARES)}${byRun(runs, breakdownTables)}`;
 }
 
-/** Baseline by baseline, with the controls last. */
-function ensemblesOf({ ensembles, controlEnsembles }: ComparisonRun) {
-  const order = ensembles.map(({ baseline }) => baseline);
-  return [
-    ...ensembles.map((result) => ({ result, name: ensembleName(result) })),
-    ...controlEnsembles.map((result) => ({
-      result,
-      name: `${result.baseline} + ${controlName(result, controlEnsembles)}`,
-    })),
-  ].sort((a, b) => order.indexOf(a.result.baseline) - order.indexOf(b.result.baseline));
-}
-
-/** A breakdown does not depend on the fusion rule, so each pair is listed once. */
-function pairsOf(run: ComparisonRun): [string, Breakdown][] {
-  const pairs = ensemblesOf(run).flatMap(({ result: { baseline, breakdown } }) =>
+function breakdownTables(run: ComparisonRun): Content {
+  const pairs = ensemblesOf(run).flatMap(({ baseline, breakdown }) =>
     Object.entries(breakdown).map(([plugin, shares]) => [`${baseline} and ${plugin}`, shares] as const),
   );
-  return [...new Map(pairs)];
+  // A breakdown does not depend on the fusion rule, so each pair is listed once.
+  const alone = [...new Map(pairs)].map(([name, shares]) => {
+    const bar = SHARES.map(
+      ({ key, ink }) => markup`<b style="width:${points(shares[key])}%;background:${ink}"></b>`,
+    );
+    return {
+      'Baseline and plug-in, each alone': markup`${name}<span class="bar">${bar}</span>`,
+      ...Object.fromEntries(SHARES.map(({ key, label }) => [label, points(shares[key])])),
+      'Error correlation': shares.errorCorrelation.toFixed(2),
+    };
+  });
+  const fused = ensemblesOf(run).map((each) => ({
+    Ensemble: ensembleName(each),
+    Fusion: each.fusion,
+    Corrected: points(each.corrected),
+    Broken: points(each.broken),
+    Gain: change(each.gain),
+  }));
+  return [table(alone), table(fused, 2)];
 }
 
-function weights(parameters: readonly number[]): string {
-  const shown = parameters.slice(0, 8).map((value) => Number(value.toPrecision(2)));
-  return shown.join(', ') + (parameters.length > shown.length ? ', …' : '');
+function byRun(runs: readonly ComparisonRun[], body: (run: ComparisonRun) => Content): Content {
+  return runs.map((run) => [runs.length > 1 && markup`<h3>${taskName(run)}</h3>`, body(run)]);
 }

@@ -1,46 +1,65 @@
-import type { Comparison, Reporter } from '@fewfold/core';
+import { type Comparison, decisive, type Episode, type Reporter } from '@fewfold/core';
 import { featuresOf } from '@fewfold/datasets';
 import type { OnnxEncoder } from '@fewfold/vision';
-import type { Report } from '../contents.js';
-import { project } from '../evidence/projections.js';
+import type { Study } from '../evidence/study.js';
+import { taskName } from '../runs.js';
 import { listed } from '../text.js';
 import { calibration } from './calibration.js';
 import { classes } from './classes.js';
-import { credit } from './credit.js';
-import { documentOf } from './document.js';
-import { embeddings } from './embeddings.js';
+import { documentOf, type Section } from './document.js';
+import { embeddings, type UsedEncoder } from './embeddings.js';
 import { examples } from './examples.js';
-import { accuracy, breakdown } from './figures.js';
+import { accuracy, breakdown, credit, overview } from './figures.js';
 import { gains } from './gains.js';
-import { overview } from './overview.js';
-import { repeat } from './repeat.js';
+import type { Subject } from './parts.js';
+import { type Provenance, repeat } from './repeat.js';
 import { shots } from './shots.js';
-import { subjectsOf } from './subjects.js';
 import { Thumbnails } from './thumbnails.js';
 
-export async function page(report: Report, reporter: Reporter): Promise<string> {
+export interface Report {
+  readonly comparison: Comparison;
+  /** One for each run of the comparison. The studies are from `studiesOf`, and have seen every episode. */
+  readonly runs: readonly { readonly studies: readonly Study[]; readonly episodes: Iterable<Episode> }[];
+  readonly encoders: readonly UsedEncoder[];
+  readonly provenance: Provenance;
+}
+
+export async function render(report: Report, reporter: Reporter): Promise<string> {
   const { comparison, encoders, provenance } = report;
-  const { runs, seed, warnings } = comparison;
+  const { runs, pooled, seed, warnings } = comparison;
   const subjects = subjectsOf(report);
   const fused = subjects.filter(({ study }) => study.hasEnsemble);
+  const fusedRuns = runs.filter(({ ensembles }) => ensembles.length > 0);
   const plans = encoders.map(({ encoder }) => (encoder as Partial<OnnxEncoder>).inspection?.feed.plan);
   const thumbnails = new Thumbnails(plans.find((plan) => plan?.range));
-  const [first] = report.runs[0].episodes;
+  const [{ episodes }] = report.runs;
+  const [first] = episodes;
   const hasImages = !featuresOf(first.support[0][0]);
-  const sections = [
-    overview(comparison),
-    accuracy(runs),
-    shots(runs),
-    fused.length > 0 && credit(runs.filter(({ ensembles }) => ensembles.length > 0)),
-    fused.length > 0 && breakdown(runs.filter(({ ensembles }) => ensembles.length > 0)),
-    classes(subjects, thumbnails),
-    calibration(subjects),
-    fused.length > 0 && hasImages && examples(fused, thumbnails),
-    encoders.length > 0 && embeddings(await project(encoders, report.runs[0].episodes, seed)),
-    repeat(report),
+  const sections: Section[] = [
+    ['overview', 'Side by side', (runs[0].target !== undefined || !!pooled) && overview(comparison)],
+    ['accuracy', 'Accuracy', accuracy(runs)],
+    ['shots', 'Accuracy against shots', shots(runs)],
+    ['credit', 'Where the gain comes from', fused.length > 0 && credit(fusedRuns)],
+    ['breakdown', 'Who is right', fused.length > 0 && breakdown(fusedRuns)],
+    ['classes', 'Classes', classes(subjects, thumbnails)],
+    ['reliability', 'Reliability', calibration(subjects)],
+    ['examples', 'Corrected and broken', fused.length > 0 && hasImages && examples(fused, thumbnails)],
+    ['embeddings', 'Embeddings', encoders.length > 0 && (await embeddings(encoders, episodes, seed))],
+    ['repeat', 'Repeat this run', repeat(comparison, provenance)],
   ];
   const [origin, title] = [`fewfold report on ${provenance.dataset}`, titleOf(comparison)];
   return documentOf({ origin, title, summary: gains(comparison), warnings, sections }, thumbnails, reporter);
+}
+
+/** Of each run, the ensembles that its verdict is about, or else its scorers. */
+function subjectsOf({ comparison, runs }: Report): Subject[] {
+  return comparison.runs.flatMap((run, r) => {
+    const { studies, episodes } = runs[r];
+    const judged = decisive(run.ensembles).map((ensemble) => studies[run.ensembles.indexOf(ensemble)]);
+    const task = runs.length > 1 ? `${taskName(run)}: ` : '';
+    const shown = judged.length > 0 ? judged : studies;
+    return shown.map((study) => ({ title: task + study.answerers.at(-1)?.name, study, episodes }));
+  });
 }
 
 function titleOf({ runs }: Comparison): string {

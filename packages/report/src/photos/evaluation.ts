@@ -1,68 +1,85 @@
 import { listSome, type Reporter } from '@fewfold/core';
 import { type Content, markup } from '../markup.js';
 import { documentOf } from '../page/document.js';
-import { type Section, table } from '../page/parts.js';
+import { table } from '../page/parts.js';
 import { Thumbnails } from '../page/thumbnails.js';
 import { counted, listed, points } from '../text.js';
-import type { Accuracies, Findings } from './contents.js';
-import { findingSections } from './findings.js';
+import { type Findings, findingSections } from './findings.js';
 
-export function evaluationPage(result: Accuracies, findings: Findings, reporter: Reporter): Promise<string> {
+export interface Accuracies {
+  /** 0 for held-out images. */
+  readonly folds: number;
+  readonly groups?: number;
+  /** How many examples of each class the figures rest on, and how many of the dataset's groups those are. */
+  readonly tested: Readonly<Record<string, number>>;
+  readonly testedGroups?: number;
+  /** Whether the examples are boxes in images. */
+  readonly boxes?: boolean;
+  /** The findings are about the first. */
+  readonly scorers: readonly (readonly [name: string, result: Accuracy])[];
+  readonly warnings: readonly string[];
+}
+
+interface Accuracy {
+  readonly accuracy: number;
+  readonly balancedAccuracy: number;
+  readonly interval: readonly [number, number];
+  readonly chosen?: readonly string[];
+  readonly keep?: readonly Threshold[];
+}
+
+type Threshold = Record<'keep' | 'kept', number> & Record<'accuracy' | 'rejected', number | null>;
+
+export function render(result: Accuracies, findings: Findings, reporter: Reporter): Promise<string> {
   const { folds, groups, tested, testedGroups, boxes, scorers, warnings } = result;
   const [[name, { accuracy, chosen, keep = [] }]] = scorers;
   const [one, many] = boxes ? ['box', 'boxes'] : ['photo', 'photos'];
+  const way = findings.classes.length;
   const support = findings.classes.reduce((sum, { images }) => sum + images.length, 0);
   const counts = Object.values(tested).filter(Boolean);
   const isUnequal = new Set(counts).size > 1;
-  const header = ['Scorer', 'Accuracy, %', '95% interval', ...(isUnequal ? ['Balanced accuracy, %'] : [])];
-  const rows = scorers.map(([scorer, each]) => [
-    scorer,
-    points(each.accuracy, 1),
-    each.interval.map((end) => points(end, 1)).join(' to '),
-    ...(isUnequal ? [points(each.balancedAccuracy, 1)] : []),
-  ]);
+  const rows = scorers.map(([scorer, each]) => ({
+    Scorer: scorer,
+    'Accuracy, %': points(each.accuracy, 1),
+    '95% interval': each.interval.map((end) => points(end, 1)).join(' to '),
+    ...(isUnequal && { 'Balanced accuracy, %': points(each.balancedAccuracy, 1) }),
+  }));
   const summary = markup`<p>The support set has ${counted(support, one, many)} of
-    ${counted(findings.classes.length, 'class', 'classes')}${groups !== undefined && `, in ${counted(groups, 'group')} that are kept together`}.
+    ${counted(way, 'class', 'classes')}${groups !== undefined && `, in ${counted(groups, 'group')} that are kept together`}.
     ${folds > 0 && `Each group was answered from the others, in ${folds} folds.`}
     ${testedGroups !== undefined && `The interval counts the ${counted(testedGroups, 'group')} that were tested, not their ${many}.`}
     The sections below are about <b>${name}</b>${chosen && `, which chose ${listed(chosen)}`}.</p>
-    ${coverage(tested)}${table(header, rows)}
+    ${coverage(tested)}${table(rows)}
     ${isUnequal && markup`<p class="note">The classes differ in size. Balanced accuracy weighs them equally.</p>`}`;
   const thumbnails = new Thumbnails(findings.plan);
-  const sections = [...findingSections(findings, thumbnails), keep.length > 0 && keeping(keep)];
+  const sections = findingSections(findings, thumbnails);
+  if (keep.length > 0) sections.push(['keep', 'None of these', keeping(keep)]);
   const total = counts.reduce((sum, count) => sum + count, 0);
   const subject =
     folds > 0
       ? `${counted(total, one, many)} in cross-validation`
       : counted(total, `held-out ${one}`, `held-out ${many}`);
-  const part =
-    counts.length < findings.classes.length
-      ? `, of ${counts.length} of the ${findings.classes.length} classes`
-      : '';
+  const part = counts.length < way ? `, of ${counts.length} of the ${way} classes` : '';
   const title = `${points(accuracy, 1)}% right on ${subject}${part}`;
   return documentOf({ origin: 'fewfold evaluate', title, summary, warnings, sections }, thumbnails, reporter);
 }
 
 function coverage(tested: Accuracies['tested']): Content {
-  const names = Object.keys(tested);
-  const covered = names.filter((name) => tested[name] > 0);
-  const missing = names.filter((name) => !tested[name]);
-  return (
-    missing.length > 0 &&
-    markup`<p><b class="harms">Tested:</b> ${listSome(covered, 12)}.</p>
-      <p><b class="harms">Not tested:</b> ${listSome(missing, 12)}.</p>`
-  );
+  const covered = Object.keys(tested).filter((name) => tested[name] > 0);
+  const missing = Object.keys(tested).filter((name) => !tested[name]);
+  if (missing.length === 0) return false;
+  return markup`<p><b class="harms">Tested:</b> ${listSome(covered, 12)}.</p>
+    <p><b class="harms">Not tested:</b> ${listSome(missing, 12)}.</p>`;
 }
 
-function keeping(shares: NonNullable<Accuracies['scorers'][number][1]['keep']>): Section {
-  const rows = shares.map(({ keep, kept, accuracy, rejected }) => [
-    markup`<code>--keep ${keep}</code>`,
-    ...[kept, accuracy, rejected].map((share) => (share === null ? '-' : points(share, 1))),
-  ]);
-  return {
-    id: 'keep',
-    title: 'None of these',
-    lead: markup`What each threshold keeps and turns away. The last column needs <code>--strangers</code>.`,
-    body: table(['Threshold', 'Known kept, %', 'Right among them, %', 'Strangers rejected, %'], rows),
-  };
+function keeping(thresholds: readonly Threshold[]): Content {
+  const percent = (share: number | null) => (share === null ? '-' : points(share, 1));
+  const rows = thresholds.map(({ keep, kept, accuracy, rejected }) => ({
+    Threshold: markup`<code>--keep ${keep}</code>`,
+    'Known kept, %': percent(kept),
+    'Right among them, %': percent(accuracy),
+    'Strangers rejected, %': percent(rejected),
+  }));
+  return markup`<p class="lead">What each threshold keeps and turns away. The last column needs
+    <code>--strangers</code>.</p>${table(rows)}`;
 }

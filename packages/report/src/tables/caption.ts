@@ -1,7 +1,6 @@
-import type { Comparison, ComparisonRun, EnsembleResult } from '@fewfold/core';
+import type { Comparison, ComparisonRun } from '@fewfold/core';
+import { shownRuns, taskName } from '../runs.js';
 import { counted, listed } from '../text.js';
-import { shownRuns } from './cell.js';
-import { taskName } from './task-name.js';
 
 const RULES = new Map([
   ['mean', "mean (the average of the members' scores)"],
@@ -17,13 +16,11 @@ export function captionOf(comparison: Comparison): string {
     new Set(samples).size === 1
       ? samples[0]
       : listed(samples.map((each, i) => `${each} (${runs[i].target ?? taskName(runs[i])})`));
-  const ensembles: EnsembleResult[] = runs.flatMap((run) => run.ensembles);
-  const hasControl =
-    (sweep || !onTargets) &&
-    runs.some(({ scorers }) => Object.values(scorers).some(({ role }) => role === 'control'));
-  const unbalanced = runs
-    .flatMap((run) => Object.values(run.scorers))
-    .find((each) => each.unbalanced)?.unbalanced;
+  const scorers = runs.flatMap((run) => Object.values(run.scorers));
+  const ensembles = runs.flatMap((run) => run.ensembles);
+  const hasControl = (sweep || !onTargets) && scorers.some(({ role }) => role === 'control');
+  const hasDifferences = !sweep && !onTargets && runs.some(({ differences }) => differences?.length);
+  const unbalanced = scorers.find((each) => each.unbalanced)?.unbalanced;
   const fitSeeds = sweep?.fitSeeds ?? [fitSeed];
   const spread = !sweep
     ? ', ± its 95% interval over episodes'
@@ -42,10 +39,7 @@ export function captionOf(comparison: Comparison): string {
         `Fusion: ${listed(ensembles.map(({ fusion }) => RULES.get(fusion) ?? fusion))}.`,
     unbalanced &&
       `Unbalanced is the same model on queries in shares from Dirichlet(${unbalanced.dirichlet}).`,
-    !sweep &&
-      !onTargets &&
-      runs.some(({ differences }) => differences?.length) &&
-      'A difference of baselines is paired, ± its intervals over episodes / over classes.',
+    hasDifferences && 'A difference of baselines is paired, ± its intervals over episodes / over classes.',
     sweep?.rows.some(({ settings }) => Object.keys(settings).length > 0) &&
       'Every setting was measured on the test classes, so the best row looks better than it is.',
     ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on validation classes.',

@@ -1,6 +1,6 @@
 import { type Comparison, InputError } from '@fewfold/core';
 import { inert } from '../text.js';
-import { type PaperRow, paperTable } from './paper-table.js';
+import { type PaperFigure, type PaperRow, paperTable } from './paper-table.js';
 
 /** A `table` with its caption, for a paper. The best accuracy of each task is bold. It needs the booktabs package. */
 export function latexTable(
@@ -11,14 +11,8 @@ export function latexTable(
   const { headings, subheadings, columns, groups, caption } = paperTable(comparison);
   const span = subheadings.length;
   const line = (cells: readonly string[]): string => `    ${cells.join(' & ')} \\\\`;
-  const row = ({ label, isDetail, figures, best }: PaperRow): string => {
-    const bold = (figure: string, i: number) =>
-      best.includes(i) ? figure.replace(/^\S+/, '\\mathbf{$&}') : figure;
-    return line([
-      isDetail ? `\\quad\\emph{${label}}` : escaped(label),
-      ...figures.map(bold).map((figure) => figure && `$${figure.replace('±', '\\pm')}$`),
-    ]);
-  };
+  const row = ({ label, isDetail, figures }: PaperRow): string =>
+    line([isDetail ? `\\quad\\emph{${label}}` : escaped(label), ...figures.map(formula)]);
   const tabular = [
     `  \\begin{tabular}{l${'r'.repeat(columns.length)}}`,
     '    \\toprule',
@@ -41,6 +35,11 @@ export function latexTable(
     ...(isWide ? [...SHRINK, `${tabular.join('\n')}}`] : tabular),
     '\\end{table}\n',
   ].join('\n');
+}
+
+function formula({ text, isBest }: PaperFigure): string {
+  const marked = isBest ? text.replace(/^\S+/, '\\mathbf{$&}') : text;
+  return marked && `$${marked.replace('±', '\\pm')}$`;
 }
 
 /** Opens a box that is never wider than the line. Without graphicx it does nothing. */

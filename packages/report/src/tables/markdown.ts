@@ -1,21 +1,17 @@
 import type { Comparison } from '@fewfold/core';
+import { markdownTable as layOut } from 'markdown-table';
 import { inert } from '../text.js';
-import { paperTable } from './paper-table.js';
+import { type PaperRow, paperTable } from './paper-table.js';
 
 /** A GitHub-flavoured table and its caption, for a README. */
 export function markdownTable(comparison: Comparison): string {
   const { columns, groups, caption } = paperTable(comparison);
-  const header = ['Method', ...columns.map(escaped)];
-  const rows = groups
-    .flat()
-    .map(({ label, isDetail, figures }) => [isDetail ? `*${label}*` : escaped(label), ...figures]);
-  const widths = header.map((_, column) => Math.max(...[header, ...rows].map((row) => row[column].length)));
-  const rule = widths.map((width, column) => (column === 0 ? '-' : ':').padStart(width, '-'));
-  const lines = [header, rule, ...rows].map(([method, ...figures]) => {
-    const cells = [method.padEnd(widths[0]), ...figures.map((cell, i) => cell.padStart(widths[i + 1]))];
-    return `| ${cells.join(' | ')} |\n`;
-  });
-  return `${lines.join('')}\n${escaped(caption)}\n`;
+  const rows = [['Method', ...columns.map(escaped)], ...groups.flat().map(cellsOf)];
+  return `${layOut(rows, { align: [null, ...columns.map(() => 'right')] })}\n\n${escaped(caption)}\n`;
+}
+
+function cellsOf({ label, isDetail, figures }: PaperRow): string[] {
+  return [isDetail ? `*${label}*` : escaped(label), ...figures.map(({ text }) => text)];
 }
 
 function escaped(text: string): string {

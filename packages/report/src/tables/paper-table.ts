@@ -1,9 +1,8 @@
 // The table that Markdown, LaTeX and the page share: a row for each method, under two levels of headings.
-import { type Comparison, memo } from '@fewfold/core';
+import { type Comparison, groupBy } from '@fewfold/core';
+import { shownRuns, type Task, taskName } from '../runs.js';
 import { captionOf } from './caption.js';
-import type { Cell } from './cell.js';
-import { targetCells } from './target-cells.js';
-import { MEASURES, runCells, sweepCells } from './task-cells.js';
+import { type Entry, MEAN, runEntries, sweepEntry } from './entries.js';
 
 interface PaperTable {
   /** Tasks, or targets and their mean. */
@@ -21,44 +20,63 @@ export interface PaperRow {
   readonly label: string;
   /** Whether it is a further figure of the method above it, such as its gain. */
   readonly isDetail: boolean;
-  /** One for each column. Empty where there is none. */
-  readonly figures: string[];
-  /** The columns in which it has the best accuracy. */
-  readonly best: number[];
+  /** One for each column. */
+  readonly figures: readonly PaperFigure[];
 }
 
-export function paperTable(comparison: Comparison): PaperTable {
-  const byTarget = !comparison.sweep && comparison.runs[0]?.target !== undefined;
-  const cells = (byTarget ? targetCells : comparison.sweep ? sweepCells : runCells)(comparison);
-  const headings = [...new Set(cells.map(({ heading }) => heading))];
-  const found = new Set(cells.map(({ subheading }) => subheading));
-  const subheadings = byTarget ? [...found] : MEASURES.filter((measure) => found.has(measure));
-  const columns = headings.flatMap((heading) =>
-    subheadings.map((subheading) => (byTarget ? `${heading}, ${subheading}` : `${subheading}, ${heading}`)),
-  );
-  const columnOf = ({ heading, subheading }: Cell) =>
-    headings.indexOf(heading) * subheadings.length + subheadings.indexOf(subheading);
-  const highest = columns.map(() => 0);
-  for (const cell of cells) highest[columnOf(cell)] = Math.max(highest[columnOf(cell)], cell.accuracy ?? 0);
+export interface PaperFigure {
+  /** Empty where there is none. */
+  readonly text: string;
+  /** Whether it is the best accuracy of its column. */
+  readonly isBest: boolean;
+}
 
-  const groups = new Map<string, Map<string, PaperRow>>();
-  for (const cell of cells) {
-    const { group, method, detail, text, accuracy } = cell;
-    const rows = memo(groups, group, () => new Map<string, PaperRow>());
-    const row = memo(rows, JSON.stringify([method, detail]), () => ({
-      label: detail ?? method,
-      isDetail: detail !== undefined,
-      figures: columns.map(() => ''),
-      best: [],
-    }));
-    row.figures[columnOf(cell)] = text;
-    if (accuracy === highest[columnOf(cell)]) row.best.push(columnOf(cell));
-  }
-  return {
-    headings,
-    subheadings,
-    columns,
-    groups: [...groups.values()].map((rows) => [...rows.values()]),
-    caption: captionOf(comparison),
-  };
+/** One figure of an entry, and where it goes. */
+type Cell = Entry & Record<'text' | 'heading' | 'subheading', string> & { readonly detail?: string };
+
+export function paperTable(comparison: Comparison): PaperTable {
+  const { sweep, runs, pooled } = comparison;
+  const byTarget = !sweep && runs[0]?.target !== undefined;
+  const entries =
+    sweep?.rows.map((row) => sweepEntry(comparison, row)) ??
+    shownRuns(comparison).flatMap((run) => runEntries(comparison, run));
+  const cells = entries.flatMap((entry) =>
+    Object.entries(entry.texts).flatMap(([measure, text]): Cell | [] => {
+      if (!text) return [];
+      const cell = { ...entry, text, accuracy: measure === 'Accuracy' ? entry.accuracy : undefined };
+      if (!byTarget) return { ...cell, heading: taskName(entry.task), subheading: measure };
+      // As in cross-domain papers, targets and shots take the columns, so each further measure gets a row.
+      const detail = measure === 'Accuracy' ? undefined : measure.toLowerCase();
+      return { ...cell, detail, heading: entry.task.target ?? '', subheading: shotName(entry.task, pooled) };
+    }),
+  );
+  const headings = [...new Set(cells.map(({ heading }) => heading))];
+  headings.sort((a, b) => Number(a === MEAN) - Number(b === MEAN));
+  const found = [...new Set(cells.map(({ subheading }) => subheading))];
+  const subheadings = byTarget ? found : ['Accuracy', 'Unbalanced', 'Gain'].filter((m) => found.includes(m));
+  const nameOf = (heading: string, subheading: string) =>
+    byTarget ? `${heading}, ${subheading}` : `${subheading}, ${heading}`;
+  const columns = headings.flatMap((heading) => subheadings.map((subheading) => nameOf(heading, subheading)));
+  const byColumn = groupBy(cells, ({ heading, subheading }) => nameOf(heading, subheading));
+
+  const rowOf = (own: readonly Cell[]): PaperRow => ({
+    label: own[0].detail ?? own[0].method,
+    isDetail: own[0].detail !== undefined,
+    figures: columns.map((column) => {
+      const rivals = byColumn.get(column) ?? [];
+      const cell = rivals.findLast((each) => own.includes(each));
+      const best = Math.max(...rivals.map(({ accuracy = 0 }) => accuracy));
+      return { text: cell?.text ?? '', isBest: cell?.accuracy === best };
+    }),
+  });
+  const groups = [...groupBy(cells, ({ group }) => group).values()].map((group) =>
+    [...groupBy(group, ({ method, detail }) => `${method}\0${detail}`).values()].map(rowOf),
+  );
+  return { headings, subheadings, columns, groups, caption: captionOf(comparison) };
+}
+
+/** Targets may differ in way, and must still share their columns. The runs of an episode file are told apart in full. */
+function shotName(task: Task, pooled: Comparison['pooled']): string {
+  if (pooled) return taskName({ ...task, target: undefined });
+  return task.shapes ? 'unequal tasks' : `${task.shot}-shot`;
 }
