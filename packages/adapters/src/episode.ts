@@ -1,11 +1,10 @@
 // Any model exported as one graph for a whole episode. Such a graph answers wrongly, and with no error, when its
 // rows come in another order or number than it was traced with. So all of that is declared, and held to.
 import {
-  byClass,
-  chunks,
   type Graph,
   type ImageRef,
   InputError,
+  inLanes,
   matrix,
   type Preprocess,
   preprocessSchema,
@@ -13,12 +12,12 @@ import {
   type ScorerType,
   type ScoringModel,
   type SupportSet,
+  stack,
   type Tensor,
   type TensorInfo,
   UnsupportedTaskError,
 } from '@fewfold/core/toolkit';
-import { concurrently } from './concurrently.js';
-import { requireSize, runByPosition, wrongInputs } from './head.js';
+import { concurrently, dataOf, inTurns, runByPosition, wrongInputs } from './graphs.js';
 import * as option from './options.js';
 
 interface Options {
@@ -42,44 +41,35 @@ export const episode: ScorerType<Options> = {
       path: option.head('support and query images, stacked or apart, and perhaps labels → [queries, way]'),
       preprocess: preprocessSchema,
       scoreKind: { enum: ['logits', 'probabilities', 'similarities'], description: 'What the output means.' },
-      order: {
-        enum: ['class-major', 'shot-major'],
-        default: 'class-major',
-        description: 'The order of the support rows: A A B B, or A B A B.',
-      },
+      order: option.choice(
+        ['class-major', 'shot-major'],
+        'The order of the support rows: A A B B, or A B A B.',
+      ),
       way: option.way,
       shot: option.shot,
-      totalQueries: { type: 'integer', minimum: 1, description: 'The number of queries that is baked in.' },
-      batchStatistics: { type: 'boolean', default: false, description: 'Queries affect each other.' },
-      orderSensitive: {
-        type: 'boolean',
-        default: false,
-        description: 'The order of the support images matters.',
-      },
+      totalQueries: option.count('The number of queries that is baked in.'),
+      batchStatistics: option.flag('Queries affect each other.'),
+      orderSensitive: option.flag('The order of the support images matters.'),
     },
   },
   async create(options, context) {
     const graph = await context.graph(options.path);
     const inputs = rolesOf(graph);
     const { way, shot, totalQueries } = bakedIn(graph, inputs, options);
-    const pixels = async (images: ImageRef[], input: TensorInfo, rows = [images.length]): Promise<Tensor> => {
+    const pixels = async (images: readonly ImageRef[], input: TensorInfo, rows = [images.length]) => {
       const { shape, data } = await context.pixels(images, options.preprocess, input);
       return { shape: [...leading(input.shape.length - 3, rows), ...shape.slice(1)], data };
     };
 
     const run = async (support: SupportSet, queries: ImageRef[]): Promise<Float32Array> => {
-      const fed = new Map<TensorInfo, Tensor>();
-      const [images, labels] = [support.images as ImageRef[], support.labels];
-      if (inputs.query) {
-        const grid = isGrid(inputs) ? [support.way, images.length / support.way] : undefined;
-        fed.set(inputs.support, await pixels(images, inputs.support, grid));
-        fed.set(inputs.query, await pixels(queries, inputs.query));
-      } else fed.set(inputs.support, await pixels([...images, ...queries], inputs.support));
-      if (inputs.labels) fed.set(inputs.labels, labelTensor(labels, support.way, inputs.labels));
-      const [scores] = await runByPosition(
-        graph,
-        graph.inputs.map((input) => fed.get(input) as Tensor),
-      );
+      const { images, labels } = support;
+      const feed = async (input: TensorInfo): Promise<Tensor> => {
+        if (input === inputs.labels) return labelTensor(labels, support.way, input);
+        if (input === inputs.query) return pixels(queries, input);
+        if (isGrid(inputs)) return pixels(images, input, [support.way, images.length / support.way]);
+        return pixels(inputs.query ? images : [...images, ...queries], input);
+      };
+      const [scores] = await runByPosition(graph, await inLanes(graph.inputs, 1, feed));
       const answered = scores.data.length / support.way;
       if (Number.isInteger(answered) && answered !== queries.length && !totalQueries) {
         throw new InputError(
@@ -87,12 +77,11 @@ export const episode: ScorerType<Options> = {
             `Set "totalQueries": ${answered}.`,
         );
       }
-      requireSize(
+      return dataOf(
         scores,
         queries.length * support.way,
         `[${queries.length} queries, ${support.way} classes]`,
       );
-      return scores.data;
     };
 
     const { batchStatistics, orderSensitive } = options;
@@ -114,18 +103,8 @@ export const episode: ScorerType<Options> = {
           );
         }
         const support = options.order === 'shot-major' ? shotMajor(given) : given;
-        return {
-          async score(queries) {
-            const size = totalQueries ?? queries.length;
-            const scores = matrix(queries.length, support.way);
-            for (const [i, batch] of chunks(queries, size).entries()) {
-              const padded = Array.from({ length: size }, (_, row) => batch[row] ?? batch[0]);
-              const data = await run(support, padded);
-              scores.data.set(data.subarray(0, batch.length * support.way), i * size * support.way);
-            }
-            return scores;
-          },
-        };
+        const answer = (batch: ImageRef[]) => run(support, batch);
+        return { score: async (queries) => stack(await inTurns(queries, totalQueries, answer), support.way) };
       },
     };
     return concurrently(model, context);
@@ -154,14 +133,12 @@ function isGrid({ support, query, labels }: Inputs): boolean {
   return !labels && query !== undefined && support.shape.length === query.shape.length + 1;
 }
 
+type Size = 'way' | 'shot' | 'totalQueries';
+
 /** What the user declared, and what the graph's fixed axes add to it. */
-function bakedIn(
-  graph: Graph,
-  inputs: Inputs,
-  options: Options,
-): Pick<Options, 'way' | 'shot' | 'totalQueries'> {
+function bakedIn(graph: Graph, inputs: Inputs, options: Options): Pick<Options, Size> {
   const [scoreRows, scoreCols] = [-2, -1].map((axis) => graph.outputs[0].shape.at(axis) ?? undefined);
-  const agree = (key: 'way' | 'shot' | 'totalQueries', inGraph?: number): number | undefined => {
+  const agree = (key: Size, inGraph?: number): number | undefined => {
     if (!inGraph || !options[key] || inGraph === options[key]) return options[key] ?? inGraph;
     throw new InputError(`"${key}" is ${options[key]}, but the graph was exported with ${inGraph}.`);
   };
@@ -192,14 +169,9 @@ function labelTensor(labels: readonly number[], way: number, { type, shape }: Te
   return { shape: leading(shape.length, [labels.length, way]), data };
 }
 
-function shotMajor(support: SupportSet): SupportSet {
-  const rows = byClass([...support.images.keys()], support).flatMap((all) =>
-    all.map((row, shot) => ({ row, shot })),
-  );
-  const order = rows.sort((a, b) => a.shot - b.shot).map(({ row }) => row);
-  return {
-    way: support.way,
-    images: order.map((i) => support.images[i]),
-    labels: order.map((i) => support.labels[i]),
-  };
+function shotMajor({ way, images, labels }: SupportSet): SupportSet {
+  const counts = new Array<number>(way).fill(0);
+  const shots = labels.map((label) => counts[label]++);
+  const order = [...labels.keys()].sort((a, b) => shots[a] - shots[b] || labels[a] - labels[b]);
+  return { way, images: order.map((i) => images[i]), labels: order.map((i) => labels[i]) };
 }

@@ -1,8 +1,7 @@
 // FEAT (Ye, Hu, Zhan and Sha, 2020). A set-to-set function moves the prototypes apart for the task at hand, and
 // queries are then compared with them as in a ProtoNet. In FEAT that function is one layer of self-attention.
 import { rowsOf, type ScorerType, stack, type Vector } from '@fewfold/core/toolkit';
-import { concurrently } from './concurrently.js';
-import { requireSize, requireWidth, runByPosition, wrongInputs } from './head.js';
+import { concurrently, dataOf, requireWidth, runByPosition, wrongInputs } from './graphs.js';
 import * as option from './options.js';
 import { nearestPrototype, type ProtoNetOptions, protonetProperties } from './protonet.js';
 
@@ -29,8 +28,7 @@ export const feat: ScorerType<ProtoNetOptions & { readonly head: string }> = {
       const { data } = stack(new Array(episodes[0] ?? 1).fill(prototypes).flat());
       const input = { shape: [...episodes, rows, cols], data };
       const [adapted] = await runByPosition(head, [input, input, input]);
-      requireSize(adapted, data.length, 'one adapted prototype per class');
-      return rowsOf({ rows, cols, data: adapted.data });
+      return rowsOf({ rows, cols, data: dataOf(adapted, data.length, 'one adapted prototype per class') });
     };
     const model = nearestPrototype(encoder, options, adaptPrototypes);
     return concurrently({ ...model, traits: { ...model.traits, way: shape.at(-2) ?? undefined } }, context);

@@ -17,8 +17,7 @@ import {
   UnsupportedTaskError,
   type Vector,
 } from '@fewfold/core/toolkit';
-import { concurrently } from './concurrently.js';
-import { requireSize, requireWidth, runByPosition, wrongInputs } from './head.js';
+import { concurrently, dataOf, inTurns, requireWidth, runByPosition, wrongInputs } from './graphs.js';
 import * as option from './options.js';
 
 /** Three public implementations go by this name, and they are three different classifiers. */
@@ -44,11 +43,7 @@ export const matchingnet: ScorerType<Options> = {
     required: ['encoder'],
     properties: {
       encoder: option.encoder,
-      variant: {
-        enum: Object.keys(VARIANTS),
-        default: 'knagg',
-        description: 'Whose arithmetic the model uses.',
-      },
+      variant: option.choice(Object.keys(VARIANTS), 'Whose arithmetic the model uses.'),
       distance: option.distance(),
       temperature: option.temperature,
       head: option.head('full context embeddings, (support [S, D], query [Q, D]) → both in context'),
@@ -105,28 +100,19 @@ async function inContext(head: Graph, shots: Vector[], queries: Vector[]): Promi
       `its head takes exactly ${fixedShots} support images, not ${shots.length}.`,
     );
   }
-  // Queries do not affect each other, so a head with a fixed number takes them in turns, the last one padded.
-  const size = fixedQueries ?? queries.length;
-  let [keys, rewritten]: Vector[][] = [[], []];
-  for (let start = 0; start < queries.length; start += size) {
-    const sides = [
-      stack(shots),
-      stack(Array.from({ length: size }, (_, i) => queries[start + i] ?? queries[0])),
-    ];
-    const outputs = await runByPosition(
-      head,
-      sides.map(({ rows, cols, data }, i) => ({
-        shape: [1, rows, cols].slice(-head.inputs[i].shape.length),
-        data,
-      })),
-    );
-    const [support, batch] = sides.map((side, i) => {
-      requireSize(outputs[i], side.data.length, `[${side.rows}, ${side.cols}]`);
-      return rowsOf({ ...side, data: outputs[i].data });
+  let keys: Vector[] = [];
+  // Queries do not affect each other, nor the support, so a head with a fixed number can take them in turns.
+  const rewritten = await inTurns(queries, fixedQueries, async (batch) => {
+    const sides = [stack(shots), stack(batch)];
+    const inputs = sides.map(({ rows, cols, data }, i) => {
+      return { shape: [1, rows, cols].slice(-head.inputs[i].shape.length), data };
     });
-    [keys, rewritten] = [support, rewritten.concat(batch)];
-  }
-  return [keys, rewritten.slice(0, queries.length)];
+    const outputs = await runByPosition(head, inputs);
+    const data = sides.map(({ rows, cols }, i) => dataOf(outputs[i], rows * cols, `[${rows}, ${cols}]`));
+    keys = rowsOf({ ...sides[0], data: data[0] });
+    return data[1];
+  });
+  return [keys, rewritten];
 }
 
 function queriesInContext(graph: GraphWriter, head: Graph, shots: Matrix, queries: GraphValue): GraphValue {

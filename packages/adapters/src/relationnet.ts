@@ -2,9 +2,7 @@
 // convolutional head says how related the two are.
 import {
   byClass,
-  chunks,
   InputError,
-  matrix,
   meanOf,
   type ScorerType,
   type ScoringModel,
@@ -13,8 +11,15 @@ import {
   UnsupportedTaskError,
   type Vector,
 } from '@fewfold/core/toolkit';
-import { concurrently } from './concurrently.js';
-import { requireSize, requireWidth, runByPosition, wrongInputs } from './head.js';
+import {
+  concurrently,
+  dataOf,
+  inTurns,
+  requireWidth,
+  runByPosition,
+  shapeText,
+  wrongInputs,
+} from './graphs.js';
 import * as option from './options.js';
 
 interface Options {
@@ -36,12 +41,8 @@ export const relationnet: ScorerType<Options> = {
     properties: {
       encoder: option.encoder,
       head: option.head('[pairs, 2C, h, w] → [pairs, 1]'),
-      pool: { enum: ['sum', 'mean'], default: 'sum', description: "How a class's shots are combined." },
-      batchStatistics: {
-        type: 'boolean',
-        default: false,
-        description: 'The head normalises by its batch of pairs.',
-      },
+      pool: option.choice(['sum', 'mean'], "How a class's shots are combined."),
+      batchStatistics: option.flag('The head normalises by its batch of pairs.'),
       way: option.way,
       shot: option.shot,
     },
@@ -53,51 +54,47 @@ export const relationnet: ScorerType<Options> = {
     const [depth, ...map] = encoder.shape;
     if (head.inputs.length !== 1 || channels === undefined)
       throw wrongInputs(head, 'pairs, [pairs, 2C, h, w]');
+    const expected = [channels && channels / 2, ...positions];
     if (positions.length !== map.length || positions.some((size, i) => size && size !== map[i])) {
       throw new InputError(
-        `head expects maps of [${[channels && channels / 2, ...positions].map((size) => size ?? 'any').join(', ')}] ` +
-          `but encoder "${encoder.name}" gives [${encoder.shape.join(', ')}]. Export the encoder before it flattens.`,
+        `head expects maps of ${shapeText(expected)} but encoder "${encoder.name}" gives ` +
+          `${shapeText(encoder.shape)}. Export the encoder before it flattens.`,
       );
     }
-    requireWidth(channels && channels / 2, depth, encoder);
+    requireWidth(expected[0], depth, encoder);
 
     const relate = async (pairs: Vector[][]): Promise<Float32Array> => {
-      const rows = fixedPairs ?? pairs.length;
-      if (batchStatistics && rows !== pairs.length) {
-        throw new UnsupportedTaskError(
-          `its head takes exactly ${rows} pairs, and this task has ${pairs.length}.`,
-        );
-      }
-      const { data } = stack(Array.from({ length: rows }, (_, i) => pairs[i] ?? pairs[0]).flat());
-      const [relations] = await runByPosition(head, [{ shape: [rows, 2 * depth, ...map], data }]);
-      requireSize(relations, rows, 'one score per pair');
-      return relations.data.subarray(0, pairs.length);
+      const input = { shape: [pairs.length, 2 * depth, ...map], data: stack(pairs.flat()).data };
+      const [relations] = await runByPosition(head, [input]);
+      return dataOf(relations, pairs.length, 'one score per pair');
     };
 
+    const transductive = batchStatistics || encoder.batchStatistics;
+    // A sum grows with the shots, so the head would favour or punish the larger class.
+    const equalShots = pool === 'sum';
     const model: ScoringModel = {
       scoreKind: 'similarities',
-      // A sum grows with the shots, so the head would favour or punish the larger class.
-      traits: {
-        transductive: batchStatistics || encoder.batchStatistics,
-        equalShots: pool === 'sum',
-        way,
-        shot,
-      },
+      traits: { transductive, equalShots, way, shot },
       async adapt(support) {
-        const classes = byClass(await encoder.borrow(support.images), support).map(
-          pool === 'sum' ? sumOf : meanOf,
-        );
+        const shots = byClass(await encoder.borrow(support.images), support);
+        const classes = shots.map(pool === 'sum' ? sumOf : meanOf);
         return {
-          async score(queries) {
+          async score(images) {
+            const queries = await encoder.borrow(images);
             // Row query · way + class, with the class's channels first.
-            const pairs = (await encoder.borrow(queries)).flatMap((query) =>
-              classes.map((each) => [each, query]),
+            const pairs = queries.flatMap((query) => classes.map((each) => [each, query]));
+            if (batchStatistics && fixedPairs && fixedPairs !== pairs.length) {
+              throw new UnsupportedTaskError(
+                `its head takes exactly ${fixedPairs} pairs, and this task has ${pairs.length}.`,
+              );
+            }
+            const relations = await inTurns(
+              pairs,
+              batchStatistics ? pairs.length : fixedPairs,
+              relate,
+              MOST_PAIRS,
             );
-            const size = batchStatistics ? pairs.length : (fixedPairs ?? MOST_PAIRS);
-            const scores = matrix(queries.length, support.way);
-            for (const [i, batch] of chunks(pairs, size).entries())
-              scores.data.set(await relate(batch), i * size);
-            return scores;
+            return { rows: queries.length, cols: support.way, data: stack(relations).data };
           },
           toGraph({ node, embeddings, inBatches, run }) {
             const queries = node('Unsqueeze', [embeddings(encoder), [1]]);

@@ -1,57 +1,37 @@
 import { createRandom } from '@fewfold/core';
-import { randomWarp, render, UNCHANGED } from './augment.js';
-import type { ImageSet, Normalisation } from './images.js';
+import { randomWarp, render } from './augment.js';
+import type { ImageFormat, ImageSet } from './images.js';
 import type { Recipe } from './recipes.js';
 
-export interface Batch {
-  /** [images, height, width, channels] */
-  readonly pixels: Float32Array;
-  readonly labels: Int32Array;
-}
-
-/** A step's batch follows from the fit seed and the step alone, so a resumed run sees what an unbroken one would. */
-export class Batches {
+export interface Batches {
   readonly perEpoch: number;
   /** With augmentation, class c is 2c and its mirror image 2c + 1. */
   readonly classes: number;
-  readonly #size: number;
-  #shuffled = { epoch: -1, order: [] as number[] };
+  at(step: number): [pixels: Float32Array, labels: Int32Array];
+}
 
-  constructor(
-    private readonly images: ImageSet & Normalisation,
-    private readonly recipe: Pick<Recipe, 'augment' | 'batchSize'>,
-    private readonly fitSeed: number,
-  ) {
-    this.#size = Math.min(recipe.batchSize, images.pixels.length);
-    this.perEpoch = Math.ceil(images.pixels.length / this.#size);
-    this.classes = images.classes * (recipe.augment ? 2 : 1);
-  }
-
-  at(step: number): Batch {
-    const { images } = this;
-    const { augment } = this.recipe;
-    const order = this.#orderIn(Math.floor(step / this.perEpoch));
-    const random = createRandom(this.fitSeed, `pretrain/augment/${step}`);
-    const length = images.pixels[0].length;
-    const pixels = new Float32Array(this.#size * length);
-    const labels = new Int32Array(this.#size);
-    for (let row = 0; row < this.#size; row++) {
-      // The last batch wraps round: a short one would give poor batch statistics.
-      const index = order[((step % this.perEpoch) * this.#size + row) % order.length];
-      const mirrored = augment && random.next() < 0.5;
-      const warp = augment ? randomWarp(images.size, mirrored, random) : UNCHANGED;
-      render(images.pixels[index], warp, images, pixels.subarray(row * length));
-      labels[row] = augment ? 2 * images.labels[index] + Number(mirrored) : images.labels[index];
-    }
-    return { pixels, labels };
-  }
-
-  #orderIn(epoch: number): number[] {
-    if (this.#shuffled.epoch !== epoch) {
-      const { length } = this.images.pixels;
-      const order = createRandom(this.fitSeed, `pretrain/order/${epoch}`).sample(length, length);
-      this.#shuffled = { epoch, order };
-    }
-    return this.#shuffled.order;
-  }
+/** A step's batch follows from the fit seed and the step alone, so a resumed run sees what an unbroken one would. */
+export function batchesOf(
+  images: ImageSet & ImageFormat,
+  { augment, batchSize }: Recipe,
+  fitSeed: number,
+): Batches {
+  const count = images.pixels.length;
+  const length = Math.min(batchSize, count);
+  const perEpoch = Math.ceil(count / length);
+  let shuffled = { epoch: -1, order: [] as number[] };
+  const at: Batches['at'] = (step) => {
+    const epoch = Math.floor(step / perEpoch);
+    if (shuffled.epoch !== epoch)
+      shuffled = { epoch, order: createRandom(fitSeed, `pretrain/order/${epoch}`).sample(count, count) };
+    // The last batch wraps round: a short one would give poor batch statistics.
+    const rows = Array.from({ length }, (_, i) => shuffled.order[((step % perEpoch) * length + i) % count]);
+    const pixels = rows.map((row) => images.pixels[row]);
+    const labels = Int32Array.from(rows, (row) => images.labels[row]);
+    if (!augment) return [render(pixels, images), labels];
+    const random = createRandom(fitSeed, `pretrain/augment/${step}`);
+    const warps = rows.map(() => randomWarp(images.size, random));
+    return [render(pixels, images, warps), labels.map((label, i) => 2 * label + Number(warps[i][0] < 0))];
+  };
+  return { perEpoch, classes: images.classes * (augment ? 2 : 1), at };
 }

@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { fileFault, InputError, pack, unpack, writeAtomically } from '@fewfold/core';
 import type { ImageSet } from './images.js';
-import type { Accuracy } from './validation.js';
 
 /** A recipe that changes but keeps its network needs a new version: its checkpoints would go on as another recipe. */
 const FORMAT = { name: 'training checkpoint', version: 1 };
@@ -15,6 +14,12 @@ export interface Settings {
 }
 
 const FLAGS = { recipe: '--recipe', size: '--size', epochs: '--epochs', fitSeed: '--fit-seed' };
+
+export interface Accuracy {
+  readonly way: number;
+  readonly accuracy: number;
+  readonly ci95: number;
+}
 
 export interface Epoch {
   /** From 1. */

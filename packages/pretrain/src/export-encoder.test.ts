@@ -1,4 +1,4 @@
-import { createRandom } from '@fewfold/core';
+import { createRandom, stack } from '@fewfold/core';
 import { describe, expect, it } from 'vitest';
 import { TENSORFLOW } from '../../../test/support/tensorflow.js';
 import { runtime } from '../../vision/dist/onnx/runtime.js';
@@ -28,12 +28,12 @@ describe.skipIf(!TENSORFLOW)('an exported encoder', () => {
       const learner = new Learner(loadTensorFlow(1), RECIPES[name], each, 2, random);
       // Training moves batch normalisation off its defaults, so that a fault in folding it shows.
       for (let step = 0; step < 3; step++) learner.step(noise(4), Int32Array.of(0, 1, 0, 1), 0.02);
-      const weights = learner.weights();
-      expect(weights.reduce((sum, { kernel, scale }) => sum + kernel.length + 2 * scale.length, 0)).toBe(
+      const weights = learner.convs;
+      expect(weights.reduce((sum, { kernel, scale }) => sum + kernel.size + 2 * scale.size, 0)).toBe(
         each.parameters,
       );
 
-      const session = await InferenceSession.create(exportEncoder(RECIPES[name].network, weights, each), {
+      const session = await InferenceSession.create(exportEncoder(RECIPES[name].network, learner, each), {
         intraOpNumThreads: 1,
       });
       for (const images of [1, 5]) {
@@ -46,7 +46,7 @@ describe.skipIf(!TENSORFLOW)('an exported encoder', () => {
         const { embeddings } = await session.run({
           images: new Tensor(planes, [images, channels, size, size]),
         });
-        const expected = learner.embed(pixels).data;
+        const expected = stack(learner.embed(pixels)).data;
         expect(embeddings.dims).toEqual([images, width]);
         expect(largestDifference(embeddings.data as Float32Array, expected)).toBeLessThan(
           1e-5 * Math.max(...expected),

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { TENSORFLOW } from '../../../test/support/tensorflow.js';
 import { loadTensorFlow } from './backend.js';
-import { trainingBatchNorm, trainingRelu } from './fused.js';
+import { trainingBatchNorm } from './fused.js';
 import { largestDifference } from './testing.js';
 
 describe.skipIf(!TENSORFLOW)('the fused kernels', () => {
@@ -36,7 +36,7 @@ describe.skipIf(!TENSORFLOW)('the fused kernels', () => {
         return tf.relu(tf.add(tf.mul(normal, scale), offset));
       });
       const fused = results(() =>
-        trainingRelu(tf, trainingBatchNorm(tf, x, { kernel, scale, offset, mean, variance })),
+        tf.relu(trainingBatchNorm(tf, x, { kernel, scale, offset, mean, variance })),
       );
       const expected = [...plain, ...running];
       for (const [i, actual] of [...fused, mean, variance].entries()) {

@@ -2,22 +2,23 @@ import { silentReporter } from '@fewfold/core';
 import { imageFromFile, imageFromRaster, sourceOf } from '@fewfold/datasets';
 import { loadPixels, planPreprocess } from '@fewfold/vision';
 import { describe, expect, it } from 'vitest';
-import { render, UNCHANGED } from './augment.js';
+import { render } from './augment.js';
 import { geometryOf, loadImages, normalisationOf, withoutIdleColour } from './images.js';
 import { largestDifference, patterns } from './testing.js';
 
-const options = { label: 'images', threads: 1, reporter: silentReporter };
+const options = { threads: 1, reporter: silentReporter };
 const colour = { size: 20, channels: 3 };
 
 describe('the images of a training', () => {
   it.each([1, 3] as const)('with %i channels equal those that the written entry gives', async (channels) => {
     const data = new Uint8Array(50 * 30 * channels).map((_, i) => (i * i) % 251);
     const oblong = imageFromRaster({ width: 50, height: 30, channels, data });
-    const set = withoutIdleColour(await loadImages([{ name: 'a', images: [oblong] }], colour, options));
+    const set = withoutIdleColour(
+      await loadImages('train', [{ name: 'a', images: [oblong] }], colour, options),
+    );
     expect(set.channels).toBe(channels);
     const normalisation = normalisationOf(set);
-    const trained = new Float32Array(400 * channels);
-    render(set.pixels[0], UNCHANGED, { ...set, ...normalisation }, trained);
+    const trained = render(set.pixels, { ...set, ...normalisation });
     const planes = await loadPixels(
       sourceOf(oblong),
       planPreprocess({ ...geometryOf(set), ...normalisation }),
@@ -28,7 +29,7 @@ describe('the images of a training', () => {
 
   it('keep their colour when only one has any', async () => {
     const split = [...patterns('grey', 2, 2), ...patterns('colour', 1, 1, 3)];
-    expect(withoutIdleColour(await loadImages(split, colour, options)).channels).toBe(3);
+    expect(withoutIdleColour(await loadImages('train', split, colour, options)).channels).toBe(3);
   });
 
   it('are normalised by channel, and never by a deviation of 0', () => {
@@ -44,7 +45,7 @@ describe('the images of a training', () => {
 
   it('are refused past half of the memory before any is read', async () => {
     const split = [{ name: 'a', images: Array(1000).fill(imageFromFile('missing.png')) }];
-    await expect(loadImages(split, { size: 2 ** 16, channels: 3 }, options)).rejects.toThrow(
+    await expect(loadImages('train', split, { size: 2 ** 16, channels: 3 }, options)).rejects.toThrow(
       /take 12000.0 GiB.*Lower --size/,
     );
   });

@@ -1,6 +1,5 @@
 import { totalmem } from 'node:os';
 import {
-  flatten,
   InputError,
   inLanes,
   labelsOf,
@@ -17,11 +16,8 @@ export interface ImageShape {
   readonly channels: number;
 }
 
-/** Per channel, of values in [0, 1]. */
-export interface Normalisation {
-  readonly mean: readonly number[];
-  readonly std: readonly number[];
-}
+/** `mean` and `std` are per channel, of values in [0, 1]. */
+export type ImageFormat = ImageShape & Record<'mean' | 'std', readonly number[]>;
 
 /** Decoded images with their classes. They stay bytes until a batch needs them. */
 export interface ImageSet extends ImageShape {
@@ -32,10 +28,7 @@ export interface ImageSet extends ImageShape {
 }
 
 /** The steps of `preprocess` that make an image of this shape. */
-export function geometryOf(
-  { size, channels }: ImageShape,
-  range?: PreprocessSteps['range'],
-): PreprocessSteps {
+export function geometryOf({ size, channels }: ImageShape, range?: Reading['range']): PreprocessSteps {
   return { ...(range && { range }), color: channels === 1 ? 'gray' : 'rgb', resize: size, crop: size };
 }
 
@@ -45,22 +38,23 @@ export async function shortSideOf(split: Split): Promise<number> {
   return Math.max(...rasters.map(({ height, width }) => Math.min(height, width)));
 }
 
-interface Reading extends Pick<PreprocessSteps, 'range'> {
-  readonly label: string;
+export interface Reading extends Pick<PreprocessSteps, 'range'> {
   readonly threads: number;
   readonly reporter: Reporter;
 }
 
 export async function loadImages(
+  name: string,
   split: Split,
   shape: ImageShape,
-  { label, threads, reporter, range }: Reading,
+  reading: Reading,
 ): Promise<ImageSet> {
+  const { threads, reporter, range } = reading;
   const classes = split.map(({ images }) => images);
-  const images = flatten(classes);
+  const images = classes.flat();
   checkMemory(images.length, shape);
   const plan = planPreprocess(geometryOf(shape, range));
-  const progress = reporter.progress(label, images.length);
+  const progress = reporter.progress(`Reading ${name} images`, images.length);
   try {
     const pixels = await inLanes(images, threads, async (image) => {
       const { data } = await viewOf(sourceOf(image), plan);
@@ -94,7 +88,7 @@ export function withoutIdleColour(set: ImageSet): ImageSet {
 }
 
 /** Rounded to four places, so that adapters.json holds exactly what training used. */
-export function normalisationOf({ pixels, channels, size }: ImageSet): Normalisation {
+export function normalisationOf({ pixels, channels, size }: ImageSet): Pick<ImageFormat, 'mean' | 'std'> {
   const count = pixels.length * size * size;
   const round = (bytes: number) => Math.round((bytes / 255) * 1e4) / 1e4;
   const [mean, std]: number[][] = [[], []];

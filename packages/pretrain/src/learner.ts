@@ -1,7 +1,7 @@
-import type { Matrix, Random } from '@fewfold/core';
+import { type Random, rowsOf, type Vector } from '@fewfold/core';
 import type { Scalar, Tensor, Tensor2D, Tensor4D, Variable } from '@tensorflow/tfjs-core';
 import type { TensorFlow } from './backend.js';
-import { trainingBatchNorm, trainingRelu } from './fused.js';
+import { trainingBatchNorm } from './fused.js';
 import type { ImageShape } from './images.js';
 import { BATCH_NORM_EPSILON, type ConvWeights, type Layers, paddingOf } from './networks.js';
 import type { Recipe } from './recipes.js';
@@ -12,8 +12,9 @@ const MOMENTUM = 0.9;
 export class Learner {
   /** The length of an embedding. */
   readonly width: number;
-  readonly #convs: ConvWeights<Variable>[] = [];
-  readonly #classifier: Variable;
+  /** The encoder's weights, in the order of the network's `conv` calls. */
+  readonly convs: ConvWeights[] = [];
+  private readonly classifier: Variable;
   readonly #variables: Variable[] = [];
   readonly #velocities = new Map<Variable, Variable>();
 
@@ -25,8 +26,8 @@ export class Learner {
     private readonly random: Random,
   ) {
     // The first pass through the network creates its weights.
-    this.width = this.embed(new Float32Array(shape.size ** 2 * shape.channels)).cols;
-    this.#classifier = this.#variable([this.width, classes], () => random.normal() / Math.sqrt(this.width));
+    this.width = this.embed(new Float32Array(shape.size ** 2 * shape.channels))[0].length;
+    this.classifier = this.#variable([this.width, classes], () => random.normal() / Math.sqrt(this.width));
     for (const weight of this.#variables.filter(({ trainable }) => trainable)) {
       const velocity = this.#variable(weight.shape, () => 0, false);
       this.#velocities.set(weight, velocity);
@@ -35,12 +36,18 @@ export class Learner {
 
   /** Learns from one batch, and returns its loss. */
   step(pixels: Float32Array, labels: Int32Array, learningRate: number): number {
-    const { tf } = this;
+    const { tf, classifier } = this;
+    const { cosineScale, weightDecay } = this.recipe;
     return tf.tidy(() => {
-      const loss = () => this.#loss(this.#encode(pixels, true), labels);
+      const loss = () => {
+        const weights = cosineScale ? tf.mul(this.#unit(classifier, 0), cosineScale) : classifier;
+        const logits = tf.matMul<Tensor2D>(this.#encode(pixels, true), weights);
+        const truth = tf.oneHot(tf.tensor1d(labels, 'int32'), logits.shape[1]);
+        return tf.losses.softmaxCrossEntropy<Tensor, Scalar>(truth, logits);
+      };
       const { value, grads } = tf.variableGrads(loss, [...this.#velocities.keys()]);
       for (const [weight, velocity] of this.#velocities) {
-        const decay = tf.mul(weight, this.recipe.weightDecay);
+        const decay = tf.mul(weight, weightDecay);
         velocity.assign(tf.addN([tf.mul(velocity, MOMENTUM), grads[weight.name], decay]));
         weight.assign(tf.sub(weight, tf.mul(velocity, learningRate)));
       }
@@ -48,28 +55,17 @@ export class Learner {
     });
   }
 
-  embed(pixels: Float32Array): Matrix {
+  embed(pixels: Float32Array): Vector[] {
     const embeddings = this.tf.tidy(() => this.#encode(pixels, false));
     const [rows, cols] = embeddings.shape;
     const data = embeddings.dataSync<'float32'>();
     embeddings.dispose();
-    return { rows, cols, data };
-  }
-
-  /** The encoder's weights, in the order of the network's `conv` calls. */
-  weights(): ConvWeights[] {
-    return this.#convs.map(({ kernel, scale, offset, mean, variance }) => ({
-      kernel: valuesOf(kernel),
-      scale: valuesOf(scale),
-      offset: valuesOf(offset),
-      mean: valuesOf(mean),
-      variance: valuesOf(variance),
-    }));
+    return rowsOf({ rows, cols, data });
   }
 
   /** All that training changes. */
   state(): Float32Array[] {
-    return this.#variables.map(valuesOf);
+    return this.#variables.map((variable) => variable.dataSync<'float32'>());
   }
 
   restore(state: readonly Float32Array[]): void {
@@ -82,14 +78,6 @@ export class Learner {
     this.tf.dispose(this.#variables);
   }
 
-  #loss(embeddings: Tensor2D, labels: Int32Array): Scalar {
-    const { tf } = this;
-    const { cosineScale } = this.recipe;
-    const classifier = cosineScale ? tf.mul(this.#unit(this.#classifier, 0), cosineScale) : this.#classifier;
-    const logits = tf.matMul<Tensor2D>(embeddings, classifier);
-    return tf.losses.softmaxCrossEntropy(tf.oneHot(tf.tensor1d(labels, 'int32'), logits.shape[1]), logits);
-  }
-
   #encode(pixels: Float32Array, training: boolean): Tensor2D {
     const { tf } = this;
     const pad = (x: Tensor, kernel: number) => {
@@ -99,7 +87,7 @@ export class Learner {
     let next = 0;
     const layers: Layers<Tensor> = {
       conv: (x, channels, kernel, stride) => {
-        const weights = this.#convs[next++] ?? this.#createConv(kernel, (x as Tensor4D).shape[3], channels);
+        const weights = this.convs[next++] ?? this.#createConv(kernel, (x as Tensor4D).shape[3], channels);
         const filter = weights.kernel as Tensor as Tensor4D;
         // With a stride, TensorFlow's own padding is lopsided.
         const y =
@@ -110,9 +98,9 @@ export class Learner {
         const { mean, variance, offset, scale } = weights;
         return tf.batchNorm(y, mean, variance, offset, scale, BATCH_NORM_EPSILON);
       },
-      relu: (x) => (training ? trainingRelu(tf, x) : tf.relu(x)),
+      relu: tf.relu,
       maxPool: (x, kernel) => tf.maxPool(pad(x, kernel), kernel, 2, 'valid'),
-      add: (a, b) => tf.add(a, b),
+      add: tf.add,
       average: (x) => tf.mean(x, [1, 2]),
       unit: (x) => this.#unit(x, 1),
     };
@@ -126,7 +114,7 @@ export class Learner {
     return tf.mul(x, tf.rsqrt(tf.add(tf.sum(tf.square(x), axis, true), 1e-24)));
   }
 
-  #createConv(kernel: number, inputs: number, outputs: number): ConvWeights<Variable> {
+  #createConv(kernel: number, inputs: number, outputs: number): ConvWeights {
     const deviation = Math.sqrt(2 / (kernel * kernel * outputs)); // He's, by fan-out, as in torchvision
     const weights = {
       kernel: this.#variable([kernel, kernel, inputs, outputs], () => deviation * this.random.normal()),
@@ -135,7 +123,7 @@ export class Learner {
       mean: this.#variable([outputs], () => 0, false),
       variance: this.#variable([outputs], () => 1, false),
     };
-    this.#convs.push(weights);
+    this.convs.push(weights);
     return weights;
   }
 
@@ -146,8 +134,4 @@ export class Learner {
     this.#variables.push(variable);
     return variable;
   }
-}
-
-function valuesOf(tensor: Tensor): Float32Array {
-  return tensor.dataSync<'float32'>();
 }

@@ -2,6 +2,7 @@
  * The encoders, each written once against an abstract set of layers. Run on tensors, a network trains; run on
  * tensor names, it writes its own ONNX graph. The n-th call of `conv` owns the n-th set of weights in both.
  */
+import type { Variable } from '@tensorflow/tfjs-core';
 
 /** Padding is PyTorch's usual `(kernel - 1) // 2` on every side. */
 export interface Layers<T> {
@@ -19,15 +20,8 @@ export interface Layers<T> {
 
 export type Network = <T>(layers: Layers<T>, images: T) => T;
 
-/** What training has learned for one `conv`. */
-export interface ConvWeights<Values = Float32Array> {
-  /** [kernel, kernel, inputs, outputs]. The others are [outputs]. */
-  readonly kernel: Values;
-  readonly scale: Values;
-  readonly offset: Values;
-  readonly mean: Values;
-  readonly variance: Values;
-}
+/** What training learns for one `conv`. The kernel is [side, side, inputs, outputs], and the others [outputs]. */
+export type ConvWeights = Record<'kernel' | 'scale' | 'offset' | 'mean' | 'variance', Variable>;
 
 export const BATCH_NORM_EPSILON = 1e-5;
 

@@ -9,7 +9,7 @@ import {
 } from '@fewfold/core';
 import { watchRange } from '@fewfold/vision';
 import { loadTensorFlow, nativeBackendOf, warnOfIdleGpu } from './backend.js';
-import { Batches } from './batches.js';
+import { batchesOf } from './batches.js';
 import {
   cannotResume,
   digestOf,
@@ -22,8 +22,8 @@ import { exportEncoder } from './export-encoder.js';
 import { geometryOf, loadImages, normalisationOf, shortSideOf, withoutIdleColour } from './images.js';
 import { Learner } from './learner.js';
 import { RECIPES, type Recipe, SIZES } from './recipes.js';
-import { estimateSeconds, type Training, train } from './training.js';
-import { oneShotAccuracy, validationSample } from './validation.js';
+import { estimateSeconds, type TrainingState, train } from './training.js';
+import { validatorOf } from './validation.js';
 
 export interface TrainOptions extends Pick<PreprocessSteps, 'range'> {
   readonly train: Split;
@@ -75,42 +75,24 @@ export async function trainEncoder(options: TrainOptions): Promise<TrainedEncode
     reporter.warn(options.range ? message : `${message} For pretrain, give --range.`),
   );
   await checkRange(options.train.flatMap(({ images }) => images));
-  const colour = { size, channels: 3 };
-  const loaded = withoutIdleColour(
-    await loadImages(options.train, colour, { ...options, label: 'Reading train images' }),
-  );
+  const loaded = withoutIdleColour(await loadImages('train', options.train, { size, channels: 3 }, options));
   const data = digestOf(loaded);
   if (start && start.data !== data) throw cannotResume(path, 'it was made from other train images');
-  const shape = { size, channels: loaded.channels };
   const normalisation = normalisationOf(loaded);
-  const val = validationSample(options.val ?? [], fitSeed);
-  if (val.length === 0) reporter.warn('no accuracy is shown: it needs two val classes with two images each.');
-  const valImages = {
-    ...(await loadImages(val, shape, { ...options, label: 'Reading val images' })),
-    ...normalisation,
-  };
+  const images = { ...loaded, ...normalisation };
+  const validate = await validatorOf(options.val ?? [], images, options);
 
-  const batches = new Batches({ ...loaded, ...normalisation }, recipe, fitSeed);
-  const learner = new Learner(tf, recipe, shape, batches.classes, createRandom(fitSeed, 'pretrain/weights'));
+  const batches = batchesOf(images, recipe, fitSeed);
+  const learner = new Learner(tf, recipe, images, batches.classes, createRandom(fitSeed, 'pretrain/weights'));
   try {
     const sizesOf = (state: readonly Float32Array[]) => state.map(({ length }) => length).join();
-    if (start && sizesOf(start.state) !== sizesOf(learner.state())) {
-      throw cannotResume(
-        path,
-        "it holds another release's network for this recipe, and only that release can finish it",
-      );
-    }
+    const reason = "it holds another release's network for this recipe, and only that release can finish it";
+    if (start && sizesOf(start.state) !== sizesOf(learner.state())) throw cannotResume(path, reason);
     if (start) learner.restore(start.state);
-    const training: Training = {
-      learner,
-      batches,
-      learningRate: recipe.learningRate,
-      epochs,
-      reporter,
-      onEpoch,
-      validate: () => (val.length === 0 ? null : oneShotAccuracy(learner, val, valImages, options)),
-      save: (reached) => writeCheckpoint(path, { settings, data, ...reached, state: learner.state() }),
-    };
+    const save = (reached: TrainingState) =>
+      writeCheckpoint(path, { settings, data, ...reached, state: learner.state() });
+    const { learningRate } = recipe;
+    const training = { learner, batches, learningRate, epochs, reporter, validate, save, onEpoch };
     const plan: TrainingPlan = {
       ...settings,
       classes: loaded.classes,
@@ -123,9 +105,8 @@ export async function trainEncoder(options: TrainOptions): Promise<TrainedEncode
     };
     options.onPlan?.(plan);
     const history = await train(training, start);
-    const preprocess = { ...geometryOf(shape, options.range), ...normalisation };
-    const onnx = exportEncoder(recipe.network, learner.weights(), { ...shape, width: learner.width });
-    return { onnx, preprocess, plan, history };
+    const preprocess = { ...geometryOf(images, options.range), ...normalisation };
+    return { onnx: exportEncoder(recipe.network, learner, images), preprocess, plan, history };
   } finally {
     learner.dispose();
   }

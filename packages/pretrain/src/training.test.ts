@@ -17,7 +17,7 @@ function slowTraining(changes: Partial<Training> = {}) {
       state: () => [],
       restore() {},
     },
-    batches: { perEpoch: 4, at: (step) => ({ pixels: Float32Array.of(step), labels: Int32Array.of(0) }) },
+    batches: { perEpoch: 4, at: (step) => [Float32Array.of(step), Int32Array.of(0)] },
     learningRate: () => 0.1,
     epochs: 2,
     reporter: silentReporter,

@@ -4,19 +4,18 @@ import type { Batches } from './batches.js';
 import type { Checkpoint, Epoch } from './checkpoint.js';
 import type { Learner } from './learner.js';
 import type { Recipe } from './recipes.js';
-import type { Accuracy } from './validation.js';
 
 const CHECKPOINT_INTERVAL_MS = 60_000;
 
 export type TrainingState = Pick<Checkpoint, 'losses' | 'history'>;
 
 export interface Training {
-  readonly learner: Pick<Learner, 'step' | 'state' | 'restore'>;
-  readonly batches: Pick<Batches, 'at' | 'perEpoch'>;
+  readonly learner: Learner;
+  readonly batches: Batches;
   readonly learningRate: Recipe['learningRate'];
   readonly epochs: number;
   readonly reporter: Reporter;
-  validate(): Accuracy | null;
+  validate(learner: Learner): Epoch['validation'];
   save(reached: TrainingState): void;
   onEpoch?(epoch: Epoch): void;
 }
@@ -36,12 +35,10 @@ export async function train(training: Training, start?: TrainingState): Promise<
     const progress = training.reporter.progress(`Epoch ${epoch} of ${epochs}`, end - losses.length);
     try {
       for (let step = losses.length; step < end; step++) {
-        const { pixels, labels } = batches.at(step);
         const done = (step + 0.5) / (epochs * batches.perEpoch);
-        const loss = learner.step(pixels, labels, training.learningRate(done));
-        if (!Number.isFinite(loss)) {
+        const loss = learner.step(...batches.at(step), training.learningRate(done));
+        if (!Number.isFinite(loss))
           throw new InputError(`training diverged in epoch ${epoch}. Try another --fit-seed or --recipe.`);
-        }
         losses.push(loss);
         progress.advance(1);
         if (performance.now() - savedAt >= CHECKPOINT_INTERVAL_MS) save();
@@ -51,7 +48,7 @@ export async function train(training: Training, start?: TrainingState): Promise<
       progress.finish();
     }
     const loss = losses.slice(-batches.perEpoch).reduce((sum, each) => sum + each) / batches.perEpoch;
-    history.push({ epoch, loss, validation: training.validate() });
+    history.push({ epoch, loss, validation: training.validate(learner) });
     save();
     training.onEpoch?.(history[epoch - 1]);
   }
@@ -59,22 +56,17 @@ export async function train(training: Training, start?: TrainingState): Promise<
 }
 
 /** Times a few steps and one validation, undoes the steps, and scales up to what is left. */
-export function estimateSeconds(
-  { learner, batches, epochs, validate }: Training,
-  start?: TrainingState,
-): number {
+export function estimateSeconds(training: Training, start?: TrainingState): number {
+  const { learner, batches, epochs, validate } = training;
   const epochsLeft = epochs - (start?.history.length ?? 0);
   if (epochsLeft === 0) return 0;
   const state = learner.state();
-  const step = () => {
-    const { pixels, labels } = batches.at(0);
-    learner.step(pixels, labels, 0);
-  };
+  const step = () => learner.step(...batches.at(0), 0);
   step(); // the first also sets up kernels
   const perStep = secondsEach(step, Math.min(batches.perEpoch, 10));
   learner.restore(state);
   const stepsLeft = epochs * batches.perEpoch - (start?.losses.length ?? 0);
-  return stepsLeft * perStep + epochsLeft * secondsEach(validate, 1);
+  return stepsLeft * perStep + epochsLeft * secondsEach(() => validate(learner), 1);
 }
 
 /** Stops early after two seconds. */
