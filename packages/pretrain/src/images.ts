@@ -16,8 +16,11 @@ export interface ImageShape {
   readonly channels: number;
 }
 
-/** `mean` and `std` are per channel, of values in [0, 1]. */
-export type ImageFormat = ImageShape & Record<'mean' | 'std', readonly number[]>;
+export interface ImageFormat extends ImageShape {
+  /** Per channel, of values in [0, 1]. */
+  readonly mean: readonly number[];
+  readonly std: readonly number[];
+}
 
 /** Decoded images with their classes. They stay bytes until a batch needs them. */
 export interface ImageSet extends ImageShape {

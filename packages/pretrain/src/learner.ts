@@ -14,7 +14,7 @@ export class Learner {
   readonly width: number;
   /** The encoder's weights, in the order of the network's `conv` calls. */
   readonly convs: ConvWeights[] = [];
-  private readonly classifier: Variable;
+  readonly #classifier: Variable;
   readonly #variables: Variable[] = [];
   readonly #velocities = new Map<Variable, Variable>();
 
@@ -27,7 +27,7 @@ export class Learner {
   ) {
     // The first pass through the network creates its weights.
     this.width = this.embed(new Float32Array(shape.size ** 2 * shape.channels))[0].length;
-    this.classifier = this.#variable([this.width, classes], () => random.normal() / Math.sqrt(this.width));
+    this.#classifier = this.#variable([this.width, classes], () => random.normal() / Math.sqrt(this.width));
     for (const weight of this.#variables.filter(({ trainable }) => trainable)) {
       const velocity = this.#variable(weight.shape, () => 0, false);
       this.#velocities.set(weight, velocity);
@@ -36,18 +36,12 @@ export class Learner {
 
   /** Learns from one batch, and returns its loss. */
   step(pixels: Float32Array, labels: Int32Array, learningRate: number): number {
-    const { tf, classifier } = this;
-    const { cosineScale, weightDecay } = this.recipe;
+    const { tf } = this;
     return tf.tidy(() => {
-      const loss = () => {
-        const weights = cosineScale ? tf.mul(this.#unit(classifier, 0), cosineScale) : classifier;
-        const logits = tf.matMul<Tensor2D>(this.#encode(pixels, true), weights);
-        const truth = tf.oneHot(tf.tensor1d(labels, 'int32'), logits.shape[1]);
-        return tf.losses.softmaxCrossEntropy<Tensor, Scalar>(truth, logits);
-      };
+      const loss = () => this.#loss(this.#encode(pixels, true), labels);
       const { value, grads } = tf.variableGrads(loss, [...this.#velocities.keys()]);
       for (const [weight, velocity] of this.#velocities) {
-        const decay = tf.mul(weight, weightDecay);
+        const decay = tf.mul(weight, this.recipe.weightDecay);
         velocity.assign(tf.addN([tf.mul(velocity, MOMENTUM), grads[weight.name], decay]));
         weight.assign(tf.sub(weight, tf.mul(velocity, learningRate)));
       }
@@ -76,6 +70,14 @@ export class Learner {
 
   dispose(): void {
     this.tf.dispose(this.#variables);
+  }
+
+  #loss(embeddings: Tensor2D, labels: Int32Array): Scalar {
+    const { tf } = this;
+    const { cosineScale } = this.recipe;
+    const classifier = cosineScale ? tf.mul(this.#unit(this.#classifier, 0), cosineScale) : this.#classifier;
+    const logits = tf.matMul<Tensor2D>(embeddings, classifier);
+    return tf.losses.softmaxCrossEntropy(tf.oneHot(tf.tensor1d(labels, 'int32'), logits.shape[1]), logits);
   }
 
   #encode(pixels: Float32Array, training: boolean): Tensor2D {

@@ -20,8 +20,15 @@ export interface Layers<T> {
 
 export type Network = <T>(layers: Layers<T>, images: T) => T;
 
-/** What training learns for one `conv`. The kernel is [side, side, inputs, outputs], and the others [outputs]. */
-export type ConvWeights = Record<'kernel' | 'scale' | 'offset' | 'mean' | 'variance', Variable>;
+/** What training learns for one `conv`. */
+export interface ConvWeights {
+  /** [side, side, inputs, outputs]. The others are [outputs]. */
+  readonly kernel: Variable;
+  readonly scale: Variable;
+  readonly offset: Variable;
+  readonly mean: Variable;
+  readonly variance: Variable;
+}
 
 export const BATCH_NORM_EPSILON = 1e-5;
 

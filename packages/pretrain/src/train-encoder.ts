@@ -86,8 +86,12 @@ export async function trainEncoder(options: TrainOptions): Promise<TrainedEncode
   const learner = new Learner(tf, recipe, images, batches.classes, createRandom(fitSeed, 'pretrain/weights'));
   try {
     const sizesOf = (state: readonly Float32Array[]) => state.map(({ length }) => length).join();
-    const reason = "it holds another release's network for this recipe, and only that release can finish it";
-    if (start && sizesOf(start.state) !== sizesOf(learner.state())) throw cannotResume(path, reason);
+    if (start && sizesOf(start.state) !== sizesOf(learner.state())) {
+      throw cannotResume(
+        path,
+        "it holds another release's network for this recipe, and only that release can finish it",
+      );
+    }
     if (start) learner.restore(start.state);
     const save = (reached: TrainingState) =>
       writeCheckpoint(path, { settings, data, ...reached, state: learner.state() });

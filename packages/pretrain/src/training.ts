@@ -37,8 +37,9 @@ export async function train(training: Training, start?: TrainingState): Promise<
       for (let step = losses.length; step < end; step++) {
         const done = (step + 0.5) / (epochs * batches.perEpoch);
         const loss = learner.step(...batches.at(step), training.learningRate(done));
-        if (!Number.isFinite(loss))
+        if (!Number.isFinite(loss)) {
           throw new InputError(`training diverged in epoch ${epoch}. Try another --fit-seed or --recipe.`);
+        }
         losses.push(loss);
         progress.advance(1);
         if (performance.now() - savedAt >= CHECKPOINT_INTERVAL_MS) save();

@@ -4,7 +4,11 @@ import type { Answers } from './answers.js';
 const BINS = 10;
 
 /** Sums over the answers in a bin. */
-export type Bin = Record<'count' | 'confidence' | 'right', number>;
+export interface Bin {
+  count: number;
+  confidence: number;
+  right: number;
+}
 
 /** How often answers are right, by how sure they were. */
 export class Reliability {

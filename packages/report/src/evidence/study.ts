@@ -9,8 +9,15 @@ const EXAMPLES = 6;
 /** A query on which the baseline and the ensemble differ, and one of them is right. */
 export interface Example {
   readonly query: ImageRef;
-  /** The class that each of them chose. */
-  readonly choices: readonly { name: string; support: readonly ImageRef[]; confidence: number }[];
+  readonly choices: readonly Choice[];
+}
+
+/** The class that one of them chose. */
+export interface Choice {
+  readonly name: string;
+  readonly support: readonly ImageRef[];
+  readonly confidence: number;
+  readonly isRight: boolean;
 }
 
 /** A close look at one baseline, and at an ensemble of it where there is one. */
@@ -47,6 +54,7 @@ export class Study {
           name: episode.classes[chosen[row]],
           support: episode.support[chosen[row]],
           confidence: confidence[row],
+          isRight: chosen[row] === label,
         })),
       }));
     });

@@ -3,8 +3,7 @@
 // hide a window, and see how far the score falls.
 import { chunks } from '@fewfold/core';
 import type { Raster } from '@fewfold/datasets';
-import { scoreMasked, type VariantScorer } from './masking.js';
-import { gridOf } from './regions.js';
+import { gridOf, scoreMasked, type VariantScorer } from './masking.js';
 
 /** Cells a side. It divides the usual sizes: 28, 84 and 224. */
 const GRID = 14;

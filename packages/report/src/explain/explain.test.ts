@@ -17,7 +17,7 @@ function grey(width: number, height: number, level: (x: number, y: number) => nu
 describe('felzenszwalb', () => {
   it('keeps a steep ramp whole, and parts it from a flat area across a small step', () => {
     const image = grey(8, 4, (x) => (x < 4 ? 100 : 110 + 10 * (x - 4) + (x > 4 ? 1 : 0)));
-    const { labels } = felzenszwalb(image, { scale: 50, least: 1 });
+    const { labels } = felzenszwalb(image, 50, 1);
     expect([...labels.subarray(0, 8)]).toEqual([0, 0, 0, 0, 1, 1, 1, 1]);
   });
 
@@ -25,7 +25,8 @@ describe('felzenszwalb', () => {
     expect(
       felzenszwalb(
         grey(3, 3, (x) => (x === 1 ? 255 : 0)),
-        { scale: 1, least: 1 },
+        1,
+        1,
       ).count,
     ).toBe(3);
   });
@@ -36,10 +37,7 @@ describe('felzenszwalb', () => {
         fc.uint8Array({ minLength: 60, maxLength: 60 }),
         fc.integer({ min: 1, max: 20 }),
         (data, least) => {
-          const { labels, count } = felzenszwalb(
-            { width: 10, height: 6, channels: 1, data },
-            { scale: 50, least },
-          );
+          const { labels, count } = felzenszwalb({ width: 10, height: 6, channels: 1, data }, 50, least);
           for (let region = 0; region < count; region++)
             expect(labels.filter((label) => label === region).length).toBeGreaterThanOrEqual(least);
         },

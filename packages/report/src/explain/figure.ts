@@ -47,29 +47,28 @@ async function svgOf({ method, originals, columns }: Figure): Promise<string> {
   for (const [k, { score, images, maps }] of columns.entries()) {
     const weights = maps.flatMap(({ weights }) => weights.flat());
     const top = Math.max(0, ...(method === 'lime' ? weights.map(Math.abs) : weights));
-    const panels = maps.map(
-      (map, i): Panel =>
-        'segments' in map
-          ? [
-              limeOverlay(fitted(images[i]), map, top || 1),
-              `${map.weights.length} superpixels, R² ${map.fit.toFixed(2)}`,
-            ]
-          : [attentionOverlay(fitted(images[i]), map, top || 1), ''],
-    );
+    const panels = maps.map((map, i) => overlaid(fitted(images[i]), map, top || 1));
     groups.push([await column(titles[k], `score ${short(score)}`, panels), key(method, top)]);
   }
   const [width, height] = [GAP + groups.length * (PANEL + GAP), HEADER + 2 * ROW + 56];
   const stops = Array.from({ length: 21 }, (_, i) => {
     const [colour, opacity] = method === 'lime' ? signedTint(i / 10 - 1) : heatTint(i / 20);
-    return markup`<stop offset="${i / 20}" stop-color="rgb(${colour.join()})" stop-opacity="${short(opacity)}"/>`;
+    return markup`<stop offset="${i / 20}" stop-color="rgb(${colour.join()})"
+      stop-opacity="${short(opacity)}"/>`;
   });
-  return markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"
+  return markup`<svg xmlns="http://www.w3.org/2000/svg"
+    width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"
     font-family="Helvetica, Arial, sans-serif" font-size="13" fill="#1a1f27">
     <linearGradient id="key">${stops}</linearGradient>
     <rect width="100%" height="100%" fill="#fff"/>
     <text x="${GAP}" y="30" font-size="17" font-weight="bold">${TITLES[method]}</text>
     ${groups.map((group, i) => markup`<g transform="translate(${GAP + i * (PANEL + GAP)})">${group}</g>`)}
     </svg>`.source;
+}
+
+function overlaid(image: Raster, map: AttentionMap | LimeMap, top: number): Panel {
+  if (!('segments' in map)) return [attentionOverlay(image, map, top), ''];
+  return [limeOverlay(image, map, top), `${map.weights.length} superpixels, R² ${map.fit.toFixed(2)}`];
 }
 
 async function column(title: string, subtitle: string, panels: readonly Panel[]): Promise<Content> {
@@ -81,8 +80,10 @@ async function column(title: string, subtitle: string, panels: readonly Panel[])
     const { width, height } = panel;
     const [x, y] = [(PANEL - width) >> 1, HEADER + row * ROW + ((PANEL - height) >> 1)];
     const png = Buffer.from(await encodePng(panel)).toString('base64');
-    parts.push(markup`<image x="${x}" y="${y}" width="${width}" height="${height}" href="data:image/png;base64,${png}"/>
-      <rect x="${x - 0.5}" y="${y - 0.5}" width="${width + 1}" height="${height + 1}" fill="none" stroke="#ccd2da"/>
+    parts.push(markup`<image x="${x}" y="${y}" width="${width}" height="${height}"
+        href="data:image/png;base64,${png}"/>
+      <rect x="${x - 0.5}" y="${y - 0.5}" width="${width + 1}" height="${height + 1}"
+        fill="none" stroke="#ccd2da"/>
       <text y="${y + height + 18}" fill="${MUTED}">${caption}</text>`);
   }
   return parts;

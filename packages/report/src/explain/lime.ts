@@ -2,6 +2,7 @@
 // scores, with most regard for the variants nearest to the whole image. Its coefficients are the explanation.
 import { chunks, type Random } from '@fewfold/core';
 import type { Raster } from '@fewfold/datasets';
+import type { Matrix as Values } from 'ml-matrix';
 import { scoreMasked, type VariantScorer } from './masking.js';
 import { superpixels } from './superpixels.js';
 
@@ -43,15 +44,12 @@ export async function ridge(
   importance: readonly number[],
 ): Promise<Pick<LimeMap, 'weights' | 'fit'>> {
   const { Matrix, solve } = await import('ml-matrix');
-  const shares = Matrix.rowVector([...importance]).div(importance.reduce((sum, each) => sum + each));
+  const shares = Matrix.rowVector(importance).div(importance.reduce((sum, each) => sum + each));
   const roots = importance.map(Math.sqrt);
+  const centred = (values: Values) => values.subRowVector(shares.mmul(values)).mulColumnVector(roots);
+  const x = centred(new Matrix(inputs));
   // Targets are taken from the first, so that equal scores give weights of exactly 0.
-  const [x, y] = [inputs.map((row) => [...row]), targets.map((target) => [target - targets[0]])].map(
-    (rows) => {
-      const values = new Matrix(rows);
-      return values.subRowVector(shares.mmul(values)).mulColumnVector(roots);
-    },
-  );
+  const y = centred(Matrix.columnVector(targets).sub(targets[0]));
   const transposed = x.transpose();
   const weights = solve(transposed.mmul(x).add(Matrix.eye(x.columns, x.columns, RIDGE)), transposed.mmul(y));
   const unexplained = x.mmul(weights).sub(y).norm('frobenius') / (y.norm('frobenius') || 1);

@@ -1,7 +1,12 @@
 // What both methods share: an image is divided into regions, and is scored with some of them painted out.
-import { chunks, type Progress } from '@fewfold/core';
+import { chunks, memo, type Progress } from '@fewfold/core';
 import type { Raster } from '@fewfold/datasets';
-import type { Regions } from './regions.js';
+
+export interface Regions {
+  readonly count: number;
+  /** The region of each pixel, row by row. */
+  readonly labels: Int32Array;
+}
 
 export interface VariantScorer {
   /** The pair's score with each of these in place of one of its images. */
@@ -11,6 +16,22 @@ export interface VariantScorer {
 
 /** Variants that are held at once. */
 const BATCH = 64;
+
+/** Pixels with the same key share a region. Regions are numbered in reading order. */
+export function regionsBy(area: number, keyOf: (pixel: number) => number): Regions {
+  const numbers = new Map<number, number>();
+  const labels = Int32Array.from({ length: area }, (_, pixel) =>
+    memo(numbers, keyOf(pixel), () => numbers.size),
+  );
+  return { labels, count: numbers.size };
+}
+
+export function gridOf({ width, height }: Raster, rows: number, cols: number): Regions {
+  return regionsBy(width * height, (pixel) => {
+    const [y, x] = [Math.floor(pixel / width) + 0.5, (pixel % width) + 0.5];
+    return Math.floor((y * rows) / height) * cols + Math.floor((x * cols) / width);
+  });
+}
 
 /** A mask has 1 for each region that is kept, and 0 for each that is hidden. */
 export async function scoreMasked(

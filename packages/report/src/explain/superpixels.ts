@@ -2,14 +2,7 @@
 // regions merge while the step between them is no larger than the steps within them, with an allowance that
 // shrinks as they grow.
 import type { Raster } from '@fewfold/datasets';
-import { gridOf, type Regions, regionsBy } from './regions.js';
-
-interface SegmentOptions {
-  /** The paper's k, in levels of 255. Higher gives larger regions. */
-  readonly scale: number;
-  /** A region with fewer pixels joins a neighbour. */
-  readonly least: number;
-}
+import { gridOf, type Regions, regionsBy } from './masking.js';
 
 /** No region is smaller than one of this many equal parts. */
 const MOST_SEGMENTS = 150;
@@ -17,7 +10,7 @@ const MOST_SEGMENTS = 150;
 /** A drawing is one stroke on one background, which would explain nothing, so its regions are cut by a grid. */
 export function superpixels(image: Raster): Regions {
   const area = image.width * image.height;
-  const regions = felzenszwalb(image, { scale: 50, least: area / MOST_SEGMENTS });
+  const regions = felzenszwalb(image, 50, area / MOST_SEGMENTS);
   const sizes = new Int32Array(regions.count);
   for (const label of regions.labels) sizes[label]++;
   if (Math.max(...sizes) <= area / 2) return regions;
@@ -25,7 +18,11 @@ export function superpixels(image: Raster): Regions {
   return regionsBy(area, (pixel) => regions.labels[pixel] * tiles.count + tiles.labels[pixel]);
 }
 
-export function felzenszwalb(image: Raster, { scale, least }: SegmentOptions): Regions {
+/**
+ * `scale` is the paper's k, in levels of 255: higher gives larger regions. A region with fewer pixels than `least`
+ * joins a neighbour.
+ */
+export function felzenszwalb(image: Raster, scale: number, least: number): Regions {
   const area = image.width * image.height;
   const parent = Int32Array.from({ length: area }, (_, pixel) => pixel);
   const size = new Int32Array(area).fill(1);
@@ -57,11 +54,9 @@ function edgesOf({ width, height, channels, data }: Raster): { from: number; to:
   for (let from = 0; from < width * height; from++) {
     const x = from % width;
     const below = from + width;
-    const neighbours = [
-      below,
-      ...(x > 0 ? [below - 1] : []),
-      ...(x < width - 1 ? [from + 1, below + 1] : []),
-    ];
+    const neighbours = [below];
+    if (x > 0) neighbours.push(below - 1);
+    if (x < width - 1) neighbours.push(from + 1, below + 1);
     for (const to of neighbours) {
       if (to >= width * height) continue;
       let squares = 0;

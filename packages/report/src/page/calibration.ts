@@ -1,20 +1,23 @@
 import { dot, line } from '@observablehq/plot';
 import type { Bin } from '../evidence/reliability.js';
-import { type Content, markup } from '../markup.js';
+import type { Content } from '../markup.js';
 import { counted, points } from '../text.js';
 import { diagonalChart } from './charts.js';
-import { legend, type Subject, sidesOf } from './parts.js';
+import { lead, legend, type Subject, sidesOf, type Tile, tiles } from './parts.js';
 
 /** The accuracy of fewer queries than this is mostly noise. */
 const LEAST_QUERIES = 10;
 
 export function calibration(subjects: readonly Subject[]): Content {
-  return markup`<p class="lead">Can the probabilities be believed? Answers are grouped by confidence, and a larger dot
-    holds more of them. Below the diagonal a model is too sure, and above it too modest. The calibration error is the
-    mean gap.</p><div class="tiles">${subjects.map(diagram)}</div>`;
+  return [
+    lead`Can the probabilities be believed? Answers are grouped by confidence, and a larger dot holds more
+      of them. Below the diagonal a model is too sure, and above it too modest. The calibration error is
+      the mean gap.`,
+    tiles(subjects.map(diagram)),
+  ];
 }
 
-function diagram({ title, study: { reliability, hasEnsemble } }: Subject): Content {
+function diagram({ title, study: { reliability, hasEnsemble } }: Subject): Tile {
   const sides = sidesOf(hasEnsemble);
   const x = ({ confidence, count }: Bin) => 100 * (confidence / count);
   const y = ({ right, count }: Bin) => 100 * (right / count);
@@ -30,5 +33,5 @@ function diagram({ title, study: { reliability, hasEnsemble } }: Subject): Conte
     label: `${label}: error ${points(reliability[who].error, 1)} points`,
     ink,
   }));
-  return markup`<figure><h4>${title}</h4>${diagonalChart('Accuracy', 'Confidence', 0, { r, marks })}${legend(keys)}</figure>`;
+  return [title, diagonalChart('Accuracy', 'Confidence', 0, { r, marks }), legend(keys)];
 }

@@ -8,11 +8,12 @@ const { document } = parseHTML('<html></html>');
 
 /** A plot as inline SVG, by default of the size of a tile. `description` is what a screen reader says in its place. */
 export function chart(description: string, options: PlotOptions): Markup {
-  const frame = { width: 360, height: 320, ...(options.y?.label && { marginBottom: 38, marginLeft: 46 }) };
+  const size = { width: 360, height: 320 };
+  const margins = options.y?.label ? { marginBottom: 38, marginLeft: 46 } : {};
   const [x, y] = [options.x, options.y].map(
     (axis) => ({ labelAnchor: 'center', labelArrow: false, ...axis }) as const,
   );
-  const svg = plot({ ...frame, ...options, x, y, document, className: 'plot' });
+  const svg = plot({ ...size, ...margins, ...options, x, y, document, className: 'plot' });
   svg.querySelector('style')?.remove();
   svg.setAttribute('role', 'img');
   svg.setAttribute('aria-label', description);
@@ -37,10 +38,14 @@ export function diagonalChart(y: string, x: string, least: number, options: Plot
 export function strips(width: number, height: number, domain: readonly number[]) {
   const frame = { width, height, marginLeft: 14, marginRight: 14 };
   const x = { domain, nice: 6, ticks: 6 };
-  const bare = { x: { ...x, axis: null }, y: { axis: null, domain: [-1, 1] } };
   return {
     strip: (description: string, marks: Markish[]) =>
-      chart(description, { ...frame, ...bare, marks: [gridX({ ticks: x.ticks }), marks] }),
+      chart(description, {
+        ...frame,
+        x: { ...x, axis: null },
+        y: { axis: null, domain: [-1, 1] },
+        marks: [gridX({ ticks: x.ticks }), marks],
+      }),
     axis: (label: string) =>
       chart(label, { ...frame, height: 38, marginTop: 0, marginBottom: 37, x: { ...x, label } }),
   };

@@ -3,7 +3,7 @@ import type { ClassTotals } from '../evidence/class-tally.js';
 import { type Content, markup } from '../markup.js';
 import { change, counted, inert, points } from '../text.js';
 import { diagonalChart, strips } from './charts.js';
-import { INK, legend, panels, path, type Row, type Subject, sidesOf, table } from './parts.js';
+import { INK, lead, legend, note, panels, path, type Row, type Subject, sidesOf, table } from './parts.js';
 import type { Thumbnails } from './thumbnails.js';
 
 /** Up to this many classes each get a line of the plot. More become a cloud. */
@@ -14,18 +14,30 @@ const MOST_CLASSES = 5000;
 
 export function classes(subjects: readonly Subject[], thumbnails: Thumbnails): Content {
   const most = Math.floor(MOST_CLASSES / subjects.length);
-  const panel = (subject: Subject): Content => {
-    const all = subject.study.classes.classes;
-    const isLong = all.some(({ name }) => name.length > 10);
-    const overview = all.length <= MOST_LINES ? lines(all) : hardest(all, most);
-    return markup`<div class="columns"><div><h4>Accuracy by class</h4>${overview}</div>
-      <div class="${isLong && 'long'}"><h4>Most confused pairs <small>mistakes, counted</small></h4>
-      ${confusions(subject, thumbnails)}</div></div>
-      <details><summary>${all.length > most ? `The hardest ${most} of` : 'All'} ${counted(all.length, 'class', 'classes')}, as a table</summary>
-      ${table(all.slice(0, most).map(rowOf))}</details>`;
-  };
-  return markup`<p class="lead">Accuracy on the queries of each test class, in per cent, and the pairs that were taken
-    for each other most.</p>${panels(subjects, panel)}`;
+  return [
+    lead`Accuracy on the queries of each test class, in per cent, and the pairs that were taken for each
+      other most.`,
+    panels(subjects, (subject) => panel(subject, most, thumbnails)),
+  ];
+}
+
+function panel(subject: Subject, most: number, thumbnails: Thumbnails): Content {
+  const all = subject.study.classes.classes;
+  const part = all.length > most ? `The hardest ${most} of` : 'All';
+  return markup`<div class="columns">
+      <div>
+        <h4>Accuracy by class</h4>
+        ${all.length <= MOST_LINES ? lines(all) : hardest(all, most)}
+      </div>
+      <div class="${all.some(({ name }) => name.length > 10) && 'long'}">
+        <h4>Most confused pairs <small>mistakes, counted</small></h4>
+        ${confusions(subject, thumbnails)}
+      </div>
+    </div>
+    <details>
+      <summary>${part} ${counted(all.length, 'class', 'classes')}, as a table</summary>
+      ${table(all.slice(0, most).map(rowOf))}
+    </details>`;
 }
 
 /** A column for each answerer. */
@@ -45,16 +57,16 @@ function rowOf({ name, queries, right }: ClassTotals): Row {
 function confusions({ study, episodes }: Subject, thumbnails: Thumbnails): Content {
   const named = ({ name, image }: ClassTotals) =>
     markup`<span class="named">${thumbnails.show(image)}<span>${path(name)}</span></span>`;
-  const rows = study.classes
-    .mostConfused(MOST_PAIRS, episodes)
-    .map(({ classes, queries, mistakes }) => ({
-      Pair: classes.map(named),
-      Queries: queries,
-      ...bySide(mistakes),
-    }));
-  if (rows.length === 0) return markup`<p class="note">No query was answered wrongly.</p>`;
-  return markup`${table(rows)}<p class="note">The queries of either class in episodes that held both, and how many of
-    them were given to the other.</p>`;
+  const rows = study.classes.mostConfused(MOST_PAIRS, episodes).map(({ classes, queries, mistakes }) => ({
+    Pair: classes.map(named),
+    Queries: queries,
+    ...bySide(mistakes),
+  }));
+  if (rows.length === 0) return note`No query was answered wrongly.`;
+  return [
+    table(rows),
+    note`The queries of either class in episodes that held both, and how many of them were given to the other.`,
+  ];
 }
 
 /** In per cent, for each answerer. */
@@ -74,7 +86,10 @@ function lines(all: readonly ClassTotals[]): Content {
     ]);
     return markup`<span>${path(each.name)}</span>${plot}`;
   };
-  return markup`${sides.length > 1 && legend(sides)}<div class="strips">${all.map(row)}<span></span>${axis('Accuracy, %')}</div>`;
+  return [
+    sides.length > 1 && legend(sides),
+    markup`<div class="strips">${all.map(row)}<span></span>${axis('Accuracy, %')}</div>`,
+  ];
 }
 
 /** The hardest classes, below a cloud of `most` dots at most where there is an ensemble. */
@@ -91,7 +106,14 @@ function hardest(all: readonly ClassTotals[], most: number): Content {
   });
   const least = 10 * Math.floor(Math.min(90, ...drawn.flatMap(accuraciesOf)) / 10);
   const [gained, lost] = [1, -1].map((sign) => all.filter((each) => signOf(each) === sign).length);
-  return markup`${diagonalChart('Ensemble accuracy', 'Baseline accuracy', least, { width: 400, height: 340, marks: [dots] })}
-    <p class="note">${stride > 1 ? `One class in ${stride} is drawn.` : 'A dot is a class.'} Those above the line gained.
-    Of ${counted(all.length, 'class', 'classes')}, ${gained} gained and ${lost} lost.</p>${list(5)}`;
+  return [
+    diagonalChart('Ensemble accuracy', 'Baseline accuracy', least, {
+      width: 400,
+      height: 340,
+      marks: [dots],
+    }),
+    note`${stride > 1 ? `One class in ${stride} is drawn.` : 'A dot is a class.'} Those above the line
+      gained. Of ${counted(all.length, 'class', 'classes')}, ${gained} gained and ${lost} lost.`,
+    list(5),
+  ];
 }

@@ -6,7 +6,7 @@ import type { Thumbnails } from './thumbnails.js';
 
 const MOST_WARNINGS = 8;
 
-/** A body opens with a lead, which says how to read it. A section with no body is left out. */
+/** A section with no body is left out. */
 export type Section = readonly [id: string, title: string, body: Content];
 
 interface Page {
@@ -27,12 +27,27 @@ export async function documentOf(page: Page, thumbnails: Thumbnails, reporter: R
     ([id, name, body]) => markup`<section id="${id}"><h2>${name}</h2>${body}</section>`,
   );
   const doubts = [bullets(warnings.slice(0, MOST_WARNINGS)), more(warnings.slice(MOST_WARNINGS))];
-  return markup`<!doctype html><html lang="en"><head><meta charset="utf-8"><title>${title}</title>
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-    <meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">
-    <style>${STYLE}${await thumbnails.styles(reporter)}</style></head>
-    <body><header><p class="note">${origin}</p><h1>${title}</h1>${summary}
-    ${warnings.length > 0 && markup`<aside><b>Warnings</b>${doubts}</aside>`}</header>
-    <nav>${links}</nav><main>${sections}</main></body></html>
-    `.source;
+  return markup`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8">
+        <meta http-equiv="Content-Security-Policy"
+          content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+        <meta name="viewport" content="width=device-width, initial-scale=1">
+        <title>${title}</title>
+        <link rel="icon" href="data:,">
+        <style>${STYLE}${await thumbnails.styles(reporter)}</style>
+      </head>
+      <body>
+        <header>
+          <p class="note">${origin}</p>
+          <h1>${title}</h1>
+          ${summary}
+          ${warnings.length > 0 && markup`<aside><b>Warnings</b>${doubts}</aside>`}
+        </header>
+        <nav>${links}</nav>
+        <main>${sections}</main>
+      </body>
+    </html>
+  `.source;
 }

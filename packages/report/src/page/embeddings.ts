@@ -4,7 +4,7 @@ import { tsne } from '../evidence/tsne.js';
 import { type Content, markup } from '../markup.js';
 import { inert, listed } from '../text.js';
 import { chart } from './charts.js';
-import { legend } from './parts.js';
+import { lead, legend, note, type Tile, tiles } from './parts.js';
 
 /** Observable's ten, which read on light and on dark. No more classes than these can be told apart. */
 const COLOURS = '#4269d0 #efb118 #ff725c #6cc5b0 #3ca951 #ff8ab7 #a463f2 #97bbf5 #9c6b4e #9498a0'.split(' ');
@@ -23,30 +23,35 @@ export async function embeddings(
 ): Promise<Content> {
   const sample = firstClasses(episodes);
   const groups = [...sample.values()].map((images) => [...images]);
-  const [classes, labels] = [[...sample.keys()], labelsOf(groups)];
+  const classes = [...sample.keys()];
+  const labels = labelsOf(groups);
   const perplexity = Math.max(1, Math.min(30, Math.floor((labels.length - 1) / 3)));
-  const [fill, title] = [labels.map((label) => COLOURS[label]), labels.map((label) => inert(classes[label]))];
   const plotOf = async (encoder: Encoder): Promise<Content> => {
-    const places = tsne(await encoder.borrow(groups.flat()), perplexity, seed);
-    const marks = [
-      frame({ stroke: 'var(--line)', rx: 6 }),
-      dot(places, { r: 3.2, fillOpacity: 0.85, fill, title }),
-    ];
+    const dots = dot(tsne(await encoder.borrow(groups.flat()), perplexity, seed), {
+      r: 3.2,
+      fillOpacity: 0.85,
+      fill: (_, i) => COLOURS[labels[i]],
+      title: (_, i) => inert(classes[labels[i]]),
+    });
+    const marks = [frame({ stroke: 'var(--line)', rx: 6 }), dots];
     return chart('t-SNE of test images, coloured by class', { margin: 1, inset: 12, axis: null, marks });
   };
-  const figures: Content[] = [];
+  const figures: Tile[] = [];
   for (const { encoder, users } of encoders) {
+    const title = markup`${encoder.name} <small>${encoder.width.toLocaleString('en')} dimensions</small>`;
     const plot = await plotOf(encoder).catch((error) => {
       if (!(error instanceof UnsupportedTaskError)) throw error;
       return markup`<p>Not drawn: this encoder takes batches of one size only.</p>`;
     });
-    figures.push(markup`<figure><h4>${encoder.name} <small>${encoder.width.toLocaleString('en')} dimensions</small></h4>
-      ${plot}<p class="note">Used by ${listed(users)}.</p></figure>`);
+    figures.push([title, plot, note`Used by ${listed(users)}.`]);
   }
-  return markup`<p class="lead">The same ${labels.length} images of ${classes.length} test classes as each encoder
-    arranges them, by t-SNE (perplexity ${perplexity}) of centred embeddings of unit length. Which dots are neighbours
-    has meaning; sizes and long distances have none.</p>
-    ${legend(classes.map((label, i) => ({ label, ink: COLOURS[i] })))}<div class="tiles">${figures}</div>`;
+  return [
+    lead`The same ${labels.length} images of ${classes.length} test classes as each encoder arranges them,
+      by t-SNE (perplexity ${perplexity}) of centred embeddings of unit length. Which dots are neighbours
+      has meaning; sizes and long distances have none.`,
+    legend(classes.map((label, i) => ({ label, ink: COLOURS[i] }))),
+    tiles(figures),
+  ];
 }
 
 /** Episodes are drawn at random, so the first classes and images that they hold are a fair sample. */

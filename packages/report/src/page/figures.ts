@@ -10,7 +10,7 @@ import { type Content, markup } from '../markup.js';
 import { ensembleName, ensemblesOf, taskName } from '../runs.js';
 import { type PaperFigure, paperTable } from '../tables/paper-table.js';
 import { change, points } from '../text.js';
-import { bullets, INK, legend, type Row, table, withInterval } from './parts.js';
+import { bullets, INK, lead, legend, note, type Row, table, withInterval } from './parts.js';
 
 /** The paper's table, for runs that belong side by side: those on targets, or those that are also pooled. */
 export function overview(comparison: Comparison): Content {
@@ -24,12 +24,15 @@ export function overview(comparison: Comparison): Content {
     Method: isDetail ? markup`<small>${label}</small>` : label,
     ...Object.fromEntries(columns.map((column, i) => [column, cellOf(figures[i])])),
   }));
-  return markup`<p class="lead">${caption}</p>${table(rows)}`;
+  return [lead`${caption}`, table(rows)];
 }
 
 export function accuracy(runs: readonly ComparisonRun[]): Content {
-  return markup`<p class="lead">Every scorer saw the same episodes. Accuracy and macro-F1 are in per cent and gain in
-    points, with 95% intervals.</p>${byRun(runs, accuracyTables)}`;
+  return [
+    lead`Every scorer saw the same episodes. Accuracy and macro-F1 are in per cent and gain in points,
+      with 95% intervals.`,
+    byRun(runs, accuracyTables),
+  ];
 }
 
 function accuracyTables(run: ComparisonRun): Content {
@@ -56,13 +59,13 @@ function accuracyTables(run: ComparisonRun): Content {
     table(alone, 2),
     table(fused, 2),
     run.ensembles.some(({ parameters }) => parameters.length > 0) &&
-      markup`<p class="note">In brackets: what was fitted on validation classes. Calibrated fusion weighs each
-        member's logits, whose scales differ.
-        ${run.ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on those classes too.'}</p>`,
+      note`In brackets: what was fitted on validation classes. Calibrated fusion weighs each member's
+        logits, whose scales differ.
+        ${run.ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on those classes too.'}`,
     table(differences),
     run.dirichlet !== undefined &&
-      markup`<p class="note">The queries are unbalanced, in shares from Dirichlet(${run.dirichlet}).</p>`,
-    run.skipped.map(({ name, reason }) => markup`<p class="note">Skipped ${name}: ${reason}</p>`),
+      note`The queries are unbalanced, in shares from Dirichlet(${run.dirichlet}).`,
+    run.skipped.map(({ name, reason }) => note`Skipped ${name}: ${reason}`),
   ];
 }
 
@@ -88,14 +91,17 @@ function weights({ parameters }: EnsembleResult): Content {
 
 export function credit(runs: readonly ComparisonRun[]): Content {
   const over = runs[0].target === undefined ? 'classes' : 'episodes';
-  return markup`<p class="lead">Three parts add up to each gain. Centring is what a plain nearest centroid on the
-    baseline's own encoder gains. Encoder is what one on the plug-in's encoder adds to that. Method is the lead over
-    that control. Intervals are over ${over}, and passes are forward passes per image.</p>${byRun(runs, creditTable)}`;
+  return [
+    lead`Three parts add up to each gain. Centring is what a plain nearest centroid on the baseline's own
+      encoder gains. Encoder is what one on the plug-in's encoder adds to that. Method is the lead over
+      that control. Intervals are over ${over}, and passes are forward passes per image.`,
+    byRun(runs, creditTable),
+  ];
 }
 
 function creditTable({ ensembles, scorers }: ComparisonRun): Content {
   const part = (gain?: number) => (gain === undefined ? '–' : change(gain));
-  const lead = (each: EnsembleResult, key: 'overControl' | 'overBestMember') =>
+  const ahead = (each: EnsembleResult, key: 'overControl' | 'overBestMember') =>
     each[key] === undefined ? '–' : withInterval(change(each[key]), marginOf(each, key));
   const rows = ensembles.map((each) => ({
     Ensemble: ensembleName(each),
@@ -103,14 +109,13 @@ function creditTable({ ensembles, scorers }: ComparisonRun): Content {
     'Best member': each.bestMember,
     Centring: part(each.credit?.centring),
     Encoder: part(each.credit?.encoder),
-    Method: lead(each, 'overControl'),
-    'Over best member': lead(each, 'overBestMember'),
+    Method: ahead(each, 'overControl'),
+    'Over best member': ahead(each, 'overBestMember'),
     Passes: each.passes,
   }));
   const notes = Object.entries(scorers).map(
     ([name, { choices }]) =>
-      choices &&
-      markup`<p class="note">What was chosen for ${name}, without the test classes:</p>${bullets(choices, 'note')}`,
+      choices && [note`What was chosen for ${name}, without the test classes:`, bullets(choices, 'note')],
   );
   return [table(rows, 3), notes];
 }
@@ -123,9 +128,13 @@ const SHARES = [
 ] as const;
 
 export function breakdown(runs: readonly ComparisonRun[]): Content {
-  return markup`<p class="lead">In per cent of all queries. A plug-in has most to add where it alone is right, and the
-    lower the correlation of the two errors, the more often that is. The gain is what fusion corrected less what it
-    broke.</p>${legend(SHARES)}${byRun(runs, breakdownTables)}`;
+  return [
+    lead`In per cent of all queries. A plug-in has most to add where it alone is right, and the lower the
+      correlation of the two errors, the more often that is. The gain is what fusion corrected less what
+      it broke.`,
+    legend(SHARES),
+    byRun(runs, breakdownTables),
+  ];
 }
 
 function breakdownTables(run: ComparisonRun): Content {

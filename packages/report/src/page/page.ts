@@ -18,8 +18,12 @@ import { Thumbnails } from './thumbnails.js';
 
 export interface Report {
   readonly comparison: Comparison;
-  /** One for each run of the comparison. The studies are from `studiesOf`, and have seen every episode. */
-  readonly runs: readonly { readonly studies: readonly Study[]; readonly episodes: Iterable<Episode> }[];
+  /** One for each run of the comparison. */
+  readonly runs: readonly {
+    /** From `studiesOf`, after they have seen every episode. */
+    readonly studies: readonly Study[];
+    readonly episodes: Iterable<Episode>;
+  }[];
   readonly encoders: readonly UsedEncoder[];
   readonly provenance: Provenance;
 }
@@ -35,8 +39,9 @@ export async function render(report: Report, reporter: Reporter): Promise<string
   const [{ episodes }] = report.runs;
   const [first] = episodes;
   const hasImages = !featuresOf(first.support[0][0]);
+  const belongTogether = runs[0].target !== undefined || pooled !== undefined;
   const sections: Section[] = [
-    ['overview', 'Side by side', (runs[0].target !== undefined || !!pooled) && overview(comparison)],
+    ['overview', 'Side by side', belongTogether && overview(comparison)],
     ['accuracy', 'Accuracy', accuracy(runs)],
     ['shots', 'Accuracy against shots', shots(runs)],
     ['credit', 'Where the gain comes from', fused.length > 0 && credit(fusedRuns)],
@@ -47,7 +52,8 @@ export async function render(report: Report, reporter: Reporter): Promise<string
     ['embeddings', 'Embeddings', encoders.length > 0 && (await embeddings(encoders, episodes, seed))],
     ['repeat', 'Repeat this run', repeat(comparison, provenance)],
   ];
-  const [origin, title] = [`fewfold report on ${provenance.dataset}`, titleOf(comparison)];
+  const origin = `fewfold report on ${provenance.dataset}`;
+  const title = titleOf(comparison);
   return documentOf({ origin, title, summary: gains(comparison), warnings, sections }, thumbnails, reporter);
 }
 

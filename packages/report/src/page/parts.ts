@@ -25,6 +25,11 @@ export function sidesOf(hasEnsemble: boolean): typeof SIDES {
   return hasEnsemble ? SIDES : [{ label: 'Alone', ink: INK.baseline }];
 }
 
+/** The paragraph that opens a section, and says how to read it. */
+export const lead: typeof markup = (...text) => markup`<p class="lead">${markup(...text)}</p>`;
+
+export const note: typeof markup = (...text) => markup`<p class="note">${markup(...text)}</p>`;
+
 export function legend(entries: readonly { readonly label: string; readonly ink: string }[]): Markup {
   const keys = entries.map(({ label, ink }) => markup`<li><i style="background:${ink}"></i>${label}</li>`);
   return markup`<ul class="legend">${keys}</ul>`;
@@ -42,10 +47,15 @@ export function table(rows: readonly Row[], words = 1): Content {
   const names = Object.keys(rows[0]);
   const size = TABLE_SIZES.findLast(({ columns }) => names.length >= columns);
   const head = names.map((name) => markup`<th scope="col">${path(name)}</th>`);
-  const cellsOf = (row: Row) =>
-    names.map((name, i) => markup`<td${size && i > 0 && markup` data-column="${name}"`}>${row[name]}</td>`);
-  return markup`<div class="scroll"><table class="words-${words} ${size && `of-${size.columns}`}">
-    <thead><tr>${head}</tr></thead><tbody>${rows.map((row) => markup`<tr>${cellsOf(row)}</tr>`)}</tbody></table></div>`;
+  const cellOf = (row: Row, name: string, i: number) =>
+    markup`<td${size && i > 0 && markup` data-column="${name}"`}>${row[name]}</td>`;
+  const body = rows.map((row) => markup`<tr>${names.map((name, i) => cellOf(row, name, i))}</tr>`);
+  return markup`<div class="scroll">
+    <table class="words-${words} ${size && `of-${size.columns}`}">
+      <thead><tr>${head}</tr></thead>
+      <tbody>${body}</tbody>
+    </table>
+  </div>`;
 }
 
 export function bullets(items: readonly Content[], kind?: string): Markup {
@@ -78,7 +88,16 @@ export interface Subject {
 /** One panel for each subject. Where there are several, all but the first start closed. */
 export function panels(subjects: readonly Subject[], body: (subject: Subject) => Content): Content {
   return subjects.map(
-    (subject, i) =>
-      markup`<details class="panel"${i === 0 && ' open'}><summary>${subject.title}</summary>${body(subject)}</details>`,
+    (subject, i) => markup`<details class="panel"${i === 0 && ' open'}>
+      <summary>${subject.title}</summary>
+      ${body(subject)}
+    </details>`,
   );
+}
+
+export type Tile = readonly [title: Content, plot: Content, foot: Content];
+
+export function tiles(figures: readonly Tile[]): Markup {
+  const all = figures.map(([title, plot, foot]) => markup`<figure><h4>${title}</h4>${plot}${foot}</figure>`);
+  return markup`<div class="tiles">${all}</div>`;
 }

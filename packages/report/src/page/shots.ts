@@ -1,9 +1,9 @@
 import { type Accuracy, type ComparisonRun, decisive, memo } from '@fewfold/core';
 import { dot, line, ruleX } from '@observablehq/plot';
-import { type Content, markup } from '../markup.js';
+import type { Content } from '../markup.js';
 import { points } from '../text.js';
 import { chart } from './charts.js';
-import { legend, sidesOf } from './parts.js';
+import { lead, legend, sidesOf, type Tile, tiles } from './parts.js';
 
 type Point = Accuracy & { readonly shot: number };
 type Series = [alone: Point[], fused: Point[]];
@@ -24,11 +24,14 @@ export function shots(runs: readonly ComparisonRun[]): Content {
   }
   const figures = [...plots].filter(([, [alone]]) => alone.length > 1).map(figure);
   if (figures.length === 0) return false;
-  return markup`<p class="lead">What more support images bring. The ensemble is the one in the verdict, and the bars
-    are 95% intervals over episodes.</p><div class="tiles">${figures}</div>`;
+  return [
+    lead`What more support images bring. The ensemble is the one in the verdict, and the bars are 95%
+      intervals over episodes.`,
+    tiles(figures),
+  ];
 }
 
-function figure([title, series]: [string, Series]): Content {
+function figure([title, series]: [string, Series]): Tile {
   const sides = sidesOf(series[1].length > 0);
   const at = (halfWidths: number) => (point: Point) =>
     100 * Math.max(0, Math.min(1, point.accuracy + halfWidths * point.ci95));
@@ -44,5 +47,5 @@ function figure([title, series]: [string, Series]): Content {
       dot(series[who], { x: 'shot', y: at(0), fill: ink, title: describe }),
     ]),
   });
-  return markup`<figure><h4>${title}</h4>${plot}${legend(sides)}</figure>`;
+  return [title, plot, legend(sides)];
 }

@@ -1,7 +1,7 @@
 import type { ImageRef, Reporter } from '@fewfold/core';
 import { type Content, markup } from '../markup.js';
 import { documentOf, type Section } from '../page/document.js';
-import { bullets, path } from '../page/parts.js';
+import { bullets, lead, path } from '../page/parts.js';
 import { Thumbnails } from '../page/thumbnails.js';
 import { counted } from '../text.js';
 import { caseOf, type Findings, findingSections, firstOf, MOST_CASES, named } from './findings.js';
@@ -12,13 +12,6 @@ export interface Suspects {
   readonly outliers: readonly { image: ImageRef }[];
   readonly warnings: readonly string[];
 }
-
-const LEADS = {
-  labels:
-    'The other photos place each of these in another class. The worst come first, and the last may only be hard.',
-  duplicates: 'Within a class they add little. Across classes, a label may be wrong.',
-  outliers: 'These are like no other photo, in any class.',
-};
 
 export function render(suspects: Suspects, findings: Findings, reporter: Reporter): Promise<string> {
   const { labels, duplicates, outliers, warnings } = suspects;
@@ -34,24 +27,30 @@ export function render(suspects: Suspects, findings: Findings, reporter: Reporte
         const name = classes.length > 1 ? markup`<b class="harms">${path(each.name)}</b>` : path(each.name);
         return markup`<p>${name}</p>${named(own, thumbnails)}`;
       });
+  const lone = ({ image }: Suspects['outliers'][number]): Content => named([image], thumbnails);
+  const leads = {
+    labels: markup`The other photos place each of these in another class. The worst come first, and the
+      last may only be hard.`,
+    duplicates: 'Within a class they add little. Across classes, a label may be wrong.',
+    outliers: 'These are like no other photo, in any class.',
+  };
   const sections: Section[] = [
-    ['labels', 'Likely wrong labels', list(LEADS.labels, 'cases', labels, doubtful)],
-    ['duplicates', 'Near-copies', list(LEADS.duplicates, 'sets', duplicates, copies)],
-    [
-      'outliers',
-      'Outliers',
-      list(LEADS.outliers, 'sets', outliers, ({ image }) => named([image], thumbnails)),
-    ],
+    ['labels', 'Likely wrong labels', list(leads.labels, 'cases', labels, doubtful)],
+    ['duplicates', 'Near-copies', list(leads.duplicates, 'sets', duplicates, copies)],
+    ['outliers', 'Outliers', list(leads.outliers, 'sets', outliers, lone)],
     ...findingSections(findings, thumbnails),
   ];
   const photos = findings.classes.reduce((sum, { images }) => sum + images.length, 0);
   const title = `An audit of ${counted(photos, 'photo')} in ${findings.classes.length} classes`;
-  const summary = markup`<p>It found ${counted(labels.length, 'doubtful label')},
-    ${counted(duplicates.length, 'set')} of near-copies and ${counted(outliers.length, 'outlier')}. No file was changed.</p>`;
+  const summary = markup`<p>
+    It found ${counted(labels.length, 'doubtful label')},
+    ${counted(duplicates.length, 'set')} of near-copies and ${counted(outliers.length, 'outlier')}.
+    No file was changed.
+  </p>`;
   return documentOf({ origin: 'fewfold audit', title, summary, warnings, sections }, thumbnails, reporter);
 }
 
-function list<T>(lead: string, kind: string, all: readonly T[], show: (item: T) => Content): Content {
-  if (all.length === 0) return markup`<p class="lead">None were found.</p>`;
-  return markup`<p class="lead">${lead}${firstOf(MOST_CASES, all)}</p>${bullets(all.slice(0, MOST_CASES).map(show), kind)}`;
+function list<T>(text: Content, kind: string, all: readonly T[], show: (item: T) => Content): Content {
+  if (all.length === 0) return lead`None were found.`;
+  return [lead`${text}${firstOf(MOST_CASES, all)}`, bullets(all.slice(0, MOST_CASES).map(show), kind)];
 }

@@ -1,7 +1,7 @@
 import { listSome, type Reporter } from '@fewfold/core';
 import { type Content, markup } from '../markup.js';
 import { documentOf } from '../page/document.js';
-import { table } from '../page/parts.js';
+import { lead, note, table } from '../page/parts.js';
 import { Thumbnails } from '../page/thumbnails.js';
 import { counted, listed, points } from '../text.js';
 import { type Findings, findingSections } from './findings.js';
@@ -28,7 +28,12 @@ interface Accuracy {
   readonly keep?: readonly Threshold[];
 }
 
-type Threshold = Record<'keep' | 'kept', number> & Record<'accuracy' | 'rejected', number | null>;
+interface Threshold {
+  readonly keep: number;
+  readonly kept: number;
+  readonly accuracy: number | null;
+  readonly rejected: number | null;
+}
 
 export function render(result: Accuracies, findings: Findings, reporter: Reporter): Promise<string> {
   const { folds, groups, tested, testedGroups, boxes, scorers, warnings } = result;
@@ -44,13 +49,21 @@ export function render(result: Accuracies, findings: Findings, reporter: Reporte
     '95% interval': each.interval.map((end) => points(end, 1)).join(' to '),
     ...(isUnequal && { 'Balanced accuracy, %': points(each.balancedAccuracy, 1) }),
   }));
-  const summary = markup`<p>The support set has ${counted(support, one, many)} of
-    ${counted(way, 'class', 'classes')}${groups !== undefined && `, in ${counted(groups, 'group')} that are kept together`}.
-    ${folds > 0 && `Each group was answered from the others, in ${folds} folds.`}
-    ${testedGroups !== undefined && `The interval counts the ${counted(testedGroups, 'group')} that were tested, not their ${many}.`}
-    The sections below are about <b>${name}</b>${chosen && `, which chose ${listed(chosen)}`}.</p>
-    ${coverage(tested)}${table(rows)}
-    ${isUnequal && markup`<p class="note">The classes differ in size. Balanced accuracy weighs them equally.</p>`}`;
+  const together = groups !== undefined && `, in ${counted(groups, 'group')} that are kept together`;
+  const interval =
+    testedGroups !== undefined &&
+    `The interval counts the ${counted(testedGroups, 'group')} that were tested, not their ${many}.`;
+  const summary = [
+    markup`<p>
+      The support set has ${counted(support, one, many)} of ${counted(way, 'class', 'classes')}${together}.
+      ${folds > 0 && `Each group was answered from the others, in ${folds} folds.`}
+      ${interval}
+      The sections below are about <b>${name}</b>${chosen && `, which chose ${listed(chosen)}`}.
+    </p>`,
+    coverage(tested),
+    table(rows),
+    isUnequal && note`The classes differ in size. Balanced accuracy weighs them equally.`,
+  ];
   const thumbnails = new Thumbnails(findings.plan);
   const sections = findingSections(findings, thumbnails);
   if (keep.length > 0) sections.push(['keep', 'None of these', keeping(keep)]);
@@ -80,6 +93,8 @@ function keeping(thresholds: readonly Threshold[]): Content {
     'Right among them, %': percent(accuracy),
     'Strangers rejected, %': percent(rejected),
   }));
-  return markup`<p class="lead">What each threshold keeps and turns away. The last column needs
-    <code>--strangers</code>.</p>${table(rows)}`;
+  return [
+    lead`What each threshold keeps and turns away. The last column needs <code>--strangers</code>.`,
+    table(rows),
+  ];
 }

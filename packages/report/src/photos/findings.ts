@@ -6,7 +6,7 @@ import { dot, line, text } from '@observablehq/plot';
 import { type Content, markup } from '../markup.js';
 import { chart } from '../page/charts.js';
 import type { Section } from '../page/document.js';
-import { bullets, INK, more, path, table } from '../page/parts.js';
+import { bullets, INK, lead, more, path, table } from '../page/parts.js';
 import type { Thumbnails } from '../page/thumbnails.js';
 import { counted, points } from '../text.js';
 
@@ -26,7 +26,11 @@ export interface Findings {
   readonly curve: readonly { readonly shot: number; readonly accuracy: number }[];
 }
 
-type Confusion = Record<'actual' | 'predicted', number> & { readonly images: readonly ImageRef[] };
+interface Confusion {
+  readonly actual: number;
+  readonly predicted: number;
+  readonly images: readonly ImageRef[];
+}
 
 export const MOST_CASES = 30;
 const MOST_CLASSES = 20;
@@ -49,7 +53,10 @@ export function named(images: readonly ImageRef[], thumbnails: Thumbnails): Cont
   const files = images.map((image) => path(sourceOf(image).name));
   const figure = (image: ImageRef, i: number) =>
     markup`<figure>${thumbnails.view(image)}<figcaption>${files[i]}</figcaption></figure>`;
-  return markup`<div><div class="photos">${images.slice(0, MOST_SHOWN).map(figure)}</div>${more(files.slice(MOST_SHOWN))}</div>`;
+  return markup`<div>
+    <div class="photos">${images.slice(0, MOST_SHOWN).map(figure)}</div>
+    ${more(files.slice(MOST_SHOWN))}
+  </div>`;
 }
 
 /** Some images, beside examples of the class that they are filed under and of the one that they were taken for. */
@@ -67,8 +74,11 @@ export function caseOf(
       : markup`<small>The bundle keeps no photos.</small>`;
     return markup`<div><p><small>${heading}</small> <b>${path(name)}</b></p>${photos}</div>`;
   };
-  return markup`<div><p>${caption}</p>${named(mistake.images, thumbnails)}</div>
-    ${examples('Labelled', classes[mistake.actual])}${examples('Taken for', classes[mistake.predicted])}`;
+  return [
+    markup`<div><p>${caption}</p>${named(mistake.images, thumbnails)}</div>`,
+    examples('Labelled', classes[mistake.actual]),
+    examples('Taken for', classes[mistake.predicted]),
+  ];
 }
 
 export function firstOf(most: number, all: readonly unknown[]): Content {
@@ -79,13 +89,17 @@ function confusions(findings: Findings, thumbnails: Thumbnails): Content {
   const cases = findings.confusions
     .slice(0, MOST_CASES)
     .map((each) => caseOf(counted(each.images.length, 'photo'), each, findings, thumbnails));
-  if (cases.length === 0) return markup`<p class="lead">No photo was taken for another class.</p>`;
-  return markup`<p class="lead">The photos that were answered wrongly, as the model sees them, beside support photos
-    of both classes.${firstOf(MOST_CASES, findings.confusions)}</p>${bullets(cases, 'cases')}`;
+  if (cases.length === 0) return lead`No photo was taken for another class.`;
+  return [
+    lead`The photos that were answered wrongly, as the model sees them, beside support photos of both
+      classes.${firstOf(MOST_CASES, findings.confusions)}`,
+    bullets(cases, 'cases'),
+  ];
 }
 
 function curve({ curve: all }: Findings): Content {
-  const [shots, accuracies] = [all.map(({ shot }) => shot), all.map(({ accuracy }) => accuracy)];
+  const shots = all.map(({ shot }) => shot);
+  const accuracies = all.map(({ accuracy }) => accuracy);
   const place = { x: shots, y: accuracies.map((accuracy) => 100 * accuracy) };
   const plot = chart('Accuracy against the number of photos per class', {
     width: 520,
@@ -100,8 +114,11 @@ function curve({ curve: all }: Findings): Content {
       text(all, { ...place, text: ({ accuracy }) => points(accuracy, 1), dy: -12 }),
     ],
   });
-  return markup`<p class="lead">The same photos were answered from random parts of the support set. The last point uses
-    all of it, and stands at the median size of a class. While the line still climbs, more photos will help.</p>${plot}`;
+  return [
+    lead`The same photos were answered from random parts of the support set. The last point uses all of it,
+      and stands at the median size of a class. While the line still climbs, more photos will help.`,
+    plot,
+  ];
 }
 
 function needs({ classes, confusions: all }: Findings): Content {
@@ -112,7 +129,7 @@ function needs({ classes, confusions: all }: Findings): Content {
     .map((each, label) => ({ ...each, rival: all.find(({ actual }) => actual === label) }))
     .filter(({ recall, images }) => images.length === 1 || isWeak(recall))
     .sort((a, b) => (a.recall ?? 0) - (b.recall ?? 0) || a.groups - b.groups);
-  if (needy.length === 0) return markup`<p class="lead">No class stands out.</p>`;
+  if (needy.length === 0) return lead`No class stands out.`;
   const rows = needy.slice(0, MOST_CLASSES).map(({ name, rival, recall, images, groups }) => ({
     Class: path(name),
     'Most often taken for': rival && path(classes[rival.predicted].name),
@@ -120,17 +137,23 @@ function needs({ classes, confusions: all }: Findings): Content {
     Photos: images.length,
     Groups: groups,
   }));
-  return markup`<p class="lead">Those that do no better than the average, or have one photo. Look-alikes form one group
-    and teach little more than one photo, so take the new ones elsewhere, or on another
-    day.${firstOf(MOST_CLASSES, needy)}</p>${table(rows, 2)}`;
+  return [
+    lead`Those that do no better than the average, or have one photo. Look-alikes form one group and teach
+      little more than one photo, so take the new ones elsewhere, or on another
+      day.${firstOf(MOST_CLASSES, needy)}`,
+    table(rows, 2),
+  ];
 }
 
 function views({ classes }: Findings, thumbnails: Thumbnails): Content {
   const pair = (image: ImageRef): Content =>
     markup`<li class="photos">${thumbnails.show(image)}${thumbnails.view(image)}</li>`;
   const pairs = spread(classes, VIEWS).map(({ images }) => pair(images[0]));
-  return markup`<p class="lead">Whole photos, each beside its view. If a crop cuts off what matters, use
-    <code>pad</code> in the encoder's <code>preprocess</code>.</p><ul class="sets">${pairs}</ul>`;
+  return [
+    lead`Whole photos, each beside its view. If a crop cuts off what matters, use <code>pad</code> in the
+      encoder's <code>preprocess</code>.`,
+    markup`<ul class="sets">${pairs}</ul>`,
+  ];
 }
 
 /** Evenly spaced, since neighbours by name are often alike. */

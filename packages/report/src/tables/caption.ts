@@ -22,21 +22,18 @@ export function captionOf(comparison: Comparison): string {
   const hasDifferences = !sweep && !onTargets && runs.some(({ differences }) => differences?.length);
   const unbalanced = scorers.find((each) => each.unbalanced)?.unbalanced;
   const fitSeeds = sweep?.fitSeeds ?? [fitSeed];
-  const spread = !sweep
-    ? ', ± its 95% interval over episodes'
-    : fitSeeds.length > 1
-      ? ', as the mean ± the standard deviation over fit seeds'
-      : '';
   const over = onTargets ? "episodes, since a target's classes are all that there are" : 'test classes';
-  return [
+  const overSeeds = fitSeeds.length > 1 ? ', as the mean ± the standard deviation over fit seeds' : '';
+  const spread = sweep ? overSeeds : ', ± its 95% interval over episodes';
+  const gainSpread = sweep ? '' : `, ± its 95% interval over ${over}`;
+  const limit = maxPerClass ? `, the first ${maxPerClass} images of each class` : '';
+  const rules = listed(ensembles.map(({ fusion }) => RULES.get(fusion) ?? fusion));
+  const sentences = [
     `Accuracy in % on ${sample}, seed ${seed}${spread}.`,
-    data &&
-      `${onTargets ? 'Fitted on' : 'Data:'} ${data}${maxPerClass ? `, the first ${maxPerClass} images of each class` : ''}.`,
+    data && `${onTargets ? 'Fitted on' : 'Data:'} ${data}${limit}.`,
     onTargets && `Targets: ${listed(runs.map(({ target, classes }) => `${target} (${classes} classes)`))}.`,
     `${fitSeeds.length > 1 ? 'Fit seeds' : 'Fit seed'} ${listed(fitSeeds.map(String))}.`,
-    ensembles.length > 0 &&
-      `Gain is in points over the baseline on the same episodes${sweep ? '' : `, ± its 95% interval over ${over}`}. ` +
-        `Fusion: ${listed(ensembles.map(({ fusion }) => RULES.get(fusion) ?? fusion))}.`,
+    rules && `Gain is in points over the baseline on the same episodes${gainSpread}. Fusion: ${rules}.`,
     unbalanced &&
       `Unbalanced is the same model on queries in shares from Dirichlet(${unbalanced.dirichlet}).`,
     hasDifferences && 'A difference of baselines is paired, ± its intervals over episodes / over classes.',
@@ -44,9 +41,8 @@ export function captionOf(comparison: Comparison): string {
       'Every setting was measured on the test classes, so the best row looks better than it is.',
     ensembles.some(({ auto }) => auto) && 'The plug-ins were chosen on validation classes.',
     hasControl && "The control is a nearest centroid on the plug-in's encoder.",
-  ]
-    .filter(Boolean)
-    .join(' ');
+  ];
+  return sentences.filter(Boolean).join(' ');
 }
 
 function sampleOf({ target, episodes, classes, way, query, dirichlet, shapes }: ComparisonRun): string {

@@ -15,7 +15,11 @@ export interface Entry {
   /** Entries of one group stand together. */
   readonly group: string;
   readonly method: string;
-  readonly texts: { readonly Accuracy: string; readonly Gain?: string; readonly Unbalanced?: string };
+  readonly texts: {
+    readonly Accuracy: string;
+    readonly Gain?: string;
+    readonly Unbalanced?: string;
+  };
   /** Set where it competes to be the best of its column. */
   readonly accuracy?: number;
 }
@@ -25,27 +29,32 @@ export const MEAN = 'Mean over targets';
 /** A target has a row for each measure, so its controls and its differences of baselines are left out. */
 export function runEntries(comparison: Comparison, run: ComparisonRun): Entry[] {
   const onTarget = run.target !== undefined;
-  const alone = Object.entries(run.scorers).map(([baseline, result]) => {
-    return { ...result, baseline, with: [], isControl: result.role === 'control' };
-  });
-  const shown = [...alone, ...ensemblesOf(run)].filter(({ isControl }) => !onTarget || !isControl);
-  const entries = shown.flatMap((result) => {
+  const alone = Object.entries(run.scorers).map(([name, result]) => ({
+    ...result,
+    baseline: name,
+    with: [],
+    isControl: result.role === 'control',
+  }));
+  const entries: Entry[] = [];
+  for (const result of [...alone, ...ensemblesOf(run)]) {
+    if (onTarget && result.isControl) continue;
     const members = [result.baseline, ...result.with];
     const note = result.isControl && members.length === 1 ? 'control' : result.fusion;
     const group = members.length > 1 ? `with ${result.baseline}` : 'alone';
     const method = methodName(comparison, members, note, result.transductive && 'transductive');
-    const entry = (task: Task, figures: Figures): Entry => {
-      return { task, group, method, texts: textsOf(figures, onTarget), accuracy: figures.accuracy };
-    };
+    const add = (task: Task, figures: Figures) =>
+      entries.push({ task, group, method, texts: textsOf(figures, onTarget), accuracy: figures.accuracy });
     const mean = comparison.means?.find(
       (row) =>
         (run.shapes || row.shot === run.shot) &&
         `${[row.scorer, ...row.with]}` === `${members}` &&
         row.fusion === (result.fusion ?? null),
     );
-    return [entry(run, result), ...(mean ? [entry({ ...run, target: MEAN }, mean)] : [])];
-  });
-  for (const { a, b, difference, ci95, classCi95 } of onTarget ? [] : (run.differences ?? [])) {
+    add(run, result);
+    if (mean) add({ ...run, target: MEAN }, mean);
+  }
+  if (onTarget) return entries;
+  for (const { a, b, difference, ci95, classCi95 } of run.differences ?? []) {
     const method = `${methodName(comparison, [a])} minus ${methodName(comparison, [b])}`;
     const texts = { Accuracy: `${within(difference, ci95, change)} / ${points(classCi95)}` };
     entries.push({ task: run, group: 'differences', method, texts });
@@ -70,9 +79,13 @@ export function sweepEntry(comparison: Comparison, row: SweepRow): Entry {
   return { task: row, group, method, texts, accuracy: accuracy.mean };
 }
 
-type Figures = Transduction &
-  Record<'accuracy' | 'ci95', number> &
-  Partial<Record<'gain' | 'gainCi95' | 'gainClassCi95', number | null>>;
+interface Figures extends Transduction {
+  readonly accuracy: number;
+  readonly ci95: number;
+  readonly gain?: number | null;
+  readonly gainCi95?: number | null;
+  readonly gainClassCi95?: number | null;
+}
 
 function textsOf({ accuracy, ci95, gain, unbalanced, ...rest }: Figures, onTarget: boolean): Entry['texts'] {
   const margin = onTarget ? rest.gainCi95 : rest.gainClassCi95;

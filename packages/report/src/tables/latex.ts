@@ -24,8 +24,9 @@ export function latexTable(
     '  \\end{tabular}',
   ];
   const isWide = comparison.runs[0]?.target !== undefined || columns.length > 4;
+  const hint = isWide ? '. With \\usepackage{graphicx}, it shrinks to fit the line.' : '';
   return [
-    `% Needs \\usepackage{booktabs}${isWide ? '. With \\usepackage{graphicx}, it shrinks to fit the line.' : ''}`,
+    `% Needs \\usepackage{booktabs}${hint}`,
     '\\begin{table}[t]',
     '  \\centering',
     '  \\small',

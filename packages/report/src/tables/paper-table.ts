@@ -32,28 +32,23 @@ export interface PaperFigure {
 }
 
 /** One figure of an entry, and where it goes. */
-type Cell = Entry & Record<'text' | 'heading' | 'subheading', string> & { readonly detail?: string };
+interface Cell extends Entry {
+  readonly text: string;
+  readonly heading: string;
+  readonly subheading: string;
+  /** What it is, where it goes in a row of its own under the method's accuracy. */
+  readonly detail?: string;
+}
+
+const MEASURES = ['Accuracy', 'Unbalanced', 'Gain'];
 
 export function paperTable(comparison: Comparison): PaperTable {
-  const { sweep, runs, pooled } = comparison;
-  const byTarget = !sweep && runs[0]?.target !== undefined;
-  const entries =
-    sweep?.rows.map((row) => sweepEntry(comparison, row)) ??
-    shownRuns(comparison).flatMap((run) => runEntries(comparison, run));
-  const cells = entries.flatMap((entry) =>
-    Object.entries(entry.texts).flatMap(([measure, text]): Cell | [] => {
-      if (!text) return [];
-      const cell = { ...entry, text, accuracy: measure === 'Accuracy' ? entry.accuracy : undefined };
-      if (!byTarget) return { ...cell, heading: taskName(entry.task), subheading: measure };
-      // As in cross-domain papers, targets and shots take the columns, so each further measure gets a row.
-      const detail = measure === 'Accuracy' ? undefined : measure.toLowerCase();
-      return { ...cell, detail, heading: entry.task.target ?? '', subheading: shotName(entry.task, pooled) };
-    }),
-  );
+  const byTarget = !comparison.sweep && comparison.runs[0]?.target !== undefined;
+  const cells = cellsOf(comparison, byTarget);
   const headings = [...new Set(cells.map(({ heading }) => heading))];
   headings.sort((a, b) => Number(a === MEAN) - Number(b === MEAN));
   const found = [...new Set(cells.map(({ subheading }) => subheading))];
-  const subheadings = byTarget ? found : ['Accuracy', 'Unbalanced', 'Gain'].filter((m) => found.includes(m));
+  const subheadings = byTarget ? found : MEASURES.filter((measure) => found.includes(measure));
   const nameOf = (heading: string, subheading: string) =>
     byTarget ? `${heading}, ${subheading}` : `${subheading}, ${heading}`;
   const columns = headings.flatMap((heading) => subheadings.map((subheading) => nameOf(heading, subheading)));
@@ -75,8 +70,26 @@ export function paperTable(comparison: Comparison): PaperTable {
   return { headings, subheadings, columns, groups, caption: captionOf(comparison) };
 }
 
+function cellsOf(comparison: Comparison, byTarget: boolean): Cell[] {
+  const entries =
+    comparison.sweep?.rows.map((row) => sweepEntry(comparison, row)) ??
+    shownRuns(comparison).flatMap((run) => runEntries(comparison, run));
+  return entries.flatMap((entry) =>
+    Object.entries(entry.texts).flatMap(([measure, text]): Cell | [] => {
+      if (!text) return [];
+      const { task, accuracy } = entry;
+      const isAccuracy = measure === 'Accuracy';
+      const cell = { ...entry, text, accuracy: isAccuracy ? accuracy : undefined };
+      if (!byTarget) return { ...cell, heading: taskName(task), subheading: measure };
+      // As in cross-domain papers, targets and shots take the columns, so each further measure gets a row.
+      const detail = isAccuracy ? undefined : measure.toLowerCase();
+      return { ...cell, detail, heading: task.target ?? '', subheading: shotName(task, comparison) };
+    }),
+  );
+}
+
 /** Targets may differ in way, and must still share their columns. The runs of an episode file are told apart in full. */
-function shotName(task: Task, pooled: Comparison['pooled']): string {
+function shotName(task: Task, { pooled }: Comparison): string {
   if (pooled) return taskName({ ...task, target: undefined });
   return task.shapes ? 'unequal tasks' : `${task.shot}-shot`;
 }
