@@ -41,22 +41,31 @@ export const episode: ScorerType<Options> = {
       path: option.head('support and query images, stacked or apart, and perhaps labels → [queries, way]'),
       preprocess: preprocessSchema,
       scoreKind: { enum: ['logits', 'probabilities', 'similarities'], description: 'What the output means.' },
-      order: option.choice(
-        ['class-major', 'shot-major'],
-        'The order of the support rows: A A B B, or A B A B.',
-      ),
+      order: {
+        enum: ['class-major', 'shot-major'],
+        default: 'class-major',
+        description: 'The order of the support rows: A A B B, or A B A B.',
+      },
       way: option.way,
       shot: option.shot,
-      totalQueries: option.count('The number of queries that is baked in.'),
-      batchStatistics: option.flag('Queries affect each other.'),
-      orderSensitive: option.flag('The order of the support images matters.'),
+      totalQueries: { type: 'integer', minimum: 1, description: 'The number of queries that is baked in.' },
+      batchStatistics: { type: 'boolean', default: false, description: 'Queries affect each other.' },
+      orderSensitive: {
+        type: 'boolean',
+        default: false,
+        description: 'The order of the support images matters.',
+      },
     },
   },
   async create(options, context) {
     const graph = await context.graph(options.path);
     const inputs = rolesOf(graph);
     const { way, shot, totalQueries } = bakedIn(graph, inputs, options);
-    const pixels = async (images: readonly ImageRef[], input: TensorInfo, rows = [images.length]) => {
+    const pixels = async (
+      images: readonly ImageRef[],
+      input: TensorInfo,
+      rows = [images.length],
+    ): Promise<Tensor> => {
       const { shape, data } = await context.pixels(images, options.preprocess, input);
       return { shape: [...leading(input.shape.length - 3, rows), ...shape.slice(1)], data };
     };
@@ -77,11 +86,8 @@ export const episode: ScorerType<Options> = {
             `Set "totalQueries": ${answered}.`,
         );
       }
-      return dataOf(
-        scores,
-        queries.length * support.way,
-        `[${queries.length} queries, ${support.way} classes]`,
-      );
+      const meaning = `[${queries.length} queries, ${support.way} classes]`;
+      return dataOf(scores, queries.length * support.way, meaning);
     };
 
     const { batchStatistics, orderSensitive } = options;

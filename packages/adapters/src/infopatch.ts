@@ -11,7 +11,7 @@ export const infopatch: ScorerType<{ readonly encoder: string; readonly scale: n
     required: ['encoder'],
     properties: {
       encoder: option.encoder,
-      scale: option.factor(7, 'Multiplies the cosine.'),
+      scale: { type: 'number', exclusiveMinimum: 0, default: 7, description: 'Multiplies the cosine.' },
     },
   },
   async create({ encoder, scale }, context) {

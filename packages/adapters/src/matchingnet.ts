@@ -43,7 +43,11 @@ export const matchingnet: ScorerType<Options> = {
     required: ['encoder'],
     properties: {
       encoder: option.encoder,
-      variant: option.choice(Object.keys(VARIANTS), 'Whose arithmetic the model uses.'),
+      variant: {
+        enum: Object.keys(VARIANTS),
+        default: 'knagg',
+        description: 'Whose arithmetic the model uses.',
+      },
       distance: option.distance(),
       temperature: option.temperature,
       head: option.head('full context embeddings, (support [S, D], query [Q, D]) → both in context'),
@@ -104,9 +108,10 @@ async function inContext(head: Graph, shots: Vector[], queries: Vector[]): Promi
   // Queries do not affect each other, nor the support, so a head with a fixed number can take them in turns.
   const rewritten = await inTurns(queries, fixedQueries, async (batch) => {
     const sides = [stack(shots), stack(batch)];
-    const inputs = sides.map(({ rows, cols, data }, i) => {
-      return { shape: [1, rows, cols].slice(-head.inputs[i].shape.length), data };
-    });
+    const inputs = sides.map(({ rows, cols, data }, i) => ({
+      shape: [1, rows, cols].slice(-head.inputs[i].shape.length),
+      data,
+    }));
     const outputs = await runByPosition(head, inputs);
     const data = sides.map(({ rows, cols }, i) => dataOf(outputs[i], rows * cols, `[${rows}, ${cols}]`));
     keys = rowsOf({ ...sides[0], data: data[0] });

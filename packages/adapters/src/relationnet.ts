@@ -41,8 +41,12 @@ export const relationnet: ScorerType<Options> = {
     properties: {
       encoder: option.encoder,
       head: option.head('[pairs, 2C, h, w] → [pairs, 1]'),
-      pool: option.choice(['sum', 'mean'], "How a class's shots are combined."),
-      batchStatistics: option.flag('The head normalises by its batch of pairs.'),
+      pool: { enum: ['sum', 'mean'], default: 'sum', description: "How a class's shots are combined." },
+      batchStatistics: {
+        type: 'boolean',
+        default: false,
+        description: 'The head normalises by its batch of pairs.',
+      },
       way: option.way,
       shot: option.shot,
     },

@@ -22,16 +22,20 @@ export function batchesOf(
   let shuffled = { epoch: -1, order: [] as number[] };
   const at: Batches['at'] = (step) => {
     const epoch = Math.floor(step / perEpoch);
-    if (shuffled.epoch !== epoch)
-      shuffled = { epoch, order: createRandom(fitSeed, `pretrain/order/${epoch}`).sample(count, count) };
+    if (shuffled.epoch !== epoch) {
+      const order = createRandom(fitSeed, `pretrain/order/${epoch}`).sample(count, count);
+      shuffled = { epoch, order };
+    }
+    const first = (step % perEpoch) * length;
     // The last batch wraps round: a short one would give poor batch statistics.
-    const rows = Array.from({ length }, (_, i) => shuffled.order[((step % perEpoch) * length + i) % count]);
+    const rows = Array.from({ length }, (_, i) => shuffled.order[(first + i) % count]);
     const pixels = rows.map((row) => images.pixels[row]);
     const labels = Int32Array.from(rows, (row) => images.labels[row]);
     if (!augment) return [render(pixels, images), labels];
     const random = createRandom(fitSeed, `pretrain/augment/${step}`);
     const warps = rows.map(() => randomWarp(images.size, random));
-    return [render(pixels, images, warps), labels.map((label, i) => 2 * label + Number(warps[i][0] < 0))];
+    const mirrored = warps.map(([a]) => Number(a < 0));
+    return [render(pixels, images, warps), labels.map((label, i) => 2 * label + mirrored[i])];
   };
   return { perEpoch, classes: images.classes * (augment ? 2 : 1), at };
 }

@@ -35,7 +35,9 @@ function windowOf(kernel: number, stride: number) {
 /** The weight [outputs, inputs, side, side] and bias of one convolution that also normalises. */
 function foldBatchNorm(weights: ConvWeights): [Tensor, Float32Array] {
   const valuesOf = (key: keyof ConvWeights) => weights[key].dataSync<'float32'>();
-  const [kernel, mean, variance] = [valuesOf('kernel'), valuesOf('mean'), valuesOf('variance')];
+  const kernel = valuesOf('kernel');
+  const mean = valuesOf('mean');
+  const variance = valuesOf('variance');
   const [side, , inputs, outputs] = weights.kernel.shape;
   const taps = side * side;
   const gain = valuesOf('scale').map((value, o) => value / Math.sqrt(variance[o] + BATCH_NORM_EPSILON));

@@ -24,7 +24,7 @@ const BATCH_SIZE = 64;
 export async function validatorOf(
   val: Split,
   format: ImageFormat,
-  options: Reading & Record<'way' | 'fitSeed', number>,
+  options: Reading & { readonly way: number; readonly fitSeed: number },
 ): Promise<(learner: Learner) => Accuracy | null> {
   const split = sampleOf(val, options.fitSeed);
   if (split.length < 2) {

@@ -132,7 +132,6 @@ export function breakdown(runs: readonly ComparisonRun[]): Content {
     lead`In per cent of all queries. A plug-in has most to add where it alone is right, and the lower the
       correlation of the two errors, the more often that is. The gain is what fusion corrected less what
       it broke.`,
-    legend(SHARES),
     byRun(runs, breakdownTables),
   ];
 }
@@ -159,7 +158,7 @@ function breakdownTables(run: ComparisonRun): Content {
     Broken: points(each.broken),
     Gain: change(each.gain),
   }));
-  return [table(alone), table(fused, 2)];
+  return [legend(SHARES), table(alone), table(fused, 2)];
 }
 
 function byRun(runs: readonly ComparisonRun[], body: (run: ComparisonRun) => Content): Content {

@@ -28,6 +28,7 @@ function definitions(entries: readonly (readonly [string, Content])[]): Content 
 }
 
 function json(value: unknown): Content {
-  const lines = JSON.stringify(value, null, 2).split('\n');
-  return lines.map((line) => [line, new Markup('\n')]);
+  return JSON.stringify(value, null, 2)
+    .split('\n')
+    .map((line) => [line, new Markup('\n')]);
 }

@@ -7,9 +7,12 @@ import { counted } from '../text.js';
 import { caseOf, type Findings, findingSections, firstOf, MOST_CASES, named } from './findings.js';
 
 export interface Suspects {
-  readonly labels: readonly { image: ImageRef; label: number; answer: number }[];
-  readonly duplicates: readonly { images: readonly ImageRef[]; classes: readonly string[] }[];
-  readonly outliers: readonly { image: ImageRef }[];
+  readonly labels: readonly { readonly image: ImageRef; readonly label: number; readonly answer: number }[];
+  readonly duplicates: readonly {
+    readonly images: readonly ImageRef[];
+    readonly classes: readonly string[];
+  }[];
+  readonly outliers: readonly { readonly image: ImageRef }[];
   readonly warnings: readonly string[];
 }
 
