@@ -60,6 +60,12 @@ export function concatenate(vectors: readonly Vector[]): Float32Array {
   return all;
 }
 
+/** Copies matrices of one width, each below the last. */
+export function joinRows(parts: readonly Matrix[]): Matrix {
+  const rows = parts.reduce((sum, part) => sum + part.rows, 0);
+  return { rows, cols: parts[0].cols, data: concatenate(parts.map(({ data }) => data)) };
+}
+
 /** The number of values in a tensor. */
 export function sizeOfShape(shape: readonly number[]): number {
   return shape.reduce((product, size) => product * size, 1);

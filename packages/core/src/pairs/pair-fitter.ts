@@ -1,19 +1,26 @@
 import type { Encoder, ScorerContext } from '../context.js';
 import type { ImageRef } from '../contracts.js';
 import { InputError, UnsupportedTaskError } from '../errors.js';
-import type { Vector } from '../numeric/matrix.js';
-import { meanOf } from '../numeric/vectors.js';
+import { joinRows, type Matrix, type Vector } from '../numeric/matrix.js';
+import { meanOf, unit } from '../numeric/vectors.js';
+import { chunks } from '../system/workers.js';
 import type { BinaryLearner } from './binary-classifier.js';
-import { PairFeatures, type TrainStatistics, widthOf } from './pair-features.js';
+import { FEATURES } from './pair-features.js';
+import type { Cross } from './pair-list.js';
 import type { PairOptions } from './pair-options.js';
 import { samplePairs } from './pair-sampler.js';
+import { sidesOf, summarise } from './pair-summary.js';
 
 /** Bounds the time and memory that `summary` features take on a dataset with thousands of classes. */
 const MOST_LANDMARKS = 256;
 /** 4 GiB of float32, the largest array that every supported Node can hold. */
 const MOST_VALUES = 2 ** 30;
 
-export interface PairModel extends TrainStatistics {
+export interface PairModel {
+  /** The mean train embedding, where embeddings are normalised. */
+  readonly centre?: Vector;
+  /** Class means, for `summary` features. */
+  readonly landmarks?: readonly Vector[];
   readonly classifier: Uint8Array;
 }
 
@@ -30,7 +37,8 @@ export async function fitPairModel(
       'it needs training data: a "train" split with at least two classes of two images or more.',
     );
   }
-  if (count * widthOf(kind, encoder.width) > MOST_VALUES) {
+  const features = FEATURES[kind](encoder.width, []);
+  if (count * features.width > MOST_VALUES) {
     throw new InputError(
       `${count} pairs of embeddings of length ${encoder.width} would take over 4 GiB. Lower "pairs", or use an ` +
         'encoder with shorter embeddings.',
@@ -40,34 +48,39 @@ export async function fitPairModel(
   const images = [...new Set(pairs.flatMap(({ query, support }) => [query, ...support]))];
   const raw = await encoder.borrow(images);
   const centre = normalize ? meanOf(raw) : undefined;
-  const embeddings = new Map(
-    new PairFeatures(kind, { centre }).prepare(raw).map((vector, i) => [images[i], vector]),
-  );
+  const embeddings = new Map(raw.map((vector, i) => [images[i], centre ? unit(vector, centre) : vector]));
   const embeddingsOf = (refs: readonly ImageRef[]) =>
     refs.flatMap((image): Vector | [] => embeddings.get(image) ?? []);
 
-  const drawn = train
-    .map((_, label) => label)
-    .filter((label) => train[label].images.some((image) => embeddings.has(image)));
+  const drawn = [...train.keys()].filter((label) =>
+    train[label].images.some((image) => embeddings.has(image)),
+  );
   const chosen =
     kind === 'summary' ? context.random('landmarks').shuffle(drawn).slice(0, MOST_LANDMARKS) : [];
   const landmarks = chosen.map((label) => meanOf(embeddingsOf(train[label].images)));
-  const rows = new PairFeatures(kind, { landmarks }).trainingRows(
-    {
-      queries: embeddingsOf(pairs.map(({ query }) => query)),
-      means: pairs.map(({ support }) => meanOf(embeddingsOf(support))),
-    },
-    (pair) => pairs[pair].classes.map((label) => chosen.indexOf(label)),
-  );
+  const crosses = pairs.map(({ query, support, classes }) => ({
+    queries: embeddingsOf([query]),
+    means: [meanOf(embeddingsOf(support))],
+    hidden: classes.map((label) => chosen.indexOf(label)),
+  }));
+  const rows = kind === 'summary' ? trainingSummaries(crosses, landmarks) : features.rows(crosses);
   if (precision === 'float16') roundToHalf(rows.data);
   const { threads, progress, warn } = context;
   const seed = context.random('classifier').int(2 ** 32);
   const labels = Uint8Array.from(pairs, ({ isSame }) => Number(isSame));
-  return {
-    centre,
-    landmarks,
-    classifier: await learner.fit(rows, labels, { seed, threads, progress, warn }),
-  };
+  const classifier = await learner.fit(rows, labels, { seed, threads, progress, warn });
+  return { centre, landmarks, classifier };
+}
+
+/** One row for each cross of one query and one mean. `hidden` is that of `sidesOf`. */
+function trainingSummaries(crosses: readonly (Cross & { hidden: number[] })[], landmarks: Vector[]): Matrix {
+  // Each call of `sidesOf` prepares the landmarks anew, so it takes many pairs.
+  const parts = chunks(crosses, 256).flatMap((some) => {
+    const vectors = some.flatMap(({ queries, means }) => [...queries, ...means]);
+    const sides = sidesOf(vectors, landmarks, (i) => some[i >> 1].hidden);
+    return chunks(sides, 2).map(([query, mean]) => summarise([query], [mean]));
+  });
+  return joinRows(parts);
 }
 
 /** Rounds to the nearest finite half-precision numbers, in place, many times quicker than by way of their bits. */

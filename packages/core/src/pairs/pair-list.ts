@@ -1,4 +1,5 @@
 import { type Matrix, matrix, type Vector } from '../numeric/matrix.js';
+import { chunks } from '../system/workers.js';
 
 /** Pair i is `vectors[left[i]]` and `vectors[right[i]]`. A vector that is in many pairs is held once. */
 export interface PairList {
@@ -46,20 +47,14 @@ export function crossPairs(crosses: readonly Cross[]): PairList {
 }
 
 /** Regroups crosses into batches of at most `size` pairs, or of one query where that has more. Keeps the order. */
-export function* batchesOf(crosses: readonly Cross[], size: number): Generator<Cross[]> {
-  let batch: Cross[] = [];
-  let room = size;
-  for (const { queries, means } of crosses) {
-    for (let start = 0; start < queries.length; ) {
-      if (room < means.length && batch.length > 0) {
-        yield batch;
-        [batch, room] = [[], size];
-      }
-      const taken = queries.slice(start, start + Math.max(1, Math.floor(room / means.length)));
-      batch.push({ queries: taken, means });
-      start += taken.length;
-      room -= taken.length * means.length;
-    }
-  }
-  if (batch.length > 0) yield batch;
+export function batchesOf(crosses: readonly Cross[], size: number): Cross[][] {
+  const howManyFit = (pairs: number) => Math.max(1, Math.floor(size / pairs));
+  const pieces = crosses.flatMap(({ queries, means }) =>
+    chunks(queries, howManyFit(means.length)).map((some) => ({ queries: some, means })),
+  );
+  const largest = pieces.reduce(
+    (most, { queries, means }) => Math.max(most, queries.length * means.length),
+    1,
+  );
+  return chunks(pieces, howManyFit(largest));
 }

@@ -1,11 +1,12 @@
 import type { ScorerContext } from '../context.js';
 import type { ImageRef, ScoringModel } from '../contracts.js';
 import { InputError } from '../errors.js';
-import { concatenate, type Matrix, matricesOf } from '../numeric/matrix.js';
-import { classMeans } from '../numeric/vectors.js';
+import { concatenate, type Matrix, matricesOf, type Vector } from '../numeric/matrix.js';
+import { classMeans, unit } from '../numeric/vectors.js';
+import { memo } from '../system/memo.js';
 import { type Format, pack, unpack } from '../system/pack.js';
 import type { BinaryLearner } from './binary-classifier.js';
-import { PairFeatures, widthOf } from './pair-features.js';
+import { FEATURES } from './pair-features.js';
 import { fitPairModel, type PairModel } from './pair-fitter.js';
 import { batchesOf, type Cross, crossPairs } from './pair-list.js';
 import type { PairOptions } from './pair-options.js';
@@ -29,24 +30,22 @@ export async function createPairScorer(
   const bytes = await context.fitted(`pair-model/${FORMAT.version}`, async () =>
     pack(FORMAT, await fitPairModel(options, learner, encoder, context)),
   );
-  const { classifier: saved, ...statistics } = unpack<PairModel>(FORMAT, bytes);
+  const { classifier: saved, centre, landmarks = [] } = unpack<PairModel>(FORMAT, bytes);
   const classifier = await learner.load(saved, context.threads);
-  const features = new PairFeatures(options.features ?? 'differences', statistics);
+  const kind = options.features ?? 'differences';
+  const features = FEATURES[kind](encoder.width, landmarks);
 
-  const embed = async (images: readonly ImageRef[]) => features.prepare(await encoder.borrow(images));
-  const predict = async (crosses: readonly Cross[]): Promise<Float32Array[]> => {
-    if (features.kind === 'differences' && classifier.predictPairs) {
-      return [await classifier.predictPairs(crossPairs(crosses))];
-    }
-    const parts: Float32Array[] = [];
-    for (const batch of batchesOf(crosses, BATCH_VALUES / widthOf(features.kind, encoder.width))) {
-      parts.push((await classifier.predict(features.rows(batch))).slice()); // it may reuse its buffer
-    }
-    return parts;
-  };
+  const units = new WeakMap<Vector, Vector>();
+  const prepare = (vector: Vector) => (centre ? memo(units, vector, () => unit(vector, centre)) : vector);
+  const embed = async (images: readonly ImageRef[]) => (await encoder.borrow(images)).map(prepare);
   const compare = async (crosses: readonly Cross[]): Promise<Matrix[]> => {
     const shapes = crosses.map(({ queries, means }) => ({ rows: queries.length, cols: means.length }));
-    return matricesOf(shapes, concatenate(await predict(crosses)));
+    if (kind === 'differences' && classifier.predictPairs)
+      return matricesOf(shapes, (await classifier.predictPairs(crossPairs(crosses))).slice());
+    const parts: Float32Array[] = [];
+    for (const batch of batchesOf(crosses, BATCH_VALUES / features.width))
+      parts.push((await classifier.predict(features.rows(batch))).slice()); // it may reuse its buffer
+    return matricesOf(shapes, concatenate(parts));
   };
 
   return {
@@ -58,7 +57,9 @@ export async function createPairScorer(
         toGraph(graph) {
           if (!classifier.toGraph)
             throw new InputError('it cannot be exported, because its pair classifier has no "toGraph".');
-          const rows = features.toGraph(graph, graph.embeddings(encoder), means);
+          const embeddings = graph.embeddings(encoder);
+          const queries = centre ? graph.unit(embeddings, centre) : embeddings;
+          const rows = graph.node('Flatten', [features.toGraph(graph, queries, means)], { axis: 2 });
           return graph.node('Reshape', [classifier.toGraph(graph, rows), [-1, support.way]]);
         },
       };
@@ -68,11 +69,7 @@ export async function createPairScorer(
       const embeddings = await embed(
         tasks.flatMap(({ support, queries }) => [...support.images, ...queries]),
       );
-      let used = 0;
-      const take = ({ length }: readonly ImageRef[]) => {
-        used += length;
-        return embeddings.slice(used - length, used);
-      };
+      const take = ({ length }: readonly ImageRef[]) => embeddings.splice(0, length);
       return compare(
         tasks.map(({ support, queries }) => ({
           means: classMeans(take(support.images), support),
