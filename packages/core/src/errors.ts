@@ -1,3 +1,5 @@
+import { closestMatch } from 'leven';
+
 /** Something the user can mend. The message says what is wrong, where, and how to mend it. */
 export class InputError extends Error {
   override readonly name: string = 'InputError';
@@ -32,8 +34,10 @@ export function reworded<T>(work: () => T, reword: (message: string) => string):
 
 /** Answers an unknown name with the nearest known one, or else with all of them. */
 export function unknownName(what: string, name: string, known: readonly string[]): string {
-  const nearest = nearestName(name, known);
-  const guess = nearest === undefined ? '' : ` Did you mean "${nearest}"?`;
+  const lowered = known.map((each) => each.toLowerCase());
+  const maxDistance = Math.max(2, Math.floor(name.length / 3));
+  const nearest = closestMatch(name.toLowerCase(), lowered, { maxDistance });
+  const guess = nearest === undefined ? '' : ` Did you mean "${known[lowered.indexOf(nearest)]}"?`;
   const list = known.length === 0 ? 'There are none.' : `Known: ${listSome(known, 20)}.`;
   return `unknown ${what} "${name}".${guess} ${list}`;
 }
@@ -42,26 +46,4 @@ export function unknownName(what: string, name: string, known: readonly string[]
 export function listSome(items: readonly string[], most: number): string {
   const shown = items.slice(0, most).join(', ');
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
-}
-
-function nearestName(name: string, known: readonly string[]): string | undefined {
-  let nearest: string | undefined;
-  let limit = Math.max(2, Math.floor(name.length / 3)) + 1;
-  for (const candidate of known) {
-    const distance = editDistance(name.toLowerCase(), candidate.toLowerCase());
-    if (distance < limit) [nearest, limit] = [candidate, distance];
-  }
-  return nearest;
-}
-
-function editDistance(a: string, b: string): number {
-  let previous = Array.from({ length: b.length + 1 }, (_, j) => j);
-  for (let i = 1; i <= a.length; i++) {
-    const row = [i];
-    for (let j = 1; j <= b.length; j++) {
-      row[j] = Math.min(previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1));
-    }
-    previous = row;
-  }
-  return previous[b.length];
 }

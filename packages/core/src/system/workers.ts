@@ -1,24 +1,21 @@
+import { once } from 'node:events';
 import { parentPort, Worker } from 'node:worker_threads';
 import { InputError, messageOf } from '../errors.js';
 import { memo } from './memo.js';
 
 type Methods = Record<string, (argument: never) => unknown>;
-type Request = { id: number; method: string; argument: unknown };
-type Reply = { id: number; result?: unknown; error?: { isInput: boolean; message: string; stack?: string } };
-type Waiting = { resolve(result: unknown): void; reject(error: Error): void };
+type Request = { id: string; method: string; argument: unknown };
+type Reply = { id: string; result?: unknown; error?: { isInput: boolean; message: string; stack?: string } };
 
 /** The worker's side: answers the calls of a `Thread`. */
 export function answerCalls(methods: Methods): void {
+  const reply = (message: Reply) => parentPort?.postMessage(message);
   parentPort?.on('message', async ({ id, method, argument }: Request) => {
     try {
-      parentPort?.postMessage({ id, result: await methods[method](argument as never) } satisfies Reply);
+      reply({ id, result: await methods[method](argument as never) });
     } catch (error) {
-      const fault = {
-        isInput: error instanceof InputError,
-        message: messageOf(error),
-        stack: (error as Error)?.stack,
-      };
-      parentPort?.postMessage({ id, error: fault } satisfies Reply);
+      const isInput = error instanceof InputError;
+      reply({ id, error: { isInput, message: messageOf(error), stack: (error as Error)?.stack } });
     }
   });
 }
@@ -30,50 +27,38 @@ export function answerCalls(methods: Methods): void {
  */
 export class Thread<M extends Methods> {
   readonly #worker: Worker;
-  readonly #waiting = new Map<number, Waiting>();
   #calls = 0;
+  #waiting = 0;
   #failure?: Error;
 
   constructor(script: URL) {
     // Flags such as --input-type describe the main script, and would stop a worker from starting.
-    this.#worker = new Worker(script, { execArgv: [] });
-    this.#worker.on('message', (reply: Reply) => this.#settle(reply));
-    this.#worker.on('error', (error: Error) => this.#fail(error));
-    this.#worker.on('exit', () => this.#fail(new Error('a worker thread has stopped')));
-    this.#worker.unref();
+    const worker = new Worker(script, { execArgv: [] }).setMaxListeners(0);
+    // Each call waits for an event of its own, or else for an error.
+    worker.on('message', (reply: Reply) => worker.emit(reply.id, reply));
+    worker.on('exit', () => worker.emit('error', new Error('a worker thread has stopped')));
+    worker.on('error', (error: Error) => (this.#failure ??= error));
+    worker.unref();
+    this.#worker = worker;
   }
 
   get hasStopped(): boolean {
     return this.#failure !== undefined;
   }
 
-  call<K extends keyof M & string>(
+  async call<K extends keyof M & string>(
     method: K,
     argument: Parameters<M[K]>[0],
   ): Promise<Awaited<ReturnType<M[K]>>> {
-    return new Promise((resolve, reject) => {
-      if (this.#failure) throw this.#failure;
-      const id = this.#calls++;
-      this.#worker.postMessage({ id, method, argument } satisfies Request);
-      this.#waiting.set(id, { resolve, reject });
-      this.#worker.ref();
-    });
-  }
-
-  #settle({ id, result, error }: Reply): void {
-    const waiting = this.#waiting.get(id);
-    this.#waiting.delete(id);
-    if (this.#waiting.size === 0) this.#worker.unref();
-    if (error) {
-      const Type = error.isInput ? InputError : Error;
-      waiting?.reject(Object.assign(new Type(error.message), { stack: error.stack }));
-    } else waiting?.resolve(result);
-  }
-
-  #fail(error: Error): void {
-    this.#failure ??= error;
-    for (const { reject } of this.#waiting.values()) reject(error);
-    this.#waiting.clear();
+    if (this.#failure) throw this.#failure;
+    const id = `reply ${this.#calls++}`;
+    this.#worker.postMessage({ id, method, argument } satisfies Request);
+    if (this.#waiting++ === 0) this.#worker.ref();
+    const [{ result, error }]: Reply[] = await once(this.#worker, id);
+    if (--this.#waiting === 0) this.#worker.unref();
+    if (!error) return result as Awaited<ReturnType<M[K]>>;
+    const Type = error.isInput ? InputError : Error;
+    throw Object.assign(new Type(error.message), { stack: error.stack });
   }
 }
 
