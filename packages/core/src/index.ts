@@ -16,7 +16,6 @@ export * from './container/fitted-state.js';
 export * from './container/guard.js';
 export * from './container/host.js';
 export * from './container/registry.js';
-export * from './container/resources.js';
 export * from './container/scorer.js';
 export * from './container/scorers.js';
 export * from './context.js';

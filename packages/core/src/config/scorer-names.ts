@@ -1,5 +1,5 @@
 import { InputError, UnsupportedTaskError, unknownName } from '../errors.js';
-import type { OptionsSchema, ScorerType } from '../plugin.js';
+import type { ScorerType } from '../plugin.js';
 import { type Config, entryOf, optionsOf } from './config.js';
 import { validateOptions } from './validate.js';
 
@@ -13,10 +13,7 @@ export interface Recipe {
   readonly modifiers: readonly string[];
 }
 
-export type TypeTable = ReadonlyMap<
-  string,
-  Pick<ScorerType, 'role' | 'options' | 'variants' | 'followsScorer'>
->;
+export type TypeTable = ReadonlyMap<string, ScorerType>;
 
 /** What the parts of a name are looked up in. */
 export interface Catalogue {
@@ -100,7 +97,7 @@ export function encoderOf(name: string, config: Config, catalogue: Catalogue, sh
 /** Checks the options of every scorer whose type is known, used or not, so that no misspelt key goes unseen. */
 export function validateScorers(config: Config, types: TypeTable, where: string): void {
   for (const [name, entry] of Object.entries(config.scorers ?? {})) {
-    const schema: OptionsSchema | undefined = types.get(entry.type)?.options;
+    const schema = types.get(entry.type)?.options;
     if (!schema) continue;
     for (const shot of [undefined, ...Object.keys(entry.byShot ?? {})]) {
       const place = shot === undefined ? '' : ` at ${shot} shots`;

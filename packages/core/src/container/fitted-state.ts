@@ -1,7 +1,6 @@
 import type { EncoderChanges } from '../context.js';
 import { InputError } from '../errors.js';
 import { fingerprintOf } from '../system/hash.js';
-import type { ByteStore } from './resources.js';
 
 /** Something that a scorer took from its context. */
 export type Input =
@@ -13,7 +12,6 @@ export type Input =
 /** The inputs that one scorer has used so far. */
 export class Trace {
   readonly #inputs = new Map<string, Input>();
-
   readonly #forScoring = new Set<string>();
   #fits = 0;
 
@@ -57,6 +55,12 @@ export interface FitRequest {
   /** The bytes may change while their identity and inputs do not, so no cache may keep them. */
   readonly volatile?: boolean;
   fit(): Promise<Uint8Array>;
+}
+
+/** Bytes by key. A store may forget, and answers a damaged entry as a missing one. */
+export interface ByteStore {
+  get(key: string): Uint8Array | undefined;
+  set(key: string, bytes: Uint8Array): void;
 }
 
 /** Where fitted bytes come from. */

@@ -1,9 +1,30 @@
 import type { Config } from '../config/config.js';
 import type { Recipe } from '../config/scorer-names.js';
-import type { LentSupport, Reporter } from '../context.js';
-import type { TaskShape } from '../contracts.js';
+import type { Encoder, EncoderChanges, Graph, LentSupport, Reporter, ScorerContext } from '../context.js';
+import type { ImageRef, Split, TaskShape } from '../contracts.js';
 import type { FittedState } from './fitted-state.js';
-import type { Fingerprinted, Resources } from './resources.js';
+
+/** A hash of everything that determines a thing's results. */
+export interface Fingerprinted {
+  readonly fingerprint: string;
+}
+
+export interface HostedEncoder extends Encoder, Fingerprinted {
+  /** A key for each graph and view that an image goes through, whichever of the graph's layers are read. */
+  readonly passes: readonly string[];
+}
+
+/** All that core needs from the world of files and ONNX. A workspace supplies it, and so does a bundle. */
+export interface Resources {
+  encoder(name: string, changes: EncoderChanges): Promise<HostedEncoder>;
+  graph(path: string): Promise<Graph & Fingerprinted>;
+  pixels: ScorerContext['pixels'];
+  split(name: 'train' | 'val'): Promise<Split | undefined>;
+  /** A hash of the content of a split's images, class by class. */
+  splitFingerprint(name: 'train' | 'val'): Promise<string>;
+  /** What messages call an image. */
+  nameOf(image: ImageRef): string;
+}
 
 /** What an ensemble and its members are fitted for, whatever task they then meet. */
 export interface PinnedFit extends TaskShape {

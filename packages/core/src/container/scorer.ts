@@ -3,8 +3,8 @@ import type { Encoder } from '../context.js';
 import type { ImageRef, ScoringModel } from '../contracts.js';
 import { attributeErrors, type ErrorSource } from './attribute-errors.js';
 import type { Trace } from './fitted-state.js';
+import type { HostedEncoder } from './host.js';
 import type { Provider } from './registry.js';
-import type { HostedEncoder } from './resources.js';
 
 /** A fusion rule with its parameters fitted. */
 export interface Fusion {

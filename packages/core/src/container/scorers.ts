@@ -14,10 +14,12 @@ import type { Host, PinnedFit } from './host.js';
 import { ENSEMBLE, type EnsembleOptions, type Provider, type Registry } from './registry.js';
 import type { Fusion, Scorer } from './scorer.js';
 
+/** An ensemble asks its context for models, as any scorer does, and the ensembler takes their scorers. */
+const scorersByModel = new WeakMap<ScoringModel, Scorer>();
+
 /** The scorers of one configuration for one shape of task. Each is built on first use, and once. */
 export class Scorers {
   readonly #built = new Map<string, Promise<Scorer>>();
-  readonly #byModel = new Map<ScoringModel, Scorer>();
   readonly #pinned = new Map<string, Scorers>();
   #needs = new Map<string, Set<string>>();
 
@@ -54,7 +56,7 @@ export class Scorers {
     if (recipe.type === ENSEMBLE && fit && fingerprintOf(fit) !== fingerprintOf(this.host.pinned ?? {})) {
       const scope = memo(this.#pinned, fingerprintOf(fit), () => this.derive({}, fit));
       scope.#needs = this.#needs;
-      return this.#adopt(await memo(scope.#built, recipe.name, () => scope.#build(recipe)));
+      return memo(scope.#built, recipe.name, () => scope.#build(recipe));
     }
     const trace = new Trace((input) => this.#fingerprint(input));
     const { value: type, provider: supplier } = registry.scorerType(recipe.type);
@@ -63,7 +65,7 @@ export class Scorers {
       if (recipe.type !== ENSEMBLE) return type.create(recipe.options, context);
       const { members, fusion: rule } = recipe.options as unknown as EnsembleOptions;
       const scorers: Scorer[] = [];
-      for (const name of members) scorers.push(this.#byModel.get(await context.scorer(name)) as Scorer);
+      for (const name of members) scorers.push(scorersByModel.get(await context.scorer(name)) as Scorer);
       const ensemble = await this.ensembler.combine(scorers, rule);
       fusion = ensemble.fusion;
       return ensemble;
@@ -88,13 +90,9 @@ export class Scorers {
         encoders: () => this.#encoders(scorer),
         fingerprint: () => trace.fingerprint([identityOf(recipe, providers), fusion]),
       };
-      return this.#adopt(scorer);
+      scorersByModel.set(scorer.model, scorer);
+      return scorer;
     });
-  }
-
-  #adopt(scorer: Scorer): Scorer {
-    this.#byModel.set(scorer.model, scorer);
-    return scorer;
   }
 
   #context(recipe: Recipe, providers: readonly Provider[], trace: Trace): ScorerContext {

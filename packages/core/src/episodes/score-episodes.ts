@@ -41,12 +41,7 @@ export class Block {
   async score(model: ScoringModel): Promise<Matrix[]> {
     const scores = await scoreOnce(model, this.#tasks);
     const restored = matricesOf(scores);
-    for (const [i, order] of this.#orders.entries()) {
-      const [shuffled, { rows, cols, data }] = [scores[i].data, restored[i]];
-      for (let row = 0, from = 0; row < rows; row++) {
-        for (let col = 0, to = order[row] * cols; col < cols; col++) data[to++] = shuffled[from++];
-      }
-    }
+    for (const [i, order] of this.#orders.entries()) restoreRows(scores[i], order, restored[i].data);
     return restored;
   }
 }
@@ -114,4 +109,10 @@ export function* blocksOf(episodes: Iterable<Episode>, random: Random): Generato
     [block, pairs] = [[], 0];
   }
   if (block.length > 0) yield new Block(block, random);
+}
+
+function restoreRows({ rows, cols, data }: Matrix, order: readonly number[], restored: Float32Array): void {
+  for (let row = 0, from = 0; row < rows; row++) {
+    for (let col = 0, to = order[row] * cols; col < cols; col++) restored[to++] = data[from++];
+  }
 }

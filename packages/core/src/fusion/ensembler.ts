@@ -25,7 +25,7 @@ export class Ensembler {
   async combine(members: readonly Scorer[], rule?: string): Promise<Ensemble> {
     const fusion = await this.#fit(members, rule);
     const models = members.map(({ model }) => model);
-    return ensembleOf(models, fusion, this.#rule(fusion.name));
+    return ensembleOf(models, fusion, checkedRule(fusion.name, this.registry.fusionRule(fusion.name)));
   }
 
   async #fit(members: readonly Scorer[], asked?: string): Promise<Fusion> {
@@ -36,19 +36,10 @@ export class Ensembler {
     const fitOnVal = async (): Promise<Fusion> => {
       if (asked === undefined && !(await validator.validation())) return { name: 'mean', parameters: [] };
       const episodes = await validator.scores(members, `the fusion rule "${name}"`);
-      return { name, parameters: this.#rule(name).fit(episodes) };
+      return { name, parameters: checkedRule(name, { value: rule, provider }).fit?.(episodes) ?? [] };
     };
-    return validator.remember(
-      `fusion/${asked ?? 'default'}`,
-      provider.fingerprint,
-      members,
-      fitOnVal,
-      provider,
-    );
-  }
-
-  #rule(name: string): Required<FusionRule> {
-    return checkedRule(name, this.registry.fusionRule(name));
+    const key = `fusion/${asked ?? 'default'}`;
+    return validator.remember(key, provider.fingerprint, members, fitOnVal, provider);
   }
 }
 
@@ -84,7 +75,6 @@ export function ensembleOf(members: readonly ScoringModel[], fusion: Fusion, rul
 }
 
 function combinedTraits(members: readonly ScoringModel[]): Traits {
-  return Object.fromEntries(
-    members.flatMap(({ traits = {} }) => Object.entries(traits).filter(([, value]) => value)),
-  );
+  const declared = members.flatMap(({ traits = {} }) => Object.entries(traits));
+  return Object.fromEntries(declared.filter(([, value]) => value));
 }
