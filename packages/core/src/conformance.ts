@@ -1,13 +1,14 @@
 // Named checks that any scorer can be held to, chosen by its traits.
 
+import { accuraciesOf } from './comparison/run-comparison.js';
 import { faultInScores } from './container/guard.js';
+import { silentReporter } from './context.js';
 import type { ImageRef, ScoringModel, Task } from './contracts.js';
 import { type Episode, supportSet, taskOf } from './episodes/episodes.js';
-import { scoreEpisodes, scoreTask } from './episodes/score-episodes.js';
+import { scoreTask } from './episodes/score-episodes.js';
 import { messageOf } from './errors.js';
-import { argmax, type Matrix, matrix, rowsOf, stack } from './numeric/matrix.js';
+import { type Matrix, matrix, rowsOf, stack } from './numeric/matrix.js';
 import { createRandom } from './numeric/random.js';
-import { Moments } from './numeric/statistics.js';
 
 export interface CheckResult {
   readonly name: string;
@@ -85,16 +86,17 @@ const CHECKS: Record<string, Check> = {
 
   async 'above-chance'({ model, episodes, isRealData }) {
     if (!isRealData) return skipped('it needs a dataset with enough classes and images');
-    const accuracy = new Moments();
-    for await (const block of scoreEpisodes([model], episodes, createRandom(0, 'query order'))) {
-      for (const { scores, labels } of block) {
-        accuracy.add(labels.filter((label, row) => argmax(scores[0], row) === label).length / labels.length);
-      }
-    }
+    const progress = silentReporter.progress('episodes', episodes.length);
+    const [{ accuracy, ci95 }] = await accuraciesOf(
+      [model],
+      episodes,
+      createRandom(0, 'query order'),
+      progress,
+    );
     const way = episodes[0].classes.length;
-    const found = `${(100 * accuracy.mean).toFixed(1)}% at ${way}-way ${episodes[0].support[0].length}-shot`;
+    const found = `${(100 * accuracy).toFixed(1)}% at ${way}-way ${episodes[0].support[0].length}-shot`;
     // Twice the 95% half-width, so that a scorer at chance does not pass by luck.
-    if (accuracy.mean - 2 * accuracy.ci95 > 1 / way) return { status: 'passed', message: found };
+    if (accuracy - 2 * ci95 > 1 / way) return { status: 'passed', message: found };
     return failed(
       `${found} is not clearly above chance, ${(100 / way).toFixed(1)}%. Look at --preview, and check the ` +
         'polarity ("invert"), "mean" and "std", and that higher scores mean closer.',

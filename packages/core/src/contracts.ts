@@ -1,5 +1,5 @@
 import type { GraphValue, GraphWriter } from './graph-writer.js';
-import type { ImageRef } from './image-ref.js';
+import type { ImageRef } from './models.js';
 import type { Matrix } from './numeric/matrix.js';
 
 export type { ImageRef };

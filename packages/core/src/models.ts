@@ -1,7 +1,12 @@
-// Encoders and graphs, as scorers see them.
+// Images, encoders and graphs, as scorers see them.
 import type { View } from './config/views.js';
-import type { ImageRef } from './image-ref.js';
 import type { Matrix, Vector } from './numeric/matrix.js';
+
+/** An image: a file, a zip entry or bytes in memory. It shows no path, so that a label cannot leak through it. */
+export interface ImageRef {
+  /** Tells images apart. It says nothing of class or listing order. */
+  readonly id: number;
+}
 
 /** What a scorer may ask of an encoder beyond its entry in adapters.json. */
 export interface EncoderChanges {

@@ -1,6 +1,5 @@
 import { isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
-import type * as Jschardet from 'jschardet';
 
 /** What editors and spreadsheets save. With more on offer, short Western texts are taken for other code pages. */
 const includeEncodings = ['utf-16', 'utf-16-le', 'utf-16-be', 'cp1252'];
@@ -10,7 +9,7 @@ export function decodeText(bytes: Uint8Array): string {
   // The detector takes a tenth of a second to load, which plain UTF-8 is spared.
   if (isUtf8(bytes) && !bytes.includes(0)) return new TextDecoder().decode(bytes);
   const require = createRequire(import.meta.url);
-  const { chardet }: typeof Jschardet = require('jschardet');
+  const { chardet }: typeof import('jschardet') = require('jschardet');
   const { encoding } = chardet.detect(bytes, { includeEncodings });
   return require('iconv-lite').decode(bytes, encoding ?? 'cp1252');
 }
