@@ -1,29 +1,23 @@
 // One view of a folder, whether it is on disk or in a zip, so that each layout is read once for both.
-import { attempt, decodeText, memo } from '@fewfold/core';
+import { attempt, decodeText, listSome, once } from '@fewfold/core';
 import { formatOf } from './images/format.js';
-import { type ImageSource, readBytes, reading, readStart } from './images/image-source.js';
-import {
-  compareNames,
-  endsLikeImage,
-  isJunk,
-  isStoreroom,
-  joinPath,
-  type SplitName,
-  toNfc,
-  withoutEnding,
-} from './names.js';
-import { listZip } from './zip/zip-directory.js';
+import { fileSource, type ImageSource, readBytes, readStart } from './images/image-source.js';
+import { compareNames, endsLikeImage, isStoreroom, joinPath, withoutEnding } from './names.js';
+import { reading } from './read-file.js';
 
 export type Warn = (message: string) => void;
 
+/** Warns of a fault, if any `items` have it, and names the first few. */
+export function warnOf(warn: Warn, items: readonly string[], fault: string, advice = ''): void {
+  if (items.length === 0) return;
+  const some = listSome([...new Set(items)], 3);
+  warn(`${fault}: ${some}. ${advice}`.trimEnd());
+}
+
 /** Junk is left out, and names are in NFC. */
-export interface Folder {
-  /** What messages call it. On disk, its path. */
-  readonly location: string;
-  readonly files: ReadonlyMap<string, ImageSource>;
-  readonly folders: ReadonlyMap<string, Folder>;
-  /** The folder that an absolute or `..` path leads to. Nothing leads out of a zip. */
-  outside?(path: string): Place | undefined;
+export interface Contents {
+  readonly files: Map<string, ImageSource>;
+  readonly folders: Map<string, Folder>;
 }
 
 /** A folder, and its path from the root of the dataset. */
@@ -33,134 +27,128 @@ export interface Place {
 }
 
 export interface TextFile {
+  /** What messages call it. */
   readonly location: string;
-  readonly text: string;
+  text(): string;
 }
 
-export function readTextFile(location: string, source: ImageSource): TextFile {
-  return { location, text: reading(location, () => decodeText(readBytes(source))) };
+/** A file that was found in a dataset. `path` is from the root. */
+export interface DataFile extends TextFile {
+  readonly name: string;
+  readonly path: string;
+  readonly source: ImageSource;
+  readonly within: Place;
 }
 
-/** What a layout lists for one split: images by the name of their class, in any order. */
-export type Classes = Map<string, ImageSource[]>;
-
-export type Layout = Partial<Record<SplitName | 'unsplit', Classes>>;
-
-interface ZipFolder extends Folder {
-  readonly files: Map<string, ImageSource>;
-  readonly folders: Map<string, ZipFolder>;
+export function textFile(location: string, source: ImageSource = fileSource(location)): TextFile {
+  return { location, text: once(() => reading(location, () => decodeText(readBytes(source)))) };
 }
 
-export function openZip(path: string, warn: Warn): Folder {
-  const create = (location: string): ZipFolder => ({ location, files: new Map(), folders: new Map() });
-  const root = create(path);
-  const known = new Map<string, ZipFolder | null>();
-  const descend = (folderPath: string) => {
-    const parts = folderPath.split('/').filter((part) => part !== '' && part !== '.');
-    if (parts.some(isJunk)) return null;
-    return parts.reduce(
-      (parent, part) => memo(parent.folders, part, () => create(`${parent.location}/${part}`)),
-      root,
-    );
-  };
-  // A folder's entries mostly follow one another.
-  let last = { folderPath: '', folder: root as ZipFolder | null };
-  for (const entry of listZip(path, warn)) {
-    const name = toNfc(entry.name).replaceAll('\\', '/'); // Windows PowerShell writes backslashes
-    const cut = name.lastIndexOf('/') + 1;
-    const fileName = name.slice(cut);
-    if (fileName === '' || isJunk(fileName)) continue;
-    const folderPath = name.slice(0, cut);
-    if (folderPath !== last.folderPath)
-      last = { folderPath, folder: memo(known, folderPath, () => descend(folderPath)) };
-    last.folder?.files.set(fileName, entry);
+/** Where a method takes a `path`, that is the folder's own from the root. By default it is the root. */
+export class Folder {
+  constructor(
+    /** What messages call it. On disk, its path. */
+    readonly location: string,
+    private readonly read: () => Contents,
+    /** The folder that an absolute or `..` path leads to. Nothing leads out of a zip. */
+    private readonly outside?: (path: string) => Place | null,
+  ) {}
+
+  get files(): Contents['files'] {
+    return this.read().files;
   }
-  return root;
-}
 
-/** `path` is clean. */
-export function placeAt(root: Folder, path: string): Place | undefined {
-  if (/^(\/|\.\.(\/|$)|[a-z]:\/)/i.test(path)) return root.outside?.(path);
-  let folder: Folder | undefined = root;
-  for (const part of path === '' ? [] : path.split('/')) folder = folder?.folders.get(part);
-  return folder && { path, folder };
-}
+  get folders(): Contents['folders'] {
+    return this.read().folders;
+  }
 
-/** The folders directly inside, sorted. */
-export function placesIn({ path, folder }: Place): Place[] {
-  return [...folder.folders]
-    .sort(([a], [b]) => compareNames(a, b))
-    .map(([name, inner]) => ({ path: joinPath(path, name), folder: inner }));
-}
+  /** The folder that a clean path leads to. */
+  at(path: string): Place | undefined {
+    if (/^(\/|\.\.(\/|$)|[a-z]:\/)/i.test(path)) return this.outside?.(path) ?? undefined;
+    let folder: Folder | undefined = this;
+    for (const part of path === '' ? [] : path.split('/')) folder = folder?.folders.get(part);
+    return folder && { path, folder };
+  }
 
-/** The place itself, and every folder below it. */
-export function* walk(place: Place): Generator<Place> {
-  yield place;
-  for (const inner of placesIn(place)) yield* walk(inner);
-}
+  /** The folders directly inside, sorted. */
+  subfolders(path = ''): Place[] {
+    return [...this.folders]
+      .sort(([a], [b]) => compareNames(a, b))
+      .map(([name, folder]) => ({ path: joinPath(path, name), folder }));
+  }
 
-/** The images directly inside, named by their path from the root. */
-export function imagesIn({ path, folder }: Place): ImageSource[] {
-  const images: ImageSource[] = [];
-  folder.files.forEach((source, name) => {
-    if (isImage(name, source) && !hasConvertedTwin(name, folder))
-      images.push(renamed(source, joinPath(path, name)));
-  });
-  return images;
-}
+  /** Those of them that have images at any depth. */
+  imageFolders(): Place[] {
+    return this.subfolders().filter(({ folder }) => folder.hasImages());
+  }
 
-/** Every image at any depth, named by its path from `root`. */
-export function imagesBelow(root: Folder): ImageSource[] {
-  return [...walk({ path: '', folder: root })].flatMap(imagesIn);
-}
+  /** The folder itself, and every folder below it. */
+  *walk(path = ''): Generator<Place> {
+    yield { path, folder: this };
+    for (const inner of this.subfolders(path)) yield* inner.folder.walk(inner.path);
+  }
 
-/** The names of the files at any depth that fit the pattern. */
-export function filesLike(root: Folder, pattern: RegExp): string[] {
-  return [...walk({ path: '', folder: root })].flatMap(({ folder }) =>
-    [...folder.files.keys()].filter((name) => pattern.test(name)),
-  );
-}
+  /** The images directly inside, named by their path from the root. */
+  images(path = ''): ImageSource[] {
+    const images: ImageSource[] = [];
+    for (const [name, source] of this.files) {
+      if (isImage(name, source) && !this.hasConverted(name))
+        images.push(renamed(source, joinPath(path, name)));
+    }
+    return images;
+  }
 
-/** A HEIC beside its own JPEG would put one photo in the support and among the queries. */
-export function hasConvertedTwin(name: string, { files }: Folder): boolean {
-  if (!/\.hei[cf]$/i.test(name)) return false;
-  const endings = ['.jpg', '.jpeg', '.png'].flatMap((ending) => [ending, ending.toUpperCase()]);
-  return endings.some((ending) => files.has(withoutEnding(name) + ending) || files.has(name + ending));
+  imagesBelow(): ImageSource[] {
+    return [...this.walk()].flatMap(({ path, folder }) => folder.images(path));
+  }
+
+  /** The files directly inside whose names fit the pattern. */
+  filesLike(pattern: RegExp, path = ''): DataFile[] {
+    const within = { path, folder: this };
+    const found: DataFile[] = [];
+    for (const [name, source] of this.files) {
+      if (!pattern.test(name)) continue;
+      const file = textFile(`${this.location}/${name}`, source);
+      found.push({ ...file, name, path: joinPath(path, name), source, within });
+    }
+    return found;
+  }
+
+  filesBelow(pattern: RegExp): DataFile[] {
+    return [...this.walk()].flatMap(({ path, folder }) => folder.filesLike(pattern, path));
+  }
+
+  /** A HEIC beside its own JPEG would put one photo in the support and among the queries. */
+  hasConverted(name: string): boolean {
+    if (!/\.hei[cf]$/i.test(name)) return false;
+    const endings = ['.jpg', '.jpeg', '.png'].flatMap((ending) => [ending, ending.toUpperCase()]);
+    const stems = [withoutEnding(name), name];
+    return stems.some((stem) => endings.some((ending) => this.files.has(stem + ending)));
+  }
+
+  hasOwnImages(): boolean {
+    for (const [name, source] of this.files) if (isImage(name, source)) return true;
+    return false;
+  }
+
+  hasImages(): boolean {
+    return this.hasOwnImages() || [...this.folders.values()].some((inner) => inner.hasImages());
+  }
+
+  /** Whether at least so many folders of images have names that could be those of classes. */
+  hasClassFolders(least = 2): boolean {
+    let count = 0;
+    for (const { path, folder } of this.walk()) {
+      if (path !== '' && !isStoreroom(path) && folder.hasOwnImages()) count++;
+      if (count === least) return true;
+    }
+    return false;
+  }
 }
 
 /** An entry of a zip with no wrapping folder has the right name already, and copying it is a listing's main cost. */
 function renamed(source: ImageSource, name: string): ImageSource {
   return source.name === name ? source : { ...source, name };
-}
-
-export function hasOwnImages(folder: Folder): boolean {
-  for (const [name, source] of folder.files) if (isImage(name, source)) return true;
-  return false;
-}
-
-/** Whether a folder below this one holds images. */
-export function hasClasses(folder: Folder): boolean {
-  return [...folder.folders.values()].some(hasImages);
-}
-
-export function hasImages(folder: Folder): boolean {
-  return hasOwnImages(folder) || hasClasses(folder);
-}
-
-/** Whether at least so many folders of images have names that could be those of classes. */
-export function hasClassFolders(root: Folder, least = 2): boolean {
-  let count = 0;
-  for (const { path, folder } of walk({ path: '', folder: root })) {
-    if (path !== '' && !path.split('/').every(isStoreroom) && hasOwnImages(folder) && ++count === least)
-      return true;
-  }
-  return false;
-}
-
-/** The folder, and then each folder that it merely wraps. */
-export function withoutWrapper(root: Folder): Folder[] {
-  const filled = [...root.folders.values()].filter(hasImages);
-  return filled.length === 1 && !hasOwnImages(root) ? [root, ...withoutWrapper(filled[0])] : [root];
 }
 
 function isImage(name: string, source: ImageSource): boolean {

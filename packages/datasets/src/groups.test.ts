@@ -1,6 +1,7 @@
 import { groupOf } from '@fewfold/core';
 import { expect, it } from 'vitest';
-import { fitsPattern, openDataset } from './dataset.js';
+import { openDataset } from './dataset.js';
+import { fitsPattern } from './layout.js';
 import { type Files, names, open, under, writeFolder, writeZip } from './testing.js';
 
 const filesOf = (...paths: string[]): Files => Object.fromEntries(paths.map((path) => [path, path]));

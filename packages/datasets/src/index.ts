@@ -1,10 +1,12 @@
 export { imageAxes, numberReader, readArrayHeader } from './arrays/npy.js';
-export { type Dataset, fitsPattern, openDataset } from './dataset.js';
+export { type Dataset, openDataset } from './dataset.js';
 export { readEpisodes, writeEpisodes } from './episode-file.js';
 export { type Features, featureFiles, featuresOf, openFeatures } from './features/features.js';
 export { fileAndBox, roundToEven } from './images/box.js';
 export * from './images/format.js';
 export * from './images/image-ref.js';
 export * from './images/image-source.js';
+export { fitsPattern } from './layout.js';
 export { LIMITS } from './limits.js';
 export { listImages } from './list-images.js';
+export { readPart } from './read-file.js';

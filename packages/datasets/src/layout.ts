@@ -1,62 +1,63 @@
-// Works out which layout a folder or zip has, and lists its classes.
-import { basename, dirname, extname } from 'node:path';
-import { layoutOfAnnotations, readAnnotations } from './annotations/annotations.js';
-import { NPZ, readArrayFile } from './arrays/array-layout.js';
-import { openDiskFolder } from './disk-folder.js';
-import { type Layout, readTextFile, type Warn } from './folder.js';
+// Works out which layout a path has, and lists its examples.
+import { basename, dirname } from 'node:path';
+import { InputError } from '@fewfold/core';
+import { examplesOfFiles, readAnnotations } from './annotations/annotations.js';
+import { readArrayFile } from './arrays/array-layout.js';
+import type { Example } from './examples.js';
+import { textFile, type Warn } from './folder.js';
 import { readFolder } from './folder-layout.js';
-import { INDEX_KINDS } from './index-files.js';
-import { refusePickle } from './left-out.js';
+import { isIndexFile, readIndexFile } from './index-files.js';
+import { warnOfUnlisted } from './left-out.js';
 import { splitWithin, suffixesOf } from './names.js';
-import { noAnnotations } from './no-classes.js';
-import { addGroups, layoutByPattern, type Pattern } from './pattern.js';
-import { isLabelFile, openTree, scopeOf, statDataset } from './scope.js';
-import { warnOfUnlisted } from './tables/label-tables.js';
+import { openFolder } from './open-folder.js';
+import { examplesByPattern, matcherOf, withGroups } from './pattern.js';
+import { kindOf, scopeOf } from './scope.js';
 
-export async function readLayout(path: string, warn: Warn, pattern?: Pattern): Promise<Layout> {
-  const layout = pattern && (await readWithPattern(path, pattern, warn));
-  return layout ?? readUsual(path, warn);
+export async function readLayout(path: string, warn: Warn, pattern?: string): Promise<Example[]> {
+  const examples = pattern !== undefined && (await readWithPattern(path, pattern, warn));
+  return examples || readUsual(path, warn);
+}
+
+/** Whether the pattern fits any image of the dataset. */
+export async function fitsPattern(path: string, pattern: string): Promise<boolean> {
+  return (await readWithPattern(path, pattern, () => {})) !== undefined;
 }
 
 /** `undefined` where the pattern fits none of the dataset's images. */
-export async function readWithPattern(
-  path: string,
-  pattern: Pattern,
-  warn: Warn,
-): Promise<Layout | undefined> {
-  if (pattern.hasLabel) {
-    const isTree = statDataset(path).isDirectory() || !(NPZ.test(path) || isLabelFile(path));
-    return isTree ? layoutByPattern(openTree(path, warn), pattern, warn) : undefined;
+async function readWithPattern(path: string, pattern: string, warn: Warn): Promise<Example[] | undefined> {
+  const match = matcherOf(pattern);
+  if (/\{label\}/i.test(pattern)) {
+    const isTree = ['folder', 'other'].includes(kindOf(path));
+    return isTree ? examplesByPattern(openFolder(path, warn), pattern, warn) : undefined;
   }
-  const layout = await readUsual(path, warn);
-  const groupOf = (name: string) =>
-    suffixesOf(name)
-      .map((end) => pattern.match(end)?.group)
-      .find(Boolean);
-  return addGroups(layout, groupOf) ? layout : undefined;
+  const examples = await readUsual(path, warn);
+  return withGroups(examples, (name) => suffixesOf(name).map(match).find(Boolean)?.group);
 }
 
-async function readUsual(path: string, warn: Warn): Promise<Layout> {
-  const isFolder = statDataset(path).isDirectory();
-  if (!isFolder) refusePickle(path);
-  if (!isFolder && NPZ.test(path)) return readArrayFile(path);
+async function readUsual(path: string, warn: Warn): Promise<Example[]> {
+  const kind = kindOf(path);
+  if (kind === 'arrays') return readArrayFile(path);
   const scope = scopeOf(path, warn);
-  const annotated = await readAnnotations(scope, warn, true);
+  const annotated = await readAnnotations({ ...scope, warn, needsClasses: true });
   if (annotated.length > 0) {
-    const layout = layoutOfAnnotations(annotated, warn);
-    const hasBoxes = annotated.some(({ examples }) => examples[0].corners);
+    const examples = examplesOfFiles(annotated, warn);
+    const hasBoxes = annotated.some(({ annotations }) => annotations[0].corners);
     // An image with no box has nothing in it, which is usual.
-    if (!hasBoxes && !scope.named) warnOfUnlisted(scope.root, Object.values(layout), warn);
-    return layout;
+    if (!hasBoxes && !scope.named) warnOfUnlisted(scope.root, examples, warn);
+    return examples;
   }
-  if (isFolder || !isLabelFile(path))
-    return readFolder(scope.named ? openTree(path, warn) : scope.outer, warn);
-  const kind = INDEX_KINDS.find(({ ending }) => ending === extname(path).toLowerCase());
-  if (!kind) throw noAnnotations(path);
+  if (kind !== 'labels') {
+    const root = scope.named ? openFolder(path, warn) : scope.outer;
+    return readFolder(root, warn);
+  }
+  if (!isIndexFile(path)) {
+    throw new InputError(
+      `${path} lists no images or boxes in a form that is read: a table, COCO, Pascal VOC, YOLO or Label Studio's JSON.`,
+    );
+  }
   // The images are beside the file, or beside the `splits` folder that holds it.
   const folder = dirname(path);
   const splits = [folder, dirname(folder)].find((above) => basename(above).toLowerCase() === 'splits');
-  const root = openDiskFolder(splits ? dirname(splits) : folder, warn);
-  const file = readTextFile(path, { kind: 'file', name: path, path });
-  return { unsplit: kind.read(file, root, warn, splitWithin(basename(path))) };
+  const root = openFolder(splits ? dirname(splits) : folder, warn);
+  return readIndexFile(textFile(path), root, warn, splitWithin(basename(path)));
 }

@@ -1,3 +1,5 @@
+import { InputError } from '@fewfold/core';
+
 /** Well above real use. Past them, input is refused before it can fill the memory. */
 export const LIMITS = {
   /** Room for a 200-megapixel phone photo. */
@@ -11,3 +13,17 @@ export const LIMITS = {
   /** In one folder tree or zip. */
   files: 5_000_000,
 } as const;
+
+/** `holder` is what has so many `things`. */
+export function checkCount(count: number, things: string, holder = 'it'): void {
+  if (count > LIMITS.files)
+    throw new InputError(
+      `${holder} holds more than the limit of ${LIMITS.files} ${things}. Use a part of it.`,
+    );
+}
+
+export function checkSize(bytes: number): void {
+  if (bytes <= LIMITS.fileBytes) return;
+  const [size, limit] = [bytes, LIMITS.fileBytes].map((count) => Math.ceil(count / 2 ** 20));
+  throw new Error(`it holds ${size} MiB, and the limit is ${limit} MiB. Shrink it or remove it.`);
+}

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type ImageRef, listSome } from '@fewfold/core';
+import { type Annotation, cutBoxes } from './annotation.js';
 import { readAnnotations } from './annotations/annotations.js';
-import { NPZ, readArrayImages } from './arrays/array-layout.js';
-import { type Example, sourcesOfExamples } from './examples.js';
-import { type Folder, imagesBelow, readTextFile, type Warn } from './folder.js';
+import { readArrayImages } from './arrays/array-layout.js';
+import { type Folder, textFile, type Warn } from './folder.js';
 import { fileAndBox } from './images/box.js';
-import { imageFromFile, imageFromSource, sourceOf } from './images/image-ref.js';
-import type { ImageSource } from './images/image-source.js';
-import { nothingToRead, refusePickle, warnOfUnread } from './left-out.js';
+import { imageFromFile, imageFromSource } from './images/image-ref.js';
+import { fileSource, type ImageSource } from './images/image-source.js';
+import { nothingToRead, warnOfUnread } from './left-out.js';
 import { byName } from './names.js';
-import { isLabelFile, scopeOf, statDataset } from './scope.js';
-import { openTable, unlessFaulty } from './tables/table-layout.js';
+import { kindOf, type PathKind, scopeOf } from './scope.js';
+import { annotationsIn, openTable, unlessFaulty } from './tables/table-layout.js';
 
 /**
  * The images that a user names, in that order. A folder or a zip gives its boxes, or else all its images, sorted.
@@ -20,56 +20,54 @@ import { openTable, unlessFaulty } from './tables/table-layout.js';
 export async function listImages(paths: readonly string[], warn: Warn = () => {}): Promise<ImageRef[]> {
   const lists: ImageRef[][] = [];
   const opened = new Map<string, Folder>();
-  for (const path of paths) lists.push(await imagesAt(path, warn, opened));
-  // "photos/*" names both the photos and their labels.csv.
   const named = new Set(paths.map((path) => resolve(path)));
-  return lists.flatMap((images, i) =>
-    images.filter((image) => {
-      const { name } = sourceOf(image);
-      return !isLabelFile(paths[i]) || name === paths[i] || !named.has(resolve(name));
-    }),
-  );
+  for (const path of paths) {
+    const kind = kindOf(existsSync(path) ? path : fileAndBox(path).file, path);
+    const isImage = kind === 'other' && !/\.zip$/i.test(path);
+    let sources = isImage ? undefined : await sourcesAt(path, kind, warn, opened);
+    // "photos/*" names both the photos and their labels.csv.
+    if (kind === 'labels') sources = sources?.filter(({ name }) => !named.has(resolve(name)));
+    lists.push(sources?.map(imageFromSource) ?? [imageFromFile(path)]);
+  }
+  return lists.flat();
 }
 
-async function imagesAt(path: string, warn: Warn, opened: Map<string, Folder>): Promise<ImageRef[]> {
-  const isFolder = statDataset(existsSync(path) ? path : fileAndBox(path).file, '').isDirectory();
-  if (!isFolder) refusePickle(path);
-  if (!isFolder && NPZ.test(path)) return readArrayImages(path).map(imageFromSource);
-  const isList = !isFolder && isLabelFile(path);
-  if (!isFolder && !isList && !/\.zip$/i.test(path)) return [imageFromFile(path)];
-
+/** `undefined` for a file that turns out to list no images. */
+async function sourcesAt(
+  path: string,
+  kind: PathKind,
+  warn: Warn,
+  opened: Map<string, Folder>,
+): Promise<ImageSource[] | undefined> {
+  if (kind === 'arrays') return readArrayImages(path);
   const scope = scopeOf(path, warn, opened);
-  const annotated = await readAnnotations(scope, warn, false);
-  const listed = annotated.flatMap(({ examples }) => examples);
-  if (isList) {
-    const rows = listed.length > 0 ? listed : rowsOfTable(path, scope.root, warn);
-    return rows.length > 0 ? imagesOfExamples(rows, warn) : [imageFromFile(path)];
+  const annotated = await readAnnotations({ ...scope, warn, needsClasses: false });
+  const listed = annotated.flatMap(({ annotations }) => annotations);
+  if (kind === 'labels') {
+    const table = listed.length === 0 && unlessFaulty(() => openTable(textFile(path), scope.root));
+    const rows = table ? annotationsIn(table, warn) : listed;
+    return rows.length > 0 ? sourcesOf(rows, warn) : undefined;
   }
   if (listed.some(({ corners }) => corners)) {
-    const files = annotated.map(({ file }) => file.location);
+    const files = annotated.map(({ location }) => location);
     warn(
       `the boxes of ${listSome(files, 1)} are used, and not the whole images. For those, name the image files.`,
     );
-    return imagesOfExamples(listed, warn);
+    return sourcesOf(listed, warn);
   }
-  const sources = scope.named ? [] : imagesBelow(scope.outer).sort(byName);
-  if (sources.length === 0 && listed.length > 0) return imagesOfExamples(listed, warn);
+  const sources = scope.named ? [] : scope.outer.imagesBelow().sort(byName);
+  if (sources.length === 0 && listed.length > 0) return sourcesOf(listed, warn);
   if (sources.length === 0) throw nothingToRead(scope.outer);
   warnOfUnread(scope.outer, warn);
-  return sources.map(asOnDisk).map(imageFromSource);
+  return sources.map(asOnDisk);
 }
 
-function rowsOfTable(path: string, root: Folder, warn: Warn): Example[] {
-  const table = unlessFaulty(() => openTable(readTextFile(path, { kind: 'file', name: path, path }), root));
-  return table?.images(warn) ?? [];
-}
-
-function imagesOfExamples(examples: readonly Example[], warn: Warn): ImageRef[] {
-  const named = examples.map((example) => ({ ...example, image: example.image && asOnDisk(example.image) }));
-  return sourcesOfExamples(named, warn).flatMap((source) => (source ? imageFromSource(source) : []));
+function sourcesOf(annotations: readonly Annotation[], warn: Warn): ImageSource[] {
+  const named = annotations.map((each) => ({ ...each, image: each.image && asOnDisk(each.image) }));
+  return cutBoxes(named, warn).map(({ image }) => image);
 }
 
 /** The name keeps the spelling on disk, so that other programs can open what we print. */
 function asOnDisk(source: ImageSource): ImageSource {
-  return source.kind === 'file' ? { kind: 'file', name: source.path, path: resolve(source.path) } : source;
+  return source.kind === 'file' ? fileSource(resolve(source.path), source.path) : source;
 }

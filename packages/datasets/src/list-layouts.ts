@@ -1,14 +1,7 @@
 // Files that list class folders: EasyFSL's EasySet JSON, and the split lists of CIFAR-FS and Omniglot.
-import { InputError, listSome, memo, parseJson } from '@fewfold/core';
-import {
-  type Classes,
-  type Folder,
-  hasOwnImages,
-  imagesIn,
-  type Place,
-  placeAt,
-  type TextFile,
-} from './folder.js';
+import { InputError, listSome, parseJson } from '@fewfold/core';
+import type { Example } from './examples.js';
+import type { Folder, TextFile } from './folder.js';
 import type { ImageSource } from './images/image-source.js';
 import { cleanPath, fieldsOf, joinPath, linesOf, suffixesOf, toNfc } from './names.js';
 
@@ -16,27 +9,23 @@ import { cleanPath, fieldsOf, joinPath, linesOf, suffixesOf, toNfc } from './nam
 export const ROTATED_CLASS = /\/rot(000|090|180|270)$/;
 
 export function isEasySet({ text }: TextFile): boolean {
-  return /class_(names|roots)/i.test(text);
+  return /class_(names|roots)/i.test(text());
 }
 
-export function readEasySet(file: TextFile, root: Folder): Classes {
+export function readEasySet(file: TextFile, root: Folder): Example[] {
   const { names, roots } = parseEasySet(file);
-  const classes: Classes = new Map();
-  const missing: string[] = [];
-  for (const [i, name] of names.entries()) {
+  const classes = names.map((label, i) => {
     // EasyFSL reads a path from wherever Python runs, which is at or above the file's own folder.
     const path = cleanPath(roots[i]);
     const above = ['..', '../..', '../../..'].map((up) => joinPath(up, path));
-    const place = firstWithImages(root, [path, ...above, ...suffixesOf(path)]);
-    if (place) classes.set(name, (classes.get(name) ?? []).concat(imagesIn(place)));
-    else missing.push(`"${roots[i]}"`);
-  }
-  refuseMissing(file, missing, `Give paths from ${root.location}.`);
-  return classes;
+    const images = firstImages(root, [path, ...above, ...suffixesOf(path)]);
+    return { label, listed: roots[i], images };
+  });
+  return examplesOfClasses(classes, file, `Give paths from ${root.location}.`);
 }
 
 function parseEasySet({ location, text }: TextFile): { names: string[]; roots: string[] } {
-  const { class_names: names, class_roots: roots } = fieldsOf(parseJson(text, location));
+  const { class_names: names, class_roots: roots } = fieldsOf(parseJson(text(), location));
   const holds = (list: unknown, types: string[]): list is string[] =>
     Array.isArray(list) && list.every((item) => types.includes(typeof item));
   if (holds(names, ['string', 'number']) && holds(roots, ['string']) && names.length === roots.length) {
@@ -47,15 +36,14 @@ function parseEasySet({ location, text }: TextFile): { names: string[]; roots: s
   );
 }
 
-export function readSplitList(file: TextFile, root: Folder): Classes {
-  const classes: Classes = new Map();
-  const missing: string[] = [];
-  for (const name of classesListed(file)) {
-    const images = memo(classes, name, () => imagesOfClass(root, name));
-    if (images.length === 0) missing.push(`"${name}"`);
-  }
-  refuseMissing(file, missing, `Put each class in data/CLASS/ under ${root.location}.`);
-  return classes;
+export function readSplitList(file: TextFile, root: Folder): Example[] {
+  const labels = new Set(classesListed(file));
+  const classes = Array.from(labels, (label) => ({
+    label,
+    listed: label,
+    images: imagesOfClass(root, label),
+  }));
+  return examplesOfClasses(classes, file, `Put each class in data/CLASS/ under ${root.location}.`);
 }
 
 /** Tells a split list from a note that happens to be called test.txt. */
@@ -67,34 +55,43 @@ export function isSplitList(file: TextFile, root: Folder): boolean {
 }
 
 function classesListed({ text }: TextFile): string[] {
-  return linesOf(text).flatMap((line) => cleanPath(line.trim()) || []);
+  return linesOf(text()).flatMap((line) => cleanPath(line.trim()) || []);
 }
 
 function imagesOfClass(root: Folder, name: string): ImageSource[] {
-  const find = (path: string) =>
-    firstWithImages(root, [joinPath('data', path), joinPath('images', path), path]);
+  const find = (path: string) => firstImages(root, [joinPath('data', path), joinPath('images', path), path]);
   const plain = find(name);
-  if (plain) return imagesIn(plain);
   const [suffix, degrees] = ROTATED_CLASS.exec(name) ?? [];
-  const upright = suffix && find(name.slice(0, -suffix.length));
-  if (!upright) return [];
+  if (plain.length > 0 || !suffix) return plain;
   const rotation = Number(degrees) as 0 | 90 | 180 | 270;
-  return imagesIn(upright).map((image) =>
+  return find(name.slice(0, -suffix.length)).map((image) =>
     rotation ? { ...image, name: `${image.name}#rot${degrees}`, rotation } : image,
   );
 }
 
-function firstWithImages(root: Folder, paths: string[]): Place | undefined {
+/** The images of the first of these folders that has any. */
+function firstImages(root: Folder, paths: string[]): ImageSource[] {
   for (const path of paths) {
-    const place = placeAt(root, path);
-    if (place && hasOwnImages(place.folder)) return place;
+    const place = root.at(path);
+    if (place?.folder.hasOwnImages()) return place.folder.images(place.path);
   }
-  return undefined;
+  return [];
 }
 
-function refuseMissing({ location }: TextFile, missing: string[], advice: string): void {
-  if (missing.length === 0) return;
-  throw new InputError(
-    `${location} lists classes that have no folder of images: ${listSome(missing, 3)}. ${advice}`,
-  );
+interface ListedClass {
+  readonly label: string;
+  /** Its folder, as the file spells it. */
+  readonly listed: string;
+  readonly images: ImageSource[];
+}
+
+function examplesOfClasses(classes: ListedClass[], { location }: TextFile, advice: string): Example[] {
+  const missing = classes.filter(({ images }) => images.length === 0);
+  if (missing.length > 0) {
+    const names = missing.map(({ listed }) => `"${listed}"`);
+    throw new InputError(
+      `${location} lists classes that have no folder of images: ${listSome(names, 3)}. ${advice}`,
+    );
+  }
+  return classes.flatMap(({ label, images }) => images.map((image) => ({ image, label })));
 }

@@ -9,6 +9,7 @@ const SPLIT_PATTERNS: Record<SplitName, RegExp> = {
   test: /^((meta[-_ ]?)?test(ing)?([-_ ]?set)?|novel|images_evaluation)$/i,
 };
 
+const JUNK = /^(\.|(__MACOSX|__pycache__|@eaDir|\$RECYCLE\.BIN|System Volume Information|lost\+found)$)/;
 const STOREROOM_WORD = /^((jpegimage|image|img|photo|picture|file)s?|data(set)?|set|jpe?g|png)$/;
 
 /** The split that a folder's name, or a file's name without its ending, stands for. */
@@ -18,12 +19,8 @@ export function splitNamed(name: string): SplitName | undefined {
 
 /** The words of a name, in lower case: `trainLabels.csv` has train, labels and csv. */
 export function wordsOf(name: string): string[] {
-  return (
-    name
-      .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
-      .toLowerCase()
-      .match(/\p{L}+/gu) ?? []
-  );
+  const spaced = name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ');
+  return spaced.toLowerCase().match(/\p{L}+/gu) ?? [];
 }
 
 /** The one split that a word of the name stands for, as in `mini-imagenet-val.npz`. */
@@ -37,18 +34,18 @@ export function splitOfPath(path: string): SplitName | undefined {
   return path.split('/').map(splitWithin).findLast(Boolean);
 }
 
-/** A folder whose name says that it stores images, and nothing of their class: `test`, `train_images`, `part_2`. */
-export function isStoreroom(name: string): boolean {
-  if (/(part|batch|shard|images)[-_ ]?\d+$/i.test(name)) return true;
-  const words = wordsOf(name);
-  return words.length > 0 && words.every((word) => splitNamed(word) || STOREROOM_WORD.test(word));
+/** Folders whose names say that they store images, and nothing of their class: `test`, `train_images/part_2`. */
+export function isStoreroom(path: string): boolean {
+  return path.split('/').every((name) => {
+    if (/(part|batch|shard|images)[-_ ]?\d+$/i.test(name)) return true;
+    const words = wordsOf(name);
+    return words.length > 0 && words.every((word) => splitNamed(word) || STOREROOM_WORD.test(word));
+  });
 }
 
 /** Hidden files, and what operating systems and file servers leave behind. */
 export function isJunk(name: string): boolean {
-  return /^(\.|(__MACOSX|__pycache__|@eaDir|\$RECYCLE\.BIN|System Volume Information|lost\+found)$)/.test(
-    name,
-  );
+  return JUNK.test(name);
 }
 
 /** macOS spells an accent as two code points, and other systems as one. */
@@ -60,8 +57,10 @@ export function linesOf(text: string): string[] {
   return text.split(/\r\n?|\n/);
 }
 
+export type Fields = Record<string, unknown>;
+
 /** The fields of a JSON object, under their keys in lower case. */
-export function fieldsOf(value: unknown): Record<string, unknown> {
+export function fieldsOf(value: unknown): Fields {
   return Object.fromEntries(
     Object.entries(value ?? {}).map(([key, field]) => [key.trim().toLowerCase(), field]),
   );

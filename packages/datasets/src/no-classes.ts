@@ -1,7 +1,8 @@
 // What to tell someone whose classes could not be found, or were perhaps found in the wrong place.
 import { posix } from 'node:path';
 import { groupBy, InputError, listSome } from '@fewfold/core';
-import { type Folder, filesLike, imagesBelow, type Layout, type Warn } from './folder.js';
+import type { Example } from './examples.js';
+import type { Folder, Warn } from './folder.js';
 import { splitNamed } from './names.js';
 import { proposePattern } from './pattern.js';
 
@@ -17,14 +18,14 @@ export function noClasses(root: Folder): InputError {
 
 /** A sentence on what else in the folder may hold the classes. */
 export function hintOf(root: Folder): string | undefined {
-  const paths = imagesBelow(root).map(({ name }) => name);
+  const paths = root.imagesBelow().map(({ name }) => name);
   const inTrain = paths.flatMap((path) => {
     const [top, ...rest] = path.split('/');
     return splitNamed(top) === 'train' ? rest.join('/') : [];
   });
   const template = proposePattern(inTrain.length > 0 ? inTrain : paths);
   if (template) return `The classes seem to be in the file names. If so, add --pattern "${template}".`;
-  const [file] = filesLike(root, LABEL_FILE);
+  const file = root.filesBelow(LABEL_FILE).at(0)?.name;
   if (file === undefined) return undefined;
   if (/\.(xlsx?|ods)$/i.test(file)) return `If ${file} holds the classes, save it as CSV.`;
   if (/\.(xml|json)$/i.test(file))
@@ -32,15 +33,9 @@ export function hintOf(root: Folder): string | undefined {
   return `No row of ${file} pairs one of them with a class.`;
 }
 
-export function noAnnotations(path: string): InputError {
-  return new InputError(
-    `${path} lists no images or boxes in a form that is read: a table, COCO, Pascal VOC, YOLO or Label Studio's JSON.`,
-  );
-}
-
 /** `CLASS/PATIENT/image` looks just like classes within classes, except that the inner names recur. */
-export function warnOfSubfolders(layout: Layout, root: Folder, warn: Warn): void {
-  const names = new Set(Object.values(layout).flatMap((classes) => [...classes.keys()]));
+export function warnOfSubfolders(examples: readonly Example[], root: Folder, warn: Warn): void {
+  const names = new Set(examples.map(({ label }) => label));
   const nested = [...names].filter((name) => name.includes('/'));
   const byInner = groupBy(nested, (name) => posix.basename(name));
   // Each alphabet of Omniglot has a `character01`, and those are classes.

@@ -2,23 +2,47 @@
 import { statSync } from 'node:fs';
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import { InputError } from '@fewfold/core';
-import { type AsyncBuffer, type ColumnMetaData, type Compressors, parquetMetadataAsync } from 'hyparquet';
+import type { AsyncBuffer, ColumnMetaData, Compressors } from 'hyparquet';
+import { parquetMetadataAsync, parquetSchema } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { compressors as portable } from 'hyparquet-compressors';
-import { type ImageSource, readBytes, readPart } from './images/image-source.js';
+import { type ImageSource, readBytes } from './images/image-source.js';
+import { checkCount } from './limits.js';
+import { readPart, reasonOf } from './read-file.js';
 
 const MOST_HEADER_BYTES = 2 ** 16;
 
 /** Node's own are faster, where it has them. */
-export const compressors: Compressors = {
+const compressors: Compressors = {
   ...portable,
   GZIP: (bytes, length) => gunzipSync(bytes, { maxOutputLength: length + 1 }),
   BROTLI: (bytes, length) => brotliDecompressSync(bytes, { maxOutputLength: length + 1 }),
 };
 
-export async function openParquet(source: ImageSource) {
+export type Parquet = Awaited<ReturnType<typeof openParquet>>;
+
+/** Whatever goes wrong in `work`, the error names the file. */
+export async function withParquet<T>(
+  source: ImageSource,
+  location: string,
+  work: (parquet: Parquet) => Promise<T>,
+): Promise<T> {
+  try {
+    return await work(await openParquet(source));
+  } catch (cause) {
+    const advice = cause instanceof InputError ? '' : ' Download or save it again.';
+    throw new InputError(`cannot read ${location}: ${reasonOf(cause)}${advice}`, { cause });
+  }
+}
+
+async function openParquet(source: ImageSource) {
   const file = source.kind === 'file' ? onDisk(source.path) : new Uint8Array(readBytes(source)).buffer;
-  return { file, metadata: await parquetMetadataAsync(file), compressors };
+  const metadata = await parquetMetadataAsync(file);
+  const count = Number(metadata.num_rows);
+  checkCount(count, 'rows');
+  const names = parquetSchema(metadata).children.map(({ element }) => element.name);
+  const columns = names.filter((name) => !name.startsWith('__index_level_'));
+  return { file, metadata, compressors, columns, count };
 }
 
 /** Like an `ArrayBuffer`, it gives less for a range past its end. hyparquet would leave a failed read unhandled. */

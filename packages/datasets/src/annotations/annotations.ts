@@ -1,16 +1,10 @@
 // Finds the annotation files of a dataset, in whichever format they are, and joins their examples into splits.
-import { groupBy, InputError, listSome, memo, once } from '@fewfold/core';
-import { classesOfExamples, type Example } from '../examples.js';
-import {
-  type Folder,
-  hasClassFolders,
-  imagesBelow,
-  type Layout,
-  readTextFile,
-  type Warn,
-  walk,
-} from '../folder.js';
-import { joinPath, splitOfPath } from '../names.js';
+import { groupBy, InputError, listSome, memo } from '@fewfold/core';
+import { type Annotation, examplesOf } from '../annotation.js';
+import { type Example, inSplit } from '../examples.js';
+import type { Warn } from '../folder.js';
+import { warnOfOverruled } from '../left-out.js';
+import { splitOfPath } from '../names.js';
 import { unlessFaulty } from '../tables/table-layout.js';
 import { coco } from './coco.js';
 import type { AnnotationFile, Format, Reading } from './format.js';
@@ -24,59 +18,43 @@ const FORMATS: readonly Format[] = [coco, labelStudio, voc, boxTable, yolo, parq
 /** How many files of one folder are looked into. Images with nothing in them have empty files, which may come first. */
 const MOST_SAMPLED = 200;
 
-export const isAnnotationFile = (name: string): boolean => FORMATS.some(({ ending }) => ending.test(name));
-
-/** The folder in which the images are, and the file or folder below it that the user named, if not all of it. */
-export interface Scope {
-  readonly root: Folder;
-  readonly named: string;
-}
-
-export interface Annotated {
-  readonly file: AnnotationFile;
-  readonly examples: readonly Example[];
+interface Annotated extends AnnotationFile {
+  readonly annotations: readonly Annotation[];
 }
 
 /** Empty where there are no annotations, or where class folders hold mostly other images. */
-export async function readAnnotations(scope: Scope, warn: Warn, needsClasses: boolean): Promise<Annotated[]> {
-  const { root, named } = scope;
-  const reading = { root, warn, needsClasses };
+export async function readAnnotations(reading: Reading): Promise<Annotated[]> {
   for (const format of FORMATS) {
     const found: Annotated[] = [];
-    for (const file of filesOf(format, scope, reading))
-      found.push({ file, examples: await format.read(file, reading) });
-    const filled = found.filter(({ examples }) => examples.length > 0);
-    if (filled.length === 0) continue;
-    if (!named && yieldsToFolders(filled, reading)) return [];
-    if (!format.perImage) refuseRivals(filled);
-    return filled;
+    for (const file of filesOf(format, reading)) {
+      const annotations = await format.read(file, reading);
+      if (annotations.length > 0) found.push({ ...file, annotations });
+    }
+    if (found.length === 0) continue;
+    if (!reading.named && yieldsToFolders(found, reading)) return [];
+    if (!format.perImage) refuseRivals(found);
+    return found;
   }
   return [];
 }
 
-export function layoutOfAnnotations(found: readonly Annotated[], warn: Warn): Layout {
+export function examplesOfFiles(found: readonly Annotated[], warn: Warn): Example[] {
   // Beside `test.json`, a file that is named for no split holds the images to train on.
-  const splits = groupBy(found, ({ file }) => file.split ?? 'train');
-  const layout: Layout = {};
-  for (const [split, files] of splits) {
-    const examples = files.flatMap((each) => each.examples);
-    layout[splits.size > 1 ? split : 'unsplit'] = classesOfExamples(examples, warn);
-  }
-  return layout;
+  const splits = groupBy(found, ({ split }) => split ?? 'train');
+  return [...splits].flatMap(([split, files]) => {
+    const annotations = files.flatMap((file) => file.annotations);
+    return inSplit(splits.size > 1 ? split : undefined, examplesOf(annotations, warn));
+  });
 }
 
-function* filesOf(format: Format, { root, named }: Scope, reading: Reading): Generator<AnnotationFile> {
+function* filesOf(format: Format, reading: Reading): Generator<AnnotationFile> {
+  const { root, named } = reading;
   const recognises = (file: AnnotationFile) => unlessFaulty(() => format.recognises(file, reading));
-  for (const within of walk({ path: '', folder: root })) {
-    const files: AnnotationFile[] = [];
-    for (const [name, source] of within.folder.files) {
-      const path = format.ending.test(name) && joinPath(within.path, name);
-      if (!path || (named && !`${path}/`.startsWith(`${named}/`))) continue;
-      const location = `${within.folder.location}/${name}`;
-      const split = splitOfPath(format.perImage ? within.path : path);
-      const text = once(() => readTextFile(location, source).text);
-      files.push({ path, location, source, within, split, text });
-    }
+  for (const within of root.walk()) {
+    const files = within.folder
+      .filesLike(format.ending, within.path)
+      .filter(({ path }) => !named || `${path}/`.startsWith(`${named}/`))
+      .map((file) => ({ ...file, split: splitOfPath(format.perImage ? within.path : file.path) }));
     if (!files.slice(0, MOST_SAMPLED).some(recognises)) continue;
     yield* format.perImage ? files : files.filter(recognises);
   }
@@ -84,18 +62,16 @@ function* filesOf(format: Format, { root, named }: Scope, reading: Reading): Gen
 
 /** Someone who has sorted images into class folders may have left some annotations among them. */
 function yieldsToFolders(found: readonly Annotated[], { root, warn }: Reading): boolean {
-  if (!hasClassFolders(root)) return false;
-  const examples = found.flatMap((each) => each.examples);
-  if (!examples.some(({ corners }) => corners)) {
-    warn(
-      `the folders are taken as the classes, and not ${found[0].file.location}. To use that, name it as the dataset.`,
-    );
+  if (!root.hasClassFolders()) return false;
+  const annotations = found.flatMap((file) => file.annotations);
+  const locations = found.map(({ location }) => location);
+  if (!annotations.some(({ corners }) => corners)) {
+    warnOfOverruled(found[0], warn);
     return true;
   }
-  const covered = new Set(examples.flatMap(({ image }) => image?.name ?? [])).size;
-  const { length } = imagesBelow(root);
+  const covered = new Set(annotations.flatMap(({ image }) => image?.name ?? [])).size;
+  const { length } = root.imagesBelow();
   if (covered >= length / 2) return false;
-  const locations = found.map(({ file }) => file.location);
   warn(
     `the boxes of ${listSome(locations, 1)} are not used, because only ${covered} of the ` +
       `${length} images have any. To use them, move the other images away.`,
@@ -105,14 +81,12 @@ function yieldsToFolders(found: readonly Annotated[], { root, warn }: Reading): 
 
 /** Two exports of one project, or COCO's `instances` beside its `person_keypoints`. */
 function refuseRivals(found: readonly Annotated[]): void {
-  const owners = new Map<string, AnnotationFile>();
-  for (const { file, examples } of found) {
-    for (const { image } of examples) {
-      const owner = image ? memo(owners, `${file.split ?? 'train'}/${image.name}`, () => file) : file;
-      if (owner !== file)
-        throw new InputError(
-          `both ${owner.location} and ${file.location} label ${image?.name}. Name one of them as the dataset.`,
-        );
+  const owners = new Map<string, string>();
+  for (const { location, split = 'train', annotations } of found) {
+    for (const { name } of annotations.flatMap(({ image }) => image ?? [])) {
+      const owner = memo(owners, `${split}/${name}`, () => location);
+      if (owner !== location)
+        throw new InputError(`both ${owner} and ${location} label ${name}. Name one of them as the dataset.`);
     }
   }
 }

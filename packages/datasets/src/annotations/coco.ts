@@ -1,7 +1,7 @@
 // COCO's JSON (cocodataset.org/#format-data): `bbox` is x, y, width and height, in pixels.
 import { InputError, memo, parseJson } from '@fewfold/core';
-import type { Example } from '../examples.js';
-import { fieldsOf } from '../names.js';
+import type { Annotation } from '../annotation.js';
+import { type Fields, fieldsOf } from '../names.js';
 import { type Format, findImage, numberOf, sizeIn, textOf } from './format.js';
 
 const LISTS = [/"images"\s*:\s*\[/i, /"annotations"\s*:\s*\[/i, /"categories"\s*:\s*\[/i];
@@ -22,7 +22,7 @@ export const coco: Format = {
       throw new InputError(`${location} has no list of "${key}". Export it again in COCO's format.`);
     };
     const byId = (key: string) => {
-      const entries = new Map<string, Record<string, unknown>>();
+      const entries = new Map<string, Fields>();
       for (const entry of listOf(key).map(fieldsOf)) {
         const id = textOf(entry.id);
         if (id && entries.has(id))
@@ -32,9 +32,9 @@ export const coco: Format = {
       return entries;
     };
     const [images, categories] = [byId('images'), byId('categories')];
-    const found = new Map<unknown, Pick<Example, 'file' | 'image' | 'size'>>();
+    const found = new Map<unknown, Pick<Annotation, 'file' | 'image' | 'size'>>();
     let crowds = 0;
-    const examples = listOf('annotations').flatMap((entry, i): Example | [] => {
+    const annotations = listOf('annotations').flatMap((entry, i): Annotation | [] => {
       const { image_id: imageId, category_id: categoryId, bbox, iscrowd } = fieldsOf(entry);
       if (Number(iscrowd)) {
         crowds++;
@@ -56,10 +56,10 @@ export const coco: Format = {
     });
     if (crowds > 0)
       warn(`left out the boxes of ${location} that mark a crowd and not one object: ${crowds}.`);
-    const boxless = examples.filter(({ corners }) => !corners).length;
-    if (boxless === 0 || boxless === examples.length) return examples;
+    const boxless = annotations.filter(({ corners }) => !corners).length;
+    if (boxless === 0 || boxless === annotations.length) return annotations;
     warn(`left out the annotations of ${location} that have no box: ${boxless}.`);
-    return examples.filter(({ corners }) => corners);
+    return annotations.filter(({ corners }) => corners);
   },
 };
 

@@ -1,23 +1,28 @@
 // What the reader of one annotation format is given, and what it gives.
 import { posix } from 'node:path';
-import type { Example } from '../examples.js';
-import type { Folder, Place, Warn } from '../folder.js';
+import type { Annotation } from '../annotation.js';
+import type { DataFile, Folder, Warn } from '../folder.js';
 import type { ImageSource } from '../images/image-source.js';
-import { cleanPath, isStoreroom, type SplitName, splitOfPath, toNfc, withoutEnding } from '../names.js';
+import {
+  cleanPath,
+  type Fields,
+  isStoreroom,
+  type SplitName,
+  splitOfPath,
+  toNfc,
+  withoutEnding,
+} from '../names.js';
 import { finderOf, onlyImage } from '../tables/image-finder.js';
 
-export interface AnnotationFile {
-  /** From the root of the dataset. */
-  readonly path: string;
-  readonly location: string;
-  readonly source: ImageSource;
-  readonly within: Place;
+export interface AnnotationFile extends DataFile {
   readonly split?: SplitName;
-  text(): string;
 }
 
 export interface Reading {
+  /** The folder in which the images are. */
   readonly root: Folder;
+  /** The file or folder below the root that the user named, if not all of it. */
+  readonly named: string;
   readonly warn: Warn;
   /** `predict` needs none. */
   readonly needsClasses: boolean;
@@ -29,37 +34,33 @@ export interface Format {
   readonly perImage?: boolean;
   /** Other programs' files have the same endings. Where there is a file for each image, a few stand for their folder. */
   recognises(file: AnnotationFile, reading: Reading): boolean;
-  read(file: AnnotationFile, reading: Reading): Example[] | Promise<Example[]>;
+  read(file: AnnotationFile, reading: Reading): Annotation[] | Promise<Annotation[]>;
 }
 
 /** The image that an annotation file calls `name`. Of several, it takes the one whose path is most like the file's. */
 export function findImage(name: string, file: AnnotationFile, root: Folder): ImageSource | undefined {
   const { matches } = finderOf(root);
   const base = posix.basename(cleanPath(name));
-  const found = [name, base, withoutEnding(base)].reduce<ImageSource[]>(
-    (earlier, spelling) => (earlier.length > 0 ? earlier : matches(spelling)),
-    [],
-  );
+  let found = matches(name);
+  if (found.length === 0) found = matches(base);
+  if (found.length === 0) found = matches(withoutEnding(base));
   if (found.length < 2) return found[0];
-  const own = file.within.path.split('/');
-  const similarity = ({ name: path }: ImageSource): number => {
-    const folder = path.slice(0, Math.max(0, path.lastIndexOf('/')));
-    if (folder === file.within.path) return Number.MAX_VALUE;
-    const parts = folder.split('/');
-    const isOwnSplit = file.split !== undefined && splitOfPath(folder) === file.split;
-    const shared = parts.filter((part) => own.includes(part)).length;
-    // `images/a.jpg` wins over `masks/a.png`.
-    return (
-      2 * (shared + Number(isOwnSplit)) +
-      Number(parts.every((part) => own.includes(part) || isStoreroom(part)))
-    );
-  };
-  const most = Math.max(...found.map(similarity));
-  return onlyImage(
-    found.filter((image) => similarity(image) === most),
-    file.location,
-    name,
-  );
+  const scores = found.map((image) => similarity(image.name, file));
+  const most = Math.max(...scores);
+  const best = found.filter((_, i) => scores[i] === most);
+  return onlyImage(best, file.location, name);
+}
+
+function similarity(path: string, { within, split }: AnnotationFile): number {
+  const folder = path.slice(0, Math.max(0, path.lastIndexOf('/')));
+  if (folder === within.path) return Number.MAX_VALUE;
+  const own = within.path.split('/');
+  const parts = folder.split('/');
+  const isOwnSplit = split !== undefined && splitOfPath(folder) === split;
+  const shared = parts.filter((part) => own.includes(part)).length;
+  // `images/a.jpg` wins over `masks/a.png`.
+  const isPlain = parts.every((part) => own.includes(part) || isStoreroom(part));
+  return 2 * (shared + Number(isOwnSplit)) + Number(isPlain);
 }
 
 /** The name of a file for one image, without its own ending. */
@@ -77,7 +78,7 @@ export function numberOf(value: unknown): number {
   return Number(textOf(value) || Number.NaN);
 }
 
-export function sizeIn({ width, height }: Record<string, unknown>): Example['size'] {
+export function sizeIn({ width, height }: Fields): Annotation['size'] {
   const size = [numberOf(width), numberOf(height)] as const;
   return size.every((side) => side > 0) ? size : undefined;
 }

@@ -1,12 +1,13 @@
 // Label Studio's full JSON export (labelstud.io/guide/export): a list of tasks, each an image with its annotations.
 import { unescape as unescapeUrl } from 'node:querystring';
 import { InputError, parseJson } from '@fewfold/core';
-import type { Example } from '../examples.js';
-import { endsLikeImage, fieldsOf } from '../names.js';
+import { type Annotation, severalClasses } from '../annotation.js';
+import { endsLikeImage, type Fields, fieldsOf } from '../names.js';
 import { type Format, findImage, numberOf, sizeIn, textOf } from './format.js';
 
-const listOf = (value: unknown): Record<string, unknown>[] =>
-  Array.isArray(value) ? value.map(fieldsOf) : [];
+type Answer = Omit<Annotation, 'place' | 'file' | 'image'>;
+
+const listOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.map(fieldsOf) : []);
 
 export const labelStudio: Format = {
   ending: /\.json$/i,
@@ -36,15 +37,10 @@ function pathOfUrl(url: string): string {
 }
 
 /** The boxes of one annotation, or else its choice for the whole image. */
-function answersIn(
-  results: readonly Record<string, unknown>[],
-  place: string,
-): Omit<Example, 'place' | 'file' | 'image'>[] {
+function answersIn(results: readonly Fields[], place: string): Answer[] {
   const only = (labels: unknown[]): string => {
     if (labels.length < 2) return textOf(labels[0]);
-    throw new InputError(
-      `${place} has several classes: ${labels.map(textOf).join(' and ')}. Keep one, and export again.`,
-    );
+    throw severalClasses(place, labels.map(textOf).join(' and '));
   };
   const boxes = results.flatMap(({ value, original_width: width, original_height: height }) => {
     const { rectanglelabels: labels, ...box } = fieldsOf(value);

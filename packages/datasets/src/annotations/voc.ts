@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { posix } from 'node:path';
 import { InputError, messageOf, once } from '@fewfold/core';
 import type * as Xml from 'fast-xml-parser';
-import { cleanPath, fieldsOf, withoutEnding } from '../names.js';
+import { cleanPath, type Fields, fieldsOf, withoutEnding } from '../names.js';
 import { type AnnotationFile, type Format, findImage, numberOf, sizeIn, stemOf, textOf } from './format.js';
 
 const library = once((): typeof Xml => createRequire(import.meta.url)('fast-xml-parser'));
@@ -38,7 +38,7 @@ export const voc: Format = {
   },
 };
 
-function annotationIn({ location, text }: AnnotationFile): Record<string, unknown> {
+function annotationIn({ location, text }: AnnotationFile): Fields {
   const xml = text().trimStart();
   const verdict = library().XMLValidator.validate(xml);
   const invalid = (fault: string) =>

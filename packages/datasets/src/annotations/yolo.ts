@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { InputError, memo, messageOf } from '@fewfold/core';
 import type * as Yaml from 'yaml';
-import { type Folder, placeAt, readTextFile, type TextFile } from '../folder.js';
+import type { Folder, TextFile } from '../folder.js';
 import { fieldsOf, linesOf, splitNamed } from '../names.js';
 import { type AnnotationFile, type Format, findImage, type Reading, stemOf, textOf } from './format.js';
 
@@ -72,15 +72,10 @@ function namesFor({ within }: AnnotationFile, { root, warn, needsClasses }: Read
     const paths = [...parts.map((_, i) => parts.slice(0, parts.length - i).join('/')), ''];
     // Roboflow's `train` may be named by itself, and its data.yaml lies beside it.
     if (splitNamed(basename(root.location))) paths.push('..');
-    for (const { files, location } of paths.flatMap((path) => placeAt(root, path)?.folder ?? [])) {
-      for (const [ending, parse] of [
-        [YAML, namesInYaml],
-        [NAME_LIST, namesInList],
-      ] as const) {
-        for (const [name, source] of files) {
-          const names = ending.test(name) && parse(readTextFile(`${location}/${name}`, source));
-          if (names) return names;
-        }
+    for (const { folder } of paths.flatMap((path) => root.at(path) ?? [])) {
+      for (const file of [...folder.filesLike(YAML), ...folder.filesLike(NAME_LIST)]) {
+        const names = YAML.test(file.name) ? namesInYaml(file) : namesInList(file);
+        if (names) return names;
       }
     }
     if (needsClasses)
@@ -92,15 +87,17 @@ function namesFor({ within }: AnnotationFile, { root, warn, needsClasses }: Read
 }
 
 function namesInList({ location, text }: TextFile): Names {
-  return { location, names: new Map(linesOf(text.trim()).map(textOf).entries()) };
+  return { location, names: new Map(linesOf(text().trim()).map(textOf).entries()) };
 }
 
 function namesInYaml({ location, text }: TextFile): Names | undefined {
-  if (!/\bnames["']?\s*:/.test(text)) return undefined;
+  if (!/\bnames["']?\s*:/.test(text())) return undefined;
   const { parse }: typeof Yaml = createRequire(import.meta.url)('yaml');
   try {
     // The failsafe schema leaves every value as text, so that `no` and `007` stay the names that they are.
-    const { names, kpt_shape: keypoints } = fieldsOf(parse(text, { schema: 'failsafe', logLevel: 'error' }));
+    const { names, kpt_shape: keypoints } = fieldsOf(
+      parse(text(), { schema: 'failsafe', logLevel: 'error' }),
+    );
     if (typeof names !== 'object' || names === null) throw new Error('"names" is not a list');
     const entries = Object.entries(names).map(([id, name]) => [Number(id), textOf(name)] as const);
     return { location, names: new Map(entries), hasKeypoints: keypoints !== undefined };

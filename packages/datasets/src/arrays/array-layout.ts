@@ -1,141 +1,106 @@
 // Benchmarks as arrays: an .npz of images and labels, for one split or for several.
 import { basename } from 'node:path';
-import { groupBy, InputError, listSome } from '@fewfold/core';
-import { type Classes, type Folder, type Layout, walk } from '../folder.js';
-import { type ImageSource, reading } from '../images/image-source.js';
-import { joinPath, type SplitName, splitNamed, splitWithin, toNfc, wordsOf } from '../names.js';
-import { readSplits } from '../read-splits.js';
+import { InputError, listSome } from '@fewfold/core';
+import { type Example, joinParts, requireOwnSplits } from '../examples.js';
+import type { Folder } from '../folder.js';
+import { fileSource, type ImageSource } from '../images/image-source.js';
+import { type SplitName, splitNamed, splitWithin, toNfc, wordsOf } from '../names.js';
+import { reading } from '../read-file.js';
 import { readArrayHeader, readTexts } from './npy.js';
 import { imagesOfArray, openNpz, type StoredArray } from './npz.js';
 
 export const NPZ = /\.npz$/i;
+const IMAGE_KEYS = ['images', 'image', 'imgs', 'imagedata', 'x', 'features', 'data'];
 const LABEL_KEYS = ['labels', 'label', 'targets', 'target', 'y'];
 const NAME_KEYS = ['classnames', 'labelnames', 'classes'];
 
-/** What the rows of an array are. */
-interface Contents {
-  /** The keys that it may go by. Messages advise the first. */
-  readonly keys: readonly string[];
-  rowsOf(array: StoredArray, name: string, split?: SplitName): ImageSource[];
-}
-
-const IMAGES: Contents = {
-  keys: ['images', 'image', 'imgs', 'imagedata', 'x', 'features', 'data'],
-  rowsOf: imagesOfArray,
-};
-
-export interface ArraySplit {
-  /** Where the keys name one, as `train_images` does. */
-  readonly split?: SplitName;
+interface ArrayFile {
+  readonly source: ImageSource;
+  /** What it is called within the dataset. */
+  readonly name: string;
   readonly location: string;
-  readonly classes: Classes;
+  readonly split?: SplitName;
 }
 
-export function readArrayFile(path: string): Layout {
-  return layoutOfArrays(readArrays({ kind: 'file', name: path, path }, basename(path), path));
+export function readArrayFile(path: string): Example[] {
+  return readFiles([{ source: fileSource(path), name: basename(path), location: path }]);
 }
 
 /** One .npz, or one for each split, anywhere below `root`. */
-export function readArrayFolder(root: Folder): Layout | undefined {
-  const holders = [...walk({ path: '', folder: root })].filter(({ folder }) =>
-    [...folder.files.keys()].some((name) => NPZ.test(name)),
-  );
-  const files = holders.flatMap(({ path, folder }) =>
-    [...folder.files]
-      .filter(([name]) => NPZ.test(name))
-      .map(([name, source]) => ({
-        source,
-        location: `${folder.location}/${name}`,
-        name: holders.length > 1 ? joinPath(path, name) : name,
-      })),
-  );
-  if (files.length === 0) return undefined;
-  if (files.length > 1 && !files.every(({ name }) => splitWithin(name))) {
-    const names = files.map(({ name }) => name);
-    throw new InputError(
-      `${root.location} holds several .npz files, and not each is named for a split: ${listSome(names, 5)}. ` +
-        'Name one of them as the dataset.',
-    );
-  }
-  return layoutOfArrays(
-    files.flatMap(({ source, name, location }) =>
-      readArrays(source, name, location).map((each) => ({
-        ...each,
-        split: each.split ?? (files.length > 1 ? splitWithin(name) : undefined),
-      })),
-    ),
-  );
-}
-
-function layoutOfArrays(found: ArraySplit[]): Layout {
-  if (found.length === 1) return { unsplit: found[0].classes };
-  // Beside `test_images`, plain `images` are those to train on.
-  return readSplits(
-    found.map((each) => ({ ...each, split: each.split ?? 'train' })),
-    ({ classes }) => classes,
-  );
-}
-
-/** `name` is what the file is called within the dataset. */
-export function readArrays(
-  source: ImageSource,
-  name: string,
-  location: string,
-  contents = IMAGES,
-): ArraySplit[] {
-  const { groups, keys, using } = openGroups(source, location, contents);
-  return groups.map(({ split, images: imageKey, labels: labelKey, names: nameKey }) => {
-    if (!labelKey) {
-      throw new InputError(
-        `${location} has no labels for "${imageKey}", only ${listSome(keys, 10)}. Save them as "labels".`,
-      );
-    }
-    const images = using(imageKey, (array) => contents.rowsOf(array, `${name}/${imageKey}`, split));
-    const labels = using(labelKey, (array) =>
-      labelsOf(array, images.length, contents === IMAGES ? 'images' : 'rows'),
-    );
-    const names = nameKey ? using(nameKey, ({ read }) => readTexts(read())) : [];
-    const isIndexed =
-      new Set(names).size === names.length &&
-      labels.every((label) => /^\d+$/.test(label) && Number(label) < names.length);
-    const classes = groupBy(images, (_, row) => toNfc(isIndexed ? names[Number(labels[row])] : labels[row]));
-    return { split, location, classes };
+export function readArrayFolder(root: Folder): Example[] | undefined {
+  const found = root.filesBelow(NPZ);
+  if (found.length === 0) return undefined;
+  if (found.length === 1) return readFiles(found);
+  const isScattered = found.some(({ within }) => within.path !== found[0].within.path);
+  const files = found.map((file) => {
+    const name = isScattered ? file.path : file.name;
+    return { ...file, name, split: splitWithin(name) };
   });
+  requireOwnSplits(files);
+  return readFiles(files);
 }
 
 /** Every image of the file, with or without labels. */
 export function readArrayImages(path: string): ImageSource[] {
-  const { groups, using } = openGroups({ kind: 'file', name: path, path }, path);
-  return groups.flatMap(({ images }) => using(images, (array) => imagesOfArray(array, `${path}/${images}`)));
+  const sets = arraySets(fileSource(path), path, IMAGE_KEYS);
+  return sets.flatMap(({ rows }) => imagesOfArray(rows, path));
 }
 
-/** The keys that belong together, for each split. */
-function openGroups(source: ImageSource, location: string, { keys: wanted } = IMAGES) {
-  const arrays = reading(location, () => openNpz(source));
-  const keys = [...arrays.keys()];
-  const parsed = keys.map((key) => ({
-    key,
-    split: wordsOf(key).map(splitNamed).find(Boolean),
-    role: wordsOf(key)
-      .filter((word) => !splitNamed(word))
-      .join(''),
-  }));
-  const groups = [...new Set(parsed.map(({ split }) => split))].flatMap((split) => {
-    const keyFor = (roles: readonly string[], within?: SplitName) =>
-      roles.flatMap((role) => parsed.filter((each) => each.split === within && each.role === role))[0]?.key;
-    const [images, labels, names] = [wanted, LABEL_KEYS, NAME_KEYS].map((roles): string | undefined =>
-      keyFor(roles, split),
-    );
-    return images ? { split, images, labels, names: names ?? keyFor(NAME_KEYS) } : [];
+function readFiles(files: readonly ArrayFile[]): Example[] {
+  const parts = files.flatMap((file) =>
+    arraySets(file.source, file.location, IMAGE_KEYS).map((set) => ({
+      // Beside `test_images`, plain `images` are those to train on.
+      split: set.split ?? file.split ?? 'train',
+      location: set.rows.location,
+      examples: withLabels(imagesOfArray(set.rows, file.name), set, 'images'),
+    })),
+  );
+  return joinParts(parts);
+}
+
+type ArraySet = ReturnType<typeof arraySets>[number];
+
+/**
+ * The arrays that belong together, for each split that their keys name, as `train_images` does. `rows` has one of
+ * the `wanted` keys, of which messages advise the first.
+ */
+export function arraySets(source: ImageSource, location: string, wanted: readonly string[]) {
+  const arrays = reading(location, () => openNpz(source, location)).map((array) => {
+    const words = wordsOf(array.key);
+    const role = words.filter((word) => !splitNamed(word)).join('');
+    return { ...array, role, split: words.map(splitNamed).find(Boolean) };
   });
-  if (groups.length === 0) {
+  const find = (roles: readonly string[], split?: SplitName) => {
+    const own = arrays.filter((array) => array.split === split);
+    return roles.flatMap((role) => own.filter((array) => array.role === role)).at(0);
+  };
+  const keys = arrays.map(({ key }) => key);
+  const splits = new Set(arrays.map(({ split }) => split));
+  const sets = [...splits].flatMap((split) => {
+    const [rows, labels, names] = [wanted, LABEL_KEYS, NAME_KEYS].map((roles) => find(roles, split));
+    return rows ? { split, keys, rows, labels, names: names ?? find(NAME_KEYS) } : [];
+  });
+  if (sets.length > 0) return sets;
+  throw new InputError(
+    `${location} has the arrays ${listSome(keys, 10)}. Name them "${wanted[0]}" and "labels", or "train_${wanted[0]}" and so on.`,
+  );
+}
+
+/** Gives the rows of a set their classes. `noun` is what messages call them. */
+export function withLabels(rows: readonly ImageSource[], set: ArraySet, noun: string): Example[] {
+  const { labels, names, keys } = set;
+  if (!labels) {
     throw new InputError(
-      `${location} has the arrays ${listSome(keys, 10)}. Name them "${wanted[0]}" and "labels", or "train_${wanted[0]}" and so on.`,
+      `${set.rows.location} has no labels among the arrays ${listSome(keys, 10)}. Save them as "labels".`,
     );
   }
-  const using = <T>(key: string, work: (array: StoredArray) => T): T =>
-    reading(`"${key}" in ${location}`, () => work(arrays.get(key) as StoredArray));
-  return { groups, keys, using };
+  const values = reading(labels.location, () => labelsOf(labels, rows.length, noun));
+  const named = names ? reading(names.location, () => readTexts(names.read())) : [];
+  const isIndexed =
+    new Set(named).size === named.length &&
+    values.every((value) => /^\d+$/.test(value) && Number(value) < named.length);
+  const classes = isIndexed ? values.map((value) => named[Number(value)]) : values;
+  return rows.map((image, row) => ({ image, label: toNfc(classes[row]) }));
 }
 
 /** One label for each image, or one row of zeros with a single one. */

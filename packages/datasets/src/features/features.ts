@@ -2,14 +2,15 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { type ImageRef, InputError, listSome, type Vector } from '@fewfold/core';
-import { type ArraySplit, NPZ } from '../arrays/array-layout.js';
+import { NPZ } from '../arrays/array-layout.js';
 import { type Dataset, type DatasetOptions, datasetOf } from '../dataset.js';
-import type { Layout } from '../folder.js';
+import { type Example, inSplit, joinParts, type ReadPart } from '../examples.js';
 import { sourceOf } from '../images/image-ref.js';
-import { reading } from '../images/image-source.js';
+import { pickled } from '../left-out.js';
 import { isJunk, type SplitName, splitNamed, splitWithin } from '../names.js';
+import { reading } from '../read-file.js';
 import { indexOf, readNpy, readNpz } from './numpy.js';
-import { Row } from './row.js';
+import type { Row } from './row.js';
 
 const [NPY, PARQUET, PICKLE] = [/\.npy$/i, /\.parquet(\.\w+)?$/i, /\.(plk|pkl|pickle|pckl|pth|pt\d*)$/i];
 
@@ -20,8 +21,7 @@ export interface Features extends Dataset {
 
 /** The embedding that stands in for this image, if it is a row of stored features. */
 export function featuresOf(image: ImageRef): Vector | undefined {
-  const source = sourceOf(image);
-  return source instanceof Row ? source.vector : undefined;
+  return (sourceOf(image) as Partial<Row>).vector;
 }
 
 /** Every file that `openFeatures` reads. */
@@ -32,13 +32,10 @@ export function featureFiles(path: string): string[] {
 /** Reads a file, or a folder with a file for each split, into memory. */
 export async function openFeatures(path: string, options: DatasetOptions): Promise<Features> {
   const files = tablesAt(path);
-  const named = files.map(splitOfFile);
-  if (files.length > 1) requireOneEach(path, files, named);
-  const found: ArraySplit[] = [];
-  for (const [i, file] of files.entries()) {
-    for (const part of await readFile(file, named[i])) found.push({ ...part, split: part.split ?? named[i] });
-  }
-  const shapes = found.map(({ classes }) => ([...classes.values()][0][0] as Row).shape);
+  if (files.length > 1) requireOneEach(path, files);
+  const found: ReadPart[] = [];
+  for (const file of files) found.push(...(await readFile(file)));
+  const shapes = found.map(({ examples }) => (examples[0].image as Row).shape);
   const odd = shapes.findIndex((shape) => `${shape}` !== `${shapes[0]}`);
   if (odd >= 0) {
     const [a, b] = [0, odd].map(
@@ -46,31 +43,25 @@ export async function openFeatures(path: string, options: DatasetOptions): Promi
     );
     throw new InputError(`rows have ${a}, and ${b}. Take every split from one model.`);
   }
-  return { ...datasetOf(layoutOf(path, found), path, options), shape: shapes[0] };
+  return { ...datasetOf(examplesOfParts(found), path, options), shape: shapes[0] };
 }
 
-function layoutOf(path: string, found: readonly ArraySplit[]): Layout {
-  const [{ split, classes }] = found;
-  // Classes that are held out already are tested whole. That is also how a setting is chosen on val.
-  if (found.length === 1)
-    return split === 'test' || split === 'val' ? { test: classes } : { unsplit: classes };
-  const splits = found.map(({ split }) => split ?? 'train');
-  const locations = found.map(({ location }) => location);
-  requireOneEach(path, locations, splits);
-  return Object.fromEntries(found.map(({ classes }, i) => [splits[i], classes]));
-}
-
-function requireOneEach(
-  path: string,
-  files: readonly string[],
-  splits: readonly (SplitName | undefined)[],
-): void {
-  if (!splits.includes(undefined) && new Set(splits).size === splits.length) return;
-  const names = files.map((file) => relative(path, file) || basename(file));
+function requireOneEach(path: string, files: readonly string[]): void {
+  const splits = new Set(files.map(splitOfFile).filter(Boolean));
+  if (splits.size === files.length) return;
+  const names = files.map((file) => relative(path, file));
   throw new InputError(
     `${path} must hold one set of features for each of train, val and test, named for it, and it has ` +
       `${listSome(names, 6)}. Name one file, or put one model's files in a folder of their own.`,
   );
+}
+
+function examplesOfParts(found: readonly ReadPart[]): Example[] {
+  const [{ split, examples }] = found;
+  // Classes that are held out already are tested whole. That is also how a setting is chosen on val.
+  const isHeldOut = split === 'test' || split === 'val';
+  if (found.length === 1 && isHeldOut) return inSplit('test', examples);
+  return joinParts(found.map((part) => ({ ...part, split: part.split ?? 'train' })));
 }
 
 /** EasyFSL names the folder for the split, and the file for the model. */
@@ -81,9 +72,12 @@ function splitOfFile(file: string): SplitName | undefined {
   return splitNamed(name) ?? splitNamed(basename(dirname(file))) ?? splitWithin(name);
 }
 
-async function readFile(file: string, split?: SplitName): Promise<ArraySplit[]> {
+async function readFile(file: string): Promise<ReadPart[]> {
+  const split = splitOfFile(file);
   if (NPZ.test(file)) return readNpz(file, split);
-  return NPY.test(file) ? readNpy(file) : (await import('./parquet.js')).readParquet(file, split);
+  if (NPY.test(file)) return readNpy(file, split);
+  const { readParquet } = await import('./parquet.js');
+  return readParquet(file, split);
 }
 
 function tablesAt(path: string): string[] {
@@ -100,9 +94,8 @@ function tablesAt(path: string): string[] {
   );
   const tables = files.filter((file) => [NPZ, NPY, PARQUET].some((ending) => ending.test(file)));
   if (tables.length > 0) return tables;
+  if (files.some((file) => PICKLE.test(file))) throw pickled(path, 'is pickled');
   throw new InputError(
-    files.some((file) => PICKLE.test(file))
-      ? `${path} is pickled, and a pickle can run code. Convert it first: python -m fewfold_export convert PICKLES --out FOLDER.`
-      : `${path} holds no features. Give an .npz, a Parquet file or the .npy of "embed --out", or a folder with one for each split.`,
+    `${path} holds no features. Give an .npz, a Parquet file or the .npy of "embed --out", or a folder with one for each split.`,
   );
 }

@@ -1,28 +1,27 @@
 // Features in NumPy's formats: an .npz with labels, or the .npy and index that `embed --out` writes.
 import { existsSync, statSync } from 'node:fs';
 import { groupBy, InputError, readJson, rowsOf, sizeOfShape, type Vector } from '@fewfold/core';
-import { type ArraySplit, readArrays } from '../arrays/array-layout.js';
+import { arraySets, withLabels } from '../arrays/array-layout.js';
 import { inRowOrder, numberReader } from '../arrays/npy.js';
-import { openArray, type StoredArray } from '../arrays/npz.js';
-import { reading, readPart } from '../images/image-source.js';
-import { fieldsOf, type SplitName, splitNamed } from '../names.js';
-import { checkCount, classesOf, numbered, rowsOfTable, type Table } from './row.js';
+import { type NpyFile, openArray } from '../arrays/npz.js';
+import type { ReadPart } from '../examples.js';
+import { fileSource } from '../images/image-source.js';
+import { checkCount } from '../limits.js';
+import { type Fields, fieldsOf, type SplitName, splitNamed } from '../names.js';
+import { reading, readPart } from '../read-file.js';
+import { exampleOf, type Row, rowsOfVectors } from './row.js';
 
 const KEYS = ['features', 'feature', 'feats', 'embeddings', 'embedding', 'x', 'data'];
 /** An array is read a block at a time, so that only its float32 values stay in memory. */
 const BLOCK_BYTES = 2 ** 24;
 
 /** `named` is the split that the file's name stands for. */
-export function readNpz(path: string, named?: SplitName): ArraySplit[] {
-  let taken = 0;
-  return readArrays({ kind: 'file', name: path, path }, path, path, {
-    keys: KEYS,
-    rowsOf(array, _, split) {
-      const table = tableOf(array);
-      const rows = rowsOfTable(table, path, numbered(split ?? named, table.vectors.length), taken);
-      taken += rows.length;
-      return rows;
-    },
+export function readNpz(path: string, named?: SplitName): ReadPart[] {
+  return arraySets(fileSource(path), path, KEYS).map((set) => {
+    const split = set.split ?? named;
+    const { location } = set.rows;
+    const rows = reading(location, () => rowsOfArray(set.rows, path, split));
+    return { split, location, examples: withLabels(rows, set, 'rows') };
   });
 }
 
@@ -31,7 +30,7 @@ export function indexOf(path: string): string {
 }
 
 /** The rows keep the names of their images, so a run draws the very episodes that the images would give. */
-export function readNpy(path: string): ArraySplit[] {
+export function readNpy(path: string, named?: SplitName): ReadPart[] {
   const index = indexOf(path);
   if (!existsSync(index)) {
     throw new InputError(
@@ -43,42 +42,40 @@ export function readNpy(path: string): ArraySplit[] {
     throw new InputError(`${index} is not an index of version 1, as "fewfold embed --out" writes it.`);
   const entries = listed.map(fieldsOf);
   return reading(path, () => {
-    const size = statSync(path).size;
-    const table = tableOf({
-      read: () => inRowOrder(readPart(path, 0, size)),
-      place: { path, offset: 0, size },
-    });
-    if (entries.length !== table.vectors.length)
+    const { size } = statSync(path);
+    const read = () => inRowOrder(readPart(path, 0, size));
+    const rows = rowsOfArray({ read, place: { path, offset: 0, size } }, path);
+    if (entries.length !== rows.length)
       throw new InputError(
-        `it has ${table.vectors.length} rows, and ${index} lists ${entries.length}. Write both again.`,
+        `it has ${rows.length} rows, and ${index} lists ${entries.length}. Write both again.`,
       );
-    const byNumber = numbered(undefined, entries.length);
-    const all = rowsOfTable(table, path, (i) => String(entries[i].file ?? byNumber(i)));
-    const bySplit = groupBy(all, (_, row) => {
-      const given = String(entries[row].split ?? '').trim();
-      const split = splitNamed(given);
-      if (given && !split)
-        throw new InputError(`row ${row} has the split "${given}". Use train, val or test.`);
-      return split;
+    const splits = splitsOf(entries);
+    const all = rows.map((row, i) => {
+      const name = String(entries[i].file ?? row.name);
+      return exampleOf({ ...row, name }, entries[i].class, i);
     });
-    const [stray] = (bySplit.size > 1 && bySplit.get(undefined)) || [];
-    if (stray) throw new InputError(`row ${stray.offset} has no split, and others have one. Give it one.`);
-    return [...bySplit].map(([split, rows]) => ({
-      split,
-      location: path,
-      classes: classesOf(rows, (row) => entries[row].class),
-    }));
+    const bySplit = groupBy(all, (_, i) => splits[i] ?? named);
+    return Array.from(bySplit, ([split, examples]) => ({ split, location: path, examples }));
   });
 }
 
-function tableOf(array: StoredArray): Table {
+function splitsOf(entries: Fields[]): (SplitName | undefined)[] {
+  const given = entries.map(({ split }) => String(split ?? '').trim());
+  const splits = given.map(splitNamed);
+  const odd = splits.indexOf(undefined);
+  if (odd < 0 || !given.some(Boolean)) return splits;
+  const fault = given[odd] ? `the split "${given[odd]}"` : 'no split, and others have one';
+  throw new InputError(`row ${odd} has ${fault}. Use train, val or test.`);
+}
+
+function rowsOfArray(array: NpyFile, path: string, split?: SplitName): Row[] {
   const header = openArray(array);
   const { type, shape: whole, itemBytes, start, slice } = header;
   const [count, ...shape] = whole;
   const cols = sizeOfShape(shape);
   if (shape.length === 0 || cols === 0)
     throw new InputError(`it has the shape (${whole.join(', ')}). Features are (rows, values).`);
-  checkCount(count);
+  checkCount(count, 'rows');
   const step = Math.ceil(BLOCK_BYTES / (cols * itemBytes));
   const vectors: Vector[] = [];
   for (let first = 0; first < count; first += step) {
@@ -92,5 +89,5 @@ function tableOf(array: StoredArray): Table {
     }
     for (const vector of rowsOf({ rows, cols, data })) vectors.push(vector);
   }
-  return { vectors, shape };
+  return rowsOfVectors(vectors, shape, path, split);
 }

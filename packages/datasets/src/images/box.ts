@@ -8,11 +8,6 @@ export function boxIn(whole: ImageSource, box: Box): ImageSource {
   return { ...whole, name: `${whole.name}#${box}`, group: whole.group ?? locationOf(whole), box, whole };
 }
 
-/** The same images and boxes, named as if they lay in this folder. */
-export function movedInto(folder: string, sources: readonly ImageSource[]): ImageSource[] {
-  return sources.map((source) => ({ ...source, name: `${folder}/${source.name}` }));
-}
-
 /** Takes a name apart. An image that is no box keeps its whole name as `file`. */
 export function fileAndBox(name: string): { file: string; box?: Box } {
   const match = SUFFIX.exec(name);
@@ -22,7 +17,7 @@ export function fileAndBox(name: string): { file: string; box?: Box } {
 }
 
 /** Two datasets may each have an `img1.jpg`, so the name alone would not do. */
-function locationOf(source: ImageSource): string {
+export function locationOf(source: ImageSource): string {
   if (source.kind === 'file') return source.path;
   return 'offset' in source ? `${source.path}/${source.name}@${source.offset}` : source.name;
 }

@@ -1,13 +1,9 @@
 import { hash } from 'node:crypto';
-import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
-import { fileFault, InputError, memo } from '@fewfold/core';
-import { readAt } from '../buffers.js';
-import { LIMITS } from '../limits.js';
+import { InputError, memo } from '@fewfold/core';
+import { checkSize } from '../limits.js';
+import { readFile, readPart, reasonOf } from '../read-file.js';
 import { readZipEntry, type ZipEntry } from '../zip/zip-entry.js';
 import { isFloatTiff, SIGNATURE_BYTES } from './format.js';
-
-/** Without O_NONBLOCK, opening a named pipe waits for ever. */
-const READ = constants.O_RDONLY | constants.O_NONBLOCK;
 
 /** 8-bit pixels, row by row: grey, or interleaved RGB. */
 export interface Raster {
@@ -55,6 +51,10 @@ interface Slice {
   readonly header: Uint8Array;
 }
 
+export function fileSource(path: string, name: string = path): ImageSource {
+  return { kind: 'file', name, path };
+}
+
 /** One image cannot be read or decoded. The others may be fine. */
 export class BadImageError extends InputError {
   override readonly name: string = 'BadImageError';
@@ -63,21 +63,6 @@ export class BadImageError extends InputError {
 export function badImage(source: ImageSource, cause: unknown): BadImageError {
   const where = source.kind === 'zip' ? ` in ${source.path}` : '';
   return new BadImageError(`cannot read image "${source.name}"${where}: ${reasonOf(cause)}`, { cause });
-}
-
-/** A sentence for any failure to read a file. */
-export function reasonOf(error: unknown): string {
-  const { code, path } = error as NodeJS.ErrnoException;
-  if (code === 'ENOENT' && path?.includes('\ufffd')) return 'its name is not UTF-8. Rename it.';
-  return fileFault(error).replace(/\.?$/, '.');
-}
-
-export function reading<T>(what: string, work: () => T): T {
-  try {
-    return work();
-  } catch (cause) {
-    throw new InputError(`cannot read ${what}: ${reasonOf(cause)}`, { cause });
-  }
 }
 
 /** The encoded bytes; for a raster, its pixels. */
@@ -117,15 +102,6 @@ export function readStart(source: ImageSource): Uint8Array {
   return source.kind === 'file' ? readPart(source.path, 0, SIGNATURE_BYTES) : readBytes(source);
 }
 
-export function readPart(path: string, offset: number, length: number): Uint8Array {
-  const file = openSync(path, READ);
-  try {
-    return readAt(file, offset, length);
-  } finally {
-    closeSync(file);
-  }
-}
-
 const wholeDigests = new WeakMap<ImageSource, string>();
 
 /** SHA-256, in hexadecimal, of the content, the rotation and the box. For most files it equals `sha256sum`. */
@@ -138,22 +114,4 @@ export function digestSource(source: ImageSource): string {
   const fileMark = isFloatTiff(bytes) ? '/float' : '';
   const mark = source.kind === 'raster' ? `/${source.raster.width}x${source.raster.height}` : fileMark;
   return mark || source.rotation ? hash('sha256', `${content}${mark}/${source.rotation ?? 0}`) : content;
-}
-
-function readFile(path: string): Uint8Array {
-  const file = openSync(path, READ);
-  try {
-    const stats = fstatSync(file);
-    if (!stats.isFile()) throw new Error('it is not a regular file.');
-    checkSize(stats.size);
-    return readFileSync(file);
-  } finally {
-    closeSync(file);
-  }
-}
-
-function checkSize(bytes: number): void {
-  if (bytes <= LIMITS.fileBytes) return;
-  const [size, limit] = [bytes, LIMITS.fileBytes].map((count) => Math.ceil(count / 2 ** 20));
-  throw new Error(`it holds ${size} MiB, and the limit is ${limit} MiB. Shrink it or remove it.`);
 }

@@ -1,6 +1,6 @@
 // The columns of a table that give a box.
 import { type CsvRow, InputError } from '@fewfold/core';
-import type { Example } from '../examples.js';
+import type { Annotation } from '../annotation.js';
 import type { Warn } from '../folder.js';
 import { keyOf, type Table } from './table-columns.js';
 
@@ -74,10 +74,7 @@ function looksLikeBox(cells: readonly string[]): boolean {
 }
 
 /** Gives a row's box, if it has one. */
-export function boxReader(
-  table: Table,
-  warn: Warn,
-): (row: CsvRow) => Pick<Example, 'corners' | 'inShares' | 'size'> {
+export function boxReader(table: Table, warn: Warn): (row: CsvRow) => Partial<Annotation> {
   const { location, header = [], rows } = table;
   const fault = boxFault(table);
   // Tiny ImageNet lists `PATH CLASS` and then a box, and is meant to be used whole.

@@ -1,13 +1,14 @@
 // Finds the file that a table's cell names.
 import { posix } from 'node:path';
 import { InputError, listSome, memo, once } from '@fewfold/core';
-import { type Folder, imagesBelow, placeAt } from '../folder.js';
+import type { Folder, Place } from '../folder.js';
 import type { ImageSource } from '../images/image-source.js';
-import { cleanPath, joinPath, type SplitName, splitWithin, withoutEnding } from '../names.js';
+import { cleanPath, endsLikeImage, joinPath, type SplitName, splitWithin, withoutEnding } from '../names.js';
 
 export interface ImageFinder {
   /** Every image of the tree that the cell could mean: by any end of its path, with or without its ending. */
   matches(cell: string): ImageSource[];
+  isImage(cell: string): boolean;
   /** The image of a row. Several mean that the row is ambiguous. */
   find(cell: string, label: string, split?: SplitName): ImageSource[];
 }
@@ -31,13 +32,13 @@ export function onlyImage(
 
 function imageFinder(root: Folder): ImageFinder {
   const bases = ['', ...[...root.folders.keys()].filter((name) => /^(images?|imgs|data)$/i.test(name))];
-  const places = new Map<string, ReturnType<typeof placesAt>>();
-  const placesAt = (path: string) => bases.flatMap((base) => placeAt(root, joinPath(base, path)) ?? []);
-  const placesOf = (path: string) => memo(places, path, () => placesAt(path));
+  const places = new Map<string, Place[]>();
+  const placesOf = (path: string) =>
+    memo(places, path, () => bases.flatMap((base) => root.at(joinPath(base, path)) ?? []));
 
   const byName = once(() => {
     const index = new Map<string, ImageSource[]>();
-    for (const image of imagesBelow(root)) {
+    for (const image of root.imagesBelow()) {
       const name = posix.basename(image.name).toLowerCase();
       for (const key of new Set([name, withoutEnding(name)])) memo(index, key, () => []).push(image);
     }
@@ -69,7 +70,8 @@ function imageFinder(root: Folder): ImageFinder {
     const inSplit = found.filter(({ name }) => splitWithin(posix.dirname(name)) === split);
     return inSplit.length > 0 ? inSplit : found;
   };
-  return { matches, find };
+  const isImage = (cell: string) => endsLikeImage(cell) === true || matches(cell).length > 0;
+  return { matches, isImage, find };
 }
 
 /** Whether one path is the other with more folders in front. */

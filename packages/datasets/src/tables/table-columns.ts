@@ -1,5 +1,7 @@
 // Which column of a table holds the images, and which the classes. What is in doubt is asked, never guessed.
 import { type CsvRow, InputError, listSome } from '@fewfold/core';
+import { severalClasses } from '../annotation.js';
+import type { ImageSource } from '../images/image-source.js';
 import { splitNamed } from '../names.js';
 
 /** Headers in lower case and without separators, best first. */
@@ -19,6 +21,12 @@ export interface Table {
   /** A bare list has none. */
   readonly header?: readonly string[];
   readonly rows: readonly CsvRow[];
+  /** The images that the file holds itself, by the names that stand for them in its cells. */
+  readonly images?: ReadonlyMap<string, ImageSource>;
+}
+
+export function placeOf({ location }: Table, row: CsvRow): string {
+  return `row ${row.number} of ${location}`;
 }
 
 /** The places of the image column and the class column by their usual names, or -1. */
@@ -27,6 +35,10 @@ export function knownColumns(header: readonly string[] = [], classHeaders = CLAS
   return [IMAGE_HEADERS, classHeaders].map((names) =>
     keys.indexOf(names.find((name) => keys.includes(name)) ?? '?'),
   );
+}
+
+export function hasUsualColumns({ cells }: CsvRow): boolean {
+  return !knownColumns(cells).includes(-1);
 }
 
 export function keyOf(name: string): string {
@@ -68,7 +80,7 @@ export function classReader(
   const { header, rows, location } = table;
   const reading = (column: number) => (row: CsvRow) => {
     const label = row.cells[column] ?? '';
-    if (/^\[.*,.*\]$/.test(label)) throw severalClasses(location, row, label);
+    if (/^\[.*,.*\]$/.test(label)) throw severalClasses(placeOf(table, row), label);
     return label;
   };
   const others = columnsOf(table).filter((column) => column !== image && !taken.includes(column));
@@ -97,7 +109,7 @@ export function classReader(
   if (possible.length > 1 && possible.every((column) => values.get(column)?.every(isMark))) {
     return (row) => {
       const marked = possible.filter((column) => ONE.test(row.cells[column])).map((column) => header[column]);
-      if (marked.length > 1) throw severalClasses(location, row, marked.join(' and '));
+      if (marked.length > 1) throw severalClasses(placeOf(table, row), marked.join(' and '));
       return marked[0] ?? '';
     };
   }
@@ -115,20 +127,9 @@ function cellsAt(rows: readonly CsvRow[], column: number): string[] {
   return rows.map(({ cells }) => cells[column] ?? '');
 }
 
-function ambiguous(
-  { location, header = [] }: Table,
-  columns: number[],
-  what: string,
-  name: string,
-): InputError {
-  const names = columns.map((column) => `"${header[column]}"`);
+function ambiguous(table: Table, columns: number[], what: string, name: string): InputError {
+  const names = columns.map((column) => `"${table.header?.[column]}"`);
   return new InputError(
-    `${location} could have its ${what} in any of the columns ${listSome(names, 20)}. Rename the right one to "${name}", or remove the others.`,
-  );
-}
-
-function severalClasses(location: string, { number }: CsvRow, classes: string): InputError {
-  return new InputError(
-    `row ${number} of ${location} has several classes: ${classes}. Give each image one, or remove the row.`,
+    `${table.location} could have its ${what} in any of the columns ${listSome(names, 20)}. Rename the right one to "${name}", or remove the others.`,
   );
 }

@@ -2,16 +2,15 @@
 import { type CsvHeader, type CsvRow, csvHeaders, InputError, messageOf, reworded } from '@fewfold/core';
 import type { TextFile } from '../folder.js';
 import { fieldsOf, IMAGE_ENDINGS, linesOf } from '../names.js';
-import { knownColumns, type Table } from './table-columns.js';
+import { hasUsualColumns, knownColumns, type Table } from './table-columns.js';
 
 /** The space after an image's ending, so that both the path and the class may hold spaces. */
 const AFTER_PATH = new RegExp(String.raw`(?<=\.(?:${IMAGE_ENDINGS})"?) +`, 'i');
 
 /** `undefined` where the file is no table of images. */
-export function parseTable(
-  { location, text }: TextFile,
-  isImage: (cell: string) => boolean,
-): Table | undefined {
+export function parseTable(file: TextFile, isImage: (cell: string) => boolean): Table | undefined {
+  const { location } = file;
+  const text = file.text();
   const parse = () =>
     /\.jsonl?$/i.test(location)
       ? parseRecords(text)
@@ -23,7 +22,7 @@ export function parseTable(
 function parseCsv(text: string, isImage: (cell: string) => boolean): Omit<Table, 'location'> | undefined {
   const wide = csvHeaders(text).filter(({ cells }) => cells.filter(Boolean).length > 1);
   const below = (header: CsvHeader) => ({ header: header.cells, rows: header.rows() });
-  const named = wide.find(({ cells }) => !knownColumns(cells).includes(-1));
+  const named = wide.find(hasUsualColumns);
   if (named) return below(named);
 
   // Otherwise the header is whatever stands above the first row that names an image.

@@ -158,7 +158,7 @@ it.each<[Files, RegExp]>([
   [{ 'a.csv': 'id,breed\ngone,owl\n1,owl' }, /not there: "gone"/],
   [{ 'a.csv': 'id,breed' }, /No row of a.csv pairs/],
   [{ 'a.csv': kaggle, '1.png': '' }, /"1" could be any of 1.JPG, 1.png/],
-  [{ 'a.csv': plain, 'b.csv': kaggle }, /several tables/],
+  [{ 'a.csv': plain, 'b.csv': kaggle }, /any of .*a\.csv, .*b\.csv could give the classes/],
 ])('a table in doubt is refused with its cause (%#)', async (files, message) => {
   await expect(open(writeFolder({ ...flat, ...files }))).rejects.toThrow(message);
 });

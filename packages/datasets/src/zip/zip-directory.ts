@@ -2,11 +2,13 @@
 // For 28,000 entries this took 41 ms of CPU, node-stream-zip 314 ms and yauzl 3.9 s, and neither of those
 // gives a worker thread a plain description by which to read one entry synchronously.
 import { isUtf8 } from 'node:buffer';
-import { closeSync, fstatSync, openSync } from 'node:fs';
+import { statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { InputError, listSome } from '@fewfold/core';
-import { readAt } from '../buffers.js';
+import { asBuffer } from '../buffers.js';
 import type { ImageSource } from '../images/image-source.js';
-import { LIMITS } from '../limits.js';
+import { checkCount } from '../limits.js';
+import { readPart } from '../read-file.js';
 
 type Entry = Extract<ImageSource, { kind: 'zip' }>;
 
@@ -15,16 +17,11 @@ const [ZIP64_LOCATOR, ENTRY] = [0x07064b50, 0x02014b50];
 const [ZIP64_FIELD, UNICODE_PATH_FIELD] = [0x0001, 0x7075];
 const [ZIP64_END, ZIP64_END_BYTES, LOCATOR_BYTES] = [0x06064b50, 56, 20];
 const OVERFLOWED = 0xffffffff;
-/** The upper half of code page 437, in which a name that is not UTF-8 is written. */
-const CP437 =
-  'ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐' +
-  '└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0';
 
 /** Every entry, folders included, under the name that the zip gives it. */
 export function listZip(path: string, warn: (message: string) => void): Entry[] {
-  const file = openSync(path, 'r');
   try {
-    const { entries, guessed } = parseDirectory(readDirectory(file, path), path);
+    const { entries, guessed } = parseDirectory(readDirectory(path), path);
     if (guessed.length > 0) {
       warn(
         `${path} does not say how its names are encoded, so they are read as code page 437 and may be garbled: ` +
@@ -35,42 +32,37 @@ export function listZip(path: string, warn: (message: string) => void): Entry[] 
   } catch (cause) {
     if (!(cause instanceof RangeError)) throw cause;
     throw new InputError(`the zip ${path} is damaged. Download or make it again.`, { cause });
-  } finally {
-    closeSync(file);
   }
 }
 
 /** `shift` is the number of bytes in front of the zip, such as a self-extractor, which its offsets do not count. */
-function readDirectory(file: number, path: string): { directory: Buffer; shift: number } {
-  const { size } = fstatSync(file);
-  const tail = readAt(file, Math.max(0, size - 0x10100), 0x10100); // a comment of up to 64 KiB ends the file
+function readDirectory(path: string): { directory: Buffer; shift: number } {
+  const { size } = statSync(path);
+  const readAt = (at: number, length: number) => asBuffer(readPart(path, at, length));
+  const tail = readAt(Math.max(0, size - 0x10100), 0x10100); // a comment of up to 64 KiB ends the file
   const end = tail.lastIndexOf(END);
   if (end < 0) {
     throw new InputError(
-      readAt(file, 0, 2).toString() === 'PK'
+      readAt(0, 2).toString() === 'PK'
         ? `the zip ${path} is cut short. Download or make it again.`
         : `${path} is not a dataset. Give a folder, a .zip, an .npz, a table or an EasySet .json; unpack other archives first.`,
     );
   }
-  let [count, length, offset] = [
-    tail.readUInt16LE(end + 10),
-    tail.readUInt32LE(end + 12),
-    tail.readUInt32LE(end + 16),
-  ];
+  let count = tail.readUInt16LE(end + 10);
+  let length = tail.readUInt32LE(end + 12);
+  let offset = tail.readUInt32LE(end + 16);
   let directoryEnd = size - tail.length + end;
   if (end >= LOCATOR_BYTES && tail.readUInt32LE(end - LOCATOR_BYTES) === ZIP64_LOCATOR) {
     directoryEnd -= LOCATOR_BYTES + ZIP64_END_BYTES;
-    if (readAt(file, directoryEnd, 4).readUInt32LE() !== ZIP64_END) directoryEnd = readUInt64(tail, end - 12);
-    const record = readAt(file, directoryEnd, ZIP64_END_BYTES);
+    if (readAt(directoryEnd, 4).readUInt32LE() !== ZIP64_END) directoryEnd = readUInt64(tail, end - 12);
+    const record = readAt(directoryEnd, ZIP64_END_BYTES);
     [count, length, offset] = [32, 40, 48].map((at) => readUInt64(record, at));
   }
   if (offset + length > directoryEnd) throw new RangeError('the directory lies past its own end');
-  const startsAt = (at: number) => length > 0 && readAt(file, at, 4).readUInt32LE() === ENTRY;
+  const startsAt = (at: number) => length > 0 && readAt(at, 4).readUInt32LE() === ENTRY;
   const shift = startsAt(directoryEnd - length) ? directoryEnd - length - offset : 0;
-  if (count > LIMITS.files) {
-    throw new InputError(`${path} holds ${count} files, and the limit is ${LIMITS.files}. Use a part of it.`);
-  }
-  return { directory: readAt(file, offset + shift, length), shift };
+  checkCount(count, 'files', path);
+  return { directory: readAt(offset + shift, length), shift };
 }
 
 /** `guessed` has the names whose encoding is unknown. */
@@ -107,7 +99,8 @@ function parseDirectory({ directory, shift }: ReturnType<typeof readDirectory>, 
       field = next;
     }
     if (utf8 === undefined && entry.name === '') {
-      entry.name = fromCp437(directory.toString('latin1', at + 46, nameEnd));
+      const { decode } = createRequire(import.meta.url)('iconv-lite');
+      entry.name = decode(directory.subarray(at + 46, nameEnd), 'cp437');
       guessed.push(entry.name);
     }
     entry.offset += shift;
@@ -121,10 +114,6 @@ function parseDirectory({ directory, shift }: ReturnType<typeof readDirectory>, 
 function utf8Name(directory: Buffer, start: number, end: number): string | undefined {
   const name = directory.toString('utf8', start, end);
   return !name.includes('\ufffd') || isUtf8(directory.subarray(start, end)) ? name : undefined;
-}
-
-function fromCp437(bytes: string): string {
-  return bytes.replace(/[\x80-\xff]/g, (byte) => CP437[byte.charCodeAt(0) - 128]);
 }
 
 function readUInt64(bytes: Buffer, at: number): number {
