@@ -1,5 +1,6 @@
 // Brings every kind of table that names images to one form: CSV, lists of `path label`, and JSON records.
-import { type CsvHeader, type CsvRow, csvHeaders, InputError, messageOf, reworded } from '@fewfold/core';
+import type { CsvHeader, CsvRow } from '@fewfold/core';
+import { csvHeaders, InputError, messageOf, parseJson, reworded } from '@fewfold/core';
 import type { TextFile } from '../folder.js';
 import { fieldsOf, IMAGE_ENDINGS, linesOf } from '../names.js';
 import { hasUsualColumns, knownColumns, type Table } from './table-columns.js';
@@ -55,16 +56,16 @@ function spacesToTabs(text: string): string {
 
 /** One object a line, or one list of objects. */
 function parseRecords(text: string): Omit<Table, 'location'> | undefined {
-  const parse = (json: string, what: string): unknown => {
+  const parseLine = (line: string, i: number): unknown => {
     try {
-      return JSON.parse(json);
+      return line.trim() ? JSON.parse(line) : null;
     } catch (cause) {
-      throw new InputError(`${what} is not valid JSON (${messageOf(cause)}). Mend it.`, { cause });
+      throw new InputError(`line ${i + 1} is not valid JSON (${messageOf(cause)}). Mend it.`, { cause });
     }
   };
   const records = text.trimStart().startsWith('[')
-    ? (parse(text, 'it') as unknown[])
-    : linesOf(text).map((line, i) => (line.trim() ? parse(line, `line ${i + 1}`) : null));
+    ? (parseJson(text, 'it') as unknown[])
+    : linesOf(text).map(parseLine);
   const rows = records.flatMap((record, i) => {
     const fields = Object.entries(fieldsOf(record));
     return fields.length > 0 ? { number: i + 1, fields: new Map(fields) } : [];

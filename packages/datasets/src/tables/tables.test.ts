@@ -162,3 +162,8 @@ it.each<[Files, RegExp]>([
 ])('a table in doubt is refused with its cause (%#)', async (files, message) => {
   await expect(open(writeFolder({ ...flat, ...files }))).rejects.toThrow(message);
 });
+
+it('says where a list of JSON records goes wrong', async () => {
+  const root = writeFolder({ ...flat, 'a.json': '[{"file": "1.JPG", "label": "x"},\n]' });
+  await expect(open(join(root, 'a.json'))).rejects.toThrow(/a\.json.* at line 2, column 1: a comma/);
+});
