@@ -1,16 +1,17 @@
 // Each loss is Σᵢ [exp(−rᵢ hᵢ) − 1] for some weak learner h. Rows that only fill up a tile have r = 0 and add nothing.
 import { clamp, cos, exp, halfTurns, mulAdd, remainder, sin, sumLanes } from './math';
-import { accumulate, COLUMN, project, total } from './tiles';
+import { accumulate, COLUMN, PROJECTIONS, project, total } from './tiles';
 
-/** One value for each row of the current tile. */
-const ROW = memory.data(64, 16);
-
-/** h = cos(ω · x − phase). Leaves the gradient in ω in `sums`, which needs room for 4 · cols values. */
-export function cosineLoss(
+/**
+ * h = vector · x, or with `isWave` h = cos(vector · x − phase). Leaves the gradient in the vector in `sums`, which
+ * needs room for 4 · cols values.
+ */
+export function projectionLoss(
   x: usize,
   tiles: usize,
   cols: usize,
-  omega: usize,
+  vector: usize,
+  isWave: bool,
   phase: f32,
   r: usize,
   sums: usize,
@@ -20,42 +21,25 @@ export function cosineLoss(
   let loss: f64 = 0;
   memory.fill(sums, 0, cols * 16);
   for (let t: usize = 0; t < tiles; t++) {
-    inline.always(project(x, cols, omega, ROW));
+    inline.always(project(x, cols, vector, 0, PROJECTIONS));
     let part = f32x4.splat(0);
     for (let at: usize = 0; at < COLUMN; at += 16) {
-      const angle = f32x4.sub(v128.load(ROW + at), shift);
-      const turns = inline.always(halfTurns(angle));
-      const rest = inline.always(remainder(angle, turns));
+      let h = v128.load(PROJECTIONS + at);
+      let fall = f32x4.neg(one); // how fast h falls as the projection grows
+      if (isWave) {
+        const angle = f32x4.sub(h, shift);
+        const turns = inline.always(halfTurns(angle));
+        const rest = inline.always(remainder(angle, turns));
+        h = inline.always(cos(rest, turns));
+        fall = inline.always(sin(rest, turns));
+      }
       const residual = v128.load(r + at);
-      const e = inline.always(exp(f32x4.mul(f32x4.neg(residual), cos(rest, turns))));
+      const e = inline.always(exp(f32x4.mul(f32x4.neg(residual), h)));
       part = f32x4.add(part, f32x4.sub(e, one));
-      v128.store(ROW + at, f32x4.mul(f32x4.mul(residual, inline.always(sin(rest, turns))), e));
+      v128.store(PROJECTIONS + at, f32x4.mul(f32x4.mul(residual, fall), e));
     }
     loss += inline.always(sumLanes(part));
-    inline.always(accumulate(x, cols, ROW, sums));
-    x += cols * COLUMN;
-    r += COLUMN;
-  }
-  total(sums, cols);
-  return loss;
-}
-
-/** h = vector · x. Leaves the gradient in the vector in `sums`, which needs room for 4 · cols values. */
-export function linearLoss(x: usize, tiles: usize, cols: usize, vector: usize, r: usize, sums: usize): f64 {
-  const one = f32x4.splat(1);
-  let loss: f64 = 0;
-  memory.fill(sums, 0, cols * 16);
-  for (let t: usize = 0; t < tiles; t++) {
-    inline.always(project(x, cols, vector, ROW));
-    let part = f32x4.splat(0);
-    for (let at: usize = 0; at < COLUMN; at += 16) {
-      const negated = f32x4.neg(v128.load(r + at));
-      const e = inline.always(exp(f32x4.mul(negated, v128.load(ROW + at))));
-      part = f32x4.add(part, f32x4.sub(e, one));
-      v128.store(ROW + at, f32x4.mul(negated, e));
-    }
-    loss += inline.always(sumLanes(part));
-    inline.always(accumulate(x, cols, ROW, sums));
+    inline.always(accumulate(x, cols, PROJECTIONS, sums));
     x += cols * COLUMN;
     r += COLUMN;
   }

@@ -22,12 +22,12 @@ export function sweep(
   cols: usize,
   norms: usize,
   order: usize,
-  active: usize,
-  seed: u32,
-  cost: f32,
   alphas: usize,
   weights: usize,
   slack: usize,
+  cost: f32,
+  active: usize,
+  seed: u32,
 ): usize {
   const limit = load<f32>(slack);
   let largest: f32 = 0;

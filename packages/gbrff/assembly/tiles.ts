@@ -1,52 +1,64 @@
 // A matrix is kept in tiles of 16 rows, column by column: [tiles, cols, 16]. Each row has a SIMD lane to itself,
 // so its result never depends on its neighbours, and a tile stays in the first-level cache between two uses.
-import { mulAdd, splat, sumLanes } from './math';
+import { clamp, mulAdd, splat, sumLanes } from './math';
 
 /** The bytes of one column of one tile. */
 export const COLUMN: usize = 64;
+/** Room for the projections of the current tile, [2, 16]. */
+export const PROJECTIONS = memory.data(128, 16);
 
-/** Writes (rows − mean) · scale as tiles, held to ±1e6. Rows that fill up the last tile keep their old values. */
-export function loadTiles(
-  rows: usize,
-  count: usize,
-  cols: usize,
-  mean: usize,
-  scale: usize,
-  out: usize,
-): void {
+/**
+ * Writes (x − mean) · scale, held to ±1e6, into a row's lane of a tile. x is `a`, or |a − b| unless `b` is 0.
+ * Columns go four at a time, so up to three spill into the tiles that follow.
+ */
+export function loadRow(a: usize, b: usize, cols: usize, mean: usize, scale: usize, lane: usize): void {
   const high = f32x4.splat(1e6);
-  const low = f32x4.neg(high);
-  const stride = cols * 4;
-  for (let row: usize = 0; row < count; row += 4) {
-    const a = rows + row * stride;
-    const last = rows + (count - 1) * stride;
-    const b = min(a + stride, last);
-    const c = min(b + stride, last);
-    const d = min(c + stride, last);
-    const target = out + (row >> 4) * cols * COLUMN + (row & 15) * 4;
-    for (let at: usize = 0; at < stride; at += 4) {
-      let x = v128.load32_lane(b + at, v128.load32_zero(a + at), 1);
-      x = v128.load32_lane(d + at, v128.load32_lane(c + at, x, 2), 3);
-      x = f32x4.mul(f32x4.sub(x, v128.load32_splat(mean + at)), v128.load32_splat(scale + at));
-      v128.store(target + at * 16, f32x4.pmin(f32x4.pmax(x, low), high));
-    }
+  for (let at: usize = 0; at < cols * 4; at += 16, lane += 4 * COLUMN) {
+    let x = v128.load(a + at);
+    if (b) x = f32x4.abs(f32x4.sub(x, v128.load(b + at)));
+    x = f32x4.mul(f32x4.sub(x, v128.load(mean + at)), v128.load(scale + at));
+    x = inline.always(clamp(x, f32x4.neg(high), high));
+    v128.store32_lane(lane, x, 0);
+    v128.store32_lane(lane, x, 1, COLUMN);
+    v128.store32_lane(lane, x, 2, 2 * COLUMN);
+    v128.store32_lane(lane, x, 3, 3 * COLUMN);
   }
 }
 
-/** out[16] = tile · vector */
-export function project(tile: usize, cols: usize, vector: usize, out: usize): void {
-  let a = f32x4.splat(0);
-  let b = a;
-  let c = a;
-  let d = a;
-  for (const end = vector + cols * 4; vector < end; vector += 4) {
-    const weight = splat(vector, 0);
-    a = mulAdd(v128.load(tile), weight, a);
-    b = mulAdd(v128.load(tile, 16), weight, b);
-    c = mulAdd(v128.load(tile, 32), weight, c);
-    d = mulAdd(v128.load(tile, 48), weight, d);
-    tile += COLUMN;
+/**
+ * out[16] = tile · first, and tile · second after that unless `second` is 0. Two projections share each load of the
+ * tile, which is what limits a single one. Inline a single one, so that the unused sums drop out.
+ */
+export function project(tile: usize, cols: usize, first: usize, second: usize, out: usize): void {
+  let a0 = f32x4.splat(0);
+  let a1 = a0;
+  let a2 = a0;
+  let a3 = a0;
+  let b0 = a0;
+  let b1 = a0;
+  let b2 = a0;
+  let b3 = a0;
+  for (let at: usize = 0; at < cols * 4; at += 4, tile += COLUMN) {
+    const a = splat(first + at, 0);
+    const b = splat(second + at, 0);
+    let x = v128.load(tile);
+    a0 = mulAdd(x, a, a0);
+    b0 = mulAdd(x, b, b0);
+    x = v128.load(tile, 16);
+    a1 = mulAdd(x, a, a1);
+    b1 = mulAdd(x, b, b1);
+    x = v128.load(tile, 32);
+    a2 = mulAdd(x, a, a2);
+    b2 = mulAdd(x, b, b2);
+    x = v128.load(tile, 48);
+    a3 = mulAdd(x, a, a3);
+    b3 = mulAdd(x, b, b3);
   }
+  inline.always(storeColumn(out, a0, a1, a2, a3));
+  if (second) inline.always(storeColumn(out + COLUMN, b0, b1, b2, b3));
+}
+
+function storeColumn(out: usize, a: v128, b: v128, c: v128, d: v128): void {
   v128.store(out, a);
   v128.store(out, b, 16);
   v128.store(out, c, 32);
@@ -76,7 +88,7 @@ export function total(sums: usize, cols: usize): void {
 /** out = x · vector */
 export function combine(x: usize, tiles: usize, cols: usize, vector: usize, out: usize): void {
   for (let t: usize = 0; t < tiles; t++)
-    inline.always(project(x + t * cols * COLUMN, cols, vector, out + t * COLUMN));
+    inline.always(project(x + t * cols * COLUMN, cols, vector, 0, out + t * COLUMN));
 }
 
 /** sums = xᵀ · weights. `sums` needs room for 4 · cols values. */
@@ -86,11 +98,4 @@ export function correlate(x: usize, tiles: usize, cols: usize, weights: usize, s
     inline.always(accumulate(x + t * cols * COLUMN, cols, weights + t * COLUMN, sums));
   }
   total(sums, cols);
-}
-
-/** a = |a − b|. Both have room for `length` rounded up to a multiple of 4. */
-export function difference(a: usize, b: usize, length: usize): void {
-  for (let at: usize = 0; at < length * 4; at += 16) {
-    v128.store(a + at, f32x4.abs(f32x4.sub(v128.load(a + at), v128.load(b + at))));
-  }
 }

@@ -1,23 +1,9 @@
 import { InputError, loadWasm } from '@fewfold/core/toolkit';
 
-type Kernel = (...addressesAndSizes: number[]) => number;
-
-/** The exports of ../assembly, where each is described. */
-type Kernels = Record<
-  | 'addWaves'
-  | 'combine'
-  | 'correlate'
-  | 'cosineLoss'
-  | 'difference'
-  | 'fourier'
-  | 'heapStart'
-  | 'linearLoss'
-  | 'loadTiles'
-  | 'phaseLoss'
-  | 'reweigh'
-  | 'sweep',
-  Kernel
->;
+/** The exports of ../assembly, where each is described. They take addresses and sizes. */
+type Kernels = Record<TileKernel | LossKernel | 'sweep', (...args: number[]) => number>;
+type TileKernel = 'loadRow' | 'combine' | 'correlate' | 'fourier' | 'addWaves';
+type LossKernel = 'projectionLoss' | 'phaseLoss' | 'reweigh';
 
 /** Rows per tile: see ../assembly/tiles.ts. */
 export const TILE = 16;
@@ -32,25 +18,23 @@ export type Arena<Name extends string> = Record<Name, Float32Array> & {
 
 /** Each arena has a memory of its own that never grows, so its arrays stay valid until it is collected. */
 export function createArena<Name extends string>(lengths: Record<Name, number>): Arena<Name> {
-  const entries = Object.entries<number>(lengths);
-  const bytes = entries.reduce((sum, [, length]) => sum + roundUp(4 * length, 64), 0);
-  const pages = 1 + Math.ceil(bytes / PAGE); // the first holds the kernels' constants
-  if (pages > MOST_PAGES) {
+  const names = Object.keys(lengths) as Name[];
+  const at = {} as Record<Name, number>;
+  let bytes = PAGE; // the first page holds the kernels' constants
+  for (const name of names) {
+    at[name] = bytes;
+    bytes += roundUp(4 * lengths[name], 64);
+  }
+  if (bytes > MOST_PAGES * PAGE) {
     throw new InputError(
       `this job needs ${(bytes / 2 ** 30).toFixed(1)} GiB at once, and the limit is 4. ` +
         'Use fewer rows, rounds or frequencies.',
     );
   }
-  const memory = new WebAssembly.Memory({ initial: pages });
+  const memory = new WebAssembly.Memory({ initial: Math.ceil(bytes / PAGE) });
   const kernels = loadWasm<Kernels>(new URL('../dist/kernels.wasm', import.meta.url), memory);
-  let address = roundUp(kernels.heapStart(), 64);
-  const arrays = entries.map(([name, length]) => {
-    const array = new Float32Array(memory.buffer, address, length);
-    address += roundUp(4 * length, 64);
-    return [name, array] as const;
-  });
-  const at = Object.fromEntries(arrays.map(([name, { byteOffset }]) => [name, byteOffset]));
-  return { kernels, at, ...Object.fromEntries(arrays) } as Arena<Name>;
+  const arrays = names.map((name) => [name, new Float32Array(memory.buffer, at[name], lengths[name])]);
+  return { kernels, at, ...Object.fromEntries(arrays) };
 }
 
 export function roundUp(value: number, multiple: number): number {

@@ -6,12 +6,7 @@ import { drawRound, mixOf } from './fourier.js';
 import type { Settings } from './options.js';
 import type { TrainingSet } from './training-set.js';
 import { silentWaves, type Waves } from './waves.js';
-
-/**
- * Shapes h(x) = Σⱼ qⱼ cos(ωⱼ · x − phaseⱼ) to the set's residuals, by writing `phases` and `q`. The set holds the
- * features of `omegas`; a learner that changes those renews the features too.
- */
-export type WeakLearner = (omegas: Float32Array, phases: Float32Array, q: Float32Array) => void;
+import { fitRound } from './weak-learners.js';
 
 /** Below this mean weight every row is far on its own side, and float32 has nothing left to learn from. */
 const SETTLED = 1e-30;
@@ -20,27 +15,25 @@ const SETTLED = 1e-30;
 export function boost(
   set: TrainingSet,
   labels: Int8Array,
-  learner: WeakLearner,
-  { rounds, gamma }: Settings,
+  settings: Settings,
   random: Random,
   onRound?: () => void,
 ): Waves {
   const { rows, cols, frequencies } = set;
   const positives = labels.filter((label) => label > 0).length;
   const bias = Math.log(positives / (rows - positives)) / 2;
-  const waves = silentWaves(rounds * frequencies, cols);
-  const mix = new Float64Array(2 * frequencies);
+  const waves = silentWaves(settings.rounds * frequencies, cols);
   let weight = set.restart(labels, bias);
-  for (let round = 0; round < rounds && weight > SETTLED * rows; round++) {
-    const { omegas, phases, q } = drawRound(set, waves, round, gamma, random);
-    learner(omegas, phases, q);
-    set.useMix(mixOf(phases, q, mix));
+  for (let index = 0; index < settings.rounds && weight > SETTLED * rows; index++) {
+    const round = drawRound(set, waves, index, settings.gamma, random);
+    fitRound(set, round, settings, random);
+    set.useMix(mixOf(round.phases, round.q));
     const step = stepSize(set.edge(), weight);
-    for (let j = 0; j < frequencies; j++) q[j] *= step;
+    for (let j = 0; j < frequencies; j++) round.q[j] *= step;
     weight = set.advance(step);
     onRound?.();
   }
-  return { bias, ...waves };
+  return { ...waves, bias };
 }
 
 /**

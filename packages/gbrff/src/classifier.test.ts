@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { InputError, pack, toArrays, unpack } from '@fewfold/core';
 import { describe, expect, it } from 'vitest';
 import { fitGbrff, loadGbrff } from './classifier.js';
-import type { NamedModel } from './model.js';
+import type { Model } from './model.js';
 import { GBRFF_VARIANTS, type GbrffOptions } from './options.js';
 import { expectClose, mean, rings, sum } from './testing.js';
 
@@ -70,7 +70,7 @@ describe('a saved model', () => {
   });
 
   it('is refused when it is cut short, inconsistent or from a later release', () => {
-    const model = unpack<NamedModel>(format, saved);
+    const model = unpack<Model>(format, saved);
     expect(() => loadGbrff(saved.subarray(0, -4))).toThrow(/damaged/);
     expect(() => loadGbrff(pack(format, { ...model, settings: { ...model.settings, rounds: 99 } }))).toThrow(
       /damaged/,

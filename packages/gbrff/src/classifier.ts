@@ -1,6 +1,6 @@
 import { type Matrix, softmaxRows } from '@fewfold/core/toolkit';
 import { examplesOf, type Label, matrixOf, type Rows } from './inputs.js';
-import { classesOf, loadModel, type NamedModel, saveModel, scoresOf } from './model.js';
+import { classesOf, loadModel, type Model, saveModel, scoresOf } from './model.js';
 import { type GbrffOptions, settingsOf, warnOfIdle } from './options.js';
 import { fitModel } from './trainer.js';
 
@@ -25,7 +25,7 @@ export function fitGbrff<L extends Label>(
   const examples = examplesOf(rows, labels);
   const settings = settingsOf(options, examples.rows.cols);
   warnOfIdle(options, (message) => process.emitWarning(message));
-  return classifierOf({ classes: examples.names, ...fitModel(examples, settings) });
+  return classifierOf(fitModel(examples, settings));
 }
 
 /** Reads what `save` returned, in this release or any earlier one. */
@@ -33,7 +33,7 @@ export function loadGbrff<L extends Label = Label>(bytes: Uint8Array): GbrffClas
   return classifierOf(loadModel(bytes));
 }
 
-function classifierOf<L extends Label>(model: NamedModel): GbrffClassifier<L> {
+function classifierOf<L extends Label>(model: Model): GbrffClassifier<L> {
   const classes = model.classes as readonly L[];
   const score = (rows: Rows) => scoresOf(model, matrixOf(rows, model.scaler.mean.length));
   return {

@@ -4,14 +4,17 @@ import type { Random } from '@fewfold/core/toolkit';
 import type { TrainingSet } from './training-set.js';
 import type { Waves } from './waves.js';
 
-/** Draws a round's frequencies into `waves`, gives the set their features, and returns views of the round's waves. */
+/** h(x) = Σⱼ qⱼ cos(ωⱼ · x − phaseⱼ), as views of one round's part of the waves. */
+export type Round = Record<'omegas' | 'phases' | 'q', Float32Array>;
+
+/** Draws a round's frequencies into `waves`, and gives the set their features. */
 export function drawRound(
   set: TrainingSet,
-  waves: Omit<Waves, 'bias'>,
+  waves: Waves,
   round: number,
   gamma: number,
   random: Random,
-) {
+): Round {
   const [start, end] = [round * set.frequencies, (round + 1) * set.frequencies];
   const omegas = waves.omegas.subarray(start * set.cols, end * set.cols);
   drawFrequencies(omegas, gamma, random);
@@ -34,33 +37,28 @@ export function drawFrequencies(omegas: Float32Array, gamma: number, random: Ran
   }
 }
 
-/** Writes ωⱼ · landmark for each frequency. A landmark acts through these phases alone. */
-export function phasesAt(landmark: Float64Array, omegas: Float32Array, phases: Float32Array): void {
-  for (let j = 0, at = 0; j < phases.length; j++) {
+/** ωⱼ · landmark for each frequency, rounded as a model stores it. A landmark acts through these phases alone. */
+export function phasesAt(landmark: readonly number[], omegas: Float32Array): number[] {
+  const phases: number[] = [];
+  for (let at = 0; at < omegas.length; ) {
     let phase = 0;
     for (let col = 0; col < landmark.length; col++) phase += omegas[at++] * landmark[col];
-    phases[j] = phase;
+    phases.push(Math.fround(phase));
   }
+  return phases;
 }
 
-/** Writes Σⱼ qⱼ cos(ωⱼ · x − phaseⱼ) as coefficients of the features cos ωⱼ·x and sin ωⱼ·x, and returns them. */
-export function mixOf(phases: Float32Array, q: Float32Array, mix: Float64Array): Float64Array {
-  for (let j = 0; j < phases.length; j++) {
-    mix[2 * j] = q[j] * Math.cos(phases[j]);
-    mix[2 * j + 1] = q[j] * Math.sin(phases[j]);
-  }
+/** Σⱼ qⱼ cos(ωⱼ · x − phaseⱼ), as coefficients of the features cos ωⱼ·x and sin ωⱼ·x. */
+export function mixOf(phases: ArrayLike<number>, q: Float32Array): number[] {
+  const mix: number[] = [];
+  for (let j = 0; j < q.length; j++) mix.push(q[j] * Math.cos(phases[j]), q[j] * Math.sin(phases[j]));
   return mix;
 }
 
-/** Writes q = softmax(−β √n · losses). */
-export function pseudoPosterior(
-  losses: readonly number[],
-  beta: number,
-  rows: number,
-  q: Float32Array,
-): void {
+/** q = softmax(−β √n · losses) */
+export function pseudoPosterior(losses: readonly number[], beta: number, rows: number): number[] {
   const least = Math.min(...losses);
   const weights = losses.map((loss) => Math.exp(-beta * Math.sqrt(rows) * (loss - least)));
   const total = weights.reduce((sum, weight) => sum + weight);
-  for (let j = 0; j < q.length; j++) q[j] = weights[j] / total;
+  return weights.map((weight) => weight / total);
 }

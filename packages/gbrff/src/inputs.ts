@@ -5,11 +5,11 @@ export type Label = string | number;
 /** A matrix, or one array of numbers per row. */
 export type Rows = Matrix | readonly ArrayLike<number>[];
 
-/** Rows, and the class of each as a number below `classes`. */
+/** Rows, and the class of each as its place in `classes`. */
 export interface Examples {
   readonly rows: Matrix;
-  readonly labels: Uint32Array;
-  readonly classes: number;
+  readonly labels: readonly number[];
+  readonly classes: readonly Label[];
 }
 
 /** Checks that every value is a finite float32, and that each row has `width` of them where that is given. */
@@ -48,25 +48,20 @@ function fromList(rows: readonly ArrayLike<number>[], width = rows[0]?.length ??
 }
 
 /** Numbers the classes in sorted order. */
-export function examplesOf<L extends Label>(input: Rows, labels: ArrayLike<L>): Examples & { names: L[] } {
+export function examplesOf(input: Rows, labels: ArrayLike<Label>): Examples {
   const rows = matrixOf(input);
   if (labels.length !== rows.rows) {
     throw new InputError(`there are ${rows.rows} rows and ${labels.length} labels. Give one label per row.`);
   }
   const list = Array.from(labels);
-  const kind = typeof list[0] === 'string' ? (label: L) => typeof label === 'string' : Number.isFinite;
+  const kind = typeof list[0] === 'string' ? (label: Label) => typeof label === 'string' : Number.isFinite;
   const odd = list.findIndex((label) => !kind(label));
   if (odd >= 0)
     throw new InputError(`labels[${odd}] is ${list[odd]}. Labels must be all strings or all numbers.`);
-  const names = [...new Set(list)].sort((a, b) => (a < b ? -1 : 1));
-  if (names.length < 2)
-    throw new InputError(`fitting needs two classes or more, and the labels hold ${names.length}.`);
+  const classes = [...new Set(list)].sort((a, b) => (a < b ? -1 : 1));
+  if (classes.length < 2)
+    throw new InputError(`fitting needs two classes or more, and the labels hold ${classes.length}.`);
   if (rows.cols === 0) throw new InputError('the rows are empty. Fitting needs one feature or more.');
-  const numbers = new Map(names.map((name, index) => [name, index]));
-  return {
-    rows,
-    labels: Uint32Array.from(list, (label) => numbers.get(label) ?? 0),
-    classes: names.length,
-    names,
-  };
+  const numbers = new Map(classes.map((name, index) => [name, index]));
+  return { rows, labels: list.map((label) => numbers.get(label) ?? 0), classes };
 }

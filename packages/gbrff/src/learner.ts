@@ -4,7 +4,7 @@ import { loadModel, probabilityOf, saveModel } from './model.js';
 import { type GbrffOptions, settingsOf } from './options.js';
 import { scorePairsInThreads } from './threads.js';
 import { fitModel } from './trainer.js';
-import { scorePairs, scoreWaves } from './waves.js';
+import { scoreWaves } from './waves.js';
 
 /** Fewer pairs are scored in less time than a thread takes to start. */
 const PAIRS_FOR_THREADS = 8192;
@@ -17,7 +17,7 @@ export function gbrffLearner(options: GbrffOptions): BinaryLearner {
       const settings = settingsOf({ ...options, seed }, rows.cols);
       const bar = progress(`Fitting ${settings.variant}`, settings.rounds);
       try {
-        return saveModel({ classes: examples.names, ...fitModel(examples, settings, () => bar.advance(1)) });
+        return saveModel(fitModel(examples, settings, () => bar.advance(1)));
       } finally {
         bar.finish();
       }
@@ -28,7 +28,7 @@ export function gbrffLearner(options: GbrffOptions): BinaryLearner {
       const score = (pairs: PairList) =>
         threads > 1 && pairs.left.length >= PAIRS_FOR_THREADS
           ? scorePairsInThreads(waves, scaler, pairs, threads)
-          : scorePairs(waves, scaler, pairs);
+          : scoreWaves(waves, scaler, pairs);
       return {
         predict: async (rows) => scoreWaves(waves, scaler, rows).map(probabilityOf),
         predictPairs: async (pairs) => (await score(pairs)).map(probabilityOf),

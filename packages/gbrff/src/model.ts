@@ -6,16 +6,13 @@ import { scoreWaves, type Waves } from './waves.js';
 
 const FORMAT: Format = { name: 'GBRFF model', version: 1 };
 
+/** What format 1 holds. */
 export interface Model {
+  readonly classes: readonly Label[];
   readonly settings: Settings;
   readonly scaler: Scaler;
   /** One per class, or only that of class 1 where there are two classes. */
   readonly classifiers: readonly Waves[];
-}
-
-/** What format 1 holds. */
-export interface NamedModel extends Model {
-  readonly classes: readonly Label[];
 }
 
 /** [rows, classes]: half the log-odds of each class against the rest, after the first `rounds` rounds. */
@@ -42,18 +39,18 @@ export function probabilityOf(score: number): number {
   return 1 / (1 + Math.exp(-2 * score));
 }
 
-export function saveModel(model: NamedModel): Uint8Array {
+export function saveModel(model: Model): Uint8Array {
   return pack(FORMAT, model);
 }
 
-export function loadModel(bytes: Uint8Array): NamedModel {
-  const model = unpack<NamedModel>(FORMAT, bytes);
+export function loadModel(bytes: Uint8Array): Model {
+  const model = unpack<Model>(FORMAT, bytes);
   if (!isSound(model)) throw new InputError(`this ${FORMAT.name} is damaged. Fit and save it again.`);
   return model;
 }
 
 /** The kernels trust these lengths. */
-function isSound(model: Partial<NamedModel> | undefined): boolean {
+function isSound(model: Partial<Model> | undefined): boolean {
   const { settings, scaler, classifiers, classes } = model ?? {};
   if (!settings || !scaler || !Array.isArray(classifiers) || !Array.isArray(classes)) return false;
   const [count, cols] = [settings.rounds * wavesPerRound(settings), scaler.mean?.length];

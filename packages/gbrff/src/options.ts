@@ -24,14 +24,6 @@ export interface GbrffOptions {
 
 export type Settings = Required<GbrffOptions>;
 
-interface NumberSchema {
-  readonly type: 'integer' | 'number';
-  readonly minimum: number;
-  readonly maximum: number;
-  readonly default?: number;
-  readonly description: string;
-}
-
 /** JSON Schema for adapters.json, and the rules that `settingsOf` holds library calls to. */
 export const numberOptions = {
   rounds: whole(100, 1e5, "Boosting rounds, or PBRFF's landmarks."),
@@ -44,11 +36,11 @@ export const numberOptions = {
 
 const RULES = { ...numberOptions, seed: { ...whole(0, Number.MAX_SAFE_INTEGER, ''), minimum: 0 } };
 
-function whole(fallback: number, maximum: number, description: string): NumberSchema {
+function whole(fallback: number, maximum: number, description: string) {
   return { type: 'integer', minimum: 1, maximum, default: fallback, description };
 }
 
-function real(fallback: number | undefined, minimum: number, description: string): NumberSchema {
+function real(fallback: number | undefined, minimum: number, description: string) {
   return { type: 'number', minimum, maximum: 1e6, ...(fallback && { default: fallback }), description };
 }
 

@@ -4,7 +4,7 @@
 import type { Random } from '@fewfold/core/toolkit';
 import { drawRound, mixOf, phasesAt, pseudoPosterior } from './fourier.js';
 import type { Settings } from './options.js';
-import { LinearSvm } from './svm.js';
+import { linearSvm } from './svm.js';
 import type { TrainingSet } from './training-set.js';
 import { silentWaves, type Waves } from './waves.js';
 
@@ -18,32 +18,28 @@ export function pbrff(
 ): (cost: number) => Waves {
   const { rows, cols, frequencies } = set;
   const waves = silentWaves(rounds * frequencies, cols);
-  const svm = new LinearSvm(labels, rounds);
-  const mix = new Float64Array(2 * frequencies);
   const draws = random();
   set.restart(labels, 0); // the residuals are now the labels
-  for (let round = 0; round < rounds; round++) {
+  const solve = linearSvm(labels, rounds, (round) => {
     const { omegas, phases, q } = drawRound(set, waves, round, gamma, draws);
     const landmark = draws.int(rows);
-    phasesAt(set.row(landmark), omegas, phases);
-    pseudoPosterior(alignmentLosses(set, phases, labels[landmark]), beta, rows, q);
-    svm.setColumn(round, set.useMix(mixOf(phases, q, mix)));
+    phases.set(phasesAt(set.row(landmark), omegas));
+    q.set(pseudoPosterior(alignmentLosses(set, phases, labels[landmark]), beta, rows));
     onRound?.();
-  }
+    return set.useMix(mixOf(phases, q));
+  });
   return (cost) => {
-    const { weights, intercept } = svm.fit(cost, random());
+    const { weights, intercept } = solve(cost, random());
     const amplitudes = waves.amplitudes.map((q, wave) => q * weights[Math.floor(wave / frequencies)]);
-    return { ...waves, amplitudes, bias: intercept };
+    return { omegas: waves.omegas, phases: waves.phases, amplitudes, bias: intercept };
   };
 }
 
 /** (1 − A) / 2 per frequency, where A is the mean of yᵢ y cos ω·(xᵢ − p) over all rows but the landmark (p, y). */
 export function alignmentLosses(set: TrainingSet, phases: Float32Array, label: number): number[] {
   const sums = set.correlations();
-  const losses: number[] = [];
-  for (let j = 0; j < phases.length; j++) {
-    const agreement = label * (sums[2 * j] * Math.cos(phases[j]) + sums[2 * j + 1] * Math.sin(phases[j]));
-    losses.push((1 - (agreement - 1) / (set.rows - 1)) / 2);
-  }
-  return losses;
+  return Array.from(phases, (phase, j) => {
+    const agreement = label * (sums[2 * j] * Math.cos(phase) + sums[2 * j + 1] * Math.sin(phase));
+    return (1 - (agreement - 1) / (set.rows - 1)) / 2;
+  });
 }

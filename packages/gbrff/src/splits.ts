@@ -1,4 +1,4 @@
-import { type Random, rowsOf, stack } from '@fewfold/core/toolkit';
+import { byClass, type Random, rowsOf, stack } from '@fewfold/core/toolkit';
 import type { Examples } from './inputs.js';
 
 /** Examples to fit on, and examples to score on. */
@@ -21,9 +21,7 @@ export function* crossValidation(examples: Examples, folds: number, random: Rand
 }
 
 function shuffledClasses({ labels, classes }: Examples, random: Random): number[][] {
-  const members = Array.from({ length: classes }, (): number[] => []);
-  for (const [row, label] of labels.entries()) members[label].push(row);
-  return members.map((rows) => random.shuffle(rows));
+  return byClass([...labels.keys()], { labels, way: classes.length }).map((rows) => random.shuffle(rows));
 }
 
 function partition({ rows, labels, classes }: Examples, held: ReadonlySet<number>): Parts {

@@ -1,17 +1,12 @@
 import { createRandom, toArrays } from '@fewfold/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { LinearSvm } from './svm.js';
+import { linearSvm } from './svm.js';
 import { dot, problems, sum } from './testing.js';
 
 function fit(rows: number[][], y: Int8Array, cost: number) {
-  const svm = new LinearSvm(y, rows[0].length);
-  for (const col of rows[0].keys())
-    svm.setColumn(
-      col,
-      Float32Array.from(rows, (row) => row[col]),
-    );
-  return svm.fit(cost, createRandom(0, 'svm'));
+  const columnOf = (col: number) => Float32Array.from(rows, (row) => row[col]);
+  return linearSvm(y, rows[0].length, columnOf)(cost, createRandom(0, 'svm'));
 }
 
 /** A lower bound on the SVM's objective: its dual, raised by exact steps on every pair of rows in turn. */

@@ -42,8 +42,8 @@ export function finiteDifferences(f: (point: number[]) => number, point: Numbers
 
 /** An objective's value, then its gradient. */
 export function evaluate(objective: Objective, point: Numbers): number[] {
-  const gradient = new Float64Array(point.length);
-  return [objective(Float64Array.from(point), gradient), ...gradient];
+  const { value, gradient } = objective(Array.from(point));
+  return [value, ...gradient];
 }
 
 export function expectClose(actual: Numbers, expected: Numbers, tolerance: number): void {

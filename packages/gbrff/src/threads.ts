@@ -1,4 +1,4 @@
-import { inLanes, type PairList, type Progress, threadOf } from '@fewfold/core/toolkit';
+import { inLanes, type PairList, type Progress, stack, threadOf } from '@fewfold/core/toolkit';
 import { type Experiment, type ExperimentResult, runExperiment } from './experiment.js';
 import type { Scaler } from './scaler.js';
 import type { Waves } from './waves.js';
@@ -22,21 +22,20 @@ export function runExperiments(
   });
 }
 
-/** `scorePairs`, with a run of pairs for each thread in turn. */
+/** `scoreWaves`, with a run of pairs for each thread in turn. */
 export async function scorePairsInThreads(
   waves: Waves,
   scaler: Scaler,
   pairs: PairList,
   threads: number,
 ): Promise<Float32Array> {
-  const cols = scaler.mean.length;
   const scores = new Float32Array(pairs.left.length);
   const starts = Array.from(
     { length: Math.ceil(scores.length / PAIRS_PER_CALL) },
     (_, i) => i * PAIRS_PER_CALL,
   );
   await inLanes(starts, threads, async (start, lane) => {
-    // The run's vectors are renumbered from 0, and go over in shared memory.
+    // The run's vectors are renumbered from 0, and only they go over.
     const places = new Map<number, number>();
     const [left, right] = [pairs.left, pairs.right].map((side) =>
       side.subarray(start, start + PAIRS_PER_CALL).map((vector) => {
@@ -44,20 +43,8 @@ export async function scorePairsInThreads(
         return places.get(vector) ?? 0;
       }),
     );
-    const data = takeBuffer(places.size * cols);
-    for (const [vector, place] of places) data.set(pairs.vectors[vector], place * cols);
-    const vectors = { rows: places.size, cols, data };
+    const vectors = stack(Array.from(places.keys(), (vector) => pairs.vectors[vector]));
     scores.set(await worker(lane).call('scorePairs', { waves, scaler, vectors, left, right }), start);
-    spare.push(data.buffer);
   });
   return scores;
-}
-
-/** Shared memory is freed only once every thread has collected it, so it is used again. */
-const spare: SharedArrayBuffer[] = [];
-
-function takeBuffer(length: number): Float32Array<SharedArrayBuffer> {
-  const buffer = spare.pop();
-  const fits = buffer && buffer.byteLength >= 4 * length;
-  return new Float32Array(fits ? buffer : new SharedArrayBuffer(2 * 4 * length), 0, length);
 }

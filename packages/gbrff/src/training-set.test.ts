@@ -1,9 +1,7 @@
 import { matrix, toArrays } from '@fewfold/core';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { frequencyObjective } from './cosine-learners.js';
 import { phasesAt } from './fourier.js';
-import { landmarkObjective } from './landmark-learners.js';
 import { alignmentLosses } from './pbrff.js';
 import {
   dot,
@@ -16,6 +14,7 @@ import {
   setOf,
   sum,
 } from './testing.js';
+import { frequencyObjective, landmarkObjective } from './weak-learners.js';
 
 const frequency = (omegas: Float32Array, j: number, cols: number) =>
   omegas.subarray(j * cols, (j + 1) * cols);
@@ -24,8 +23,8 @@ describe('the kernels', () => {
   it('give the cosine and sine to 1e-6 over hundreds of turns', () => {
     const angles = matrix(4001, 1, (row) => (row - 2000) * 0.777);
     const { set } = setOf(angles, new Int8Array(4001), [1], 0);
-    expectClose(set.useMix(Float64Array.of(1, 0)).subarray(0, 4001), angles.data.map(Math.cos), 1e-6);
-    expectClose(set.useMix(Float64Array.of(0, 1)).subarray(0, 4001), angles.data.map(Math.sin), 1e-6);
+    expectClose(set.useMix([1, 0]).subarray(0, 4001), angles.data.map(Math.cos), 1e-6);
+    expectClose(set.useMix([0, 1]).subarray(0, 4001), angles.data.map(Math.sin), 1e-6);
   });
 
   it('give the exponential to a relative 1e-6, and keep it finite and positive', () => {
@@ -42,7 +41,7 @@ describe('the kernels', () => {
     fc.assert(
       fc.property(problems, ({ rows, y, cols, omegas, frequencies }) => {
         const { set, r } = setOf(rows, y, omegas, 0.3);
-        const mix = Float64Array.from({ length: 2 * frequencies }, (_, i) => Math.sin(i + 1));
+        const mix = Array.from({ length: 2 * frequencies }, (_, i) => Math.sin(i + 1));
         const features = toArrays(rows).map((x) =>
           Array.from(mix, (_, i) => (i % 2 ? Math.sin : Math.cos)(dot(x, frequency(omegas, i >> 1, cols)))),
         );
@@ -103,12 +102,11 @@ describe('against finite differences of a plain version', () => {
 
 it("PBRFF scores a frequency by its agreement with the labels of all rows but the landmark's own", () => {
   fc.assert(
-    fc.property(problems, ({ rows, y, cols, omegas, frequencies }) => {
+    fc.property(problems, ({ rows, y, cols, omegas }) => {
       const { set } = setOf(rows, y, omegas, 0);
       const last = rows.rows - 1;
       const points = toArrays(rows);
-      const phases = new Float32Array(frequencies);
-      phasesAt(set.row(last), omegas, phases);
+      const phases = Float32Array.from(phasesAt(set.row(last), omegas));
       const expected = phases.map((_, j) => {
         const angles = points.map((x) => dot(x, frequency(omegas, j, cols)));
         return (

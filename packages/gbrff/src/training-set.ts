@@ -1,5 +1,6 @@
 import type { Matrix } from '@fewfold/core/toolkit';
-import { type Arena, createArena, roundUp, TILE } from './arena.js';
+import { createArena, roundUp, TILE } from './arena.js';
+import type { Evaluation } from './lbfgs.js';
 import type { Scaler } from './scaler.js';
 
 /**
@@ -7,9 +8,6 @@ import type { Scaler } from './scaler.js';
  * size uses the true ones, so the loss still falls. Only very rare classes and stubborn outliers get this far.
  */
 const LARGEST_RESIDUAL = 30;
-
-type Tiled = 'x' | 'features';
-type PerRow = 'y' | 'scores' | 'residuals' | 'clipped' | 'h';
 
 /**
  * Standardised rows in the kernels' memory, with every computation that runs over them. It holds one round's
@@ -21,7 +19,7 @@ export class TrainingSet {
   /** K */
   readonly frequencies: number;
   readonly #tiles: number;
-  readonly #arena: Arena<Tiled | PerRow | 'mean' | 'scale' | 'input' | 'sums'>;
+  readonly #arena;
 
   constructor({ rows, cols, data }: Matrix, scaler: Scaler, frequencies: number) {
     [this.rows, this.cols, this.frequencies] = [rows, cols, frequencies];
@@ -29,27 +27,23 @@ export class TrainingSet {
     this.#tiles = padded / TILE;
     const widest = Math.max(cols, 2 * frequencies);
     this.#arena = createArena({
-      ...{ x: padded * cols, features: padded * 2 * frequencies, mean: cols, scale: cols },
+      ...{ x: padded * cols + 3 * TILE, features: padded * 2 * frequencies, mean: cols, scale: cols },
       ...{ y: padded, scores: padded, residuals: padded, clipped: padded, h: padded },
-      ...{ input: Math.max(TILE, frequencies) * widest, sums: 4 * widest },
+      ...{ input: frequencies * widest, sums: 4 * widest },
     });
-    const { kernels, at, mean, scale, input } = this.#arena;
+    const { kernels, at, mean, scale } = this.#arena;
     mean.set(scaler.mean);
     scale.set(scaler.scale);
-    for (let row = 0; row < rows; row += TILE) {
-      const size = Math.min(TILE, rows - row);
-      input.set(data.subarray(row * cols, (row + size) * cols));
-      const tile = at.x + 4 * row * cols;
-      kernels.loadTiles(at.input, size, cols, at.mean, at.scale, tile);
+    for (let row = 0; row < rows; row++) {
+      const values = this.#put(data.subarray(row * cols, (row + 1) * cols));
+      kernels.loadRow(values, 0, cols, at.mean, at.scale, at.x + 4 * this.#startOf(row));
     }
   }
 
   /** One standardised row. */
-  row(index: number): Float64Array {
-    const start = (index - (index % TILE)) * this.cols + (index % TILE);
-    const row = new Float64Array(this.cols);
-    for (let col = 0; col < row.length; col++) row[col] = this.#arena.x[start + col * TILE];
-    return row;
+  row(index: number): number[] {
+    const start = this.#startOf(index);
+    return new Array(this.cols).fill(0).map((_, col) => this.#arena.x[start + col * TILE]);
   }
 
   /** Gives every row the score `bias`. `labels` holds ±1. Returns Σ |r|. */
@@ -79,7 +73,7 @@ export class TrainingSet {
   }
 
   /** Sets h = mix · features, and returns it. Valid until the next call. */
-  useMix(mix: Float64Array): Float32Array {
+  useMix(mix: number[]): Float32Array {
     const { kernels, at, h } = this.#arena;
     kernels.combine(at.features, this.#tiles, 2 * this.frequencies, this.#put(mix), at.h);
     return h;
@@ -96,42 +90,41 @@ export class TrainingSet {
   phaseLoss(j: number, phase: number): { loss: number; slope: number; curvature: number } {
     const { kernels, at, sums } = this.#arena;
     const [x, cols] = [at.features + 8 * j * TILE, 2 * this.frequencies];
-    const excess = kernels.phaseLoss(
-      x,
-      this.#tiles,
-      cols,
-      Math.cos(phase),
-      Math.sin(phase),
-      at.clipped,
-      at.sums,
-    );
+    const [cos, sin] = [Math.cos(phase), Math.sin(phase)];
+    const excess = kernels.phaseLoss(x, this.#tiles, cols, cos, sin, at.clipped, at.sums);
     return { loss: 1 + excess / this.rows, slope: sums[0] / this.rows, curvature: sums[1] / this.rows };
   }
 
-  /** meanᵢ exp(−rᵢ mix · featuresᵢ). Writes its gradient in `mix`. */
-  mixLoss(mix: Float64Array, gradient: Float64Array): number {
-    const { kernels, at } = this.#arena;
-    const [x, r] = [at.features, at.clipped];
-    const excess = kernels.linearLoss(x, this.#tiles, mix.length, this.#put(mix), r, at.sums);
-    return this.#means(excess, gradient);
+  /**
+   * meanᵢ exp(−rᵢ hᵢ), and its gradient in `vector`. With a phase, hᵢ = cos(vector · xᵢ − phase). Without one, the
+   * vector is a mix of the features.
+   */
+  loss(vector: number[], phase?: number): Evaluation {
+    const { kernels, at, sums } = this.#arena;
+    const isWave = Number(phase !== undefined);
+    const [x, cols, input] = [isWave ? at.x : at.features, vector.length, this.#put(vector)];
+    const excess = kernels.projectionLoss(
+      x,
+      this.#tiles,
+      cols,
+      input,
+      isWave,
+      phase ?? 0,
+      at.clipped,
+      at.sums,
+    );
+    const gradient = vector.slice();
+    for (let i = 0; i < cols; i++) gradient[i] = sums[i] / this.rows;
+    return { value: 1 + excess / this.rows, gradient };
   }
 
-  /** meanᵢ exp(−rᵢ cos(ω · xᵢ − phase)). Writes its gradient in ω. */
-  waveLoss(omega: Float64Array, phase: number, gradient: Float64Array): number {
-    const { kernels, at } = this.#arena;
-    const [input, r] = [this.#put(omega), at.clipped];
-    const excess = kernels.cosineLoss(at.x, this.#tiles, this.cols, input, phase, r, at.sums);
-    return this.#means(excess, gradient);
+  /** Where a row's lane starts in `x`. */
+  #startOf(row: number): number {
+    return (row - (row % TILE)) * this.cols + (row % TILE);
   }
 
-  #put(values: Float32Array | Float64Array): number {
+  #put(values: ArrayLike<number>): number {
     this.#arena.input.set(values);
     return this.#arena.at.input;
-  }
-
-  #means(excess: number, gradient: Float64Array): number {
-    const { sums } = this.#arena;
-    for (let i = 0; i < gradient.length; i++) gradient[i] = sums[i] / this.rows;
-    return 1 + excess / this.rows;
   }
 }

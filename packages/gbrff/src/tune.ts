@@ -3,7 +3,7 @@ import type { Examples } from './inputs.js';
 import { countCorrect } from './model.js';
 import { type GbrffOptions, PARAMETERS, type Parameter, type Settings, settingsOf } from './options.js';
 import { crossValidation } from './splits.js';
-import { createTrainer } from './trainer.js';
+import { fitRounds } from './trainer.js';
 
 const FOLDS = 5;
 const DECADES = [0.01, 0.1, 1, 10, 100];
@@ -26,9 +26,8 @@ export function tune(examples: Examples, options: GbrffOptions, random: Random):
   const costs = values('cost');
   const correct = new Array<number>(points.length * costs.length).fill(0);
   for (const [training, validation] of crossValidation(examples, FOLDS, random)) {
-    const train = createTrainer(training, base);
     for (const [p, point] of points.entries()) {
-      const withCost = train(point);
+      const withCost = fitRounds(training, point);
       for (const [c, cost] of costs.entries())
         correct[p * costs.length + c] += countCorrect(withCost(cost), validation);
     }

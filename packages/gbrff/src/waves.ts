@@ -12,78 +12,58 @@ export interface Waves {
 }
 
 /** Room for `count` waves, all silent. */
-export function silentWaves(count: number, cols: number): Omit<Waves, 'bias'> {
+export function silentWaves(count: number, cols: number): Waves {
   return {
+    bias: 0,
     omegas: new Float32Array(count * cols),
     phases: new Float32Array(count),
     amplitudes: new Float32Array(count),
   };
 }
 
-type ScoringArena = Arena<
-  keyof Scaler | 'omegas' | 'phases' | 'amplitudes' | 'rows' | 'others' | 'tile' | 'scores'
->;
-
 /** Scoring is synchronous, so all models of a thread take turns in one arena. */
-let shared: ScoringArena | undefined;
+let shared: Arena<keyof Scaler | Exclude<keyof Waves, 'bias'> | 'a' | 'b' | 'tile' | 'scores'> | undefined;
 
-function arenaFor(count: number, cols: number): ScoringArena {
+function arenaWith(waves: Waves, scaler: Scaler) {
+  const [count, cols] = [waves.phases.length, roundUp(scaler.mean.length, 4)];
   if (!shared || shared.phases.length < count || shared.mean.length < cols) {
-    const tile = TILE * cols;
-    const waves = { omegas: count * cols, phases: count, amplitudes: count };
-    shared = createArena({ mean: cols, scale: cols, ...waves, rows: tile, others: tile, tile, scores: TILE });
+    const model = { mean: cols, scale: cols, omegas: count * cols, phases: count, amplitudes: count };
+    shared = createArena({ ...model, a: cols, b: cols, tile: TILE * cols, scores: TILE });
   }
+  shared.mean.set(scaler.mean);
+  shared.scale.set(scaler.scale);
+  shared.omegas.set(waves.omegas);
+  shared.phases.set(waves.phases);
+  shared.amplitudes.set(waves.amplitudes);
   return shared;
 }
 
-/** The score of each row under the first `count` waves. A row's score does not depend on the other rows. */
+/**
+ * The score of each row, or of each pair's |a − b|, under the first `count` waves. A row's score does not depend
+ * on the other rows.
+ */
 export function scoreWaves(
   waves: Waves,
   scaler: Scaler,
-  { rows, cols, data }: Matrix,
+  rows: Matrix | PairList,
   count = waves.phases.length,
 ): Float32Array {
-  return scoreTiles(waves, scaler, count, rows, (arena, start, size) => {
-    arena.rows.set(data.subarray(start * cols, (start + size) * cols));
-  });
-}
-
-/** `scoreWaves` of the rows |a − b|, which exist only one tile at a time. */
-export function scorePairs(waves: Waves, scaler: Scaler, { vectors, left, right }: PairList): Float32Array {
   const cols = scaler.mean.length;
-  return scoreTiles(waves, scaler, waves.phases.length, left.length, (arena, start, size) => {
-    for (let i = 0; i < size; i++) {
-      arena.rows.set(vectors[left[start + i]], i * cols);
-      arena.others.set(vectors[right[start + i]], i * cols);
+  const { kernels, at, a, b, scores } = arenaWith(waves, scaler);
+  const isPairs = 'vectors' in rows;
+  const size = isPairs ? rows.left.length : rows.rows;
+  const result = new Float32Array(roundUp(size, TILE));
+  for (let start = 0; start < size; start += TILE) {
+    for (let row = start; row < Math.min(size, start + TILE); row++) {
+      if (isPairs) {
+        a.set(rows.vectors[rows.left[row]]);
+        b.set(rows.vectors[rows.right[row]]);
+      } else a.set(rows.data.subarray(row * cols, (row + 1) * cols));
+      kernels.loadRow(at.a, isPairs ? at.b : 0, cols, at.mean, at.scale, at.tile + 4 * (row - start));
     }
-    arena.kernels.difference(arena.at.rows, arena.at.others, size * cols);
-  });
-}
-
-/** `writeRows` puts `size` rows, from row `start` on, into `arena.rows`. */
-function scoreTiles(
-  waves: Waves,
-  scaler: Scaler,
-  count: number,
-  rows: number,
-  writeRows: (arena: ScoringArena, start: number, size: number) => void,
-): Float32Array {
-  const cols = scaler.mean.length;
-  const arena = arenaFor(waves.phases.length, cols);
-  const { kernels, at, mean, scale, omegas, phases, amplitudes, scores } = arena;
-  mean.set(scaler.mean);
-  scale.set(scaler.scale);
-  omegas.set(waves.omegas);
-  phases.set(waves.phases);
-  amplitudes.set(waves.amplitudes);
-  const result = new Float32Array(roundUp(rows, TILE));
-  for (let start = 0; start < rows; start += TILE) {
-    const size = Math.min(TILE, rows - start);
-    writeRows(arena, start, size);
-    kernels.loadTiles(at.rows, size, cols, at.mean, at.scale, at.tile);
     scores.fill(waves.bias);
     kernels.addWaves(at.tile, cols, at.omegas, at.phases, at.amplitudes, count, at.scores);
     result.set(scores, start);
   }
-  return result.subarray(0, rows);
+  return result.subarray(0, size);
 }

@@ -2,11 +2,16 @@
 import { createRandom, matrix } from '@fewfold/core';
 import { describe, expect, it } from 'vitest';
 import { boost, stepSize } from './boost.js';
-import { bestPhase, closedFormPhase, frequencyObjective, learntPhase } from './cosine-learners.js';
-import { mixOf, phasesAt } from './fourier.js';
-import { landmarkObjective, weighFrequencies } from './landmark-learners.js';
+import { mixOf } from './fourier.js';
 import { settingsOf } from './options.js';
 import { evaluate, expectClose, setOf } from './testing.js';
+import {
+  bestPhase,
+  closedFormPhase,
+  frequencyObjective,
+  landmarkObjective,
+  useLandmark,
+} from './weak-learners.js';
 
 const POINTS = [0, 0, 1, 0, 0, 1, 1, 1, -1, 0.5];
 const ROWS = matrix(5, 2, (row, col) => POINTS[2 * row + col]);
@@ -17,7 +22,7 @@ describe('the worked example', () => {
   it('starts from half the log-odds, with weights that are not normalised', () => {
     const { set, weight } = setOf(ROWS, Y, [1, -0.5], H0);
     expect(weight).toBeCloseTo(3 * 0.816497 + 2 * 1.224745, 5);
-    const { bias } = boost(set, Y, learntPhase(set), settingsOf({ rounds: 1 }, 2), createRandom(0, ''));
+    const { bias } = boost(set, Y, settingsOf({ variant: 'gbrff1.5', rounds: 1 }, 2), createRandom(0, ''));
     expect(bias).toBeCloseTo(H0, 6);
   });
 
@@ -36,25 +41,24 @@ describe('the worked example', () => {
       [1.436081, -0.102561, 0.284283],
       2e-6,
     );
-    set.useMix(Float64Array.of(Math.cos(0.3), Math.sin(0.3)));
+    set.useMix([Math.cos(0.3), Math.sin(0.3)]);
     expect(stepSize(set.edge(), weight)).toBeCloseTo(-0.039375, 5);
   });
 
   it("has GBRFF1's objective, gradient, pseudo-posterior and step", () => {
     const omegas = Float32Array.of(1, -0.5, 0.25, 2);
-    const landmark = Float64Array.of(0.5, -0.5);
+    const landmark = [0.5, -0.5];
     const { set, weight } = setOf(ROWS, Y, omegas, H0);
     expectClose(evaluate(landmarkObjective(set, omegas), landmark), [1.164849, 0.172069, 0.224624], 2e-6);
     const [phases, q] = [new Float32Array(2), new Float32Array(2)];
-    phasesAt(landmark, omegas, phases);
+    useLandmark(set, { omegas, phases, q }, landmark, 1);
     expectClose(
       phases.map((phase, j) => set.phaseLoss(j, phase).loss),
       [1.431146, 1.180511],
       2e-6,
     );
-    weighFrequencies(set, phases, 1, q);
     expectClose(q, [0.363446, 0.636554], 2e-6);
-    set.useMix(mixOf(phases, q, new Float64Array(4)));
+    set.useMix(mixOf(phases, q));
     expect(stepSize(set.edge(), weight)).toBeCloseTo(0.002197, 5);
   });
 });

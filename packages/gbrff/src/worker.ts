@@ -1,7 +1,7 @@
 import { answerCalls, type Matrix, type PairList, rowsOf } from '@fewfold/core/toolkit';
 import { runExperiment } from './experiment.js';
 import type { Scaler } from './scaler.js';
-import { scorePairs, type Waves } from './waves.js';
+import { scoreWaves, type Waves } from './waves.js';
 
 interface PairJob extends Omit<PairList, 'vectors'> {
   readonly waves: Waves;
@@ -12,7 +12,7 @@ interface PairJob extends Omit<PairList, 'vectors'> {
 const methods = {
   runExperiment,
   scorePairs: ({ waves, scaler, vectors, left, right }: PairJob) =>
-    scorePairs(waves, scaler, { vectors: rowsOf(vectors), left, right }),
+    scoreWaves(waves, scaler, { vectors: rowsOf(vectors), left, right }),
 };
 
 export type WorkerMethods = typeof methods;

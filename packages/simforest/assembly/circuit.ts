@@ -54,17 +54,13 @@ function compareWithCuts(column: usize, bins: i32, wires: usize, plane: usize): 
     for (let at = 0; at < WIRE; at += 2) {
       store<u16>(plane + at, i8x16.bitmask(i16x8.shl(v128.load(column + at * 8), shift)));
     }
-    const bit0 = v128.load(plane);
-    const bit1 = v128.load(plane, 16);
-    const bit2 = v128.load(plane, 32);
-    const bit3 = v128.load(plane, 48);
     for (let below = wires; below < wires + bins * WIRE; below += 2 * step * WIRE) {
       const cut = below + step * WIRE;
       const above = cut + step * WIRE;
-      v128.store(cut, v128.or(v128.load(above), v128.and(v128.load(below), bit0)));
-      v128.store(cut, v128.or(v128.load(above, 16), v128.and(v128.load(below, 16), bit1)), 16);
-      v128.store(cut, v128.or(v128.load(above, 32), v128.and(v128.load(below, 32), bit2)), 32);
-      v128.store(cut, v128.or(v128.load(above, 48), v128.and(v128.load(below, 48), bit3)), 48);
+      for (let at = 0; at < WIRE; at += 16) {
+        const isUpper = v128.and(v128.load(below + at), v128.load(plane + at));
+        v128.store(cut + at, v128.or(v128.load(above + at), isUpper));
+      }
     }
   }
 }
