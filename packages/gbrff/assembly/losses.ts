@@ -28,18 +28,18 @@ export function projectionLoss(
       let fall = f32x4.neg(one); // how fast h falls as the projection grows
       if (isWave) {
         const angle = f32x4.sub(h, shift);
-        const turns = inline.always(halfTurns(angle));
-        const rest = inline.always(remainder(angle, turns));
-        h = inline.always(cos(rest, turns));
-        fall = inline.always(sin(rest, turns));
+        const turns = halfTurns(angle);
+        const rest = remainder(angle, turns);
+        h = cos(rest, turns);
+        fall = sin(rest, turns);
       }
       const residual = v128.load(r + at);
-      const e = inline.always(exp(f32x4.mul(f32x4.neg(residual), h)));
+      const e = exp(f32x4.mul(f32x4.neg(residual), h));
       part = f32x4.add(part, f32x4.sub(e, one));
       v128.store(PROJECTIONS + at, f32x4.mul(f32x4.mul(residual, fall), e));
     }
-    loss += inline.always(sumLanes(part));
-    inline.always(accumulate(x, cols, PROJECTIONS, sums));
+    loss += sumLanes(part);
+    accumulate(x, cols, PROJECTIONS, sums);
     x += cols * COLUMN;
     r += COLUMN;
   }
@@ -73,7 +73,7 @@ export function phaseLoss(
       const residual = v128.load(r + at);
       const ru = f32x4.mul(residual, mulAdd(c, cb, f32x4.mul(s, sb)));
       const rv = f32x4.mul(residual, f32x4.sub(f32x4.mul(s, cb), f32x4.mul(c, sb)));
-      const e = inline.always(exp(f32x4.neg(ru)));
+      const e = exp(f32x4.neg(ru));
       loss = f32x4.add(loss, f32x4.sub(e, one));
       slope = mulAdd(rv, e, slope);
       curvature = mulAdd(mulAdd(rv, rv, ru), e, curvature);
@@ -105,11 +105,11 @@ export function reweigh(
   for (let at: usize = 0; at < tiles * COLUMN; at += 16) {
     const score = mulAdd(v128.load(h + at), f32x4.splat(step), v128.load(scores + at));
     const label = v128.load(y + at);
-    const residual = f32x4.mul(label, inline.always(exp(f32x4.mul(f32x4.neg(label), score))));
+    const residual = f32x4.mul(label, exp(f32x4.mul(f32x4.neg(label), score)));
     v128.store(scores + at, score);
     v128.store(residuals + at, residual);
-    v128.store(clipped + at, inline.always(clamp(residual, f32x4.neg(high), high)));
-    weight += inline.always(sumLanes(f32x4.abs(residual)));
+    v128.store(clipped + at, clamp(residual, f32x4.neg(high), high));
+    weight += sumLanes(f32x4.abs(residual));
   }
   return weight;
 }

@@ -41,7 +41,7 @@ export function sweep(
 
     const row = rows + i * cols * 4;
     const alpha = load<f32>(alphas + i * 4);
-    const gradient = inline.always(dot(row, weights, cols)) - 1;
+    const gradient = dot(row, weights, cols) - 1;
     if ((alpha === 0 && gradient > 0) || (alpha === cost && gradient < 0)) {
       if (abs(gradient) > limit) {
         active--;

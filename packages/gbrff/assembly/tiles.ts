@@ -17,7 +17,7 @@ export function loadRow(a: usize, b: usize, cols: usize, mean: usize, scale: usi
     let x = v128.load(a + at);
     if (b) x = f32x4.abs(f32x4.sub(x, v128.load(b + at)));
     x = f32x4.mul(f32x4.sub(x, v128.load(mean + at)), v128.load(scale + at));
-    x = inline.always(clamp(x, f32x4.neg(high), high));
+    x = clamp(x, f32x4.neg(high), high);
     v128.store32_lane(lane, x, 0);
     v128.store32_lane(lane, x, 1, COLUMN);
     v128.store32_lane(lane, x, 2, 2 * COLUMN);
@@ -54,8 +54,8 @@ export function project(tile: usize, cols: usize, first: usize, second: usize, o
     a3 = mulAdd(x, a, a3);
     b3 = mulAdd(x, b, b3);
   }
-  inline.always(storeColumn(out, a0, a1, a2, a3));
-  if (second) inline.always(storeColumn(out + COLUMN, b0, b1, b2, b3));
+  storeColumn(out, a0, a1, a2, a3);
+  if (second) storeColumn(out + COLUMN, b0, b1, b2, b3);
 }
 
 function storeColumn(out: usize, a: v128, b: v128, c: v128, d: v128): void {
@@ -95,7 +95,7 @@ export function combine(x: usize, tiles: usize, cols: usize, vector: usize, out:
 export function correlate(x: usize, tiles: usize, cols: usize, weights: usize, sums: usize): void {
   memory.fill(sums, 0, cols * 16);
   for (let t: usize = 0; t < tiles; t++) {
-    inline.always(accumulate(x + t * cols * COLUMN, cols, weights + t * COLUMN, sums));
+    accumulate(x + t * cols * COLUMN, cols, weights + t * COLUMN, sums);
   }
   total(sums, cols);
 }

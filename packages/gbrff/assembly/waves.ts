@@ -13,13 +13,13 @@ function anglesOf(tile: usize, cols: usize, omegas: usize, j: usize, count: usiz
 export function fourier(x: usize, tiles: usize, cols: usize, omegas: usize, count: usize, out: usize): void {
   for (let t: usize = 0; t < tiles; t++) {
     for (let j: usize = 0; j < count; j++) {
-      const angles = inline.always(anglesOf(x + t * cols * COLUMN, cols, omegas, j, count));
+      const angles = anglesOf(x + t * cols * COLUMN, cols, omegas, j, count);
       for (let at: usize = 0; at < COLUMN; at += 16) {
         const angle = v128.load(angles + at);
-        const turns = inline.always(halfTurns(angle));
-        const rest = inline.always(remainder(angle, turns));
-        v128.store(out + at, inline.always(cos(rest, turns)));
-        v128.store(out + at, inline.always(sin(rest, turns)), COLUMN);
+        const turns = halfTurns(angle);
+        const rest = remainder(angle, turns);
+        v128.store(out + at, cos(rest, turns));
+        v128.store(out + at, sin(rest, turns), COLUMN);
       }
       out += 2 * COLUMN;
     }
@@ -37,13 +37,13 @@ export function addWaves(
   scores: usize,
 ): void {
   for (let j: usize = 0; j < count; j++) {
-    const angles = inline.always(anglesOf(tile, cols, omegas, j, count));
+    const angles = anglesOf(tile, cols, omegas, j, count);
     const phase = splat(phases, j);
     const amplitude = splat(amplitudes, j);
     for (let at: usize = 0; at < COLUMN; at += 16) {
       const angle = f32x4.sub(v128.load(angles + at), phase);
-      const turns = inline.always(halfTurns(angle));
-      const wave = inline.always(cos(remainder(angle, turns), turns));
+      const turns = halfTurns(angle);
+      const wave = cos(remainder(angle, turns), turns);
       v128.store(scores + at, mulAdd(wave, amplitude, v128.load(scores + at)));
     }
   }

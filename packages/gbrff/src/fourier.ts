@@ -51,7 +51,9 @@ export function phasesAt(landmark: readonly number[], omegas: Float32Array): num
 /** Σⱼ qⱼ cos(ωⱼ · x − phaseⱼ), as coefficients of the features cos ωⱼ·x and sin ωⱼ·x. */
 export function mixOf(phases: ArrayLike<number>, q: Float32Array): number[] {
   const mix: number[] = [];
-  for (let j = 0; j < q.length; j++) mix.push(q[j] * Math.cos(phases[j]), q[j] * Math.sin(phases[j]));
+  for (let j = 0; j < q.length; j++) {
+    mix.push(q[j] * Math.cos(phases[j]), q[j] * Math.sin(phases[j]));
+  }
   return mix;
 }
 

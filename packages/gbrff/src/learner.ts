@@ -1,13 +1,10 @@
-import type { BinaryLearner, PairList } from '@fewfold/core/toolkit';
+import type { BinaryLearner } from '@fewfold/core/toolkit';
 import { examplesOf } from './inputs.js';
 import { loadModel, probabilityOf, saveModel } from './model.js';
 import { type GbrffOptions, settingsOf } from './options.js';
-import { scorePairsInThreads } from './threads.js';
+import { scorePairs } from './threads.js';
 import { fitModel } from './trainer.js';
 import { scoreWaves } from './waves.js';
-
-/** Fewer pairs are scored in less time than a thread takes to start. */
-const PAIRS_FOR_THREADS = 8192;
 
 /** Any variant, as core's pair scorer takes it. A fit uses one thread, since each round waits for the last. */
 export function gbrffLearner(options: GbrffOptions): BinaryLearner {
@@ -25,13 +22,9 @@ export function gbrffLearner(options: GbrffOptions): BinaryLearner {
     async load(bytes, threads) {
       const { scaler, classifiers } = loadModel(bytes);
       const [waves] = classifiers;
-      const score = (pairs: PairList) =>
-        threads > 1 && pairs.left.length >= PAIRS_FOR_THREADS
-          ? scorePairsInThreads(waves, scaler, pairs, threads)
-          : scoreWaves(waves, scaler, pairs);
       return {
         predict: async (rows) => scoreWaves(waves, scaler, rows).map(probabilityOf),
-        predictPairs: async (pairs) => (await score(pairs)).map(probabilityOf),
+        predictPairs: async (pairs) => (await scorePairs(waves, scaler, pairs, threads)).map(probabilityOf),
         toGraph({ node }, rows) {
           const { bias, omegas, phases, amplitudes } = waves;
           const standard = node('Mul', [node('Sub', [rows, scaler.mean]), scaler.scale]);

@@ -64,7 +64,7 @@ export function settingsOf(options: GbrffOptions, cols: number): Settings {
 }
 
 /** GBRFF1.5 and GBRFF2 have one frequency per round, whatever `frequencies` says. */
-export function wavesPerRound({ variant, frequencies }: Pick<Settings, 'variant' | 'frequencies'>): number {
+export function wavesPerRound({ variant, frequencies }: Settings): number {
   return variant === 'gbrff1.5' || variant === 'gbrff2' ? 1 : frequencies;
 }
 

@@ -21,7 +21,8 @@ export function* crossValidation(examples: Examples, folds: number, random: Rand
 }
 
 function shuffledClasses({ labels, classes }: Examples, random: Random): number[][] {
-  return byClass([...labels.keys()], { labels, way: classes.length }).map((rows) => random.shuffle(rows));
+  const members = byClass([...labels.keys()], { labels, way: classes.length });
+  return members.map((rows) => random.shuffle(rows));
 }
 
 function partition({ rows, labels, classes }: Examples, held: ReadonlySet<number>): Parts {

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import type { Objective } from './lbfgs.js';
 import type { Scaler } from './scaler.js';
-import { TrainingSet } from './training-set.js';
+import { trainingSet } from './training-set.js';
 import type { Waves } from './waves.js';
 
 type Numbers = ArrayLike<number>;
@@ -70,7 +70,7 @@ export const problems = fc
 
 /** A training set in which every row has the score `bias`, and its residuals. */
 export function setOf(rows: Matrix, y: Int8Array, omegas: Numbers, bias: number) {
-  const set = new TrainingSet(rows, noScaling(rows.cols), omegas.length / rows.cols);
+  const set = trainingSet(rows, noScaling(rows.cols), omegas.length / rows.cols);
   const weight = set.restart(y, bias);
   set.useFrequencies(Float32Array.from(omegas));
   return { set, weight, r: Array.from(y, (label) => label * Math.exp(-label * bias)) };

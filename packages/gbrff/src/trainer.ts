@@ -5,7 +5,7 @@ import type { Model } from './model.js';
 import { type Settings, wavesPerRound } from './options.js';
 import { pbrff } from './pbrff.js';
 import { fitScaler } from './scaler.js';
-import { TrainingSet } from './training-set.js';
+import { trainingSet } from './training-set.js';
 
 /** Every class must occur. */
 export function fitModel(examples: Examples, settings: Settings, onRound?: () => void): Model {
@@ -20,7 +20,7 @@ export function fitRounds(
 ): (cost: number) => Model {
   const { rows, labels, classes } = examples;
   const scaler = fitScaler(rows);
-  const set = new TrainingSet(rows, scaler, wavesPerRound(settings));
+  const set = trainingSet(rows, scaler, wavesPerRound(settings));
   // Two classes need one classifier. More get one each, against the rest.
   const targets = classes.length === 2 ? [1] : [...classes.keys()];
   const fits = targets.map((target, index) => {

@@ -21,11 +21,14 @@ export function silentWaves(count: number, cols: number): Waves {
   };
 }
 
+type ModelArray = keyof Scaler | 'omegas' | 'phases' | 'amplitudes';
+
 /** Scoring is synchronous, so all models of a thread take turns in one arena. */
-let shared: Arena<keyof Scaler | Exclude<keyof Waves, 'bias'> | 'a' | 'b' | 'tile' | 'scores'> | undefined;
+let shared: Arena<ModelArray | 'a' | 'b' | 'tile' | 'scores'> | undefined;
 
 function arenaWith(waves: Waves, scaler: Scaler) {
-  const [count, cols] = [waves.phases.length, roundUp(scaler.mean.length, 4)];
+  const count = waves.phases.length;
+  const cols = roundUp(scaler.mean.length, 4);
   if (!shared || shared.phases.length < count || shared.mean.length < cols) {
     const model = { mean: cols, scale: cols, omegas: count * cols, phases: count, amplitudes: count };
     shared = createArena({ ...model, a: cols, b: cols, tile: TILE * cols, scores: TILE });

@@ -1,18 +1,10 @@
-import { answerCalls, type Matrix, type PairList, rowsOf } from '@fewfold/core/toolkit';
+import { answerCalls } from '@fewfold/core/toolkit';
 import { runExperiment } from './experiment.js';
-import type { Scaler } from './scaler.js';
-import { scoreWaves, type Waves } from './waves.js';
-
-interface PairJob extends Omit<PairList, 'vectors'> {
-  readonly waves: Waves;
-  readonly scaler: Scaler;
-  readonly vectors: Matrix;
-}
+import { scoreWaves } from './waves.js';
 
 const methods = {
   runExperiment,
-  scorePairs: ({ waves, scaler, vectors, left, right }: PairJob) =>
-    scoreWaves(waves, scaler, { vectors: rowsOf(vectors), left, right }),
+  scoreWaves: (args: Parameters<typeof scoreWaves>) => scoreWaves(...args),
 };
 
 export type WorkerMethods = typeof methods;

@@ -1,44 +1,27 @@
 // Evaluates trees as Boolean circuits, on 512 rows at once. A "wire" is 64 bytes: one bit for each row.
 // src/circuit.ts gives the idea and the layout.
 import { quantiseTile } from './quantise';
+import { Circuit } from './records';
 
 const BLOCK = 512;
 const WIRE = 64;
 
-/** Adds every tree's leaf to `sums`, for `count` rows. `scratch` takes 16 KiB. */
-export function runCircuit(
-  operands: usize,
-  count: i32,
-  grid: usize,
-  width: i32,
-  bins: i32,
-  gates: usize,
-  outputs: usize,
-  outputCount: i32,
-  wires: usize,
-  sums: usize,
-  scratch: usize,
-): void {
+/** Adds every tree's leaf to `sums`, for `count` rows. `scratch` takes 16 KiB, and then the wires. */
+export function runCircuit(circuit: Circuit, operands: usize, count: i32, sums: usize, scratch: usize): void {
+  const bins = circuit.bins;
   const columns = scratch + 1024;
+  const wires = scratch + 16384;
   for (let first = 0; first < count; first += BLOCK) {
-    for (let tile = 0; tile < width; tile += 16) {
-      quantiseTile(
-        operands + first * 8,
-        min(BLOCK, count - first),
-        tile,
-        grid,
-        bins,
-        columns,
-        BLOCK,
-        scratch,
-      );
+    const rows = min(BLOCK, count - first);
+    for (let tile = 0; tile < circuit.cols; tile += 16) {
+      quantiseTile(circuit, tile, operands + first * 8, rows, columns, BLOCK, scratch);
       for (let col = 0; col < 16; col++) {
         compareWithCuts(columns + col * BLOCK, bins, wires + (tile + col) * (bins + 1) * WIRE, scratch);
       }
     }
-    let from = gates;
-    for (let output = outputs; output < outputs + outputCount * 12; output += 12) {
-      const to = gates + load<i32>(output) * 16;
+    let from = circuit.gates;
+    for (let i = 0, output = circuit.outputs; i < circuit.outputCount; i++, output += 12) {
+      const to = circuit.gates + load<i32>(output) * 16;
       runGates(from, to, wires);
       addWeight(wires + load<usize>(output, 4), load<i32>(output, 8), sums + first * 4);
       from = to;
@@ -73,26 +56,18 @@ function runGates(from: usize, to: usize, wires: usize): void {
     const target = load<i32>(gate, 12);
     const invert = i32x4.splat(target >> 31);
     const out = wires + (target & 0x7fffffff);
-    const bits0 = inline.always(choose(v128.load(test), v128.load(left), v128.load(right), invert));
-    const bits1 = inline.always(
-      choose(v128.load(test, 16), v128.load(left, 16), v128.load(right, 16), invert),
-    );
-    const bits2 = inline.always(
-      choose(v128.load(test, 32), v128.load(left, 32), v128.load(right, 32), invert),
-    );
-    const bits3 = inline.always(
-      choose(v128.load(test, 48), v128.load(left, 48), v128.load(right, 48), invert),
-    );
-    v128.store(out, bits0);
-    v128.store(out, bits1, 16);
-    v128.store(out, bits2, 32);
-    v128.store(out, bits3, 48);
+    choose(0, test, left, right, invert, out);
+    choose(16, test, left, right, invert, out);
+    choose(32, test, left, right, invert, out);
+    choose(48, test, left, right, invert, out);
   }
 }
 
-/** test ? right ^ invert : left */
-function choose(test: v128, left: v128, right: v128, invert: v128): v128 {
-  return v128.xor(left, v128.and(test, v128.xor(left, v128.xor(right, invert))));
+/** out = test ? right ^ invert : left, for the quarter of the wires that starts at byte `at`. */
+function choose(at: usize, test: usize, left: usize, right: usize, invert: v128, out: usize): void {
+  const ifClear = v128.load(left + at);
+  const change = v128.xor(ifClear, v128.xor(v128.load(right + at), invert));
+  v128.store(out + at, v128.xor(ifClear, v128.and(v128.load(test + at), change)));
 }
 
 function addWeight(wire: usize, weight: i32, sums: usize): void {

@@ -15,64 +15,49 @@ export function dense(
   inner: i32,
   cols: i32,
 ): void {
-  for (let col = 0; col < cols * 4; col += 32) {
+  // From here on, steps are in bytes.
+  const lineStep = cols * 4;
+  rowStep *= 4;
+  innerStep *= 4;
+  for (let col = 0; col < lineStep; col += 32) {
     for (let row = 0; row < rows; row += 4) {
-      const to = out + row * cols * 4 + col;
-      tile(
-        a + row * rowStep * 4,
-        rowStep * 4,
-        innerStep * 4,
-        b + col,
-        bias + col,
-        floor,
-        to,
-        inner,
-        cols * 4,
-      );
+      // 4 rows by 8 columns are summed in registers.
+      let left0 = v128.load(bias + col);
+      let right0 = v128.load(bias + col, 16);
+      let left1 = left0;
+      let right1 = right0;
+      let left2 = left0;
+      let right2 = right0;
+      let left3 = left0;
+      let right3 = right0;
+      let at = a + row * rowStep;
+      for (let k = 0, line = b + col; k < inner; k++, line += lineStep, at += innerStep) {
+        const left = v128.load(line);
+        const right = v128.load(line, 16);
+        let value = v128.load32_splat(at);
+        left0 = mulAdd(value, left, left0);
+        right0 = mulAdd(value, right, right0);
+        value = v128.load32_splat(at + rowStep);
+        left1 = mulAdd(value, left, left1);
+        right1 = mulAdd(value, right, right1);
+        value = v128.load32_splat(at + 2 * rowStep);
+        left2 = mulAdd(value, left, left2);
+        right2 = mulAdd(value, right, right2);
+        value = v128.load32_splat(at + 3 * rowStep);
+        left3 = mulAdd(value, left, left3);
+        right3 = mulAdd(value, right, right3);
+      }
+      const to = out + row * lineStep + col;
+      storeRow(to, left0, right0, floor);
+      storeRow(to + lineStep, left1, right1, floor);
+      storeRow(to + 2 * lineStep, left2, right2, floor);
+      storeRow(to + 3 * lineStep, left3, right3, floor);
     }
   }
 }
 
-/** 4 rows by 8 columns, summed in registers. Steps are in bytes. */
-function tile(
-  a: usize,
-  rowStep: i32,
-  innerStep: i32,
-  b: usize,
-  bias: usize,
-  floor: f32,
-  out: usize,
-  inner: i32,
-  lineStep: i32,
-): void {
-  let left0 = v128.load(bias);
-  let right0 = v128.load(bias, 16);
-  let left1 = left0;
-  let right1 = right0;
-  let left2 = left0;
-  let right2 = right0;
-  let left3 = left0;
-  let right3 = right0;
-  for (const end = b + inner * lineStep; b < end; a += innerStep, b += lineStep) {
-    const left = v128.load(b);
-    const right = v128.load(b, 16);
-    let value = v128.load32_splat(a);
-    left0 = f32x4.add(left0, f32x4.mul(value, left));
-    right0 = f32x4.add(right0, f32x4.mul(value, right));
-    value = v128.load32_splat(a + rowStep);
-    left1 = f32x4.add(left1, f32x4.mul(value, left));
-    right1 = f32x4.add(right1, f32x4.mul(value, right));
-    value = v128.load32_splat(a + 2 * rowStep);
-    left2 = f32x4.add(left2, f32x4.mul(value, left));
-    right2 = f32x4.add(right2, f32x4.mul(value, right));
-    value = v128.load32_splat(a + 3 * rowStep);
-    left3 = f32x4.add(left3, f32x4.mul(value, left));
-    right3 = f32x4.add(right3, f32x4.mul(value, right));
-  }
-  storeRow(out, left0, right0, floor);
-  storeRow(out + lineStep, left1, right1, floor);
-  storeRow(out + 2 * lineStep, left2, right2, floor);
-  storeRow(out + 3 * lineStep, left3, right3, floor);
+function mulAdd(a: v128, b: v128, c: v128): v128 {
+  return f32x4.add(c, f32x4.mul(a, b));
 }
 
 function storeRow(out: usize, left: v128, right: v128, floor: f32): void {

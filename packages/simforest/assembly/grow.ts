@@ -1,51 +1,35 @@
 // Grows one classification tree on binned columns, breadth first. src/trees.ts gives the layout of the nodes.
 // A row in play is one word: its index << 8 | times drawn << 1 | label.
 import { draw, seedDraws } from './draw';
+import { Forest } from './records';
 import { findSplit } from './split';
 
 const LEAF_ONE: f64 = 255;
 
-/**
- * Writes the tree to `nodes`, and returns their number. With `extra` it takes every row once and one random cut
- * per column; without, a bootstrap sample and each column's best cut.
- * `scratch` takes 16 KiB + 4 × cols + 40 × rows bytes.
- */
-export function growTree(
-  columns: usize,
-  stride: i32,
-  labels: usize,
-  rows: i32,
-  cols: i32,
-  bins: i32,
-  maxFeatures: i32,
-  minLeaf: i32,
-  extra: bool,
-  seed: u32,
-  nodes: usize,
-  scratch: usize,
-): i32 {
+/** Writes the tree to `nodes`, and returns their number. `scratch` takes 16 KiB + 4 × cols + 40 × rows bytes. */
+export function growTree(forest: Forest, seed: u32, nodes: usize, scratch: usize): i32 {
   seedDraws(seed);
   const order = scratch + 16384;
-  const sample = order + cols * 4;
-  const spare = sample + rows * 4;
-  const queue = spare + rows * 4; // for each node: where its rows start and end, their draws, and those of class 1
-  for (let col = 0; col < cols; col++) store<i32>(order + col * 4, col);
-  drawSample(labels, rows, extra, sample, spare, queue);
+  const sample = order + forest.cols * 4;
+  const spare = sample + forest.rows * 4;
+  // For each node: where its rows start and end, their draws, and those of class 1.
+  const queue = spare + forest.rows * 4;
+  for (let col = 0; col < forest.cols; col++) store<i32>(order + col * 4, col);
+  drawSample(forest.labels, forest.rows, forest.extra, sample, spare, queue);
   let count = 1;
   for (let node = 0; node < count; node++) {
     const entry = queue + node * 16;
     const total = load<i32>(entry, 8);
     const ones = load<i32>(entry, 12);
-    const isOpen = ones > 0 && ones < total && total >= 2 * minLeaf;
-    const split = isOpen
-      ? findSplit(columns, stride, cols, bins, maxFeatures, minLeaf, extra, entry, order, scratch)
-      : -1;
+    const isOpen = ones > 0 && ones < total && total >= 2 * forest.minLeaf;
+    const split = isOpen ? findSplit(forest, entry, order, scratch) : -1;
     if (split < 0) {
       store<i32>(nodes + node * 8, <i32>nearest((LEAF_ONE * ones) / total));
       store<i32>(nodes + node * 8, 0, 4);
     } else {
-      const cut = partition(columns + (split >> 8) * stride, split & 255, entry, queue + count * 16, spare);
-      store<i32>(nodes + node * 8, extra ? split : (split & ~255) | cut);
+      const column = forest.columns + (split >> 8) * forest.stride;
+      const cut = partition(column, split & 255, entry, queue + count * 16, spare);
+      store<i32>(nodes + node * 8, forest.extra ? split : (split & ~255) | cut);
       store<i32>(nodes + node * 8, count - node, 4);
       count += 2;
     }
@@ -95,10 +79,7 @@ function partition(column: usize, cut: i32, entry: usize, children: usize, spare
   }
   for (let at = middle; at < end; at += 4) store<u32>(at, load<u32>(spare + at - middle));
   v128.store(children, i32x4(<i32>start, <i32>middle, total, ones));
-  v128.store(
-    children,
-    i32x4(<i32>middle, <i32>end, load<i32>(entry, 8) - total, load<i32>(entry, 12) - ones),
-    16,
-  );
+  const rightTotal = load<i32>(entry, 8) - total;
+  v128.store(children, i32x4(<i32>middle, <i32>end, rightTotal, load<i32>(entry, 12) - ones), 16);
   return cut + ((gap + draw(2)) >> 1);
 }

@@ -1,6 +1,6 @@
-// The kernels allocate nothing and keep nothing between calls. Every `usize` is an address in the caller's workspace.
+// The kernels allocate nothing and keep nothing between calls. Every `usize` or object is an address in an arena.
 export { runCircuit } from './circuit';
 export { dense } from './dense';
 export { growTree } from './grow';
-export { keepExtremes, quantiseRows } from './quantise';
-export { findStumps } from './stump';
+export { keepExtremes, quantiseTile } from './quantise';
+export { sumWeights } from './stump';

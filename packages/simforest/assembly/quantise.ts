@@ -1,4 +1,5 @@
 // Turns values into bins: round((value − low) × scale), clamped. Columns go 16 at a time, as one "tile".
+import { Grid } from './records';
 
 /** 1.5 × 2^23. Adding it rounds a small float, and leaves the integer in the low bits. */
 const ROUNDER: f32 = 12582912;
@@ -29,62 +30,34 @@ export function keepExtremes(row: usize, width: i32, kept: i32, lowest: usize, h
   }
 }
 
-/** Bins `count` rows into `columns`, a [width][stride] matrix of bytes. */
-export function quantiseRows(
-  operands: usize,
-  count: i32,
-  grid: usize,
-  width: i32,
-  bins: i32,
-  columns: usize,
-  stride: i32,
-  scratch: usize,
-): void {
-  for (let tile = 0; tile < width; tile += 16) {
-    quantiseTile(operands, count, tile, grid, bins, columns + tile * stride, stride, scratch);
-  }
-}
-
 /**
- * `operands` holds two addresses for each row: of a and b where the row is |a − b|, or of the row itself and 0.
- * `grid` holds 16 lows and 16 scales for each tile. `scratch` takes 512 bytes.
+ * Bins the tile from column `col` on into `columns`, which is [16][stride] bytes. `operands` holds two addresses for
+ * each row: of a and b where the row is |a − b|, or of the row itself and 0. `scratch` takes 512 bytes.
  */
 export function quantiseTile(
+  grid: Grid,
+  col: i32,
   operands: usize,
   count: i32,
-  tile: i32,
-  grid: usize,
-  bins: i32,
   columns: usize,
   stride: i32,
   scratch: usize,
 ): void {
-  const steps = grid + tile * 8;
-  const top = i8x16.splat(<i8>(bins - 1));
+  const at = col * 4;
+  const lows = grid.lows;
+  const scales = grid.scales;
+  const top = i8x16.splat(<i8>(grid.bins - 1));
   const rounder = f32x4.splat(ROUNDER);
   for (let first = 0; first < count; first += 16) {
     for (let row = 0; row < 16; row++) {
-      const a = load<usize>(operands + (first + row) * 8) + tile * 4;
-      const other = load<usize>(operands + (first + row) * 8, 4);
-      let x0 = v128.load(a);
-      let x1 = v128.load(a, 16);
-      let x2 = v128.load(a, 32);
-      let x3 = v128.load(a, 48);
-      if (other) {
-        const b = other + tile * 4;
-        x0 = f32x4.abs(f32x4.sub(x0, v128.load(b)));
-        x1 = f32x4.abs(f32x4.sub(x1, v128.load(b, 16)));
-        x2 = f32x4.abs(f32x4.sub(x2, v128.load(b, 32)));
-        x3 = f32x4.abs(f32x4.sub(x3, v128.load(b, 48)));
-      }
-      const front = i16x8.narrow_i32x4_s(
-        inline.always(binOf(x0, steps, rounder)),
-        inline.always(binOf(x1, steps + 16, rounder)),
-      );
-      const back = i16x8.narrow_i32x4_s(
-        inline.always(binOf(x2, steps + 32, rounder)),
-        inline.always(binOf(x3, steps + 48, rounder)),
-      );
+      const a = load<usize>(operands + (first + row) * 8);
+      const b = load<usize>(operands + (first + row) * 8, 4);
+      const bins0 = binsAt(at, a, b, lows, scales, rounder);
+      const bins1 = binsAt(at + 16, a, b, lows, scales, rounder);
+      const bins2 = binsAt(at + 32, a, b, lows, scales, rounder);
+      const bins3 = binsAt(at + 48, a, b, lows, scales, rounder);
+      const front = i16x8.narrow_i32x4_s(bins0, bins1);
+      const back = i16x8.narrow_i32x4_s(bins2, bins3);
       v128.store(scratch + row * 16, i8x16.min_u(i8x16.narrow_i16x8_u(front, back), top));
     }
     // Four perfect shuffles transpose 16 × 16 bytes.
@@ -95,8 +68,10 @@ export function quantiseTile(
   }
 }
 
-function binOf(values: v128, steps: usize, rounder: v128): v128 {
-  const scaled = f32x4.mul(f32x4.sub(values, v128.load(steps)), v128.load(steps, 64));
+function binsAt(at: usize, a: usize, b: usize, lows: usize, scales: usize, rounder: v128): v128 {
+  let values = v128.load(a + at);
+  if (b) values = f32x4.abs(f32x4.sub(values, v128.load(b + at)));
+  const scaled = f32x4.mul(f32x4.sub(values, v128.load(lows + at)), v128.load(scales + at));
   return i32x4.sub(f32x4.pmax(rounder, f32x4.add(scaled, rounder)), rounder);
 }
 
@@ -104,11 +79,9 @@ function interleave(from: usize, to: usize, stride: i32): void {
   for (let row = 0; row < 8; row++) {
     const a = v128.load(from + row * 16);
     const b = v128.load(from + row * 16, 128);
-    const at = to + row * 2 * stride;
-    v128.store(at, i8x16.shuffle(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
-    v128.store(
-      at + stride,
-      i8x16.shuffle(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31),
-    );
+    const front = i8x16.shuffle(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    const back = i8x16.shuffle(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+    v128.store(to + row * 2 * stride, front);
+    v128.store(to + (row * 2 + 1) * stride, back);
   }
 }

@@ -1,25 +1,16 @@
 // Chooses a node's split. grow.ts gives the layout of a node's `entry` and of its rows.
 import { draw } from './draw';
+import { Forest } from './records';
 
-/** The split with the least Gini impurity among `wanted` columns that vary, or −1. Tries four at a time. */
-export function findSplit(
-  columns: usize,
-  stride: i32,
-  cols: i32,
-  bins: i32,
-  wanted: i32,
-  minLeaf: i32,
-  extra: bool,
-  entry: usize,
-  order: usize,
-  scratch: usize,
-): i32 {
+/** The split with the least Gini impurity among `maxFeatures` columns that vary, or −1. Tries four at a time. */
+export function findSplit(forest: Forest, entry: usize, order: usize, scratch: usize): i32 {
+  const cols = forest.cols;
   const summary = scratch;
   const scores = scratch + 64;
   const histogram = scratch + 8192;
   let best = -1;
   let bestScore: f32 = 0;
-  for (let tried = 0; wanted > 0 && tried < cols; ) {
+  for (let tried = 0, wanted = forest.maxFeatures; wanted > 0 && tried < cols; ) {
     const lanes = min(4, min(wanted, cols - tried));
     const group = order + tried * 4;
     for (let lane = 0; lane < lanes; lane++, tried++) {
@@ -28,15 +19,15 @@ export function findSplit(
       store<i32>(chosen, load<i32>(order + tried * 4));
       store<i32>(order + tried * 4, col);
     }
-    countRows(columns, stride, group, lanes, entry, histogram);
-    scoreCuts(histogram, bins, entry, minLeaf, scores, summary);
+    countRows(forest, group, lanes, entry, histogram);
+    scoreCuts(forest, histogram, entry, scores, summary);
     for (let lane = 0; lane < lanes; lane++) {
       const at = summary + lane * 4;
       const lowest = load<i32>(at, 16);
       const highest = load<i32>(at, 32);
       if (lowest === highest) continue;
       wanted--;
-      const lastLeft = extra ? lowest + draw(highest - lowest) : load<i32>(at);
+      const lastLeft = forest.extra ? lowest + draw(highest - lowest) : load<i32>(at);
       const score = load<f32>(scores + lastLeft * 16 + lane * 4);
       if (score <= bestScore) continue;
       bestScore = score;
@@ -47,14 +38,9 @@ export function findSplit(
 }
 
 /** Fills a [bins][label][lane] histogram. Idle lanes repeat the last column. */
-function countRows(
-  columns: usize,
-  stride: i32,
-  group: usize,
-  lanes: i32,
-  entry: usize,
-  histogram: usize,
-): void {
+function countRows(forest: Forest, group: usize, lanes: i32, entry: usize, histogram: usize): void {
+  const columns = forest.columns;
+  const stride = forest.stride;
   const column0 = columns + load<i32>(group) * stride;
   const column1 = columns + load<i32>(group + min(1, lanes - 1) * 4) * stride;
   const column2 = columns + load<i32>(group + min(2, lanes - 1) * 4) * stride;
@@ -79,17 +65,10 @@ function countRows(
  * Scores the cut after each bin by Σ ones² / size over both sides, which rises as impurity falls, or by 0 where a
  * side is too small. `summary` gets each lane's best, lowest and highest bin. Clears the histogram.
  */
-function scoreCuts(
-  histogram: usize,
-  bins: i32,
-  entry: usize,
-  minLeaf: i32,
-  scores: usize,
-  summary: usize,
-): void {
+function scoreCuts(forest: Forest, histogram: usize, entry: usize, scores: usize, summary: usize): void {
   const total = f32x4.splat(<f32>load<i32>(entry, 8));
   const ones = f32x4.splat(<f32>load<i32>(entry, 12));
-  const least = f32x4.splat(<f32>minLeaf);
+  const least = f32x4.splat(<f32>forest.minLeaf);
   const zero = i32x4.splat(0);
   let left = zero;
   let leftOnes = zero;
@@ -97,7 +76,7 @@ function scoreCuts(
   let best = zero;
   let lowest = zero;
   let highest = zero;
-  for (let bin = 0; bin < bins; bin++) {
+  for (let bin = 0; bin < forest.bins; bin++) {
     const cell = histogram + bin * 32;
     const found = v128.load(cell, 16);
     left = f32x4.add(left, f32x4.convert_i32x4_s(i32x4.add(v128.load(cell), found)));

@@ -9,7 +9,7 @@ it('finds the stump that a search of all stumps finds', async () => {
   await fc.assert(
     fc.asyncProperty(fc.integer({ min: 1, max: 30 }), fc.integer({ min: 1, max: 9 }), async (rows, cols) => {
       const [data] = blobs(rows, cols, 0, rows);
-      const binned = await binRows(data, 1);
+      const binned = binRows(data);
       const weights = binned.arena.array(Float64Array, rows);
       weights.set(blobs(rows, 1, 0, cols)[0].data);
       const plain = rowsOf(data).map((row) => binsOf(row, binned.grid));

@@ -1,10 +1,11 @@
 // AdaBoost (Freund and Schapire, 1997) on decision stumps. Each round takes the stump with the least weighted error,
 // and shifts weight to the rows that it gets wrong. The weighted vote estimates the log-odds (Friedman, Hastie and
 // Tibshirani, 2000).
-import { type BinaryLearner, inLanes } from '@fewfold/core/toolkit';
-import { roundUp, spans } from './arena.js';
-import { checkCounts, checkTrainingSet } from './checks.js';
+import type { BinaryLearner } from '@fewfold/core/toolkit';
+import { roundUp } from './arena.js';
+import { checkCounts, checkedFit } from './checks.js';
 import { type BinnedRows, binRows } from './grid.js';
+import { createLanes } from './lanes.js';
 import { loadTrees } from './tree-classifier.js';
 import { saveTrees } from './trees.js';
 
@@ -25,58 +26,58 @@ export function adaboost({ trees: rounds = 200 }: { readonly trees?: number } = 
   checkCounts({ trees: rounds });
   return {
     load: loadTrees,
-    async fit(data, labels, settings) {
-      checkTrainingSet(data, labels);
-      const progress = settings.progress('boosting', rounds);
-      try {
-        const binned = await binRows(data, settings.threads);
-        const { arena, grid, columns, stride } = binned;
-        // Signed by class, and their sizes sum to 1.
-        const weights = arena.array(Float64Array, data.rows);
-        for (let row = 0; row < data.rows; row++) weights[row] = (2 * labels[row] - 1) / data.rows;
-        const findStump = stumpFinder(binned, weights, settings.threads);
-        const trees: Int32Array[] = [];
-        while (trees.length < rounds) {
-          const { col, cut, edge } = await findStump();
-          const error = Math.max(LEAST_ERROR, (1 - Math.abs(edge)) / 2);
-          const logOdds = Math.sign(edge) * Math.log((1 - error) / error);
-          const vote = Math.round(logOdds * VOTE_UNIT);
-          trees.push(Int32Array.of((col << 8) | cut, 1, -vote, 0, vote, 0));
-          progress.advance(1);
-          if (vote === 0 || error === LEAST_ERROR) break;
-          // Afterwards the rows that the stump gets wrong hold half of the weight.
-          const [ifAgreeing, otherwise] = [1 / (1 + edge), 1 / (1 - edge)];
-          for (let row = 0; row < data.rows; row++) {
-            const agrees = Number(columns[col * stride + row] >= cut) === labels[row];
-            weights[row] *= agrees ? ifAgreeing : otherwise;
-          }
+    fit: checkedFit('boosting', rounds, async (data, labels, settings, progress) => {
+      const binned = binRows(data);
+      const { arena, grid, columns, stride } = binned;
+      // Signed by class, and their sizes sum to 1.
+      const weights = arena.array(Float64Array, data.rows);
+      for (let row = 0; row < data.rows; row++) weights[row] = (2 * labels[row] - 1) / data.rows;
+      const findStump = stumpFinder(binned, weights, settings.threads);
+      const trees: Int32Array[] = [];
+      while (trees.length < rounds) {
+        const { col, cut, edge } = await findStump();
+        const error = Math.max(LEAST_ERROR, (1 - Math.abs(edge)) / 2);
+        const logOdds = Math.sign(edge) * Math.log((1 - error) / error);
+        const vote = Math.round(logOdds * VOTE_UNIT);
+        trees.push(Int32Array.of((col << 8) | cut, 1, -vote, 0, vote, 0));
+        progress.advance(1);
+        if (vote === 0 || error === LEAST_ERROR) break;
+        // Afterwards the rows that the stump gets wrong hold half of the weight.
+        const [ifAgreeing, otherwise] = [1 / (1 + edge), 1 / (1 - edge)];
+        for (let row = 0; row < data.rows; row++) {
+          const agrees = Number(columns[col * stride + row] >= cut) === labels[row];
+          weights[row] *= agrees ? ifAgreeing : otherwise;
         }
-        return saveTrees({ grid, trees, divisor: VOTE_UNIT, link: 'logistic' });
-      } finally {
-        progress.finish();
       }
-    },
+      return saveTrees({ grid, trees, divisor: VOTE_UNIT, link: 'logistic' });
+    }),
   };
 }
 
 /** Finds the best stump for whatever `weights`, an array of the arena, holds at the time. */
 export function stumpFinder(
-  { arena, grid, columns, stride }: BinnedRows,
+  binned: BinnedRows,
   weights: Float64Array,
   threads: number,
 ): () => Promise<Stump> {
-  const cols = grid.lows.length;
-  const results = arena.array(Float64Array, 2 * cols);
-  const calls = spans(cols, roundUp(cols / threads, 64)).map(([start, end]) => [
-    ...[columns.subarray(start * stride), stride, end - start, weights, weights.length, grid.bins],
-    ...[results.subarray(2 * start), arena.array(Uint8Array, 8192)],
-  ]);
+  const { arena } = binned;
+  const { bins, lows } = binned.grid;
+  const cols = lows.length;
+  const table = arena.record(...binned.table);
+  const sums = arena.array(Float64Array, roundUp(cols, 4) * bins);
+  const lanes = createLanes(arena, threads, roundUp(cols / threads, 64), () => ({}));
   return async () => {
-    await inLanes(calls, calls.length, (args, lane) => arena.run(lane, calls.length, 'findStumps', [args]));
-    let best = 0;
-    for (let col = 1; col < cols; col++) {
-      if (Math.abs(results[2 * col + 1]) > Math.abs(results[2 * best + 1])) best = col;
+    await lanes(cols, async (job) => job.call('sumWeights', table, job.start, job.end, weights, sums));
+    // Cut 0 leaves nothing below it, and stands for the stump that always gives one answer.
+    let best = { col: 0, cut: 0, edge: 0 };
+    for (let col = 0; col < cols; col++) {
+      let edge = 0;
+      for (let bin = 0; bin < bins; bin++) edge += sums[col * bins + bin];
+      for (let cut = 0; cut < bins; cut++) {
+        if (Math.abs(edge) > Math.abs(best.edge)) best = { col, cut, edge };
+        edge -= 2 * sums[col * bins + cut];
+      }
     }
-    return { col: best, cut: results[2 * best], edge: results[2 * best + 1] };
+    return best;
   };
 }

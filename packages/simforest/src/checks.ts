@@ -1,11 +1,23 @@
-import { InputError, type Matrix } from '@fewfold/core/toolkit';
+import { type BinaryLearner, InputError, type Matrix, type Progress } from '@fewfold/core/toolkit';
 import { countOf, type Rows } from './row-buffer.js';
 
 /** The kernels hold a row's index in 24 bits. */
 const MOST_ROWS = 2 ** 24;
 const MOST_COUNT = 100_000;
 
-export function checkTrainingSet({ rows, cols, data }: Matrix, labels: Uint8Array): void {
+type Fit = BinaryLearner['fit'];
+type Train = (...args: [...Parameters<Fit>, progress: Progress]) => Promise<Uint8Array>;
+
+/** A learner's `fit`: checks the training set, and gives `train` a progress bar of `steps` steps. */
+export function checkedFit(task: string, steps: number, train: Train): Fit {
+  return async (data, labels, settings) => {
+    checkTrainingSet(data, labels);
+    const progress = settings.progress(task, steps);
+    return train(data, labels, settings, progress).finally(() => progress.finish());
+  };
+}
+
+function checkTrainingSet({ rows, cols, data }: Matrix, labels: Uint8Array): void {
   if (rows === 0 || cols === 0) throw new InputError('a classifier needs at least one row and one column.');
   if (rows > MOST_ROWS) throw new InputError(`a classifier takes up to ${MOST_ROWS} rows, not ${rows}.`);
   if (labels.length !== rows) {

@@ -53,10 +53,10 @@ describe('growTree', () => {
       fc.asyncProperty(fc.tuple(...sizes), fc.nat(), async ([rows, cols, minLeaf], seed) => {
         const [data, labels] = blobs(rows, cols, 1, seed);
         data.data.set(data.data.map((value) => Math.round(value * (1 + (seed % 4)))));
-        const { arena, grid, columns, stride } = await binRows(data, 1);
+        const { arena, grid, table } = binRows(data);
         const nodes = arena.array(Int32Array, 4 * rows);
-        const task = [columns, stride, arena.copy(labels), rows, cols, grid.bins];
-        arena.call('growTree', ...task, cols, minLeaf, 0, seed, nodes, arena.array(Uint8Array, 20000));
+        const task = arena.record(...table, arena.copy(labels), cols, minLeaf, 0);
+        arena.call('growTree', task, seed, nodes, arena.array(Uint8Array, 20000));
         const check = (at: number, examples: readonly Example[]): void => {
           const [word, step] = nodes.subarray(at);
           const isPure = shareOf(examples) % 1 === 0;

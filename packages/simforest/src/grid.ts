@@ -1,12 +1,12 @@
 // Trees here split on bins, not on raw values: each column is cut into equal steps between two outer quantiles.
-import { inLanes, type Matrix, type Vector } from '@fewfold/core/toolkit';
-import { Arena, roundUp, spans } from './arena.js';
-import { RowBuffer } from './row-buffer.js';
+import type { Matrix, Vector } from '@fewfold/core/toolkit';
+import { Arena, type Argument, roundUp } from './arena.js';
+import { rowBuffer } from './row-buffer.js';
 
 /** Bins over all columns. Wide data has cuts to spare, and this many keep scoring inside a core's own cache. */
 const TOTAL_BINS = 16384;
 const SAMPLED_ROWS = 2048;
-const ROWS_PER_JOB = 512;
+const ROWS_AT_ONCE = 512;
 
 export interface Grid {
   /** For each column: a power of two from 16 to 256. */
@@ -24,6 +24,8 @@ export interface BinnedRows {
   /** [cols][stride] */
   readonly columns: Uint8Array;
   readonly stride: number;
+  /** The fields of the kernels' `Table`. */
+  readonly table: Argument[];
 }
 
 /** The plain version of the kernels' binning. */
@@ -35,36 +37,29 @@ export function binsOf(row: Vector, { bins, lows, scales }: Grid): Uint8Array {
   return new Uint8Array(rounded.buffer);
 }
 
-/** The grid as kernels read it: 16 lows, then 16 scales, for each tile of 16 columns. */
-export function placeGrid(arena: Arena, { lows, scales }: Grid): Float32Array {
-  const tiles = arena.array(Float32Array, 2 * roundUp(lows.length, 16));
-  for (const [start, end] of spans(lows.length, 16)) {
-    tiles.set(lows.subarray(start, end), 2 * start);
-    tiles.set(scales.subarray(start, end), 2 * start + 16);
-  }
-  return tiles;
+/** The fields of the kernels' `Grid`. */
+export function placeGrid(arena: Arena, { lows, scales, bins }: Grid): Argument[] {
+  return [arena.copy(lows), arena.copy(scales), lows.length, bins];
 }
 
-export async function binRows(rows: Matrix, threads: number): Promise<BinnedRows> {
+export function binRows(rows: Matrix): BinnedRows {
   const arena = new Arena();
   const grid = fitGrid(arena, rows);
-  const tiles = placeGrid(arena, grid);
-  const width = roundUp(rows.cols, 16);
   const stride = roundUp(rows.rows, 16);
-  const columns = arena.array(Uint8Array, width * stride);
-  const jobs = spans(rows.rows, ROWS_PER_JOB);
-  const lanes = Array.from({ length: Math.min(threads, jobs.length) }, () => ({
-    buffer: new RowBuffer(arena, ROWS_PER_JOB, rows.cols),
-    scratch: arena.array(Uint8Array, 512),
-  }));
-  await inLanes(jobs, lanes.length, ([start, end], lane) => {
-    const { buffer, scratch } = lanes[lane];
-    buffer.fill(rows, start, end);
-    return arena.run(lane, lanes.length, 'quantiseRows', [
-      [buffer.operands, end - start, tiles, width, grid.bins, columns.subarray(start), stride, scratch],
-    ]);
-  });
-  return { arena, grid, columns, stride };
+  const columns = arena.array(Uint8Array, roundUp(rows.cols, 16) * stride);
+  const table = [...placeGrid(arena, grid), columns, stride, rows.rows];
+  const record = arena.record(...table);
+  const scratch = arena.array(Uint8Array, 512);
+  const place = rowBuffer(arena, ROWS_AT_ONCE, rows.cols);
+  for (let start = 0; start < rows.rows; start += ROWS_AT_ONCE) {
+    const end = Math.min(rows.rows, start + ROWS_AT_ONCE);
+    const operands = place(rows, start, end);
+    for (let col = 0; col < rows.cols; col += 16) {
+      const tile = columns.subarray(col * stride + start);
+      arena.call('quantiseTile', record, col, operands, end - start, tile, stride, scratch);
+    }
+  }
+  return { arena, grid, columns, stride, table };
 }
 
 /** Half a bin's share of the rows lies beyond each end of the grid, so that outliers cannot stretch it. */

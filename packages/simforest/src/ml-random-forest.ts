@@ -10,7 +10,7 @@ import {
   unpack,
 } from '@fewfold/core/toolkit';
 import type { RandomForestClassifier } from 'ml-random-forest';
-import { checkCounts, checkTrainingSet, checkWidth } from './checks.js';
+import { checkCounts, checkedFit, checkWidth } from './checks.js';
 import type { ForestOptions } from './forest.js';
 
 const FORMAT: Format = { name: 'ml-random-forest model', version: 1 };
@@ -39,8 +39,7 @@ export function mlRandomForest({
   checkCounts({ trees, maxFeatures });
   return {
     load,
-    async fit(data, labels, settings) {
-      checkTrainingSet(data, labels);
+    fit: checkedFit('growing trees', trees, async (data, labels, settings, progress) => {
       const { rows, cols } = data;
       const drawn = Math.min(maxFeatures, cols);
       const seconds = SECONDS_PER_STEP * trees * drawn * rows ** 2;
@@ -52,21 +51,16 @@ export function mlRandomForest({
       }
       const { RandomForestClassifier } = await import('ml-random-forest');
       const random = createRandom(settings.seed, 'trees');
-      const progress = settings.progress('growing trees', trees);
-      try {
-        const grown = Array.from({ length: trees }, () => {
-          const columns = random.sample(cols, drawn);
-          const forest = new RandomForestClassifier({ ...ONE_TREE, seed: random.int(2 ** 31) });
-          forest.train(select(data, columns), Array.from(labels));
-          progress.advance(1);
-          // `toJSON` alone leaves class instances inside.
-          return { columns, forest: JSON.parse(JSON.stringify(forest)) };
-        });
-        return pack(FORMAT, { cols, trees: grown } satisfies Saved);
-      } finally {
-        progress.finish();
-      }
-    },
+      const grown = Array.from({ length: trees }, () => {
+        const columns = random.sample(cols, drawn);
+        const forest = new RandomForestClassifier({ ...ONE_TREE, seed: random.int(2 ** 31) });
+        forest.train(select(data, columns), Array.from(labels));
+        progress.advance(1);
+        // `toJSON` alone leaves class instances inside.
+        return { columns, forest: JSON.parse(JSON.stringify(forest)) };
+      });
+      return pack(FORMAT, { cols, trees: grown } satisfies Saved);
+    }),
   };
 }
 

@@ -2,20 +2,31 @@
 import {
   type BinaryClassifier,
   type BinaryLearner,
+  chunks,
   createRandom,
-  type FitSettings,
   type Format,
   type GraphValue,
   type GraphWriter,
-  inLanes,
   type Matrix,
+  type Progress,
   pack,
   unpack,
 } from '@fewfold/core/toolkit';
 import { adam } from './adam.js';
-import { Arena, oneAtATime, roundUp, spans } from './arena.js';
-import { checkCounts, checkTrainingSet, checkWidth } from './checks.js';
-import { type Layer, OUTPUTS, Pass, placeLayers, randomLayers, sigmoid } from './network.js';
+import { Arena, roundUp } from './arena.js';
+import { checkCounts, checkedFit, checkWidth } from './checks.js';
+import { createLanes } from './lanes.js';
+import {
+  backpropagation,
+  batchRoom,
+  forwardCalls,
+  type Layer,
+  matrixOf,
+  OUTPUTS,
+  placeLayers,
+  randomLayers,
+  sigmoid,
+} from './network.js';
 
 const FORMAT: Format = { name: 'multilayer perceptron', version: 1 };
 const HIDDEN = [128, 32];
@@ -39,40 +50,33 @@ interface Network extends Scaler {
 export function mlp({ epochs = 5 }: { readonly epochs?: number } = {}): BinaryLearner {
   checkCounts({ epochs });
   return {
-    fit: async (data, labels, settings) => pack(FORMAT, train(data, labels, epochs, settings)),
+    fit: checkedFit('training the network', epochs, async (data, labels, { seed }, progress) =>
+      pack(FORMAT, train(data, labels, epochs, seed, progress)),
+    ),
     load: async (bytes, threads) => classifierOf(unpack<Network>(FORMAT, bytes), threads),
   };
 }
 
-function train(data: Matrix, labels: Uint8Array, epochs: number, settings: FitSettings): Network {
-  checkTrainingSet(data, labels);
+function train(data: Matrix, labels: Uint8Array, epochs: number, seed: number, progress: Progress): Network {
   const arena = new Arena();
-  const random = createRandom(settings.seed, 'network');
+  const random = createRandom(seed, 'network');
   const scaler = fitScaler(data);
   const layers = placeLayers(arena, randomLayers([roundUp(data.cols, 4), ...HIDDEN, OUTPUTS], random));
-  const gradients = placeLayers(arena, layers);
-  const pass = new Pass(arena, layers, BATCH);
-  const differentiate = pass.differentiator(gradients);
+  const { values, gradients, differentiate } = backpropagation(arena, layers, BATCH);
   const steppers = layers.flatMap(({ weights, bias }, i) => [
     adam(weights, gradients[i].weights, WEIGHT_DECAY),
     adam(bias, gradients[i].bias, 0),
   ]);
-  const order = Int32Array.from(labels.keys());
-  const batches = spans(data.rows, BATCH).map(([start, end]) => order.subarray(start, end));
-  const progress = settings.progress('training the network', epochs);
-  try {
-    for (let epoch = 0; epoch < epochs; epoch++) {
-      random.shuffle(order);
-      for (const [index, batch] of batches.entries()) {
-        for (const [slot, row] of batch.entries()) standardise(data, row, scaler, pass.values[0], slot);
-        differentiate(Uint8Array.from(batch, (row) => labels[row]));
-        const done = (epoch + index / batches.length) / epochs;
-        for (const step of steppers) step(LEARNING_RATE * (1 - done));
-      }
-      progress.advance(1);
+  const order = [...labels.keys()];
+  for (let epoch = 0; epoch < epochs; epoch++) {
+    const batches = chunks(random.shuffle(order), BATCH);
+    for (const [index, batch] of batches.entries()) {
+      standardise(data, batch, scaler, values[0]);
+      differentiate(batch.map((row) => labels[row]));
+      const done = (epoch + index / batches.length) / epochs;
+      for (const step of steppers) step(LEARNING_RATE * (1 - done));
     }
-  } finally {
-    progress.finish();
+    progress.advance(1);
   }
   return { ...scaler, layers };
 }
@@ -80,38 +84,31 @@ function train(data: Matrix, labels: Uint8Array, epochs: number, settings: FitSe
 function classifierOf(network: Network, threads: number): BinaryClassifier {
   const arena = new Arena();
   const layers = placeLayers(arena, network.layers);
-  const passes: Pass[] = [];
+  const lanes = createLanes(arena, threads, ROWS_PER_JOB, () => batchRoom(arena, layers, ROWS_PER_JOB));
   const predict = async (data: Matrix): Promise<Float32Array> => {
     checkWidth(data, network.means.length);
     const probabilities = new Float32Array(data.rows);
-    const jobs = spans(data.rows, ROWS_PER_JOB);
-    const lanes = Math.min(threads, jobs.length);
-    await inLanes(jobs, lanes, async ([start, end], lane) => {
-      passes[lane] ??= new Pass(arena, layers, ROWS_PER_JOB);
-      const { values } = passes[lane];
-      for (let row = start; row < end; row++) standardise(data, row, network, values[0], row - start);
-      await arena.run(lane, lanes, 'dense', passes[lane].forwardCalls(roundUp(end - start, 4)));
-      for (let row = start; row < end; row++) {
-        probabilities[row] = sigmoid(values[layers.length][(row - start) * OUTPUTS]);
-      }
+    await lanes(data.rows, async ({ start, end, call }, values) => {
+      const batch = Array.from({ length: end - start }, (_, slot) => start + slot);
+      standardise(data, batch, network, values[0]);
+      for (const args of forwardCalls(layers, values, roundUp(batch.length, 4))) await call('dense', ...args);
+      const outputs = values[layers.length];
+      for (const row of batch) probabilities[row] = sigmoid(outputs[(row - start) * OUTPUTS]);
     });
     return probabilities;
   };
-  return { predict: oneAtATime(predict), toGraph: (graph, rows) => networkInGraph(graph, rows, network) };
+  return { predict, toGraph: (graph, rows) => networkInGraph(graph, rows, network) };
 }
 
-function networkInGraph(
-  { node }: GraphWriter,
-  rows: GraphValue,
-  { means, scales, layers }: Network,
-): GraphValue {
+function networkInGraph({ node }: GraphWriter, rows: GraphValue, network: Network): GraphValue {
+  const { means, scales, layers } = network;
   const standard = node('Mul', [node('Sub', [rows, means]), scales]);
-  const padded = node('Pad', [standard, [0, 0, 0, roundUp(means.length, 4) - means.length]]);
-  const outputs = layers.reduce((values, { weights, bias }, i) => {
-    const matrix = { rows: weights.length / bias.length, cols: bias.length, data: weights };
-    return node('Gemm', [i === 0 ? values : node('Relu', [values]), matrix, bias]);
-  }, padded);
-  return node('Sigmoid', [node('Gather', [outputs, [0]], { axis: 1 })]);
+  let values = node('Pad', [standard, [0, 0, 0, roundUp(means.length, 4) - means.length]]);
+  for (const [i, layer] of layers.entries()) {
+    if (i > 0) values = node('Relu', [values]);
+    values = node('Gemm', [values, matrixOf(layer), layer.bias]);
+  }
+  return node('Sigmoid', [node('Gather', [values, [0]], { axis: 1 })]);
 }
 
 function fitScaler({ rows, cols, data }: Matrix): Scaler {
@@ -129,13 +126,10 @@ function fitScaler({ rows, cols, data }: Matrix): Scaler {
   };
 }
 
-function standardise(
-  { cols, data }: Matrix,
-  row: number,
-  { means, scales }: Scaler,
-  to: Float32Array,
-  slot: number,
-): void {
-  const start = slot * roundUp(cols, 4);
-  for (let col = 0; col < cols; col++) to[start + col] = (data[row * cols + col] - means[col]) * scales[col];
+function standardise({ cols, data }: Matrix, batch: number[], { means, scales }: Scaler, to: Float32Array) {
+  for (const [slot, row] of batch.entries()) {
+    const start = slot * roundUp(cols, 4);
+    for (let col = 0; col < cols; col++)
+      to[start + col] = (data[row * cols + col] - means[col]) * scales[col];
+  }
 }

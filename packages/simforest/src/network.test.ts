@@ -2,7 +2,7 @@ import { createRandom } from '@fewfold/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Arena } from './arena.js';
-import { type Layer, OUTPUTS, Pass, placeLayers, randomLayers, sigmoid } from './network.js';
+import { backpropagation, type Layer, OUTPUTS, placeLayers, randomLayers, sigmoid } from './network.js';
 
 /** The plain version of a pass, in double precision. */
 function logOddsOf(layers: readonly Layer[], row: Iterable<number>): number {
@@ -26,12 +26,11 @@ it('gives the outputs of the plain version, and the gradients of its finite diff
         const [arena, random] = [new Arena(), createRandom(seed, 'test')];
         const layers = placeLayers(arena, randomLayers([width, 16, 8, OUTPUTS], random));
         for (const { bias } of layers) bias.set(bias.map(() => random.normal() / 4));
-        const gradients = placeLayers(arena, layers);
-        const pass = new Pass(arena, layers, 8);
-        const [inputs, , , outputs] = pass.values;
+        const { values: room, gradients, differentiate } = backpropagation(arena, layers, 8);
+        const [inputs, , , outputs] = room;
         inputs.set(inputs.map(() => random.normal()));
-        const labels = Uint8Array.from({ length: count }, () => random.int(2));
-        pass.differentiator(gradients)(labels);
+        const labels = Array.from({ length: count }, () => random.int(2));
+        differentiate(labels);
 
         const plain = (row: number) => logOddsOf(layers, inputs.subarray(row * width, (row + 1) * width));
         for (let row = 0; row < 8; row++) expect(outputs[row * OUTPUTS]).toBeCloseTo(plain(row), 4);

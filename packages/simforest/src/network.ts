@@ -1,5 +1,5 @@
 // A fully connected network with ReLU between its layers, in an arena.
-import type { Random } from '@fewfold/core/toolkit';
+import type { Matrix, Random } from '@fewfold/core/toolkit';
 import type { Arena, Argument } from './arena.js';
 
 /** `dense` takes columns eight at a time, so the last layer has eight outputs. The first is the log-odds. */
@@ -29,63 +29,56 @@ export function placeLayers(arena: Arena, layers: readonly Layer[]): Layer[] {
   }));
 }
 
-/** Room for one batch on its way through the layers. */
-export class Pass {
-  /** [rows, width] for the input, and then for each layer's output. */
-  readonly values: Float32Array[];
-  readonly #widths: number[];
+/** Room for a batch on its way through the layers: [rows, width] for the input, and then for each layer's output. */
+export function batchRoom(arena: Arena, layers: readonly Layer[], rows: number): Float32Array[] {
+  const widths = [matrixOf(layers[0]).rows, ...layers.map(({ bias }) => bias.length)];
+  return widths.map((width) => arena.array(Float32Array, rows * width));
+}
 
-  /** `rows` is a multiple of 4. */
-  constructor(
-    private readonly arena: Arena,
-    private readonly layers: readonly Layer[],
-    private readonly rows: number,
-  ) {
-    this.#widths = [
-      layers[0].weights.length / layers[0].bias.length,
-      ...layers.map(({ bias }) => bias.length),
-    ];
-    this.values = this.#widths.map((width) => arena.array(Float32Array, rows * width));
-  }
+/** A layer's weights as a matrix, with a row for each input. */
+export function matrixOf({ weights, bias }: Layer): Matrix {
+  return { rows: weights.length / bias.length, cols: bias.length, data: weights };
+}
 
-  /** The calls of `dense` that take the first `rows` rows from input to output. */
-  forwardCalls(rows: number = this.rows): Argument[][] {
-    return this.layers.map(({ weights, bias }, i) => {
-      const floor = i + 1 < this.layers.length ? 0 : Number.NEGATIVE_INFINITY;
-      const [inputs, outputs] = this.#widths.slice(i);
-      return [this.values[i], inputs, 1, weights, bias, floor, this.values[i + 1], rows, inputs, outputs];
+/** The calls of `dense` that take the first `rows` rows of a batch from input to output. `rows` is a multiple of 4. */
+export function forwardCalls(layers: readonly Layer[], values: Float32Array[], rows: number): Argument[][] {
+  return layers.map((layer, i) => {
+    const floor = i + 1 < layers.length ? 0 : Number.NEGATIVE_INFINITY;
+    const { rows: inputs, cols, data } = matrixOf(layer);
+    return [values[i], inputs, 1, data, layer.bias, floor, values[i + 1], rows, inputs, cols];
+  });
+}
+
+/**
+ * `differentiate` fills `gradients` with those of the mean cross-entropy of the batch's first rows, one for each label.
+ * `rows` and the input's width must be multiples of 4.
+ */
+export function backpropagation(arena: Arena, layers: readonly Layer[], rows: number) {
+  const values = batchRoom(arena, layers, rows);
+  const slopes = batchRoom(arena, layers, rows);
+  const gradients = placeLayers(arena, layers);
+  const largest = Math.max(...layers.map(({ weights }) => weights.length));
+  const zeros = arena.array(Float32Array, largest);
+  const transposed = arena.array(Float32Array, largest);
+  const multiply = (a: Argument[], b: Argument, out: Argument, ...sizes: number[]) =>
+    arena.call('dense', ...a, b, zeros, Number.NEGATIVE_INFINITY, out, ...sizes);
+  const differentiate = (labels: readonly number[]) => {
+    for (const args of forwardCalls(layers, values, rows)) arena.call('dense', ...args);
+    const top = slopes[layers.length].fill(0);
+    labels.forEach((label, row) => {
+      top[row * OUTPUTS] = (sigmoid(values[layers.length][row * OUTPUTS]) - label) / labels.length;
     });
-  }
-
-  /**
-   * Returns a function that fills `gradients` with those of the mean cross-entropy of the batch's first rows, one
-   * for each label. The input's width must be a multiple of 4.
-   */
-  differentiator(gradients: readonly Layer[]): (labels: Uint8Array) => void {
-    const { arena, layers, rows, values } = this;
-    const widths = this.#widths;
-    const slopes = widths.slice(1).map((width) => arena.array(Float32Array, rows * width));
-    const zeros = arena.array(Float32Array, Math.max(...widths));
-    const transposed = arena.array(Float32Array, Math.max(...layers.map(({ weights }) => weights.length)));
-    const multiply = (a: Argument[], b: Argument, out: Argument, ...sizes: number[]) =>
-      arena.call('dense', ...a, b, zeros, Number.NEGATIVE_INFINITY, out, ...sizes);
-    return (labels) => {
-      for (const args of this.forwardCalls()) arena.call('dense', ...args);
-      const top = slopes[layers.length - 1].fill(0);
-      labels.forEach((label, row) => {
-        top[row * OUTPUTS] = (sigmoid(values[layers.length][row * OUTPUTS]) - label) / labels.length;
-      });
-      for (let i = layers.length - 1; i >= 0; i--) {
-        const [inputs, outputs] = widths.slice(i);
-        multiply([values[i], 1, inputs], slopes[i], gradients[i].weights, inputs, rows, outputs);
-        sumRows(slopes[i], gradients[i].bias);
-        if (i === 0) break;
-        transpose(layers[i].weights, inputs, outputs, transposed);
-        multiply([slopes[i], outputs, 1], transposed, slopes[i - 1], rows, outputs, inputs);
-        passWhereActive(slopes[i - 1], values[i]);
-      }
-    };
-  }
+    for (let i = layers.length - 1; i >= 0; i--) {
+      const { rows: inputs, cols: outputs } = matrixOf(layers[i]);
+      multiply([values[i], 1, inputs], slopes[i + 1], gradients[i].weights, inputs, rows, outputs);
+      sumRows(slopes[i + 1], gradients[i].bias);
+      if (i === 0) break;
+      transpose(matrixOf(layers[i]), transposed);
+      multiply([slopes[i + 1], outputs, 1], transposed, slopes[i], rows, outputs, inputs);
+      passWhereActive(slopes[i], values[i]);
+    }
+  };
+  return { values, gradients, differentiate };
 }
 
 export function sigmoid(logOdds: number): number {
@@ -99,9 +92,9 @@ function sumRows(values: Float32Array, sums: Float32Array): void {
   }
 }
 
-function transpose(from: Float32Array, rows: number, cols: number, to: Float32Array): void {
+function transpose({ rows, cols, data }: Matrix, to: Float32Array): void {
   for (let row = 0; row < rows; row++) {
-    for (let col = 0; col < cols; col++) to[col * rows + row] = from[row * cols + col];
+    for (let col = 0; col < cols; col++) to[col * rows + row] = data[row * cols + col];
   }
 }
 

@@ -13,16 +13,17 @@ import { extraTrees, type ForestOptions, randomForest } from './forest.js';
 import { mlRandomForest } from './ml-random-forest.js';
 import { mlp } from './mlp.js';
 
-const LEARNERS = {
-  'random-forest': randomForest,
-  'extra-trees': extraTrees,
-  adaboost,
-  mlp,
-  'ml-random-forest': mlRandomForest,
-};
+/** Each learner, and the counts that it does without. */
+const CLASSIFIERS = {
+  'random-forest': { learner: randomForest, idle: ['epochs'] },
+  'extra-trees': { learner: extraTrees, idle: ['epochs'] },
+  adaboost: { learner: adaboost, idle: ['maxFeatures', 'minLeaf', 'epochs'] },
+  mlp: { learner: mlp, idle: ['trees', 'maxFeatures', 'minLeaf'] },
+  'ml-random-forest': { learner: mlRandomForest, idle: ['minLeaf', 'epochs'] },
+} as const;
 
 interface SimforestOptions extends PairOptions, ForestOptions {
-  readonly classifier: keyof typeof LEARNERS;
+  readonly classifier: keyof typeof CLASSIFIERS;
   readonly epochs?: number;
 }
 
@@ -40,15 +41,6 @@ const COUNTS = {
   epochs: count(5, 'Passes over the pairs, for "mlp".'),
 };
 
-/** The counts that each classifier does without. */
-const IDLE: Record<keyof typeof LEARNERS, readonly (keyof typeof COUNTS)[]> = {
-  'random-forest': ['epochs'],
-  'extra-trees': ['epochs'],
-  adaboost: ['maxFeatures', 'minLeaf', 'epochs'],
-  mlp: ['trees', 'maxFeatures', 'minLeaf'],
-  'ml-random-forest': ['minLeaf', 'epochs'],
-};
-
 const simforest: ScorerType<SimforestOptions> = {
   role: 'plugin',
   auto: { rank: 1, variant: 'tuned' },
@@ -57,7 +49,7 @@ const simforest: ScorerType<SimforestOptions> = {
     properties: {
       ...pairOptions,
       classifier: {
-        enum: Object.keys(LEARNERS),
+        enum: Object.keys(CLASSIFIERS),
         default: 'random-forest',
         description: 'What learns whether a pair shares a class.',
       },
@@ -67,10 +59,11 @@ const simforest: ScorerType<SimforestOptions> = {
   variants: { tuned: { ...tunedPairOptions, classifier: 'extra-trees', maxFeatures: 2, minLeaf: 20 } },
   create(options, context) {
     const { classifier } = options;
-    for (const key of IDLE[classifier]) {
+    const { learner, idle } = CLASSIFIERS[classifier];
+    for (const key of idle) {
       if (options[key] !== COUNTS[key].default) context.warn(`"${key}" has no effect on ${classifier}.`);
     }
-    return createPairScorer(options, LEARNERS[classifier](options), context);
+    return createPairScorer(options, learner(options), context);
   },
 };
 

@@ -1,9 +1,10 @@
-import { type BinaryClassifier, differences, inLanes, rowsOf } from '@fewfold/core/toolkit';
-import { Arena, lanesFor, oneAtATime, roundUp, spans } from './arena.js';
+import { type BinaryClassifier, differences, rowsOf } from '@fewfold/core/toolkit';
+import { Arena } from './arena.js';
 import { checkWidth } from './checks.js';
 import { compileCircuit } from './circuit.js';
 import { placeGrid } from './grid.js';
-import { countOf, RowBuffer, type Rows } from './row-buffer.js';
+import { createLanes } from './lanes.js';
+import { countOf, type Rows, rowBuffer } from './row-buffer.js';
 import { treesInGraph } from './tree-graph.js';
 import { probabilityOf, readTrees, sumLeaves, type Trees } from './trees.js';
 
@@ -19,7 +20,7 @@ export async function loadTrees(bytes: Uint8Array, threads: number): Promise<Bin
       const vectors = rowsOf('vectors' in rows ? differences(rows) : rows);
       return Float32Array.from(vectors, (row) => probabilityOf(model, sumLeaves(model, row)));
     }
-    runCircuit ??= oneAtATime(circuitRunner(model, threads));
+    runCircuit ??= circuitRunner(model, threads);
     return runCircuit(rows);
   };
   return { predict, predictPairs: predict, toGraph: (graph, rows) => treesInGraph(graph, rows, model) };
@@ -27,33 +28,22 @@ export async function loadTrees(bytes: Uint8Array, threads: number): Promise<Bin
 
 function circuitRunner(model: Trees, threads: number): (rows: Rows) => Promise<Float32Array> {
   const arena = new Arena();
-  const { bins, lows } = model.grid;
-  const { offset, wireBytes, ...circuit } = compileCircuit(model);
-  const [gates, outputs] = [arena.copy(circuit.gates), arena.copy(circuit.outputs)];
-  const shared = [placeGrid(arena, model.grid), roundUp(lows.length, 16), bins, gates, outputs];
+  const cols = model.grid.lows.length;
+  const { gates, outputs, offset, wireBytes } = compileCircuit(model);
+  const grid = placeGrid(arena, model.grid);
+  const circuit = arena.record(...grid, arena.copy(gates), arena.copy(outputs), outputs.length / 3);
   // Jobs are whole blocks of the circuit: enough to repay a message to a worker, and fewer when rows are long.
-  const rowsPerJob = lows.length > 2048 ? 512 : 2048;
-  const createLane = () => ({
-    buffer: new RowBuffer(arena, rowsPerJob, lows.length),
+  const rowsPerJob = cols > 2048 ? 512 : 2048;
+  const lanes = createLanes(arena, threads, rowsPerJob, () => ({
+    place: rowBuffer(arena, rowsPerJob, cols),
     sums: arena.array(Int32Array, rowsPerJob),
-  });
-  const createScratch = () => [wireBytes, 16384].map((bytes) => arena.array(Uint8Array, bytes));
-  const lanes: ReturnType<typeof createLane>[] = [];
-  const scratches: Uint8Array[][] = [];
+    scratch: arena.array(Uint8Array, 16384 + wireBytes),
+  }));
   return async (rows) => {
     const probabilities = new Float32Array(countOf(rows));
-    const jobs = spans(probabilities.length, rowsPerJob);
-    const workers = Math.min(threads, jobs.length);
-    await inLanes(jobs, lanesFor(workers), async ([start, end], lane) => {
-      lanes[lane] ??= createLane();
-      scratches[lane % workers] ??= createScratch();
-      const { buffer, sums } = lanes[lane];
-      const [wires, scratch] = scratches[lane % workers];
-      buffer.fill(rows, start, end);
+    await lanes(countOf(rows), async ({ start, end, call }, { place, sums, scratch }) => {
       sums.fill(offset);
-      await arena.run(lane, workers, 'runCircuit', [
-        [buffer.operands, end - start, ...shared, outputs.length / 3, wires, sums, scratch],
-      ]);
+      await call('runCircuit', circuit, place(rows, start, end), end - start, sums, scratch);
       for (let row = start; row < end; row++) probabilities[row] = probabilityOf(model, sums[row - start]);
     });
     return probabilities;

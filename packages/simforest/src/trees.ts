@@ -38,20 +38,16 @@ function pointsForward(nodes: Int32Array): boolean {
 /** Walks one row down every tree: the plain version of the circuit, and the quickest for a few rows. */
 export function sumLeaves({ grid, trees }: Trees, row: Vector): number {
   const bins = binsOf(row, grid);
-  // All trees take one step in turn, so that their cache misses overlap.
-  const places = new Int32Array(trees.length);
-  for (let steps = 1; steps > 0; ) {
-    steps = 0;
-    for (let tree = 0; tree < trees.length; tree++) {
-      const word = trees[tree][places[tree]];
-      const step = trees[tree][places[tree] + 1];
-      if (step === 0) continue;
-      const goesRight = ((word & 255) - 1 - bins[word >> 8]) >>> 31;
-      places[tree] += 2 * (step + goesRight);
-      steps++;
+  let sum = 0;
+  for (const nodes of trees) {
+    let at = 0;
+    while (nodes[at + 1] > 0) {
+      const goesRight = bins[nodes[at] >> 8] >= (nodes[at] & 255);
+      at += 2 * (nodes[at + 1] + Number(goesRight));
     }
+    sum += nodes[at];
   }
-  return trees.reduce((sum, nodes, tree) => sum + nodes[places[tree]], 0);
+  return sum;
 }
 
 export function probabilityOf({ divisor, link }: Trees, sum: number): number {

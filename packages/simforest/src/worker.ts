@@ -1,20 +1,11 @@
 import { answerCalls } from '@fewfold/core/toolkit';
-import { bindKernels, type KernelName } from './kernels.js';
-
-interface Job {
-  readonly memory: WebAssembly.Memory;
-  readonly name: KernelName;
-  readonly calls: readonly number[][];
-}
+import { bindKernels, type KernelName } from './arena.js';
 
 // Binding takes microseconds, so a worker keeps no state between jobs.
-const methods = {
-  run({ memory, name, calls }: Job): number[] {
-    const kernel = bindKernels(memory)[name];
-    return calls.map((args) => kernel(...args));
-  },
-};
+function run(job: { memory: WebAssembly.Memory; name: KernelName; args: number[] }): number {
+  return bindKernels(job.memory)[job.name](...job.args);
+}
 
-export type WorkerMethods = typeof methods;
+export type WorkerMethods = { run: typeof run };
 
-answerCalls(methods);
+answerCalls({ run });
