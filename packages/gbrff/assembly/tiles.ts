@@ -13,7 +13,7 @@ export const PROJECTIONS = memory.data(128, 16);
  */
 export function loadRow(a: usize, b: usize, cols: usize, mean: usize, scale: usize, lane: usize): void {
   const high = f32x4.splat(1e6);
-  for (let at: usize = 0; at < cols * 4; at += 16, lane += 4 * COLUMN) {
+  for (let at: usize = 0; at < cols * 4; at += 16) {
     let x = v128.load(a + at);
     if (b) x = f32x4.abs(f32x4.sub(x, v128.load(b + at)));
     x = f32x4.mul(f32x4.sub(x, v128.load(mean + at)), v128.load(scale + at));
@@ -22,6 +22,7 @@ export function loadRow(a: usize, b: usize, cols: usize, mean: usize, scale: usi
     v128.store32_lane(lane, x, 1, COLUMN);
     v128.store32_lane(lane, x, 2, 2 * COLUMN);
     v128.store32_lane(lane, x, 3, 3 * COLUMN);
+    lane += 4 * COLUMN;
   }
 }
 
@@ -38,7 +39,7 @@ export function project(tile: usize, cols: usize, first: usize, second: usize, o
   let b1 = a0;
   let b2 = a0;
   let b3 = a0;
-  for (let at: usize = 0; at < cols * 4; at += 4, tile += COLUMN) {
+  for (let at: usize = 0; at < cols * 4; at += 4) {
     const a = splat(first + at, 0);
     const b = splat(second + at, 0);
     let x = v128.load(tile);
@@ -53,6 +54,7 @@ export function project(tile: usize, cols: usize, first: usize, second: usize, o
     x = v128.load(tile, 48);
     a3 = mulAdd(x, a, a3);
     b3 = mulAdd(x, b, b3);
+    tile += COLUMN;
   }
   storeColumn(out, a0, a1, a2, a3);
   if (second) storeColumn(out + COLUMN, b0, b1, b2, b3);

@@ -23,7 +23,8 @@ const FLAT_VALUE = 1e-7;
 export function minimise(objective: Objective, start: number[]): number[] {
   const history: Step[] = [];
   let here: Trial = { point: start, ...objective(start) };
-  while (history.length < ITERATIONS && here.gradient.some((slope) => Math.abs(slope) > FLAT_GRADIENT)) {
+  while (history.length < ITERATIONS) {
+    if (here.gradient.every((slope) => Math.abs(slope) <= FLAT_GRADIENT)) break;
     const next = search(objective, here, uphillOf(here.gradient, history));
     if (!(next.value < here.value)) break;
     const s = addScaled(next.point.slice(), -1, here.point);

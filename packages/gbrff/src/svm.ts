@@ -14,7 +14,8 @@ type Solver = (cost: number, random: Random) => { weights: Float32Array; interce
 /** `labels` holds ±1. It asks for each column once, in order. */
 export function linearSvm(labels: Int8Array, cols: number, columnOf: (col: number) => Float32Array): Solver {
   const rows = labels.length;
-  const width = roundUp(cols + 1, 8); // the columns, the constant one after them, and padding
+  // The columns, the constant one after them, and padding.
+  const width = roundUp(cols + 1, 8);
   const perRow = { norms: rows, order: rows, alphas: rows };
   const arena = createArena({ x: rows * width, ...perRow, weights: width, slack: 1 });
   const { kernels, at, x, alphas, weights, slack } = arena;

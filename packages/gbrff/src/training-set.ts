@@ -20,6 +20,7 @@ export function trainingSet({ rows, cols, data }: Matrix, scaler: Scaler, freque
   const tiles = padded / TILE;
   const features = 2 * frequencies;
   const widest = Math.max(cols, features);
+  // `loadRow` spills up to three columns past the end of `x`.
   const { kernels, at, x, y, h, scores, input, sums, mean, scale } = createArena({
     ...{ x: padded * cols + 3 * TILE, features: padded * features, mean: cols, scale: cols },
     ...{ y: padded, scores: padded, residuals: padded, clipped: padded, h: padded },

@@ -62,7 +62,8 @@ export function scoreWaves(
         a.set(rows.vectors[rows.left[row]]);
         b.set(rows.vectors[rows.right[row]]);
       } else a.set(rows.data.subarray(row * cols, (row + 1) * cols));
-      kernels.loadRow(at.a, isPairs ? at.b : 0, cols, at.mean, at.scale, at.tile + 4 * (row - start));
+      const lane = at.tile + 4 * (row - start);
+      kernels.loadRow(at.a, isPairs ? at.b : 0, cols, at.mean, at.scale, lane);
     }
     scores.fill(waves.bias);
     kernels.addWaves(at.tile, cols, at.omegas, at.phases, at.amplitudes, count, at.scores);

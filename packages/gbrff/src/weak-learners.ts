@@ -71,10 +71,11 @@ export function bestPhase(set: TrainingSet): number {
   for (let taken = 0; taken < NEWTON_STEPS; taken++) {
     const newton = here.curvature > 0 ? Math.abs(here.slope) / here.curvature : LONGEST_STEP;
     let step = -Math.sign(here.slope) * Math.min(newton, LONGEST_STEP);
-    for (const { loss } = here; ; step /= 2) {
+    const before = here.loss;
+    for (; ; step /= 2) {
       if (!(Math.abs(step) >= SHORTEST_STEP)) return phase;
       here = set.phaseLoss(0, phase + step);
-      if (here.loss < loss) break;
+      if (here.loss < before) break;
     }
     phase += step;
   }

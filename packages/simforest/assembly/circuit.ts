@@ -20,7 +20,8 @@ export function runCircuit(circuit: Circuit, operands: usize, count: i32, sums: 
       }
     }
     let from = circuit.gates;
-    for (let i = 0, output = circuit.outputs; i < circuit.outputCount; i++, output += 12) {
+    for (let i = 0; i < circuit.outputCount; i++) {
+      const output = circuit.outputs + i * 12;
       const to = circuit.gates + load<i32>(output) * 16;
       runGates(from, to, wires);
       addWeight(wires + load<usize>(output, 4), load<i32>(output, 8), sums + first * 4);
@@ -56,18 +57,20 @@ function runGates(from: usize, to: usize, wires: usize): void {
     const target = load<i32>(gate, 12);
     const invert = i32x4.splat(target >> 31);
     const out = wires + (target & 0x7fffffff);
-    choose(0, test, left, right, invert, out);
-    choose(16, test, left, right, invert, out);
-    choose(32, test, left, right, invert, out);
-    choose(48, test, left, right, invert, out);
+    const bits0 = choose(v128.load(test), v128.load(left), v128.load(right), invert);
+    const bits1 = choose(v128.load(test, 16), v128.load(left, 16), v128.load(right, 16), invert);
+    const bits2 = choose(v128.load(test, 32), v128.load(left, 32), v128.load(right, 32), invert);
+    const bits3 = choose(v128.load(test, 48), v128.load(left, 48), v128.load(right, 48), invert);
+    v128.store(out, bits0);
+    v128.store(out, bits1, 16);
+    v128.store(out, bits2, 32);
+    v128.store(out, bits3, 48);
   }
 }
 
-/** out = test ? right ^ invert : left, for the quarter of the wires that starts at byte `at`. */
-function choose(at: usize, test: usize, left: usize, right: usize, invert: v128, out: usize): void {
-  const ifClear = v128.load(left + at);
-  const change = v128.xor(ifClear, v128.xor(v128.load(right + at), invert));
-  v128.store(out + at, v128.xor(ifClear, v128.and(v128.load(test + at), change)));
+/** test ? right ^ invert : left */
+function choose(test: v128, left: v128, right: v128, invert: v128): v128 {
+  return v128.xor(left, v128.and(test, v128.xor(left, v128.xor(right, invert))));
 }
 
 function addWeight(wire: usize, weight: i32, sums: usize): void {

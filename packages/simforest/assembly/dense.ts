@@ -31,7 +31,8 @@ export function dense(
       let left3 = left0;
       let right3 = right0;
       let at = a + row * rowStep;
-      for (let k = 0, line = b + col; k < inner; k++, line += lineStep, at += innerStep) {
+      let line = b + col;
+      for (let k = 0; k < inner; k++) {
         const left = v128.load(line);
         const right = v128.load(line, 16);
         let value = v128.load32_splat(at);
@@ -46,6 +47,8 @@ export function dense(
         value = v128.load32_splat(at + 3 * rowStep);
         left3 = mulAdd(value, left, left3);
         right3 = mulAdd(value, right, right3);
+        at += innerStep;
+        line += lineStep;
       }
       const to = out + row * lineStep + col;
       storeRow(to, left0, right0, floor);

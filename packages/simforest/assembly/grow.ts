@@ -80,6 +80,7 @@ function partition(column: usize, cut: i32, entry: usize, children: usize, spare
   for (let at = middle; at < end; at += 4) store<u32>(at, load<u32>(spare + at - middle));
   v128.store(children, i32x4(<i32>start, <i32>middle, total, ones));
   const rightTotal = load<i32>(entry, 8) - total;
-  v128.store(children, i32x4(<i32>middle, <i32>end, rightTotal, load<i32>(entry, 12) - ones), 16);
+  const rightOnes = load<i32>(entry, 12) - ones;
+  v128.store(children, i32x4(<i32>middle, <i32>end, rightTotal, rightOnes), 16);
   return cut + ((gap + draw(2)) >> 1);
 }

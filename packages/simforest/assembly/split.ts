@@ -10,7 +10,8 @@ export function findSplit(forest: Forest, entry: usize, order: usize, scratch: u
   const histogram = scratch + 8192;
   let best = -1;
   let bestScore: f32 = 0;
-  for (let tried = 0, wanted = forest.maxFeatures; wanted > 0 && tried < cols; ) {
+  let wanted = forest.maxFeatures;
+  for (let tried = 0; wanted > 0 && tried < cols; ) {
     const lanes = min(4, min(wanted, cols - tried));
     const group = order + tried * 4;
     for (let lane = 0; lane < lanes; lane++, tried++) {

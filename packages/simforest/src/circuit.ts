@@ -77,8 +77,11 @@ export function compileCircuit({ grid, trees }: Trees): Circuit {
  */
 function planesOf(nodes: Int32Array): { least: number; planes: Plane[] } {
   const leaves = new Set<number>();
-  for (let at = 0; at < nodes.length; at += 2) if (nodes[at + 1] === 0) leaves.add(nodes[at]);
-  const [least, greatest] = [Math.min(...leaves), Math.max(...leaves)];
+  for (let at = 0; at < nodes.length; at += 2) {
+    if (nodes[at + 1] === 0) leaves.add(nodes[at]);
+  }
+  const least = Math.min(...leaves);
+  const greatest = Math.max(...leaves);
   let bits = 0;
   for (const leaf of leaves) if (leaf < greatest) bits |= leaf - least;
   const planes: Plane[] = [{ weight: greatest - least, isSet: (leaf) => leaf === greatest }];

@@ -91,7 +91,8 @@ function classifierOf(network: Network, threads: number): BinaryClassifier {
     await lanes(data.rows, async ({ start, end, call }, values) => {
       const batch = Array.from({ length: end - start }, (_, slot) => start + slot);
       standardise(data, batch, network, values[0]);
-      for (const args of forwardCalls(layers, values, roundUp(batch.length, 4))) await call('dense', ...args);
+      const calls = forwardCalls(layers, values, roundUp(batch.length, 4));
+      for (const args of calls) await call('dense', ...args);
       const outputs = values[layers.length];
       for (const row of batch) probabilities[row] = sigmoid(outputs[(row - start) * OUTPUTS]);
     });
