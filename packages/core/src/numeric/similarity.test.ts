@@ -49,7 +49,7 @@ it.each(DISTANCES)('gives empty vectors a %s of 0', (distance) => {
 
 it.each(DISTANCES)('gives the same bits for %s in one large product as pair by pair', (distance) => {
   const random = createRandom(0, '');
-  // Triangular, and long enough to be taken in several tiles.
+  // Triangular, and long enough to be taken in several tiles and bands.
   const vectors = rowsOf(matrix(150, 600, (row, col) => (col < 4 * row ? random.normal() : 0)));
   const dense = rowsOf(matrix(150, 600, () => random.normal()));
   for (const queries of [vectors, dense]) {

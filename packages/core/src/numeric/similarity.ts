@@ -1,5 +1,5 @@
 import { type Heap, scratch, strideOf } from './kernels.js';
-import { type Matrix, requireRows, type Vector } from './matrix.js';
+import { type Matrix, matrix, requireRows, type Vector } from './matrix.js';
 
 /** `projection` is q · unit(key): a cosine that leaves the query as it is. */
 export const DISTANCES = ['squared-euclidean', 'euclidean', 'cosine', 'dot', 'projection'] as const;
@@ -13,6 +13,9 @@ export interface SimilarityOptions {
   readonly centre?: Vector;
 }
 
+/** Rows of a symmetric result that are computed together. */
+const BAND = 128;
+
 /** [queries, keys] of how alike each pair is. Distances are negated, so higher is always closer. */
 export function similarity(
   queries: readonly Vector[],
@@ -22,6 +25,8 @@ export function similarity(
   requireRows(queries);
   requireRows(keys);
   const { distance, centre } = options;
+  if (queries === keys && keys.length > BAND && distance !== 'projection' && !centre)
+    return amongThemselves(keys, options);
   const heap = scratch();
   const stride = strideOf(keys[0].length);
   const keysAt = heap.put(queries, 0, stride);
@@ -55,4 +60,24 @@ export function compareRows(
   if (distance === 'euclidean') for (let i = start; i < end; i++) floats[i] = -Math.sqrt(-floats[i]);
   if (temperature !== 1) kernels.divide(outAt, rows * cols, temperature);
   return { rows, cols, data: floats.slice(start, end) };
+}
+
+/** The result is symmetric to the last bit, so only the bands on and below its diagonal are computed. */
+function amongThemselves(vectors: readonly Vector[], options: SimilarityOptions): Matrix {
+  const size = vectors.length;
+  const result = matrix(size, size);
+  for (let first = 0; first < size; first += BAND) {
+    const { rows, cols, data } = similarity(
+      vectors.slice(first),
+      vectors.slice(first, first + BAND),
+      options,
+    );
+    for (let row = 0; row < rows; row++)
+      result.data.set(data.subarray(row * cols, (row + 1) * cols), (first + row) * size + first);
+    for (let col = 0; col < cols; col++) {
+      const start = (first + col) * size + first;
+      for (let row = 0; row < rows; row++) result.data[start + row] = data[row * cols + col];
+    }
+  }
+  return result;
 }
