@@ -42,10 +42,7 @@ export async function openDataset(data: string | SplitPaths, options: DatasetOpt
   const { warn, pattern } = options;
   if (typeof data === 'string') return datasetOf(await readLayout(data, warn, pattern), data, options);
   const splits: Example[][] = [];
-  for (const split of SPLITS) {
-    const path = data[split];
-    if (path !== undefined) splits.push(await readSplit(path, split, warn));
-  }
+  for (const split of SPLITS) splits.push(await readSplit(data, split, warn));
   const where = Object.values(data).filter(Boolean).join(', ');
   return datasetOf(splits.flat(), where, options);
 }
@@ -85,10 +82,13 @@ export function datasetOf(examples: readonly Example[], where: string, options: 
 }
 
 /** One split that has a path of its own. Images are named as if the path were a split folder of one dataset. */
-async function readSplit(path: string, split: SplitName, warn: Warn): Promise<Example[]> {
+async function readSplit(paths: SplitPaths, split: SplitName, warn: Warn): Promise<Example[]> {
+  const path = paths[split];
+  if (path === undefined) return [];
   const found = groupBy(await readLayout(path, warn), (example) => example.split);
   const own = found.get(split);
-  if (!own && found.size > 1)
+  const isTaken = SPLITS.some((other) => found.has(other) && paths[other] === path);
+  if (!own && (found.size > 1 || isTaken))
     throw new InputError(`${path} has no ${split} split, only ${[...found.keys()].join(' and ')}.`);
   const classes = groupBy(own ?? [...found.values()].flat(), ({ label }) => label);
   return [...classes.values()].flatMap((members) => {

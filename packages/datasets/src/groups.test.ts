@@ -126,9 +126,11 @@ it.each(['chosen', 'random'])('leaves out a %s photo whose name was cleared', as
 });
 
 it.each(['2.jpg,,biopsy', '2.jpg,,', '2.jpg'])(
-  'refuses the row "%s", which has no class and no mark from "label"',
+  'warns of the row "%s", which has no class and no mark from "label"',
   async (row) => {
     const rows = `file,label,how\n1.jpg,ill,chosen\n${row}\n3.jpg,well,random`;
-    await expect(open(writeFolder({ ...FLAT, 'a.csv': rows }))).rejects.toThrow(/row 3 of .* has no class/);
+    const { contents, warnings } = await open(`${writeFolder({ ...FLAT, 'a.csv': rows })}/a.csv`);
+    expect(contents.unsplit).toEqual(['ill: 1.jpg', 'well: 3.jpg']);
+    expect(warnings).toEqual([expect.stringContaining('have no class: 2.jpg')]);
   },
 );

@@ -69,8 +69,7 @@ export function labelledIn(table: ImageTable, warn: Warn, split?: SplitName): An
         'If those are not the classes, add a column "label".',
     );
   } else if (group < 0) warnOfUnusedGroups(table, warn);
-  const isMarked = (row: CsvRow) => LABEL_PAGE_MARK.test(row.cells[how] ?? '');
-  const rows = table.rows.filter((row) => !isMarked(row) || classOf(row));
+  const rows = how < 0 ? table.rows : namedRows(table, how, classOf, warn);
   // In a table of boxes, a row with neither class nor box is an image with nothing in it.
   const found = annotationsIn(table, warn, split, classOf, rows).filter(
     ({ label, corners }) => label || corners || !boxes.length,
@@ -80,6 +79,15 @@ export function labelledIn(table: ImageTable, warn: Warn, split?: SplitName): An
   if (how < 0 || gone.length === found.length) return found;
   warnOf(warn, gone, `left out rows of ${location} whose photos are no longer there`);
   return found.filter(({ image }) => image);
+}
+
+/** A table that "fewfold label" has written to may list photos that have no name yet. */
+function namedRows(table: ImageTable, how: number, classOf: (row: CsvRow) => string, warn: Warn): CsvRow[] {
+  const unnamed = table.rows.filter((row) => row.cells[table.column] && !classOf(row));
+  const unmarked = unnamed.filter(({ cells }) => !LABEL_PAGE_MARK.test(cells[how] ?? ''));
+  const files = unmarked.map(({ cells }) => cells[table.column]);
+  warnOf(warn, files, `left out rows of ${table.location} that have no class`);
+  return table.rows.filter(classOf);
 }
 
 /** The rows, by default with no classes. */

@@ -1,9 +1,11 @@
 // One file from the Hugging Face hub or a mirror. The hub's JavaScript client has no retries, proxy, token file or
 // checksum, and refuses a mirror's token, so this follows its Python client.
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
-import { type Reporter, sha256 } from '@fewfold/core';
+import type { Reporter } from '@fewfold/core';
 import pRetry from 'p-retry';
 import { request } from 'undici';
 import { dispatcherFor, findToken, inPythonCache, isOffline } from './hub-environment.js';
@@ -35,33 +37,38 @@ export interface HubFile {
   readonly revision: string;
 }
 
-/** A file's verified content. After a broken connection, it asks only for the rest. */
-export async function download({ repo, file, revision }: HubFile, reporter: Reporter): Promise<Uint8Array> {
-  if (isOffline()) return readFileSync(inPythonCache(repo, revision, file));
+/** Streams a file into `target`, and verifies it. After a broken connection, it asks only for the rest. */
+export async function download(
+  { repo, file, revision }: HubFile,
+  target: string,
+  reporter: Reporter,
+): Promise<void> {
+  if (isOffline()) return copyFile(inPythonCache(repo, revision, file), target);
   const hub = process.env.HF_ENDPOINT?.replace(/\/+$/, '') || 'https://huggingface.co';
-  const path = [revision, ...file.split('/')].map(encodeURIComponent).join('/');
-  const url = new URL(`${hub}/${repo}/resolve/${path}`);
-  let kept: Uint8Array[] = [];
-  const attempt = async (): Promise<Uint8Array> => {
-    const from = kept.reduce((sum, { length }) => sum + length, 0);
-    const { body, size, checksum, isRest } = await follow(url, from);
-    const pieces = isRest ? kept : [];
+  const url = new URL(
+    `${hub}/${repo}/resolve/${[revision, ...file.split('/')].map(encodeURIComponent).join('/')}`,
+  );
+  let canResume = false;
+  const attempt = async (): Promise<void> => {
+    const { body, size, tag, isRest } = await follow(
+      url,
+      canResume && existsSync(target) ? statSync(target).size : 0,
+    );
     // Only a checksum can show that two parts are of one file.
-    kept = checksum ? pieces : [];
+    canResume = CHECKSUM.test(tag ?? '');
     const progress = size > 0 ? reporter.progress(`downloading ${repo}`, size) : undefined;
-    try {
-      for await (const piece of body) {
-        pieces.push(piece);
+    const counted = async function* (pieces: AsyncIterable<Uint8Array>) {
+      for await (const piece of pieces) {
         progress?.advance(piece.length);
+        yield piece;
       }
-    } finally {
-      progress?.finish();
-    }
-    const content = Buffer.concat(pieces.splice(0));
-    if (!checksum || hasChecksum(content, checksum)) return content;
-    throw new PassingFault("what arrives does not have the hub's checksum");
+    };
+    const sink = createWriteStream(target, { flags: isRest ? 'a' : 'w' });
+    await pipeline(body, counted, sink).finally(() => progress?.finish());
+    canResume = false;
+    if (!(await hasTag(target, tag))) throw new PassingFault("what arrives does not have the hub's checksum");
   };
-  return pRetry(attempt, {
+  await pRetry(attempt, {
     ...RETRIES,
     async shouldRetry({ error }) {
       if (!(error instanceof PassingFault))
@@ -77,7 +84,7 @@ export async function download({ repo, file, revision }: HubFile, reporter: Repo
 interface Answer {
   readonly body: AsyncIterable<Uint8Array>;
   readonly size: number;
-  readonly checksum?: string;
+  readonly tag?: string;
   /** Whether the body starts at the byte that was asked for, and not at 0. */
   readonly isRest: boolean;
 }
@@ -102,16 +109,14 @@ async function follow(start: URL, from: number): Promise<Answer> {
     if (statusCode === 200 || statusCode === 206) {
       // A storage server's own tag may look like a SHA-256, and be another hash.
       if (isHub) tag ??= headers.etag?.toString();
-      const checksum = CHECKSUM.exec(tag ?? '')?.[1];
-      const size = Number(headers['content-length']);
-      return { body, size, checksum, isRest: statusCode === 206 };
+      return { body, size: Number(headers['content-length']), tag, isRest: statusCode === 206 };
     }
     await body.dump();
     if (statusCode === 416 && from > 0) return follow(start, 0);
     const answer = `the hub answers ${statusCode}`;
     if (statusCode === 408 || statusCode === 429 || statusCode >= 500) {
-      const untilReset = statusCode === 429 && /\bt=(\d+)/.exec(`${headers.ratelimit}`)?.[1];
-      const asked = headers['retry-after'] ?? untilReset;
+      const asked =
+        headers['retry-after'] ?? (statusCode === 429 && /\bt=(\d+)/.exec(`${headers.ratelimit}`)?.[1]);
       throw new PassingFault(answer, Math.min(Number(asked) || 0, LONGEST_WAIT_SECONDS));
     }
     if (statusCode >= 400 || !headers.location)
@@ -121,9 +126,19 @@ async function follow(start: URL, from: number): Promise<Answer> {
   throw new Error('the hub redirects without end');
 }
 
-function hasChecksum(content: Uint8Array, hex: string): boolean {
-  if (hex.length === 64) return hex === sha256(content);
-  const sha1 = (prefix: string) => createHash('sha1').update(prefix).update(content).digest('hex');
+async function hasTag(path: string, tag = ''): Promise<boolean> {
+  const hex = CHECKSUM.exec(tag)?.[1];
+  if (!hex) return true;
+  if (hex.length === 64) return hex === (await hashFile(path, 'sha256'));
   // Some mirrors give a plain SHA-1.
-  return hex === sha1(`blob ${content.length}\0`) || hex === sha1('');
+  return (
+    hex === (await hashFile(path, 'sha1', `blob ${statSync(path).size}\0`)) ||
+    hex === (await hashFile(path, 'sha1'))
+  );
+}
+
+export async function hashFile(path: string, algorithm: string, prefix = ''): Promise<string> {
+  const hash = createHash(algorithm).update(prefix);
+  for await (const piece of createReadStream(path)) hash.update(piece);
+  return hash.digest('hex');
 }

@@ -75,7 +75,7 @@ it("checks a small file by git's hash, and keeps nothing of a bad download", asy
   const folder = scratch();
   await hub((response) => response.writeHead(200, { etag }).end('a login page'));
   await expect(get(folder)).rejects.toThrow('checksum');
-  expect(readdirSync(folder)).toEqual([]);
+  expect(readdirSync(join(folder, 'o/r/main'))).toEqual([]);
   await hub((response) => response.writeHead(200, { etag }).end(MODEL));
   expect(await content(folder)).toBe(MODEL);
 });
