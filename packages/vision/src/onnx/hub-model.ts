@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { InputError, type Reporter, readJson, reworded } from '@fewfold/core';
+import { InputError, type Reporter, readJson, reworded, sha256, writeAtomically } from '@fewfold/core';
 import { buildVit, vitConfigOf } from '@fewfold/onnx';
-import { fetchHubFile, isIntact, keep } from './hub.js';
+import { fetchHubFile, isIntact, writeReceipt } from './hub.js';
 import { externalSizes } from './model-file.js';
 
 type Fetch = (file: string) => Promise<string>;
@@ -57,5 +57,7 @@ async function built(path: string, fetch: Fetch): Promise<string> {
   const config = reworded(readConfig, explain);
   const weights = readFileSync(await fetch('model.safetensors'));
   const graph = reworded(() => buildVit(config, weights, { int8 }), explain);
-  return keep(local, receipt, graph);
+  writeAtomically(local, graph);
+  writeReceipt(receipt, local, sha256(graph));
+  return local;
 }

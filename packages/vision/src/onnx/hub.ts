@@ -1,19 +1,35 @@
 // Local copies of the hub's files. Once one is there the network is never asked again, so a branch stays where it was.
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { InputError, messageOf, type Reporter, sha256, writeAtomically } from '@fewfold/core';
+import {
+  InputError,
+  messageOf,
+  moveIntoPlace,
+  type Reporter,
+  removeAbandoned,
+  replaceFile,
+  sha256,
+  temporaryFor,
+} from '@fewfold/core';
 import type { HubFile } from './download.js';
 
 export async function fetchHubFile(wanted: HubFile, folder: string, reporter: Reporter): Promise<string> {
   const { repo, file, revision } = wanted;
   const local = join(folder, repo, encodeURIComponent(revision), file);
   const receipt = join(dirname(local), `.${basename(local)}.sha256`);
+  removeAbandoned(local);
   if (isIntact(local, receipt)) return local;
   if (existsSync(local)) reporter.warn(`${local} has changed since it was downloaded, and is fetched again.`);
+  let temporary: string | undefined;
   try {
-    const { download } = await import('./download.js');
-    return keep(local, receipt, await download(wanted, reporter));
+    const { download, hashFile } = await import('./download.js');
+    temporary = temporaryFor(local);
+    await download(wanted, temporary, reporter);
+    writeReceipt(receipt, temporary, await hashFile(temporary, 'sha256'));
+    moveIntoPlace(temporary, local);
+    return local;
   } catch (cause) {
+    if (temporary) rmSync(temporary, { force: true });
     const { code = '' } = cause as { code?: string };
     const reason = (messageOf(cause) || code).replace(/\.$/, '');
     const fault = `cannot download hf:${repo}/${file} at ${revision}: ${reason}.`;
@@ -21,11 +37,9 @@ export async function fetchHubFile(wanted: HubFile, folder: string, reporter: Re
   }
 }
 
-/** Writes a file, and a receipt for `isIntact`. */
-export function keep(path: string, receipt: string, content: Uint8Array): string {
-  writeAtomically(path, content);
-  writeAtomically(receipt, `${sha256(content)}\n${stampOf(path)}`);
-  return path;
+/** Records a file's SHA-256, for `isIntact`. */
+export function writeReceipt(receipt: string, path: string, digest: string): void {
+  replaceFile(receipt, `${digest}\n${stampOf(path)}`);
 }
 
 /** Whether a file is as it was written. One that was put there by hand has no receipt, and is trusted. */
