@@ -2,11 +2,36 @@ import { once } from '../system/memo.js';
 import { loadWasm } from '../system/wasm.js';
 import type { Vector } from './matrix.js';
 
-/** The files of assembly/ have their meanings and their parameters. Places are in bytes. */
-type Kernels = { readonly memory: WebAssembly.Memory } & Record<
-  'add' | 'divide' | 'toUnit' | 'subtract' | 'normalize' | 'average' | 'compare' | 'weigh' | 'addMoments',
-  (...parameters: (number | boolean)[]) => void
->;
+/** The files of assembly/ have their meanings. Places are in bytes. */
+interface Kernels {
+  readonly memory: WebAssembly.Memory;
+  add(values: number, others: number, count: number): void;
+  divide(values: number, count: number, divisor: number): void;
+  toUnit(values: number, count: number): void;
+  subtract(rows: number, count: number, stride: number, centre: number): void;
+  normalize(rows: number, count: number, stride: number, out: number): void;
+  average(addresses: number, count: number, stride: number, out: number): void;
+  compare(
+    queries: number,
+    rows: number,
+    keys: number,
+    cols: number,
+    stride: number,
+    isDistance: boolean,
+    out: number,
+  ): void;
+  weigh(margins: number, pairs: number, members: number, weights: number, out: number): void;
+  addMoments(
+    margins: number,
+    queries: number,
+    way: number,
+    members: number,
+    shares: number,
+    mean: number,
+    gradient: number,
+    hessian: number,
+  ): void;
+}
 
 const PAGE = 65536;
 /** A kernel may touch this many bytes past its last value. */

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
 
 /** What editors and spreadsheets save. With more on offer, short Western texts are taken for other code pages. */
-const includeEncodings = ['utf-16', 'utf-16-le', 'utf-16-be', 'cp1252'];
+const includeEncodings = ['utf-8', 'utf-16', 'utf-16-le', 'utf-16-be', 'cp1252'];
 
 /** The one place where a user's bytes become text. */
 export function decodeText(bytes: Uint8Array): string {
