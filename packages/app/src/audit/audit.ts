@@ -8,24 +8,27 @@ import { afterScorer, defaultEncoder, lookAlikesIn } from '../classifier/look-al
 import { namesOf, openSupport, taskFor } from '../classifier/support.js';
 import { findingsOf } from '../evaluate/findings.js';
 import { scoreFolds } from '../evaluate/scored-fold.js';
-import { optionsChecker, text } from '../options/check-options.js';
+import { optionsChecker } from '../options/check-options.js';
 import { COMMON, type CommonOptions } from '../options/common.js';
+import { type OptionsOf, text } from '../options/rules.js';
 import { imagesIn } from '../workspace/data.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace } from '../workspace/workspace.js';
 
-export interface AuditOptions extends CommonOptions {
+const AUDIT = {
   /** A folder with a folder of images for each class. */
-  readonly support: string;
+  support: text,
   /** An entry of `encoders`. Default: the first. */
-  readonly encoder?: string;
+  encoder: text,
   /** An HTML page to write. */
-  readonly report?: string;
-}
+  report: text,
+};
+
+export interface AuditOptions extends CommonOptions, OptionsOf<typeof AUDIT, 'support'> {}
 
 const checkOptions = optionsChecker<AuditOptions>(
   'audit',
-  { ...COMMON, data: null, fitSeed: null, support: text, encoder: text, report: text },
+  { ...COMMON, ...AUDIT, data: null, fitSeed: null },
   ['support'],
 );
 

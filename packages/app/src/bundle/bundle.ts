@@ -1,21 +1,25 @@
 import type { Calibration } from '@fewfold/select';
 import { CLASSIFIER, type ClassifierOptions, classifierFromWorkspace } from '../classifier/from-workspace.js';
-import { number, optionsChecker, text } from '../options/check-options.js';
+import { optionsChecker } from '../options/check-options.js';
+import { COMMON } from '../options/common.js';
+import { number, type OptionsOf, text } from '../options/rules.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace } from '../workspace/workspace.js';
 import { writeBundle } from './bundle-file.js';
 import { contentsOf } from './contents.js';
 
-export interface BundleOptions extends ClassifierOptions {
+const BUNDLE = {
   /** The file to write. */
-  readonly out: string;
+  out: text,
   /** Makes its threshold for "none of these" the one that keeps this share of known images. */
-  readonly keep?: number;
-}
+  keep: number,
+};
+
+export interface BundleOptions extends ClassifierOptions, OptionsOf<typeof BUNDLE, 'out'> {}
 
 const checkOptions = optionsChecker<BundleOptions>(
   'bundle',
-  { ...CLASSIFIER, seed: null, out: text, keep: number },
+  { ...COMMON, ...CLASSIFIER, ...BUNDLE, seed: null },
   ['support', 'out'],
 );
 

@@ -10,8 +10,8 @@ import {
   unknownName,
 } from '@fewfold/core';
 import { openUnlabelled } from '../label/unlabelled.js';
-import { flag, text } from '../options/check-options.js';
-import { COMMON, type CommonOptions } from '../options/common.js';
+import type { CommonOptions } from '../options/common.js';
+import { flag, type OptionsOf, text } from '../options/rules.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { AUTO } from './auto.js';
 import { fastest } from './fast.js';
@@ -20,18 +20,18 @@ import { lookAlikesFor } from './look-alikes.js';
 import { openSupport, taskFor } from './support.js';
 import { checkRejection, SupportClassifier } from './support-classifier.js';
 
-export interface ClassifierOptions extends CommonOptions {
+export const CLASSIFIER = {
   /** A scorer or an ensemble. Default: the configuration's `default`, or its only scorer, or else `auto`. */
-  readonly scorer?: string;
+  scorer: text,
   /** A folder with a folder of images for each class. */
-  readonly support: string;
+  support: text,
   /** A pile of photos. Those that `support` does not list join it, under their predicted classes. */
-  readonly unlabelled?: string;
+  unlabelled: text,
   /** Takes the cheapest form of the encoder that the support set's folds find about as good. */
-  readonly fast?: boolean;
-}
+  fast: flag,
+};
 
-export const CLASSIFIER = { ...COMMON, scorer: text, support: text, unlabelled: text, fast: flag };
+export interface ClassifierOptions extends CommonOptions, OptionsOf<typeof CLASSIFIER, 'support'> {}
 
 /** The classifier that a configuration's scorer, or `auto`'s choice, makes of a support set. */
 export async function classifierFromWorkspace(

@@ -15,7 +15,7 @@ import { foldsOf, type Groups, inGroups, scoresNeeded } from '@fewfold/select';
 import { findDamaged, type OnnxEncoder } from '@fewfold/vision';
 import { checkRejection } from '../classifier/support-classifier.js';
 import { warnOfIdle } from '../options/check-options.js';
-import { threadsOf, wholeNumber } from '../options/common.js';
+import { threadsOf } from '../options/common.js';
 import { withOneBar } from '../options/reporter.js';
 import { imagesIn } from '../workspace/data.js';
 import { checkOutputs } from '../workspace/output-paths.js';
@@ -23,7 +23,7 @@ import { reasonsOf, type Skipped, skip } from '../workspace/skipped.js';
 import type { Evaluation, ScorerEvaluation } from './evaluation.js';
 import { findingsOf } from './findings.js';
 import { checkFolds, nearCopiesOf, warnOfSharedGroups } from './held-out.js';
-import { checkOptions, type EvaluateOptions, foldCountOf } from './options.js';
+import { checkOptions, type EvaluateOptions, USUAL_FOLDS } from './options.js';
 import { type ScoredFold, scoreFolds } from './scored-fold.js';
 import { subjectOf } from './subject.js';
 import { tally, thresholdResults } from './tally.js';
@@ -38,7 +38,7 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const options = checkOptions(given);
   const { reporter, keep, report } = options;
   checkRejection({ keep });
-  const seed = wholeNumber('seed', options.seed ?? 0, 0);
+  const seed = options.seed ?? 0;
   const job = withOneBar(reporter);
   const subject = await subjectOf({ ...options, reporter: job });
   const { classes, heldOut } = subject;
@@ -62,7 +62,7 @@ export async function evaluate(given: EvaluateOptions): Promise<Evaluation> {
   const episodesWith = (groups?: Groups): Episode[] =>
     heldOut
       ? [{ ...whole, queries: heldOut.queries }]
-      : foldsOf(classes, foldCountOf(options), createRandom(seed, 'folds'), groups);
+      : foldsOf(classes, options.folds ?? USUAL_FOLDS, createRandom(seed, 'folds'), groups);
   const episodes = episodesWith(lookAlikes?.groups);
   const queries = classes.map((_, label) => episodes.flatMap((episode) => episode.queries[label]));
   const tested = flatten(queries);

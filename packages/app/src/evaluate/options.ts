@@ -1,44 +1,34 @@
-import { CLASSIFIER } from '../classifier/from-workspace.js';
-import { names, number, optionsChecker, text, texts } from '../options/check-options.js';
-import { type CommonOptions, type Names, wholeNumber } from '../options/common.js';
+import { optionsChecker } from '../options/check-options.js';
+import { COMMON, type CommonOptions } from '../options/common.js';
+import { count, flag, names, number, type OptionsOf, text, texts } from '../options/rules.js';
 
-export interface EvaluateOptions extends CommonOptions {
+export const USUAL_FOLDS = 5;
+
+const EVALUATE = {
   /** A folder with a folder of images for each class, or with `train` and `test` folders of the same classes. */
-  readonly support?: string;
+  support: text,
   /** A pile of photos. Those that are neither support nor test images join each support set, and are never tested. */
-  readonly unlabelled?: string;
+  unlabelled: text,
   /** Takes the cheapest form of the encoder that each support set's own folds find about as good. */
-  readonly fast?: boolean;
+  fast: flag,
   /** Default: `auto`, and every scorer that can run. */
-  readonly scorer?: Names;
-  /** Default 5. */
-  readonly folds?: number;
-  /** Held-out images of the same classes, to answer in place of folds. */
-  readonly test?: string;
-  /** A bundle, in place of `scorer`, `support` and the configuration. It needs `test`. */
-  readonly bundle?: string;
-  /** Modules to import plug-ins from, for a bundle that needs them. */
-  readonly pluginModules?: readonly string[];
-  /** A folder of images that belong to no class. */
-  readonly strangers?: string;
-  /** A share of known images to keep, to show beside the usual ones. */
-  readonly keep?: number;
-  /** An HTML page to write, about the first scorer. */
-  readonly report?: string;
-}
-
-export const checkOptions = optionsChecker<EvaluateOptions>('evaluate', {
-  ...CLASSIFIER,
   scorer: names,
-  folds: number,
+  /** Default 5. */
+  folds: count(2, 10_000),
+  /** Held-out images of the same classes, to answer in place of folds. */
   test: text,
+  /** A bundle, in place of `scorer`, `support` and the configuration. It needs `test`. */
   bundle: text,
+  /** Modules to import plug-ins from, for a bundle that needs them. */
   pluginModules: texts,
+  /** A folder of images that belong to no class. */
   strangers: text,
+  /** A share of known images to keep, to show beside the usual ones. */
   keep: number,
+  /** An HTML page to write, about the first scorer. */
   report: text,
-});
+};
 
-export function foldCountOf({ folds = 5 }: EvaluateOptions): number {
-  return wholeNumber('folds', folds, 2);
-}
+export interface EvaluateOptions extends CommonOptions, OptionsOf<typeof EVALUATE> {}
+
+export const checkOptions = optionsChecker<EvaluateOptions>('evaluate', { ...COMMON, ...EVALUATE });

@@ -8,11 +8,11 @@ import type { Fit } from '../classifier/fit.js';
 import { defaultScorer, openTrainer, type Trainer } from '../classifier/from-workspace.js';
 import { type LookAlikes, lookAlikesFor, ownLookAlikes } from '../classifier/look-alikes.js';
 import { classKey, openPhotos, supportIn, taskFor } from '../classifier/support.js';
-import { listOf, threadsOf, wholeNumber } from '../options/common.js';
+import { listOf, threadsOf } from '../options/common.js';
 import { patternsOf } from '../options/pattern.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type HeldOut, heldOutIn } from './held-out.js';
-import { type EvaluateOptions, foldCountOf } from './options.js';
+import { type EvaluateOptions, USUAL_FOLDS } from './options.js';
 
 export interface Subject extends Pick<Trainer, 'fit'> {
   readonly classes: Split;
@@ -54,7 +54,7 @@ async function configured(options: Options, path: string): Promise<Subject> {
       : heldOutIn(await openPhotos(options.test, data.settings), options.test, classes, reporter);
 
   const whole = classes.map(({ images }) => images);
-  const [fold] = heldOut ? [] : foldsOf(classes, foldCountOf(options), createRandom(0, 'shape'));
+  const [fold] = heldOut ? [] : foldsOf(classes, options.folds ?? USUAL_FOLDS, createRandom(0, 'shape'));
   const task = taskFor(fold?.support ?? whole);
   const tested = heldOut?.queries.flat();
   const { scorers, fit } = await openTrainer(workspace, options, whole, { task, tested });
@@ -93,7 +93,6 @@ async function pointToTest({ data, reporter }: Workspace, classes: Split, path: 
 
 async function bundled(options: Options, path: string, test: string): Promise<Subject> {
   const { reporter, maxPerClass, skipDamaged } = options;
-  if (maxPerClass !== undefined) wholeNumber('max-per-class', maxPerClass, 1);
   const classifier = await classifierFromBundle(path, options);
   const { classes, parts } = classifier;
   const cache = new Cache(undefined, reporter.warn);

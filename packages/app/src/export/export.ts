@@ -4,26 +4,25 @@ import { listImages, sourceOf } from '@fewfold/datasets';
 import { classifierGraph, findDamaged, openGraph } from '@fewfold/vision';
 import { classifierFromBundle } from '../bundle/source.js';
 import { warnOfThreshold } from '../classifier/support-classifier.js';
-import { optionsChecker, text, texts } from '../options/check-options.js';
+import { optionsChecker } from '../options/check-options.js';
 import { RUN, type RunOptions } from '../options/common.js';
+import { type OptionsOf, text, texts } from '../options/rules.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { type Agreement, agreementOf } from './agreement.js';
 
-export interface ExportOptions extends RunOptions {
-  readonly bundle: string;
+const EXPORT = {
+  bundle: text,
   /** The file to write. */
-  readonly out: string;
+  out: text,
   /** Image files, and folders of them, on which to compare the graph with the bundle, beside generated ones. */
-  readonly images?: readonly string[];
+  images: texts,
   /** Modules to import plug-ins from, for a bundle that needs them. */
-  readonly pluginModules?: readonly string[];
-}
+  pluginModules: texts,
+};
 
-const checkOptions = optionsChecker<ExportOptions>(
-  'export',
-  { ...RUN, bundle: text, out: text, images: texts, pluginModules: texts },
-  ['bundle', 'out'],
-);
+export interface ExportOptions extends RunOptions, OptionsOf<typeof EXPORT, 'bundle' | 'out'> {}
+
+const checkOptions = optionsChecker<ExportOptions>('export', { ...RUN, ...EXPORT }, ['bundle', 'out']);
 
 export interface ExportResult {
   readonly version: 1;

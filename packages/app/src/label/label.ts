@@ -1,8 +1,9 @@
 import { EditedFile, InputError, once } from '@fewfold/core';
-import { number, optionsChecker, text, warnOfIdle } from '../options/check-options.js';
-import { COMMON, type CommonOptions, wholeNumber } from '../options/common.js';
+import { optionsChecker, warnOfIdle } from '../options/check-options.js';
+import { COMMON, type CommonOptions } from '../options/common.js';
 import { withOneBar } from '../options/reporter.js';
-import { type Address, addressOf, listenWithToken } from '../serve/listen.js';
+import { count, type OptionsOf, text } from '../options/rules.js';
+import { ADDRESS, type Address, addressOf, listenWithToken } from '../serve/listen.js';
 import { faultReporter } from '../serve/settings.js';
 import { checkOutputs } from '../workspace/output-paths.js';
 import { openWorkspace } from '../workspace/workspace.js';
@@ -11,26 +12,25 @@ import type { Asked } from './questions.js';
 import { Session } from './session.js';
 import { type Row, readTable } from './table.js';
 
-export interface LabelOptions extends CommonOptions, Address {
+const LABEL = {
   /** A folder of photos, at any depth. */
-  readonly pile: string;
+  pile: text,
   /** The table of answers, a CSV file. It need not exist yet. */
-  readonly labels: string;
+  labels: text,
   /** The name of an encoder of the configuration. Default: its first. */
-  readonly encoder?: string;
+  encoder: text,
   /** Starts no server, and gives this many photos to name next. */
-  readonly next?: number;
-}
+  next: count(1),
+};
 
-const checkOptions = optionsChecker<LabelOptions>(
-  'label',
-  {
-    ...COMMON,
-    ...{ seed: null, data: null, maxPerClass: null, skipDamaged: null, pattern: null },
-    ...{ pile: text, labels: text, encoder: text, next: number, port: number, host: text },
-  },
-  ['pile', 'labels'],
-);
+export interface LabelOptions extends CommonOptions, Address, OptionsOf<typeof LABEL, 'pile' | 'labels'> {}
+
+const IDLE = { seed: null, data: null, maxPerClass: null, skipDamaged: null, pattern: null };
+
+const checkOptions = optionsChecker<LabelOptions>('label', { ...COMMON, ...ADDRESS, ...LABEL, ...IDLE }, [
+  'pile',
+  'labels',
+]);
 
 export interface NextPhotos {
   readonly version: 1;
@@ -65,10 +65,7 @@ export async function label(given: LabelOptions): Promise<NextPhotos | LabelServ
   if (!/\.[ct]sv$/i.test(labels))
     throw new InputError(`--labels names a CSV file, such as labels.csv, not "${labels}".`);
   if (next === undefined) checkOutputs({ '--labels': labels }, []);
-  else {
-    wholeNumber('--next', next, 1);
-    warnOfIdle(options, ['port', 'host'], 'with --next');
-  }
+  else warnOfIdle(options, ['port', 'host'], 'with --next');
   const { rows } = readTable(labels);
   const workspace = await openWorkspace({ ...options, reporter: withOneBar(reporter) });
   const pile = await openPile(workspace, options, rows);

@@ -2,8 +2,6 @@
 import { faultIn, InputError, type Reporter, unknownName } from '@fewfold/core';
 import { collecting, type Warnings } from './reporter.js';
 
-export * from './rules.js';
-
 /** The first release let every function take all of these, so that one object could serve several. */
 const TAKEN_BY_ALL =
   `baseline beta bundle cacheDir clear config cost data decimal device distance encoder episodes
@@ -26,7 +24,6 @@ export function optionsChecker<Options extends { readonly reporter?: Reporter }>
   const known = own.map(([name]) => name);
   const idle = TAKEN_BY_ALL.filter((key) => !known.includes(key));
   const properties = Object.fromEntries([...own, ...idle.map((key) => [key, true])]);
-  if (known.includes('folds')) properties.folds = { ...properties.folds, maximum: 10_000 };
   const schema = { type: 'object', properties, required, additionalProperties: false };
   return (given) => {
     const fault = faultIn(schema, given);

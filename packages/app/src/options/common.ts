@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { InputError, type Plugin, type Reporter } from '@fewfold/core';
+import type { Plugin, Reporter } from '@fewfold/core';
 import { count, flag, type OptionsOf, object, type Rule, text } from './rules.js';
 
 export const RUN = {
@@ -51,11 +51,6 @@ export function listOf(names: Names): string[] {
   return [...new Set([names].flat().flatMap((each) => each.split(',').map((name) => name.trim())))].filter(
     Boolean,
   );
-}
-
-export function wholeNumber(name: string, value: number, least: number): number {
-  if (Number.isSafeInteger(value) && value >= least) return value;
-  throw new InputError(`${name} must be a whole number of at least ${least}, not ${value}.`);
 }
 
 /** Each thread holds its own copy of a model, so a large machine is not filled unasked, nor any overfilled. */

@@ -10,29 +10,28 @@ import {
   type Rejection,
   type SupportClassifier,
 } from '../classifier/support-classifier.js';
-import { number, optionsChecker, text, texts } from '../options/check-options.js';
+import { optionsChecker } from '../options/check-options.js';
+import { COMMON } from '../options/common.js';
+import { number, type OptionsOf, text, texts } from '../options/rules.js';
 import { openWorkspace } from '../workspace/workspace.js';
 
-export interface PredictOptions extends Partial<ClassifierOptions>, Rejection {
+const PREDICT = {
   /** Image files, folders of them, and tables or annotations that list images or boxes. */
-  readonly images: readonly string[];
+  images: texts,
   /** A bundle, in place of `scorer`, `support` and the configuration. */
-  readonly bundle?: string;
+  bundle: text,
   /** Modules to import plug-ins from, for a bundle that needs them. */
-  readonly pluginModules?: readonly string[];
-}
+  pluginModules: texts,
+};
+
+export interface PredictOptions
+  extends Partial<ClassifierOptions>,
+    Rejection,
+    OptionsOf<typeof PREDICT, 'images'> {}
 
 const checkOptions = optionsChecker<PredictOptions>(
   'predict',
-  {
-    ...CLASSIFIER,
-    seed: null,
-    images: texts,
-    bundle: text,
-    pluginModules: texts,
-    reject: { type: ['number', 'boolean'] },
-    keep: number,
-  },
+  { ...COMMON, ...CLASSIFIER, ...PREDICT, seed: null, reject: { type: ['number', 'boolean'] }, keep: number },
   ['images'],
 );
 

@@ -2,8 +2,8 @@ import {
   createRandom,
   type Episode,
   embedAhead,
+  forEachScored,
   type ScoreKind,
-  scoreEpisodes,
   toArrays,
 } from '@fewfold/core';
 import { frozenEpisodes, groupByShape } from '../compare/episode-sets.js';
@@ -45,14 +45,9 @@ export async function score(given: ScoreOptions): Promise<Scores> {
     await embedAhead([scorer], set.images());
     await workspace.data.warnOfCopies(set.images(), set.shape.way);
     const progress = reporter.progress('episodes', set.count);
-    try {
-      for await (const block of scoreEpisodes([scorer.model], set, createRandom(seed, 'query order'))) {
-        for (const scored of block) scores.set(scored.episode, toArrays(scored.scores[0]));
-        progress.advance(block.length);
-      }
-    } finally {
-      progress.finish();
-    }
+    await forEachScored([scorer.model], set, createRandom(seed, 'query order'), progress, (scored) =>
+      scores.set(scored.episode, toArrays(scored.scores[0])),
+    );
   }
   return {
     version: 1,

@@ -1,28 +1,26 @@
 import { InputError, once, type Reporter } from '@fewfold/core';
 import type { Authorize, Handler, Limits, Served } from '@fewfold/serve';
-import { callback, object, optionsChecker, text } from '../options/check-options.js';
+import { optionsChecker } from '../options/check-options.js';
 import { threadsOf } from '../options/common.js';
+import { callback, type OptionsOf, object, type Rule, text } from '../options/rules.js';
 import { handlerSettings } from './settings.js';
 
-export interface HandlerOptions {
+const HANDLER = {
   /**
    * Sees every request before its body is read, and must not read it. Only true lets the request in. A Response is
    * sent as it is, and anything else gets 403.
    */
-  readonly authorize?: Authorize;
+  authorize: callback as Rule<Authorize>,
   /** Such as `/pets`, for a server that passes paths on whole. */
-  readonly prefix?: string;
-  readonly limits?: Partial<Limits>;
-  /** Is warned of each failure that is not the client's fault. Default: `console.error`. */
-  readonly reporter?: Reporter;
-}
-
-const checkOptions = optionsChecker<HandlerOptions>('createHandler', {
-  authorize: callback,
   prefix: text,
-  limits: object,
-  reporter: object,
-});
+  limits: object as Rule<Partial<Limits>>,
+  /** Is warned of each failure that is not the client's fault. Default: `console.error`. */
+  reporter: object as Rule<Reporter>,
+};
+
+export interface HandlerOptions extends OptionsOf<typeof HANDLER> {}
+
+const checkOptions = optionsChecker<HandlerOptions>('createHandler', HANDLER);
 
 /** The routes and the page of `serve`, without editing, for a server of your own. */
 export function createHandler(classifier: Served, given: HandlerOptions = {}): Handler {

@@ -1,13 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { InputError } from '@fewfold/core';
 import type { Access, Handler, Listener } from '@fewfold/serve';
+import { number, type OptionsOf, text } from '../options/rules.js';
 
-export interface Address {
+export const ADDRESS = {
   /** Default 8080. With 0, any free one. */
-  readonly port?: number;
+  port: number,
   /** Default `127.0.0.1`, which only this machine can reach. */
-  readonly host?: string;
-}
+  host: text,
+};
+
+export interface Address extends OptionsOf<typeof ADDRESS> {}
 
 export function addressOf({ port = 8080, host = '127.0.0.1' }: Address): Required<Address> {
   if (!(Number.isInteger(port) && port >= 0 && port <= 65_535))

@@ -4,26 +4,25 @@ import { readBundleFile } from '../bundle/bundle-file.js';
 import { openClassifier } from '../bundle/load-bundle.js';
 import { classifierFromBundle } from '../bundle/source.js';
 import { warnOfThreshold } from '../classifier/support-classifier.js';
-import { flag, number, object, optionsChecker, text, texts } from '../options/check-options.js';
+import { optionsChecker } from '../options/check-options.js';
 import { RUN, type RunOptions, threadsOf } from '../options/common.js';
+import { flag, type OptionsOf, object, type Rule, text, texts } from '../options/rules.js';
 import { openEditor } from './editor.js';
-import { type Address, addressOf, listenWithToken } from './listen.js';
+import { ADDRESS, type Address, addressOf, listenWithToken } from './listen.js';
 import { handlerSettings } from './settings.js';
 
-export interface ServeOptions extends RunOptions, Address {
-  readonly bundle: string;
+const SERVE = {
+  bundle: text,
   /** Lets whoever has the token change the classes. Each change is saved to the bundle. */
-  readonly edit?: boolean;
+  edit: flag,
   /** Modules to import plug-ins from, for a bundle that needs them. */
-  readonly pluginModules?: readonly string[];
-  readonly limits?: Partial<Limits>;
-}
+  pluginModules: texts,
+  limits: object as Rule<Partial<Limits>>,
+};
 
-const checkOptions = optionsChecker<ServeOptions>(
-  'serve',
-  { ...RUN, bundle: text, port: number, host: text, edit: flag, pluginModules: texts, limits: object },
-  ['bundle'],
-);
+export interface ServeOptions extends RunOptions, Address, OptionsOf<typeof SERVE, 'bundle'> {}
+
+const checkOptions = optionsChecker<ServeOptions>('serve', { ...RUN, ...ADDRESS, ...SERVE }, ['bundle']);
 
 export interface Server {
   readonly version: 1;

@@ -2,7 +2,6 @@
 import { InputError, messageOf, type Reporter, unknownName } from '@fewfold/core';
 import { LIMITS } from '@fewfold/datasets';
 import type { HandlerSettings, Limits } from '@fewfold/serve';
-import { wholeNumber } from '../options/common.js';
 import { VERSION } from '../workspace/version.js';
 
 const DEFAULTS = { bodyBytes: 50e6, images: 128, queuedBytes: 250e6, queuedImages: 512, queuedPixels: 1e9 };
@@ -34,7 +33,10 @@ function limitsOf(given: Partial<Limits> = {}): Required<Limits> {
   const limits = { ...DEFAULTS };
   for (const [key, value] of Object.entries(given)) {
     if (!Object.hasOwn(DEFAULTS, key)) throw new InputError(unknownName('limit', key, Object.keys(DEFAULTS)));
-    if (value !== undefined) limits[key as keyof Limits] = wholeNumber(`the limit "${key}"`, value, 1);
+    if (value === undefined) continue;
+    if (!(Number.isSafeInteger(value) && value >= 1))
+      throw new InputError(`the limit "${key}" must be a whole number of at least 1, not ${value}.`);
+    limits[key as keyof Limits] = value;
   }
   for (const [one, all] of [
     ['bodyBytes', 'queuedBytes'],

@@ -70,7 +70,7 @@ export async function accuraciesOf(
   return tallies.map(({ result }) => result);
 }
 
-async function forEachScored(
+export async function forEachScored(
   models: readonly ScoringModel[],
   episodes: Iterable<Episode>,
   random: Random,
