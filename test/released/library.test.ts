@@ -40,12 +40,15 @@ describe.each(RELEASES)('since %s,', (release, folder) => {
       "import type * as Now from 'fewfold';",
       "import type * as Then from './then.js';",
       'type Fits<Given extends Wanted, Wanted> = Given;',
+      'type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;',
+      'type Writable<T> = keyof { [K in keyof T as Same<Pick<T, K>, Readonly<Pick<T, K>>> extends true ? never : K]: 1 };',
       ...values.map((name) => `type Value_${name} = Fits<typeof Now.${name}, typeof Then.${name}>;`),
       ...types.flatMap((name) => {
         const [now, then] = [`Now.${name}`, `Then.${name}`];
         return [
           `type Type_${name} = Fits<${isWritten(name) ? `${then}, ${now}` : `${now}, ${then}`}>;`,
           `type Keys_${name} = Fits<keyof ${then}, keyof ${now}>;`,
+          ...(isWritten(name) ? [`type Writable_${name} = Fits<Writable<${then}>, Writable<${now}>>;`] : []),
         ];
       }),
     ];

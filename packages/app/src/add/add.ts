@@ -14,7 +14,7 @@ import {
   withAdditions,
 } from '../workspace/configuration.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
-import { ENCODER, inferEncoder, inferScorer, preprocessOf, stemOf } from './infer.js';
+import { ENCODER, type EncoderOptions, inferEncoder, inferScorer, preprocessOf, stemOf } from './infer.js';
 
 /** Options of the scorer that have a flag of their own. FEAT and DeepSet need `distance` and `temperature`. */
 const SCORER = {
@@ -30,7 +30,6 @@ const SCORER = {
 };
 
 const ADD = {
-  ...ENCODER,
   ...SCORER,
   /** The encoder, or for the type `episode` the whole graph. */
   model: text,
@@ -41,11 +40,11 @@ const ADD = {
   options: object as Rule<Readonly<Record<string, unknown>>>,
 };
 
-export interface AddOptions extends CommonOptions, OptionsOf<typeof ADD, 'model' | 'type'> {}
+export interface AddOptions extends CommonOptions, EncoderOptions, OptionsOf<typeof ADD, 'model' | 'type'> {}
 
 const checkOptions = optionsChecker<AddOptions>(
   'add',
-  { ...COMMON, ...ADD, seed: null, fitSeed: null, maxPerClass: null, skipDamaged: null },
+  { ...COMMON, ...ENCODER, ...ADD, seed: null, fitSeed: null, maxPerClass: null, skipDamaged: null },
   ['model', 'type'],
 );
 

@@ -19,11 +19,15 @@ export const ENCODER = {
   preset: text,
   preprocess: object as Rule<PreprocessSteps>,
   output: text,
-  pool: text as Rule<NonNullable<EncoderConfig['pool']>>,
+  pool: text,
   revision: text,
   /** Replaces entries of the same name. */
   force: flag,
 };
+
+export interface EncoderOptions
+  extends Omit<OptionsOf<typeof ENCODER>, 'output' | 'pool' | 'revision'>,
+    Pick<EncoderConfig, 'output' | 'pool' | 'revision'> {}
 
 /** A name for the entry of a model file. */
 export function stemOf(path: string): string {
@@ -32,7 +36,7 @@ export function stemOf(path: string): string {
     .replace(/[:,]/g, '-');
 }
 
-export function preprocessOf({ preset, preprocess }: OptionsOf<typeof ENCODER>): Preprocess {
+export function preprocessOf({ preset, preprocess }: EncoderOptions): Preprocess {
   if (preprocess) return preset === undefined ? preprocess : { preset, ...preprocess };
   if (preset !== undefined) return preset;
   throw new InputError(

@@ -94,8 +94,9 @@ export async function fitClassifier(
     const { scored } = await (await folds()).scores(learner);
     return Float32Array.from(scored.flatMap(({ members }) => topOfRows(members[0].scores)));
   };
+  const isForBundle = fresh !== undefined;
   // A bundle keeps them, for any share that is asked for later.
-  const knownScores = keep !== undefined || fresh ? await heldOutScores() : undefined;
+  const knownScores = keep !== undefined || isForBundle ? await heldOutScores() : undefined;
   const kept = keep === undefined ? undefined : { threshold: thresholdToKeep(keep, knownScores) };
   const withThreshold = calibrate === 'threshold' && !kept;
   const found = calibrate && (await fitCalibration(own, scorer, classes, withThreshold, { learner, folds }));

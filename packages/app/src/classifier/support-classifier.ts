@@ -181,7 +181,7 @@ export class SupportClassifier {
   }
 
   without(name: string): Promise<SupportClassifier> {
-    this.imagesOf(name);
+    this.imagesOf(name); // refuses an unknown class
     if (this.classes.length === 1)
       throw new InputError(`"${name}" is the last class. Add another before you remove it.`);
     return this.replacing(name, []);

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { type EncoderConfig, entryOf, InputError, type Preprocess } from '@fewfold/core';
 import { listImages } from '@fewfold/datasets';
 import { isHubRepository, PRESETS } from '@fewfold/vision';
-import { ENCODER, inferEncoder, preprocessOf } from '../add/infer.js';
+import { ENCODER, type EncoderOptions, inferEncoder, preprocessOf } from '../add/infer.js';
 import { openSupport } from '../classifier/support.js';
 import { optionsChecker } from '../options/check-options.js';
 import { COMMON, type CommandResult, type CommonOptions } from '../options/common.js';
@@ -19,7 +19,6 @@ import { Data } from '../workspace/data.js';
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 
 const INIT = {
-  ...ENCODER,
   /** A folder with a folder of images for each class, or a pile of unsorted ones. */
   support: text,
   /** An ONNX file, or `hf:OWNER/REPO`, to use in place of DINOv2-small. It needs `preset` or `preprocess`. */
@@ -28,9 +27,9 @@ const INIT = {
   int8: flag,
 };
 
-export interface InitOptions extends CommonOptions, OptionsOf<typeof INIT, 'support'> {}
+export interface InitOptions extends CommonOptions, EncoderOptions, OptionsOf<typeof INIT, 'support'> {}
 
-const RULES = { ...COMMON, ...INIT, seed: null, fitSeed: null, data: null };
+const RULES = { ...COMMON, ...ENCODER, ...INIT, seed: null, fitSeed: null, data: null };
 const checkOptions = optionsChecker<InitOptions>('init', RULES, ['support']);
 
 export interface InitResult extends CommandResult {

@@ -7,7 +7,12 @@ const NAMES_A_CLASS = 2;
 /** The first few answers say little about the number of classes. */
 const LEAST_TYPICAL = 10;
 /** What is asked after the typical photos, in turn. Doubt alone would never find a class that has no name yet. */
-const LATER = [...Array(4).fill('doubtful'), 'typical', ...Array(4).fill('doubtful'), 'unusual'];
+const LATER: (typeof REASONS)[number][] = [
+  ...Array(4).fill('doubtful'),
+  'typical',
+  ...Array(4).fill('doubtful'),
+  'unusual',
+];
 /** Each gives way to the next: there is no doubt before there are two classes, and the sample can run out. */
 const REASONS = ['doubtful', 'typical', 'unusual'] as const;
 /** Typical photos are sought among so many. */

@@ -33,17 +33,18 @@ const PRETRAIN = {
   way: count(2, 100_000),
   /** Replaces the file and the two entries where they exist. */
   force: flag,
-  /** Called before the first step. */
-  onPlan: callback as Rule<(plan: TrainingPlan) => void>,
-  /** Called after each epoch, once it is in the checkpoint. */
-  onEpoch: callback as Rule<(epoch: Epoch) => void>,
 };
 
-export interface PretrainOptions extends CommonOptions, OptionsOf<typeof PRETRAIN, 'out'> {}
+export interface PretrainOptions extends CommonOptions, OptionsOf<typeof PRETRAIN, 'out'> {
+  /** Called before the first step. */
+  onPlan?(plan: TrainingPlan): void;
+  /** Called after each epoch, once it is in the checkpoint. */
+  onEpoch?(epoch: Epoch): void;
+}
 
 const checkOptions = optionsChecker<PretrainOptions>(
   'pretrain',
-  { ...COMMON, ...PRETRAIN, seed: null, device: null, cacheDir: null },
+  { ...COMMON, ...PRETRAIN, onPlan: callback, onEpoch: callback, seed: null, device: null, cacheDir: null },
   ['out'],
 );
 

@@ -2,12 +2,17 @@ import { InputError, unknownName } from '@fewfold/core';
 import { GBRFF_VARIANTS, type GbrffOptions, type GbrffVariant, idleParameters } from '@fewfold/gbrff';
 import { loadExamples, runProtocol, type TableLayout, type TabularMethod } from '@fewfold/tabular';
 import { optionsChecker, warnOfIdle } from '../options/check-options.js';
-import { type CommandResult, listOf, type Names, RUN, threadsOf } from '../options/common.js';
+import {
+  type CommandResult,
+  listOf,
+  type Names,
+  RUN,
+  type RunOptions,
+  threadsOf,
+} from '../options/common.js';
 import { count, flag, names, number, type OptionsOf, text } from '../options/rules.js';
 
 const TABULAR = {
-  threads: RUN.threads,
-  reporter: RUN.reporter,
   /** A CSV file with a header row. */
   data: text,
   /** Columns that are not features, such as ids. */
@@ -28,6 +33,7 @@ const TABULAR = {
 
 export interface TabularOptions
   extends OptionsOf<typeof TABULAR, 'data'>,
+    Pick<RunOptions, 'threads' | 'reporter'>,
     Omit<TableLayout, 'ignore'>,
     Omit<GbrffOptions, 'variant' | 'seed'> {}
 
@@ -35,10 +41,12 @@ const checkOptions = optionsChecker<TabularOptions>(
   'tabular',
   {
     ...TABULAR,
+    threads: RUN.threads,
+    reporter: RUN.reporter,
     label: text,
     decimal: text,
     rounds: count(1, 1_000_000),
-    frequencies: count(1, 1_000_000),
+    frequencies: number,
     gamma: number,
     lambda: number,
     beta: number,
