@@ -94,10 +94,15 @@ it('says what is wrong with a path that is no dataset', async () => {
   await expect(open({ train: root })).rejects.toThrow('has no train split, only test and val');
 });
 
-it('does not take the train split for an empty test split at the same path', async () => {
+it('does not take the train split for an empty test split', async () => {
   const header = 'filename,label\n';
   const root = writeFolder({ 'images/1.png': '', 'train.csv': `${header}1.png,a\n`, 'test.csv': header });
-  await expect(open({ train: root, test: root })).rejects.toThrow('has no test split, only train');
+  for (const data of [
+    { train: root, test: root },
+    { train: join(root, 'train.csv'), test: root },
+    { test: root },
+  ])
+    await expect(open(data)).rejects.toThrow('has no test split, only train');
 });
 
 it('listImages takes a named file whatever its ending, and the images below a folder in order', async () => {

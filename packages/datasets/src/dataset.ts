@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { groupBy, type ImageRef, InputError, listSome, once, type Split } from '@fewfold/core';
+import { groupBy, type ImageRef, InputError, listSome, memo, once, type Split } from '@fewfold/core';
 import { type Example, inSplit, movedInto } from './examples.js';
 import { type Warn, warnOf } from './folder.js';
 import { imageFromSource } from './images/image-ref.js';
 import type { ImageSource } from './images/image-source.js';
-import { readLayout } from './layout.js';
+import { listsSeveralSplits, readLayout } from './layout.js';
 import { ROTATED_CLASS } from './list-layouts.js';
 import { byName, cleanPath, SPLITS, type SplitName, suffixesOf } from './names.js';
 
@@ -42,7 +42,10 @@ export async function openDataset(data: string | SplitPaths, options: DatasetOpt
   const { warn, pattern } = options;
   if (typeof data === 'string') return datasetOf(await readLayout(data, warn, pattern), data, options);
   const splits: Example[][] = [];
-  for (const split of SPLITS) splits.push(await readSplit(data, split, warn));
+  for (const split of SPLITS) {
+    const path = data[split];
+    if (path !== undefined) splits.push(await readSplit(path, split, warn));
+  }
   const where = Object.values(data).filter(Boolean).join(', ');
   return datasetOf(splits.flat(), where, options);
 }
@@ -82,13 +85,11 @@ export function datasetOf(examples: readonly Example[], where: string, options: 
 }
 
 /** One split that has a path of its own. Images are named as if the path were a split folder of one dataset. */
-async function readSplit(paths: SplitPaths, split: SplitName, warn: Warn): Promise<Example[]> {
-  const path = paths[split];
-  if (path === undefined) return [];
+async function readSplit(path: string, split: SplitName, warn: Warn): Promise<Example[]> {
   const found = groupBy(await readLayout(path, warn), (example) => example.split);
   const own = found.get(split);
-  const isTaken = SPLITS.some((other) => found.has(other) && paths[other] === path);
-  if (!own && (found.size > 1 || isTaken))
+  // A lone split may stand for any. One that is alone only because the others are empty may not.
+  if (!own && !found.has(undefined) && (found.size > 1 || listsSeveralSplits(path)))
     throw new InputError(`${path} has no ${split} split, only ${[...found.keys()].join(' and ')}.`);
   const classes = groupBy(own ?? [...found.values()].flat(), ({ label }) => label);
   return [...classes.values()].flatMap((members) => {
@@ -127,19 +128,23 @@ function warnOfShared(names: readonly Names[], warn: Warn): void {
 
 /** A path may also start above the dataset's root, or below it, as long as it fits one image only. */
 function imageFinder(refs: ReadonlyMap<string, ImageRef>, where: string): Dataset['image'] {
-  const byFileName = once(() => groupBy([...refs.keys()], (name) => posix.basename(name)));
+  const namesByEnd = once(() => {
+    const names = new Map<string, string[]>();
+    for (const name of refs.keys()) {
+      for (const end of suffixesOf(name)) memo(names, end, () => []).push(name);
+    }
+    return names;
+  });
   return (path) => {
     const exact = refs.get(path);
     if (exact) return exact;
     const clean = cleanPath(path);
     const whole = suffixesOf(clean).find((name) => refs.has(name));
-    if (whole) return refs.get(whole) as ImageRef;
-    const namesakes = byFileName().get(posix.basename(clean));
-    const names = namesakes?.filter((name) => name.endsWith(`/${clean}`)) ?? [];
+    const names = whole ? [whole] : (namesByEnd().get(clean) ?? []);
     if (names.length === 1) return refs.get(names[0]) as ImageRef;
     if (names.length > 1)
       throw new InputError(`"${path}" could be any of ${listSome(names, 3)}. Give the whole path.`);
-    const [example] = namesakes ?? refs.keys();
+    const [example] = namesByEnd().get(posix.basename(clean)) ?? refs.keys();
     throw new InputError(`the dataset ${where} has no image "${path}". Its paths look like "${example}".`);
   };
 }

@@ -6,7 +6,7 @@ import { readArrayFile } from './arrays/array-layout.js';
 import type { Example } from './examples.js';
 import { textFile, type Warn } from './folder.js';
 import { readFolder } from './folder-layout.js';
-import { isIndexFile, readIndexFile } from './index-files.js';
+import { indexFiles, isIndexFile, readIndexFile } from './index-files.js';
 import { warnOfUnlisted } from './left-out.js';
 import { splitWithin, suffixesOf } from './names.js';
 import { openFolder } from './open-folder.js';
@@ -23,13 +23,20 @@ export async function fitsPattern(path: string, pattern: string): Promise<boolea
   return (await readWithPattern(path, pattern, () => {})) !== undefined;
 }
 
+/** Whether a folder or a zip has the files of several splits, such as train.csv and test.csv, empty or not. */
+export function listsSeveralSplits(path: string): boolean {
+  return isTree(path) && indexFiles(openFolder(path, () => {})).length > 1;
+}
+
+function isTree(path: string): boolean {
+  return ['folder', 'other'].includes(kindOf(path));
+}
+
 /** `undefined` where the pattern fits none of the dataset's images. */
 async function readWithPattern(path: string, pattern: string, warn: Warn): Promise<Example[] | undefined> {
   const match = matcherOf(pattern);
-  if (/\{label\}/i.test(pattern)) {
-    const isTree = ['folder', 'other'].includes(kindOf(path));
-    return isTree ? examplesByPattern(openFolder(path, warn), pattern, warn) : undefined;
-  }
+  if (/\{label\}/i.test(pattern))
+    return isTree(path) ? examplesByPattern(openFolder(path, warn), pattern, warn) : undefined;
   const examples = await readUsual(path, warn);
   return withGroups(examples, (name) => suffixesOf(name).map(match).find(Boolean)?.group);
 }

@@ -14,8 +14,13 @@ export function readFile(path: string): Uint8Array {
 
 /** Up to `length` bytes; fewer at the end of the file. */
 export function readPart(path: string, offset: number, length: number): Uint8Array {
+  return withFile(path, (file) => readAt(file, offset, length));
+}
+
+/** The same, from a file that is open. */
+export function readAt(file: number, offset: number, length: number): Uint8Array {
   const bytes = Buffer.allocUnsafe(length);
-  return withFile(path, (file) => bytes.subarray(0, readSync(file, bytes, 0, length, offset)));
+  return bytes.subarray(0, readSync(file, bytes, 0, length, offset));
 }
 
 /** A sentence for any failure to read a file. */

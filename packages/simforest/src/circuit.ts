@@ -31,10 +31,13 @@ export function compileCircuit({ grid, trees }: Trees): Circuit {
   const tests = (grid.bins + 1) * WIRE;
   const clear = grid.bins * WIRE;
   const firstGateWire = roundUp(grid.lows.length, 16) * tests;
-  const gates: number[] = [];
+  const parts = trees.map(planesOf);
+  const gates = new Int32Array(
+    trees.reduce((sum, { length }, i) => sum + length * parts[i].planes.length, 0),
+  );
   const outputs: number[] = [];
   const free: number[] = [];
-  let [offset, wireBytes] = [0, firstGateWire];
+  let [used, offset, wireBytes] = [0, 0, firstGateWire];
 
   const release = (wire: number) => wire >= firstGateWire && free.push(wire);
   /** The wire, perhaps inverted, that carries `test ? right : left`. Most nodes next to leaves need no gate. */
@@ -46,15 +49,17 @@ export function compileCircuit({ grid, trees }: Trees): Circuit {
     release(rightWire);
     const out = free.pop() ?? wireBytes;
     wireBytes = Math.max(wireBytes, out + WIRE);
-    gates.push(test, leftWire, rightWire, out | ((left ^ right) & NOT));
+    gates[used++] = test;
+    gates[used++] = leftWire;
+    gates[used++] = rightWire;
+    gates[used++] = out | ((left ^ right) & NOT);
     return out | (left & NOT);
   };
 
-  for (const nodes of trees) {
-    const { least, planes } = planesOf(nodes);
+  trees.forEach((nodes, tree) => {
     const wires = new Int32Array(nodes.length / 2);
-    offset += least;
-    for (const { weight, isSet } of planes) {
+    offset += parts[tree].least;
+    for (const { weight, isSet } of parts[tree].planes) {
       // From the deepest level up, so that a gate seldom waits for the one before it.
       for (let node = wires.length - 1; node >= 0; node--) {
         const word = nodes[2 * node];
@@ -64,11 +69,11 @@ export function compileCircuit({ grid, trees }: Trees): Circuit {
       }
       const isInverted = wires[0] < 0;
       if (isInverted) offset += weight;
-      outputs.push(gates.length / 4, wires[0] & ~NOT, isInverted ? -weight : weight);
+      outputs.push(used / 4, wires[0] & ~NOT, isInverted ? -weight : weight);
       release(wires[0] & ~NOT);
     }
-  }
-  return { gates: Int32Array.from(gates), outputs: Int32Array.from(outputs), offset, wireBytes };
+  });
+  return { gates: gates.subarray(0, used), outputs: Int32Array.from(outputs), offset, wireBytes };
 }
 
 /**
@@ -76,14 +81,19 @@ export function compileCircuit({ grid, trees }: Trees): Circuit {
  * its own, so that one mixed leaf among pure ones adds gates only along its path.
  */
 function planesOf(nodes: Int32Array): { least: number; planes: Plane[] } {
-  const leaves = new Set<number>();
+  // Breadth first, the last node is a leaf.
+  const last = nodes[nodes.length - 2];
+  let least = last;
+  let greatest = last;
   for (let at = 0; at < nodes.length; at += 2) {
-    if (nodes[at + 1] === 0) leaves.add(nodes[at]);
+    const value = nodes[at + 1] === 0 ? nodes[at] : last;
+    least = Math.min(least, value);
+    greatest = Math.max(greatest, value);
   }
-  const least = Math.min(...leaves);
-  const greatest = Math.max(...leaves);
   let bits = 0;
-  for (const leaf of leaves) if (leaf < greatest) bits |= leaf - least;
+  for (let at = 0; at < nodes.length; at += 2) {
+    if (nodes[at + 1] === 0 && nodes[at] < greatest) bits |= nodes[at] - least;
+  }
   const planes: Plane[] = [{ weight: greatest - least, isSet: (leaf) => leaf === greatest }];
   for (let weight = 1; weight <= bits; weight *= 2) {
     if (bits & weight)

@@ -9,3 +9,8 @@ it.each([
 ] as const)('reads %s: %j', (encoding, text) => {
   expect(decodeText(Buffer.from(text, encoding))).toBe(text);
 });
+
+it('finds an accent of Windows-1252 far into a file', () => {
+  const text = `${'a.jpg,cat\n'.repeat(30_000)}b.jpg,pâté\n`;
+  expect(decodeText(Buffer.from(text, 'latin1')).slice(-5)).toBe('pâté\n');
+});

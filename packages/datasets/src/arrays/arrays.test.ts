@@ -48,6 +48,13 @@ it.each([
     expect(await read(path)).toEqual({ unsplit });
 });
 
+it('reads the last of two arrays with one key, as NumPy does', async () => {
+  const zip = npz({ images, labels: numbers, labelz: letters('éaé') });
+  const repeated = Buffer.from(zip.toString('latin1').replaceAll('labelz', 'labels'), 'latin1');
+  const root = writeFolder({ 'set.npz': repeated });
+  expect(await read(join(root, 'set.npz'))).toEqual({ unsplit: expected('a', 'é') });
+});
+
 it('takes splits from the names of files, or of keys', async () => {
   const one = npz({ images, labels: numbers });
   for (const files of [

@@ -35,7 +35,9 @@ export function openNpz(source: ImageSource, file: string): StoredArray[] {
     const files = unzipSync(readBytes(source), { filter: ({ originalSize }) => fitsInMemory(originalSize) });
     return Object.entries(files).map(([name, bytes]) => arrayOf(name, () => bytes));
   }
-  return listZip(source.path, () => {}).map((entry) => {
+  // Of a key that was saved twice, NumPy reads the last.
+  const entries = new Map(listZip(source.path, () => {}).map((entry) => [entry.name, entry]));
+  return Array.from(entries.values(), (entry) => {
     const offset = storedAt(entry);
     const read = () => {
       fitsInMemory(entry.size);

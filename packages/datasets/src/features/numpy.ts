@@ -9,7 +9,7 @@ import { fileSource } from '../images/image-source.js';
 import { checkCount } from '../limits.js';
 import { type Fields, fieldsOf, type SplitName, splitNamed } from '../names.js';
 import { reading, readPart } from '../read-file.js';
-import { exampleOf, type Row, rowsOfVectors } from './row.js';
+import { exampleOf, Row, rowsOfVectors } from './row.js';
 
 const KEYS = ['features', 'feature', 'feats', 'embeddings', 'embedding', 'x', 'data'];
 /** An array is read a block at a time, so that only its float32 values stay in memory. */
@@ -52,7 +52,7 @@ export function readNpy(path: string, named?: SplitName): ReadPart[] {
     const splits = splitsOf(entries);
     const all = rows.map((row, i) => {
       const name = String(entries[i].file ?? row.name);
-      return exampleOf({ ...row, name }, entries[i].class, i);
+      return exampleOf(new Row(name, row.path, i, row.vector, row.shape), entries[i].class, i);
     });
     const bySplit = groupBy(all, (_, i) => splits[i] ?? named);
     return Array.from(bySplit, ([split, examples]) => ({ split, location: path, examples }));

@@ -1,10 +1,25 @@
 import { InputError, type Vector } from '@fewfold/core';
 import type { Example } from '../examples.js';
-import type { ImageSource } from '../images/image-source.js';
 import { paddedRow, toNfc } from '../names.js';
 
 /** One stored embedding. It stands where an image would, and its values are the content that is hashed. */
-export type Row = ImageSource & { readonly vector: Vector; readonly shape: readonly number[] };
+export class Row {
+  readonly kind = 'bytes';
+
+  constructor(
+    readonly name: string,
+    readonly path: string,
+    /** Its place among the rows of its file. */
+    readonly offset: number,
+    readonly vector: Vector,
+    readonly shape: readonly number[],
+  ) {}
+
+  /** Made when it is asked for, since a view for each row would add half to the rows' own memory. */
+  get bytes(): Uint8Array {
+    return new Uint8Array(this.vector.buffer, this.vector.byteOffset, this.vector.byteLength);
+  }
+}
 
 /**
  * `shape` is that of one row. Names hold no file's name, so that saved episodes also fit another model's features of
@@ -19,9 +34,7 @@ export function rowsOfVectors(vectors: Vector[], shape: number[], path: string, 
         `row ${row} has ${vector[i]} in column ${i}, counting from 0. Mend that row or leave it out.`,
       );
     }
-    const name = `${split}/${paddedRow(row, vectors.length)}`;
-    const bytes = new Uint8Array(vector.buffer, vector.byteOffset, vector.byteLength);
-    return { kind: 'bytes', name, bytes, path, offset: row, vector, shape };
+    return new Row(`${split}/${paddedRow(row, vectors.length)}`, path, row, vector, shape);
   });
 }
 

@@ -1,9 +1,8 @@
-import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { inspect } from 'node:util';
 import { type ImageRef, InputError, setGroup } from '@fewfold/core';
-import { boxIn, fileAndBox, locationOf } from './box.js';
+import { boxIn, fileAndBox } from './box.js';
 import { digestSource, fileSource, type ImageSource, type Raster } from './image-source.js';
 
 /** The source sits in private fields, which neither JSON nor the console shows, so a label cannot leak. */
@@ -15,12 +14,15 @@ class SourcedRef implements ImageRef {
   constructor(source: ImageSource) {
     this.#source = source;
     if (source.group !== undefined) setGroup(this, source.group);
-    if ('path' in source) {
-      this.id = idOf(`${locationOf(source)}#${source.box}#${source.rotation}`);
-    } else {
-      // Few scorers read an id, and an upload is not hashed until one does.
-      Object.defineProperty(this, 'id', { enumerable: true, get: () => idOf(digestOf(this)) });
-    }
+    const part = source.box ? `#${source.box}` : '';
+    if (source.kind === 'file') this.id = hash53(source.path + part, 0, source.rotation);
+    else if ('offset' in source) this.id = hash53(source.path + part, source.offset, source.rotation);
+    // Few scorers read an id, and an upload is not hashed until one does.
+    else
+      Object.defineProperty(this, 'id', {
+        enumerable: true,
+        get: () => hash53(SourcedRef.digestOf(this), 0),
+      });
   }
 
   static sourceOf(ref: ImageRef): ImageSource {
@@ -79,8 +81,31 @@ export function imageFromRaster(raster: Raster, name = '(pixels in memory)'): Im
   return new SourcedRef({ kind: 'raster', name, raster });
 }
 
-/** As many bits of a hash as a number holds exactly. */
-function idOf(text: string): number {
-  const bits = BigInt(`0x${hash('sha256', text).slice(0, 14)}`);
-  return Number(BigInt.asUintN(53, bits));
+let hashed = { text: '', lanes: lanesOf('') };
+
+/** Two multiplicative lanes, crossed and finished as in MurmurHash3. SHA-256 would double a listing's time. */
+function hash53(text: string, offset: number, rotation = 0): number {
+  if (text !== hashed.text) hashed = { text, lanes: lanesOf(text) }; // the entries of a zip share its path
+  const high = Math.floor(offset / 2 ** 32) * 360 + rotation;
+  const a = avalanche(avalanche(hashed.lanes[0] ^ offset) + hashed.lanes[1] + high);
+  const b = avalanche(avalanche(hashed.lanes[1] + high) + a);
+  return (b >>> 11) * 2 ** 32 + (a >>> 0);
+}
+
+function lanesOf(text: string): [number, number] {
+  let [a, b] = [0x243f6a88, 0x13198a2e];
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    a = Math.imul(a ^ code, 0x9e3779b1);
+    a ^= a >>> 15;
+    b = Math.imul(b ^ code, 0x85ebca77);
+    b ^= b >>> 13;
+  }
+  return [a, b];
+}
+
+function avalanche(value: number): number {
+  let bits = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
+  bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+  return bits ^ (bits >>> 16);
 }

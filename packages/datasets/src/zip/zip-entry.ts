@@ -1,6 +1,7 @@
+import { closeSync, openSync } from 'node:fs';
 import { crc32, inflateRawSync } from 'node:zlib';
 import { asBuffer } from '../buffers.js';
-import { readPart } from '../read-file.js';
+import { readAt } from '../read-file.js';
 
 /** All that is needed to read one entry without the zip's directory. */
 export interface ZipEntry {
@@ -21,7 +22,8 @@ const HEADER_ROOM = 256;
 const DAMAGED = 'its entry in the zip is damaged. Download or make the zip again.';
 
 export function readZipEntry({ path, offset, compressedSize, size, method, crc }: ZipEntry): Uint8Array {
-  const head = readPart(path, offset, HEADER_ROOM + compressedSize);
+  const file = openBriefly(path);
+  const head = readAt(file, offset, HEADER_ROOM + compressedSize);
   const start = contentStart(head);
   if (head[6] & 1) throw new Error('it is encrypted. Unpack the zip first.');
   if (method !== STORED && method !== DEFLATED) {
@@ -30,7 +32,7 @@ export function readZipEntry({ path, offset, compressedSize, size, method, crc }
   const stored =
     start <= HEADER_ROOM
       ? head.subarray(start, start + compressedSize)
-      : readPart(path, offset + start, compressedSize);
+      : readAt(file, offset + start, compressedSize);
   const content = method === STORED ? stored : inflate(stored, size);
   if (content.length !== size || crc32(content) !== crc) throw new Error(DAMAGED);
   return content;
@@ -38,7 +40,7 @@ export function readZipEntry({ path, offset, compressedSize, size, method, crc }
 
 /** Where an entry's content starts in the zip, if it is stored as it is. */
 export function storedAt({ path, offset, method }: ZipEntry): number | undefined {
-  const head = readPart(path, offset, LOCAL_HEADER.length);
+  const head = readAt(openBriefly(path), offset, LOCAL_HEADER.length);
   const start = contentStart(head);
   return method === STORED && !(head[6] & 1) ? offset + start : undefined;
 }
@@ -57,4 +59,19 @@ function inflate(stored: Uint8Array, size: number): Uint8Array {
   } catch (cause) {
     throw new Error(DAMAGED, { cause });
   }
+}
+
+const openFiles = new Map<string, number>();
+
+/** A loop over many entries opens the zip once. It is closed as soon as the loop yields. */
+function openBriefly(path: string): number {
+  const held = openFiles.get(path);
+  if (held !== undefined) return held;
+  const file = openSync(path, 'r');
+  openFiles.set(path, file);
+  queueMicrotask(() => {
+    openFiles.delete(path);
+    closeSync(file);
+  });
+  return file;
 }
