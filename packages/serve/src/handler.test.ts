@@ -40,7 +40,7 @@ describe('a body', () => {
     expect(faults).toEqual(['a worker stopped in /home/secret']);
   });
 
-  const withText = formOf('cat');
+  const withText = formOf(1, 2, 3, 4); // as many images as are allowed
   withText.append('reject', '0.6');
   it.each([
     [400, 'cannot read', 'bad'],

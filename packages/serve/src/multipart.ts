@@ -20,7 +20,6 @@ export async function imagesIn(body: Uint8Array, contentType: string, most: numb
   if (!/^multipart\/form-data\s*(;|$)/i.test(contentType)) return { images: [body] };
   const parts = await partsOf(body, contentType, most + 1);
   if (parts.length === 0) throw new InputError('the form holds no image.');
-  if (parts.length > most) throw refusal(413, `the form has more than the limit of ${most} images.`);
   const files = parts.map(({ field, file }) => {
     if (file !== undefined) return file;
     throw new InputError(
@@ -28,6 +27,7 @@ export async function imagesIn(body: Uint8Array, contentType: string, most: numb
         'Options go in the URL.',
     );
   });
+  if (parts.length > most) throw refusal(413, `the form has more than the limit of ${most} images.`);
   return { images: parts.map(({ content }) => content), files };
 }
 

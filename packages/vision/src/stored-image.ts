@@ -6,6 +6,23 @@ import { adoptDigest, badImage, type ImageSource, imageFromSource, type Shaped }
 import { scaled, viewOf } from './preprocess/pixels.js';
 import type { PixelPlan } from './preprocess/plan.js';
 
+/** Bundles hold these, so a step that is added later must be absent from a plan that does not ask for it. */
+const STEPS = [
+  'channels',
+  'height',
+  'width',
+  'decode',
+  'orient',
+  'background',
+  'range',
+  'preCrop',
+  'resize',
+  'pad',
+  'crop',
+  'filter',
+  'transpose',
+] as const;
+
 /** `place` tells it from the others of its bundle, as a digest would. */
 export function storedImage(name: string, place: number, shaped: readonly Shaped[]): ImageRef {
   const image = imageFromSource({ kind: 'stored', name, shaped });
@@ -27,13 +44,10 @@ export function storedPixels(source: ImageSource & { kind: 'stored' }, plan: Pix
 
 function find(source: ImageSource & { kind: 'stored' }, plan: PixelPlan): Shaped {
   const found = source.shaped.find(({ steps }) => isDeepStrictEqual(steps, stepsOf(plan)));
-  if (found) return found;
+  if (found?.raster.height === plan.height && found.raster.width === plan.width) return found;
   throw badImage(source, 'the bundle has no pixels for this "preprocess". Make it again from the photos');
 }
 
-/** Bundles hold these, so a step that is added later must be absent from a plan that does not ask for it. */
 function stepsOf(plan: PixelPlan): object {
-  const { version, raw, color, scale, invert, mean, std, ...shaping } = plan;
-  const given = Object.entries(shaping).filter(([, value]) => (value ?? null) !== null);
-  return Object.fromEntries(given);
+  return Object.fromEntries(STEPS.flatMap((key) => ((plan[key] ?? null) === null ? [] : [[key, plan[key]]])));
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { InputError, type Reporter, readJson, reworded, sha256, writeAtomically } from '@fewfold/core';
 import { buildVit, vitConfigOf } from '@fewfold/onnx';
@@ -50,7 +50,7 @@ async function built(path: string, fetch: Fetch): Promise<string> {
   const configFile = await fetch('config.json');
   const local = join(dirname(configFile), `${BUILT}${int8 ? '-int8' : ''}.onnx`);
   const receipt = `${local}.sha256`;
-  if (isIntact(local, receipt)) return local;
+  if (existsSync(receipt) && isIntact(local, receipt)) return local;
   const explain = (fault: string) =>
     `cannot build ${path}: ${fault} Export it yourself (docs/export.md), or name an ONNX file as hf:OWNER/REPO/FILE.onnx.`;
   const readConfig = () => vitConfigOf(readJson(configFile, 'model configuration', MOST_CONFIG_BYTES));
