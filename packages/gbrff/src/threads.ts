@@ -1,4 +1,4 @@
-import { inLanes, type PairList, type Progress, rowsOf, stack, threadOf } from '@fewfold/core/toolkit';
+import { inLanes, type PairList, type Progress, rowsOf, threadOf } from '@fewfold/core/toolkit';
 import { type Experiment, type ExperimentResult, runExperiment } from './experiment.js';
 import type { Scaler } from './scaler.js';
 import { scoreWaves, type Waves } from './waves.js';
@@ -36,12 +36,14 @@ export async function scorePairs(
   const scores = new Float32Array(length);
   const starts = Array.from({ length: Math.ceil(length / PAIRS_PER_CALL) }, (_, i) => i * PAIRS_PER_CALL);
   await inLanes(starts, threads, async (start, lane) => {
-    scores.set(await worker(lane).call('scoreWaves', [waves, scaler, runOf(pairs, start)]), start);
+    const run = runOf(pairs, start);
+    scores.set(await worker(lane).call('scoreWaves', [waves, scaler, run]), start);
+    spare.push(run.vectors[0].buffer as SharedArrayBuffer);
   });
   return scores;
 }
 
-/** One call's pairs. Only their vectors go over, renumbered from 0 and in one buffer. */
+/** One call's pairs. Only their vectors go over, renumbered from 0 and in shared memory. */
 function runOf(pairs: PairList, start: number): PairList {
   const places = new Map<number, number>();
   const [left, right] = [pairs.left, pairs.right].map((side) =>
@@ -50,6 +52,17 @@ function runOf(pairs: PairList, start: number): PairList {
       return places.get(vector) ?? 0;
     }),
   );
-  const vectors = Array.from(places.keys(), (vector) => pairs.vectors[vector]);
-  return { vectors: rowsOf(stack(vectors)), left, right };
+  const cols = pairs.vectors[0].length;
+  const data = takeBuffer(places.size * cols);
+  for (const [vector, place] of places) data.set(pairs.vectors[vector], place * cols);
+  return { vectors: rowsOf({ rows: places.size, cols, data }), left, right };
+}
+
+/** Shared memory is freed only once every thread has collected it, so it is used again. */
+const spare: SharedArrayBuffer[] = [];
+
+function takeBuffer(length: number): Float32Array<SharedArrayBuffer> {
+  const buffer = spare.pop();
+  const fits = buffer && buffer.byteLength >= 4 * length;
+  return new Float32Array(fits ? buffer : new SharedArrayBuffer(2 * 4 * length), 0, length);
 }

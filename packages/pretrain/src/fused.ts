@@ -34,3 +34,13 @@ export function trainingBatchNorm(tf: TensorFlow, input: Tensor, weights: ConvWe
     return { value, gradFunc };
   })(input, weights.scale, weights.offset);
 }
+
+/** `tf.relu`'s own gradient builds an array of ones in JavaScript, and copies it to the device, in every step. */
+export function trainingRelu(tf: TensorFlow, input: Tensor): Tensor {
+  return tf.customGrad((...args) => {
+    const [x, save] = args as [Tensor, GradSaveFunc];
+    const value = tf.relu(x);
+    save([value]);
+    return { value, gradFunc: (dy: Tensor, [y]: Tensor[]) => tf.mul(dy, tf.sign(y)) };
+  })(input);
+}

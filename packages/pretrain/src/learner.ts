@@ -1,7 +1,7 @@
 import { type Random, rowsOf, type Vector } from '@fewfold/core';
 import type { Scalar, Tensor, Tensor2D, Tensor4D, Variable } from '@tensorflow/tfjs-core';
 import type { TensorFlow } from './backend.js';
-import { trainingBatchNorm } from './fused.js';
+import { trainingBatchNorm, trainingRelu } from './fused.js';
 import type { ImageShape } from './images.js';
 import { BATCH_NORM_EPSILON, type ConvWeights, type Layers, paddingOf } from './networks.js';
 import type { Recipe } from './recipes.js';
@@ -100,7 +100,7 @@ export class Learner {
         const { mean, variance, offset, scale } = weights;
         return tf.batchNorm(y, mean, variance, offset, scale, BATCH_NORM_EPSILON);
       },
-      relu: tf.relu,
+      relu: (x) => (training ? trainingRelu(tf, x) : tf.relu(x)),
       maxPool: (x, kernel) => tf.maxPool(pad(x, kernel), kernel, 2, 'valid'),
       add: tf.add,
       average: (x) => tf.mean(x, [1, 2]),

@@ -32,6 +32,7 @@ export function compileCircuit({ grid, trees }: Trees): Circuit {
   const clear = grid.bins * WIRE;
   const firstGateWire = roundUp(grid.lows.length, 16) * tests;
   const parts = trees.map(planesOf);
+  // A large forest has more gates than a plain array can hold.
   const gates = new Int32Array(
     trees.reduce((sum, { length }, i) => sum + length * parts[i].planes.length, 0),
   );

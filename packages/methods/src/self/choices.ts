@@ -61,5 +61,5 @@ function viewsInWords(views: readonly View[]): string {
   const [isMirrored, isShifted] = [views.includes('mirror'), views.includes('shift')];
   const used = [...(isMirrored ? ['its mirror image'] : []), ...(isShifted ? ['two shifts'] : [])];
   if (used.length === 0) return 'More views of each image, mirrored or shifted, did not help.';
-  return `It averages each image with ${used.join(' and ')}.`;
+  return `It averages each image with ${used.join(' and ')}.${used.length === 1 ? ' Other views did not help.' : ''}`;
 }
