@@ -42,6 +42,11 @@ export function unknownName(what: string, name: string, known: readonly string[]
   return `unknown ${what} "${name}".${guess} ${list}`;
 }
 
+/** "a, b, and c", each once. */
+export function listed(items: readonly string[]): string {
+  return new Intl.ListFormat('en').format(new Set(items));
+}
+
 /** "a, b, c and 4 more". */
 export function listSome(items: readonly string[], most: number): string {
   const shown = items.slice(0, most).join(', ');

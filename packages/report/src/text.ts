@@ -13,11 +13,6 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return [count.toLocaleString('en'), count === 1 ? one : many].join(' ');
 }
 
-/** "a, b, and c", each once. */
-export function listed(items: readonly string[]): string {
-  return new Intl.ListFormat('en').format(new Set(items));
-}
-
 /** Names come from files. A line break or a change of direction in one would rearrange what stands around it. */
 export function inert(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\ufffe\uffff]/gu, '\ufffd');

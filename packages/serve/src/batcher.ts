@@ -37,12 +37,9 @@ export function batched(classifier: Served, lanes: number): (job: Job) => Promis
     const batch: Waiting[] = [];
     let room = classifier.transductive ? 0 : Math.min(Math.ceil(unanswered / lanes), MOST_MERGED);
     for (const job of waiting) {
-      if (batch.length > 0 && room <= 0) break;
-      if (
-        batch.length > 0 &&
-        (job.images.length > room || !isDeepStrictEqual(job.rejection, batch[0].rejection))
-      )
-        continue;
+      const [first] = batch;
+      if (first && room <= 0) break;
+      if (first && (job.images.length > room || !isDeepStrictEqual(job.rejection, first.rejection))) continue;
       waiting.delete(job);
       if (job.signal.aborted) job.reject(new InputError('the request was given up.'));
       else {

@@ -1,4 +1,5 @@
 import { inLanes, threadOf } from '@fewfold/core/toolkit';
+import pLimit from 'p-limit';
 import { type Arena, type Argument, addressOf, type KernelName } from './arena.js';
 import type { WorkerMethods } from './worker.js';
 
@@ -23,7 +24,7 @@ export function createLanes<Room>(
   createRoom: () => Room,
 ): Lanes<Room> {
   const rooms: Room[] = [];
-  let previous: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
   return (count, work) => {
     const starts = Array.from({ length: Math.ceil(count / size) }, (_, job) => job * size);
     const workers = Math.min(threads, starts.length);
@@ -38,8 +39,6 @@ export function createLanes<Room>(
     };
     // A worker has two lanes, so that its next job is waiting when it ends one.
     const lanes = workers === 1 ? 1 : 2 * workers;
-    const results = previous.then(() => inLanes(starts, lanes, doJob));
-    previous = results.catch(() => undefined);
-    return results;
+    return inTurn(() => inLanes(starts, lanes, doJob));
   };
 }

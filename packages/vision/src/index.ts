@@ -3,6 +3,7 @@ export { recallDigests } from './cache/digests.js';
 export { type DecodeOptions, decodeImage } from './decode/decode.js';
 export { encodePng } from './decode/encode-png.js';
 export { watchRange } from './decode/range-watch.js';
+export { cut } from './decode/raster.js';
 export type { EncoderRequest, EncoderStores, OnnxEncoder } from './encoder/encoder.js';
 export { classifierGraph } from './graph/classifier.js';
 export { ModelResources } from './model-resources.js';

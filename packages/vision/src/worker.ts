@@ -1,6 +1,7 @@
 // Decoding and ONNX Runtime both block their thread, so they run here and never on the caller's.
 import { answerCalls, messageOf } from '@fewfold/core';
 import type { ImageSource } from '@fewfold/datasets';
+import pLimit from 'p-limit';
 import { Decoder, readLevels } from './decode/decode.js';
 import { extentOf, type ImageExtent } from './decode/levels.js';
 import { embedAll, loadImages, type Recipe } from './encoder/embed-batch.js';
@@ -15,14 +16,8 @@ type EmbedRequest = { sources: ImageSource[]; recipes: (Recipe & { id: number })
 const sessions = new Map<number, Session>();
 const sessionOf = (id: number): Session => sessions.get(id) as Session;
 
-let decoding: Promise<unknown> = Promise.resolve();
-
 /** Calls overlap while sharp works. Their decoding takes turns, so that a thread holds one full-size image at a time. */
-function inTurn<T>(decode: () => Promise<T>): Promise<T> {
-  const done = decoding.then(decode);
-  decoding = done.catch(() => {});
-  return done;
-}
+const inTurn = pLimit(1);
 
 const methods = {
   async open({ id, file, device, threads }: OpenRequest): Promise<Signature> {

@@ -1,3 +1,4 @@
+import { listed } from '../errors.js';
 import { groupBy } from '../system/group-by.js';
 import type { ComparisonRun, EnsembleResult } from './comparison.js';
 
@@ -114,8 +115,4 @@ function simplerThan(result: EnsembleResult, scorers: ComparisonRun['scorers']):
     (isUnclear('overControl') && "the plug-in's encoder with a basic scorer (the control)") ||
     (isUnclear('overBestMember') && `${bestMember} alone${saving}`);
   return simpler ? `something simpler does about as well: ${simpler}.` : undefined;
-}
-
-function listed(items: readonly string[]): string {
-  return new Intl.ListFormat('en').format(new Set(items));
 }

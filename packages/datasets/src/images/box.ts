@@ -17,7 +17,7 @@ export function fileAndBox(name: string): { file: string; box?: Box } {
 }
 
 /** Two datasets may each have an `img1.jpg`, so the name alone would not do. */
-export function locationOf(source: ImageSource): string {
+function locationOf(source: ImageSource): string {
   if (source.kind === 'file') return source.path;
   return 'offset' in source ? `${source.path}/${source.name}@${source.offset}` : source.name;
 }

@@ -59,7 +59,7 @@ function refinementInWords(refinement: SelfState['refinement']): string {
 
 function viewsInWords(views: readonly View[]): string {
   const [isMirrored, isShifted] = [views.includes('mirror'), views.includes('shift')];
-  const used = [...(isMirrored ? ['its mirror image'] : []), ...(isShifted ? ['two shifts'] : [])];
-  if (used.length === 0) return 'More views of each image, mirrored or shifted, did not help.';
-  return `It averages each image with ${used.join(' and ')}.${used.length === 1 ? ' Other views did not help.' : ''}`;
+  if (isMirrored && isShifted) return 'It averages each image with its mirror image and two shifts.';
+  if (!isMirrored && !isShifted) return 'More views of each image, mirrored or shifted, did not help.';
+  return `It averages each image with ${isMirrored ? 'its mirror image' : 'two shifts'}. Other views did not help.`;
 }

@@ -1,5 +1,5 @@
 import type { Raster } from '@fewfold/datasets';
-import { type PixelPlan, resize } from '@fewfold/vision';
+import { cut, type PixelPlan, resize } from '@fewfold/vision';
 
 /** The least short side that a photo is shrunk to, so that its panel stays sharp. */
 const SHORT_SIDE = 256;
@@ -31,11 +31,5 @@ function centre(image: Raster, leastHeight: number, leastWidth: number): Raster 
   const [top, left] = [image.height - leastHeight, image.width - leastWidth].map(
     (spare) => 2 * Math.floor(Math.max(0, spare) / 4),
   );
-  const [height, width, { channels }] = [image.height - 2 * top, image.width - 2 * left, image];
-  const data = new Uint8Array(height * width * channels);
-  for (let y = 0; y < height; y++) {
-    const start = ((top + y) * image.width + left) * channels;
-    data.set(image.data.subarray(start, start + width * channels), y * width * channels);
-  }
-  return { width, height, channels, data };
+  return cut(image, { top, left, height: image.height - 2 * top, width: image.width - 2 * left });
 }

@@ -1,8 +1,15 @@
-import { type Encoder, type Episode, type ImageRef, labelsOf, UnsupportedTaskError } from '@fewfold/core';
+import {
+  type Encoder,
+  type Episode,
+  type ImageRef,
+  labelsOf,
+  listed,
+  UnsupportedTaskError,
+} from '@fewfold/core';
 import { dot, frame } from '@observablehq/plot';
 import { tsne } from '../evidence/tsne.js';
 import { type Content, markup } from '../markup.js';
-import { inert, listed } from '../text.js';
+import { inert } from '../text.js';
 import { chart } from './charts.js';
 import { lead, legend, note, type Tile, tiles } from './parts.js';
 

@@ -1,9 +1,8 @@
-import { type Comparison, decisive, type Episode, type Reporter } from '@fewfold/core';
+import { type Comparison, decisive, type Episode, listed, type Reporter } from '@fewfold/core';
 import { featuresOf } from '@fewfold/datasets';
 import type { OnnxEncoder } from '@fewfold/vision';
 import type { Study } from '../evidence/study.js';
 import { taskName } from '../runs.js';
-import { listed } from '../text.js';
 import { calibration } from './calibration.js';
 import { classes } from './classes.js';
 import { documentOf, type Section } from './document.js';

@@ -1,9 +1,9 @@
-import { listSome, type Reporter } from '@fewfold/core';
+import { listed, listSome, type Reporter } from '@fewfold/core';
 import { type Content, markup } from '../markup.js';
 import { documentOf } from '../page/document.js';
 import { lead, note, table } from '../page/parts.js';
 import { Thumbnails } from '../page/thumbnails.js';
-import { counted, listed, points } from '../text.js';
+import { counted, points } from '../text.js';
 import { type Findings, findingSections } from './findings.js';
 
 export interface Accuracies {

@@ -1,6 +1,6 @@
-import type { Comparison, ComparisonRun } from '@fewfold/core';
+import { type Comparison, type ComparisonRun, listed } from '@fewfold/core';
 import { shownRuns, taskName } from '../runs.js';
-import { counted, listed } from '../text.js';
+import { counted } from '../text.js';
 
 const RULES = new Map([
   ['mean', "mean (the average of the members' scores)"],
